@@ -1,0 +1,115 @@
+# make            build/fortify
+# make static     build/fortify-static; CJSON_SOURCE=DIR names a copy of cJSON's source
+# make check      all tests; TESTS='terminal/*' picks some
+# make lint       formatting, static analysis, shell scripts, layering
+# WERROR=1 turns warnings into errors.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+CJSON_SOURCE ?= $(BUILD)/cjson
+TESTS ?= *
+VERSION := 0.1.0
+
+LIBRARIES := libcap libcjson
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wwrite-strings -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong \
+	-fstack-clash-protection -fPIE
+SANITIZERS := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
+PREPROCESS := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(CPPFLAGS)
+COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
+LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed $(LDFLAGS)
+libraries = $(shell $(PKG_CONFIG) --libs $(1))
+
+GENERATOR_SOURCES := $(addprefix src/ns/filter_,generate.c compile.c calls.c fold.c)
+SOURCES := $(filter-out $(GENERATOR_SOURCES),$(wildcard src/*/*.c)) $(BUILD)/filter_variants.c
+UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES))
+E2E_SOURCES := $(wildcard tests/e2e/*.c tests/harness/*.c src/base/*.c)
+PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/%,$(wildcard tests/programs/*.c))
+C_FILES := $(shell find src tests scripts -name '*.[ch]')
+SHELL_FILES := .ci/run $(shell grep -rlE '^.!/.*sh$$' scripts tests)
+
+objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
+
+.PHONY: all static check check-unit check-e2e lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/fortify
+static: $(BUILD)/fortify-static
+
+$(BUILD)/fortify: $(call objects,plain,$(SOURCES))
+	$(LINK) -pie -o $@ $^ $(call libraries,$(LIBRARIES))
+
+$(BUILD)/fortify-static: $(call objects,plain,$(SOURCES)) $(BUILD)/cJSON.o
+	$(LINK) -static-pie -o $@ $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
+
+$(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
+	@mkdir -p $(@D)
+	$(COMPILE) -Itests -MMD -MP -c -o $@ $<
+
+$(BUILD)/sanitized/%.o: %.c GNUmakefile | $(BUILD)/version.h
+	@mkdir -p $(@D)
+	$(COMPILE) $(SANITIZERS) -Itests -MMD -MP -c -o $@ $<
+
+$(BUILD)/version.h: GNUmakefile
+	@mkdir -p $(@D)
+	echo '#define FORTIFY_VERSION "$(VERSION)"' >$@
+
+$(BUILD)/filter-generate: $(call objects,plain,$(GENERATOR_SOURCES) $(wildcard src/base/*.c))
+	$(LINK) -o $@ $^ $(call libraries,libseccomp)
+
+$(BUILD)/filter_variants.c: $(BUILD)/filter-generate
+	$< >$@
+
+# Debian has no static cJSON, so it is built from the distribution's source package.
+$(BUILD)/cjson/cJSON.c:
+	scripts/fetch-source cjson $(@D)
+
+$(BUILD)/cJSON.o: $(CJSON_SOURCE)/cJSON.c
+	$(CC) $(HARDENING) -ffunction-sections $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/bench: $(call objects,plain,scripts/bench.c $(wildcard src/base/*.c))
+	$(LINK) -o $@ $^
+
+$(BUILD)/tests/unit: $(call objects,plain,$(UNIT_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
+
+$(BUILD)/tests/unit-sanitized: $(call objects,sanitized,$(UNIT_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
+
+$(BUILD)/tests/e2e: $(call objects,plain,$(E2E_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(call libraries,libcjson criterion)
+
+$(PROGRAMS): $(BUILD)/tests/%: $(BUILD)/plain/tests/programs/%.o
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^
+
+check: check-unit check-e2e
+
+check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
+	$(BUILD)/tests/unit --filter '$(TESTS)'
+	$(BUILD)/tests/unit-sanitized --filter '$(TESTS)'
+
+# These tests mostly wait, so more of them run at once than there are processors.
+check-e2e: all static $(BUILD)/tests/e2e $(PROGRAMS)
+	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 --filter '$(TESTS)'
+
+lint: $(BUILD)/version.h
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck --external-sources $(SHELL_FILES)
+	scripts/check-layers
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS) -Itests
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/plain $(BUILD)/sanitized -name '*.d' 2>/dev/null)

@@ -1,0 +1,43 @@
+/* How failures travel: a negative errno as the result, and the words in the caller's record. */
+#pragma once
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+
+/* Returns from the calling function if CALL fails. */
+#define TRY(call)                                                                                  \
+	do {                                                                                       \
+		int try_result = (call);                                                           \
+		if (try_result < 0)                                                                \
+			return try_result;                                                         \
+	} while (0)
+
+/* The failures that someone further up treats differently from the rest. */
+enum error_kind {
+	ERROR_GENERAL,
+	ERROR_NAMESPACES, /* The host refuses user namespaces. */
+	ERROR_ID_MAPPING, /* Root's sandbox cannot be moved to an unprivileged UID. */
+	ERROR_EXEC,	  /* The sandbox stood, but its command could not be executed. */
+};
+
+/* Holds no pointers, so that one process can send it to another as it is. */
+struct error {
+	int code;
+	enum error_kind kind;
+	char text[1024];
+	char remedy[1024];
+};
+
+/*
+ * All of these return the negated code. A message too long for the record loses its middle, since
+ * the thing comes first and the cause last.
+ */
+int error_set(struct error *err, int code, const char *format, ...) PRINTF_LIKE(3);
+
+/* Takes the code from errno and appends its description. */
+int error_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+
+/* Puts "CONTEXT: " before the text. */
+int error_context(struct error *err, const char *context);
+
+int error_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+int error_classify(struct error *err, enum error_kind kind);

@@ -1,0 +1,33 @@
+/* Descriptors and small files. Failures return -1 or NULL and set errno, as system calls do. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/arena.h"
+
+#define AUTO_CLOSE __attribute__((cleanup(fd_close)))
+
+/* Closes *FD unless it is negative, sets it to -1, and leaves errno alone. */
+void fd_close(int *fd);
+
+/* Moves a descriptor out of an AUTO_CLOSE variable. */
+int fd_take(int *fd);
+
+/* Closes what *SLOT held and stores FD there. */
+void fd_replace(int *slot, int fd);
+
+/* Closes every descriptor from 3 up that is not among the COUNT in KEEP. */
+int fd_close_others(const int *keep, size_t count);
+
+/* Opens the directory or file at a PATH that must not cross any symbolic link. */
+int fd_open_exact(const char *path, int flags);
+
+int fd_write_all(int fd, const void *bytes, size_t size);
+
+/* Reads to the end and adds a NUL. More than LIMIT bytes is EFBIG. SIZE may be NULL. */
+char *fd_read_all(struct arena *arena, int fd, size_t limit, size_t *size);
+char *fd_read_file(struct arena *arena, const char *path, size_t limit, size_t *size);
+
+/* Writes TEXT to a file that exists, such as one in /proc. */
+int fd_write_file(const char *path, const char *text);

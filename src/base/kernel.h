@@ -1,0 +1,47 @@
+/* Kernel interfaces that the C library does not wrap, or that older headers lack. */
+#pragma once
+
+#include <linux/landlock.h>
+#include <linux/openat2.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifndef LANDLOCK_ACCESS_FS_REFER
+#define LANDLOCK_ACCESS_FS_REFER (1ULL << 13)
+#endif
+#ifndef LANDLOCK_ACCESS_FS_TRUNCATE
+#define LANDLOCK_ACCESS_FS_TRUNCATE (1ULL << 14)
+#endif
+#ifndef LANDLOCK_SCOPE_SIGNAL
+#define LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET (1ULL << 0)
+#define LANDLOCK_SCOPE_SIGNAL (1ULL << 1)
+#endif
+
+/* The Landlock versions that brought each feature. */
+enum {
+	LANDLOCK_ABI_REFER = 2,
+	LANDLOCK_ABI_TRUNCATE = 3,
+	LANDLOCK_ABI_SCOPES = 6,
+};
+
+/* Older kernels accept the longer structure as long as the fields they do not know are zero. */
+struct kernel_landlock_ruleset {
+	uint64_t handled_access_fs;
+	uint64_t handled_access_net;
+	uint64_t scoped;
+};
+
+static inline int kernel_openat2(int directory, const char *path, int flags, uint64_t resolve)
+{
+	struct open_how how = {.flags = (unsigned int)flags, .resolve = resolve};
+
+	return (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
+}
+
+/* fork() with clone flags. It uses clone rather than clone3, which sandboxes refuse. */
+static inline pid_t kernel_fork(unsigned long flags)
+{
+	return (pid_t)syscall(SYS_clone, flags | SIGCHLD, NULL, NULL, NULL, NULL);
+}

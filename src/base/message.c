@@ -1,0 +1,131 @@
+#include "base/message.h"
+
+#include <errno.h>
+#include <stdalign.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+
+/* Only MESSAGE_FAILED is sent whole; the others end before the error. */
+struct packet {
+	int32_t type;
+	int32_t value;
+	struct error failure;
+};
+
+#define SHORT_SIZE offsetof(struct packet, failure)
+
+struct control {
+	alignas(struct cmsghdr) char bytes[CMSG_SPACE(sizeof(int))];
+};
+
+static int send_packet(int socket, struct packet *packet, size_t size, int fd)
+{
+	struct control control = {0};
+	struct iovec data = {.iov_base = packet, .iov_len = size};
+	struct msghdr header = {.msg_iov = &data, .msg_iovlen = 1};
+
+	if (fd >= 0) {
+		struct cmsghdr rights = {.cmsg_len = CMSG_LEN(sizeof(fd)),
+					 .cmsg_level = SOL_SOCKET,
+					 .cmsg_type = SCM_RIGHTS};
+
+		memcpy(control.bytes, &rights, sizeof(rights));
+		memcpy(control.bytes + CMSG_LEN(0), &fd, sizeof(fd));
+		header.msg_control = control.bytes;
+		header.msg_controllen = sizeof(control.bytes);
+	}
+	return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) < 0 ? -1 : 0;
+}
+
+int message_send_fd(int socket, enum message_type type, int value, int fd)
+{
+	struct packet packet;
+
+	packet.type = (int32_t)type;
+	packet.value = value;
+	return send_packet(socket, &packet, SHORT_SIZE, fd);
+}
+
+int message_send(int socket, enum message_type type, int value)
+{
+	return message_send_fd(socket, type, value, -1);
+}
+
+int message_send_failure(int socket, const struct error *failure)
+{
+	struct packet packet = {.type = MESSAGE_FAILED, .failure = *failure};
+
+	return send_packet(socket, &packet, sizeof(packet), -1);
+}
+
+static int received_fd(struct msghdr *header)
+{
+	struct cmsghdr *rights = CMSG_FIRSTHDR(header);
+	int fds[2] = {-1, -1}; /* Padding leaves room for a second one. */
+
+	if (rights && rights->cmsg_level == SOL_SOCKET && rights->cmsg_type == SCM_RIGHTS)
+		memcpy(fds, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
+	fd_close(&fds[1]);
+	return fds[0];
+}
+
+static int take_failure(const struct error *failure, struct error *err)
+{
+	*err = *failure;
+	err->text[sizeof(err->text) - 1] = '\0';
+	err->remedy[sizeof(err->remedy) - 1] = '\0';
+	if (err->code <= 0)
+		err->code = EPROTO;
+	return -err->code;
+}
+
+int message_receive(int socket, struct message *message, struct error *err)
+{
+	struct packet packet;
+	struct control control;
+	struct iovec data = {.iov_base = &packet, .iov_len = sizeof(packet)};
+	struct msghdr header = {.msg_iov = &data,
+				.msg_iovlen = 1,
+				.msg_control = control.bytes,
+				.msg_controllen = sizeof(control.bytes)};
+	ssize_t size;
+
+	*message = (struct message){.fd = -1};
+	/* A peer that left messages unread causes one ECONNRESET; its last words follow that. */
+	do
+		size = recvmsg(socket, &header, MSG_CMSG_CLOEXEC);
+	while (size < 0 && (errno == EINTR || errno == ECONNRESET));
+	if (size < 0)
+		return error_errno(err, "cannot read the set-up socket");
+	if (size == 0)
+		return error_set(err, EPIPE, "the sandbox ended without saying why");
+
+	AUTO_CLOSE int fd = received_fd(&header);
+
+	if (header.msg_flags & MSG_CTRUNC)
+		return error_set(err, EMFILE, "cannot receive a descriptor: %s", strerror(EMFILE));
+	if (size == sizeof(packet) && packet.type == MESSAGE_FAILED)
+		return take_failure(&packet.failure, err);
+	if (size != SHORT_SIZE || packet.type < MESSAGE_MAPPED || packet.type >= MESSAGE_FAILED)
+		return error_set(err, EPROTO, "malformed message on the set-up socket");
+	*message = (struct message){.type = packet.type, .value = packet.value, .fd = fd_take(&fd)};
+	return 0;
+}
+
+int message_expect(int socket, enum message_type type, int *fd, struct error *err)
+{
+	struct message message;
+
+	TRY(message_receive(socket, &message, err));
+	if (message.type != type || (message.fd >= 0) != (fd != NULL)) {
+		fd_close(&message.fd);
+		return error_set(err, EPROTO, "unexpected message on the set-up socket");
+	}
+	if (fd)
+		*fd = message.fd;
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* What the launcher and init say to each other over their SOCK_SEQPACKET socket. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum message_type {
+	/* To init, during set-up. */
+	MESSAGE_MAPPED = 1, /* Your ID maps are written. */
+	MESSAGE_TREE,	    /* The descriptor is the next ID-mapped source. */
+
+	/* To init. One of the first two also answers MESSAGE_READY. */
+	MESSAGE_FOREGROUND, /* Let the command's job use the private terminal. */
+	MESSAGE_BACKGROUND, /* Stop it when it tries to. */
+	MESSAGE_SIGNAL,	    /* Send signal VALUE to the command. */
+	MESSAGE_SIGNAL_JOB, /* Send it to the command's process group. */
+
+	/* From init. */
+	MESSAGE_READY,	 /* The descriptor is the master of the private terminal. */
+	MESSAGE_STARTED, /* The command has been executed. */
+	MESSAGE_STOPPED, /* The command was stopped by signal VALUE. */
+	MESSAGE_EXITED,	 /* VALUE is its wait status. */
+	MESSAGE_FAILED,	 /* Carries an error record. */
+};
+
+struct message {
+	enum message_type type;
+	int value;
+	int fd; /* -1 if none came with it; otherwise the receiver's to close. */
+};
+
+/* Senders return 0, or -1 with errno set. None raises SIGPIPE. */
+int message_send(int socket, enum message_type type, int value);
+int message_send_fd(int socket, enum message_type type, int value, int fd);
+int message_send_failure(int socket, const struct error *failure);
+
+/* Waits for a message. MESSAGE_FAILED fails with the sender's error, end of file with EPIPE. */
+int message_receive(int socket, struct message *message, struct error *err);
+
+/* Also fails on any other type than TYPE. FD is NULL unless a descriptor must come with it. */
+int message_expect(int socket, enum message_type type, int *fd, struct error *err);

@@ -1,0 +1,198 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+bool text_equal(const char *left, const char *right)
+{
+	return left && right && strcmp(left, right) == 0;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool text_to_number(const char *text, int64_t maximum, int64_t *number)
+{
+	int64_t value = 0;
+
+	if (!*text)
+		return false;
+	for (; *text; text++) {
+		int digit = *text - '0';
+
+		if (digit < 0 || digit > 9 || digit > maximum || value > (maximum - digit) / 10)
+			return false;
+		value = value * 10 + digit;
+	}
+	*number = value;
+	return true;
+}
+
+text_list text_split(struct arena *arena, const char *text, const char *separators)
+{
+	text_list pieces = {0};
+
+	while (*(text += strspn(text, separators))) {
+		size_t length = strcspn(text, separators);
+
+		LIST_ADD(arena, pieces, arena_copy(arena, text, length));
+		text += length;
+	}
+	return pieces;
+}
+
+const char *text_join(struct arena *arena, const text_list *pieces, const char *separator)
+{
+	size_t size = 1;
+
+	LIST_EACH(piece, *pieces)
+		size += strlen(*piece) + strlen(separator);
+
+	char *joined = arena_alloc(arena, size);
+	char *end = joined;
+
+	LIST_EACH(piece, *pieces)
+		end = stpcpy(stpcpy(end, piece == pieces->items ? "" : separator), *piece);
+	return joined;
+}
+
+/* The length of the character at TEXT, or 0 if it is not UTF-8. mbrtowc() would need a locale. */
+static size_t decode(const char *text, uint32_t *character)
+{
+	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+	const unsigned char *bytes = (const unsigned char *)text;
+	size_t length = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));
+
+	*character = bytes[0] & (0x7fU >> length);
+	if (length == 0)
+		return 1;
+	if (length == 1 || length > 4)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		*character = *character << 6 | (bytes[i] & 0x3f);
+	}
+	if (*character < smallest[length] || *character > 0x10ffff ||
+	    (*character >= 0xd800 && *character <= 0xdfff))
+		return 0;
+	return length;
+}
+
+static bool moves_the_cursor(uint32_t character)
+{
+	return character < 0x20 || (character >= 0x7f && character <= 0x9f) || character == 0x61c ||
+	       character == 0x200e || character == 0x200f ||
+	       (character >= 0x2028 && character <= 0x202e) ||
+	       (character >= 0x2066 && character <= 0x2069);
+}
+
+/* Escapes what is not printable, and puts a backslash before each byte in ALSO. */
+static const char *escape(struct arena *arena, const char *text, const char *also)
+{
+	char *escaped = arena_alloc(arena, 4 * strlen(text) + 1);
+	char *end = escaped;
+
+	while (*text) {
+		uint32_t character = 0;
+		size_t length = decode(text, &character);
+
+		if (length > 0 && !moves_the_cursor(character)) {
+			if (strchr(also, *text))
+				*end++ = '\\';
+			end = mempcpy(end, text, length);
+			text += length;
+		} else if (*text == '\n') {
+			end = stpcpy(end, "\\n");
+			text++;
+		} else {
+			end += snprintf(end, sizeof("\\x00"), "\\x%02x", (unsigned char)*text++);
+		}
+	}
+	return escaped;
+}
+
+const char *text_printable(struct arena *arena, const char *text)
+{
+	return escape(arena, text, "");
+}
+
+const char *text_as_utf8(struct arena *arena, const char *text)
+{
+	char *valid = arena_alloc(arena, 3 * strlen(text) + 1);
+	char *end = valid;
+
+	while (*text) {
+		uint32_t character = 0;
+		size_t length = decode(text, &character);
+
+		end = length ? mempcpy(end, text, length) : stpcpy(end, "\xef\xbf\xbd");
+		text += length ? length : 1;
+	}
+	return valid;
+}
+
+const char *text_quote(struct arena *arena, const char *text)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789%+,-./:=@_~";
+
+	if (*text && !text[strspn(text, plain)])
+		return text;
+	if (!strchr(text, '\'') && text_equal(text_printable(arena, text), text))
+		return arena_format(arena, "'%s'", text);
+	return arena_format(arena, "$'%s'", escape(arena, text, "\\'"));
+}
+
+enum {
+	LONGEST_NAME = 48
+};
+
+/* Insertions, deletions, replacements and swaps of neighbours each count as one. */
+static size_t edit_distance(const char *left, size_t rows, const char *right, size_t columns)
+{
+	size_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1];
+
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (i == 0 || j == 0) {
+				cost[i][j] = i + j;
+				continue;
+			}
+			size_t best = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
+					  cost[i - 1][j - 1] + (left[i - 1] != right[j - 1]));
+
+			if (i > 1 && j > 1 && left[i - 1] == right[j - 2] &&
+			    left[i - 2] == right[j - 1])
+				best = MIN(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = best;
+		}
+	}
+	return cost[rows][columns];
+}
+
+void text_guess_consider(struct text_guess *guess, const char *name)
+{
+	size_t typed_length = strlen(guess->typed);
+	size_t name_length = strlen(name);
+
+	if (typed_length == 0 || typed_length > LONGEST_NAME || name_length > LONGEST_NAME)
+		return;
+
+	size_t distance = edit_distance(guess->typed, typed_length, name, name_length);
+	bool shares_start = text_after(name, guess->typed) || text_after(guess->typed, name);
+
+	if (shares_start)
+		distance = MIN(distance, 2);
+	else if (distance > 1 + typed_length / 4)
+		return;
+	if (!guess->nearest || distance < guess->distance) {
+		guess->nearest = name;
+		guess->distance = distance;
+	}
+}

@@ -1,0 +1,40 @@
+/* Users' text: comparing it, and showing it without letting it act. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+/* False if either is NULL. */
+bool text_equal(const char *left, const char *right);
+
+/* What follows PREFIX in TEXT, or NULL. */
+const char *text_after(const char *text, const char *prefix);
+
+/* Reads a whole string of decimal digits whose value is at most MAXIMUM. */
+bool text_to_number(const char *text, int64_t maximum, int64_t *number);
+
+/* The non-empty pieces of TEXT between any of the SEPARATORS. */
+text_list text_split(struct arena *arena, const char *text, const char *separators);
+
+const char *text_join(struct arena *arena, const text_list *pieces, const char *separator);
+
+/* For a terminal: controls, direction marks and bytes that are not UTF-8 become \n or \xNN. */
+const char *text_printable(struct arena *arena, const char *text);
+
+/* For JSON: bytes that are not UTF-8 become U+FFFD. */
+const char *text_as_utf8(struct arena *arena, const char *text);
+
+/* For a command line that the user may paste: one printable shell word. */
+const char *text_quote(struct arena *arena, const char *text);
+
+/* A search for the known name that a mistyped one was meant to be. */
+struct text_guess {
+	const char *typed;
+	const char *nearest; /* NULL while nothing is near enough. */
+	size_t distance;
+};
+
+void text_guess_consider(struct text_guess *guess, const char *name);

@@ -1,0 +1,29 @@
+/* The commands, and what they share. */
+#pragma once
+
+#include "policy/flags.h"
+
+struct invocation {
+	const struct policy *policy;
+	const struct flag *flags; /* The command's own, filled in. */
+	bool verbose;
+	bool quiet;
+};
+
+struct command {
+	const char *name;
+	const char *usage;
+	const char *summary;
+	bool takes_policy;	  /* It accepts the options of the option table. */
+	bool takes_operands;	  /* Words may follow the options. */
+	const struct flag *flags; /* Its own, ending with a zeroed one; or NULL. */
+	/* Returns the exit status, or a negative errno. */
+	int (*run)(const struct invocation *invocation, struct error *err);
+};
+
+extern const struct command command_exec;
+extern const struct command command_explain;
+extern const struct command command_doctor;
+
+void help_overview(const struct command *const *commands, size_t count);
+void help_command(const struct command *command, const struct flag *flags);

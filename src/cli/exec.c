@@ -1,0 +1,70 @@
+/* fortify exec */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "base/status.h"
+#include "cli/command.h"
+#include "cli/print.h"
+#include "cli/steps.h"
+#include "run/run.h"
+
+static void announce(const void *listener, const struct plan *plan)
+{
+	const struct invocation *invocation = listener;
+	AUTO_ARENA struct arena arena = {0};
+
+	if (invocation->verbose) {
+		step_list steps = steps_of(&arena, plan);
+
+		LIST_EACH(step, steps)
+			print_line(steps_format(&arena, step));
+		LIST_EACH(note, plan->notes)
+			print_line(*note);
+	}
+	LIST_EACH(warning, plan->warnings)
+		print_warning(*warning);
+}
+
+static void notify(const void *listener, const char *notice)
+{
+	const struct invocation *invocation = listener;
+
+	if (!invocation->quiet)
+		print_line(notice);
+}
+
+/* A shell leaves a loop on Ctrl-C only if its child died of the signal. It still shows 130. */
+static void die_of_interrupt(void)
+{
+	sigset_t interrupt;
+
+	sigemptyset(&interrupt);
+	sigaddset(&interrupt, SIGINT);
+	raise(SIGINT);
+	sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+}
+
+static int run(const struct invocation *invocation, struct error *err)
+{
+	struct run_request request = {.policy = invocation->policy,
+				      .listener = invocation,
+				      .announce = announce,
+				      .notify = notify};
+	struct run_outcome outcome = {0};
+
+	TRY(run_policy(&request, &outcome, err));
+	if (outcome.interrupted)
+		die_of_interrupt();
+	if (WIFSIGNALED(outcome.wait_status))
+		return STATUS_SIGNAL_BASE + WTERMSIG(outcome.wait_status);
+	return WEXITSTATUS(outcome.wait_status);
+}
+
+const struct command command_exec = {
+	.name = "exec",
+	.usage = "[OPTIONS] [--] [COMMAND [ARG...]]",
+	.summary = "Run a command (by default $SHELL) in a new sandbox.",
+	.takes_policy = true,
+	.takes_operands = true,
+	.run = run,
+};

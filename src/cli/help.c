@@ -1,0 +1,46 @@
+/* --help, from the tables of commands and options. */
+#include <stdio.h>
+
+#include "cli/command.h"
+
+static void print_entry(char letter, const char *name, const char *placeholder, const char *help)
+{
+	enum {
+		HELP_COLUMN = 29
+	};
+	int width = letter ? printf("  -%c, --%s", letter, name) : printf("  --%s", name);
+
+	if (placeholder)
+		width += printf(" %s", placeholder);
+	printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", help);
+}
+
+void help_overview(const struct command *const *commands, size_t count)
+{
+	puts("Usage: fortify COMMAND [OPTIONS]\n\n"
+	     "Runs a program in a sandbox that shares only what you name.\n\nCommands:");
+	for (size_t i = 0; i < count; i++)
+		printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	puts("\nExamples:\n"
+	     "  fortify exec --rw . -- make\n"
+	     "  fortify exec --wayland --pulse -- foot\n\n"
+	     "fortify COMMAND --help lists a command's options; fortify --version prints the version.");
+}
+
+void help_command(const struct command *command, const struct flag *flags)
+{
+	printf("Usage: fortify %s %s\n\n%s\n", command->name, command->usage, command->summary);
+	for (size_t i = 0; command->takes_policy && i < OPTION_COUNT; i++) {
+		const struct option *option = &option_table[i];
+
+		if (option->heading)
+			printf("\n%s:\n", option->heading);
+		print_entry(option->letter, option->name, option->placeholder, option->help);
+	}
+	puts("\nGeneral:");
+	for (; flags->name; flags++)
+		print_entry(flags->letter, flags->name, flags->placeholder, flags->help);
+	if (command->takes_policy)
+		puts("\n--no-NAME turns a switch off again. Of two path rules the deeper wins, and at\n"
+		     "one path the stricter.");
+}

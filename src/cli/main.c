@@ -1,0 +1,126 @@
+/* Picks the command, reads its arguments, and turns its failure into words and a status. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/print.h"
+#include "run/run.h"
+#include "version.h"
+
+static const struct command *const commands[] = {&command_exec, &command_explain, &command_doctor};
+
+enum {
+	FLAG_VERBOSE,
+	FLAG_QUIET,
+	FLAG_HELP,
+	FLAG_VERSION,
+	COMMON_FLAG_COUNT
+};
+
+static const struct flag common_flags[COMMON_FLAG_COUNT] = {
+	[FLAG_VERBOSE] = {"verbose", 'v', NULL, "say each step before the command starts"},
+	[FLAG_QUIET] = {"quiet", 'q', NULL, "say only errors, and where the sandbox is weaker"},
+	[FLAG_HELP] = {"help", 'h', NULL, "print this help"},
+	[FLAG_VERSION] = {"version", 0, NULL, "print the version"},
+};
+
+/* The common flags, then the command's own. */
+static struct flag *all_flags(struct arena *arena, const struct command *command)
+{
+	LIST(struct flag) flags = {0};
+
+	for (size_t i = 0; i < COMMON_FLAG_COUNT; i++)
+		LIST_ADD(arena, flags, common_flags[i]);
+	for (const struct flag *flag = command ? command->flags : NULL; flag && flag->name; flag++)
+		LIST_ADD(arena, flags, *flag);
+	return flags.items;
+}
+
+/* Returns whether the flags ask for nothing more. */
+static bool obey_common_flags(const struct command *command, const struct flag *flags)
+{
+	if (flags[FLAG_HELP].given && command)
+		help_command(command, flags);
+	else if (flags[FLAG_HELP].given)
+		help_overview(commands, COUNT_OF(commands));
+	else if (flags[FLAG_VERSION].given)
+		puts("fortify " FORTIFY_VERSION);
+	return flags[FLAG_HELP].given || flags[FLAG_VERSION].given;
+}
+
+/* EARLIER are the common flags that came before the command's name. */
+static int run_command(const struct command *command, char *const *arguments,
+		       const struct flag *earlier, struct error *err)
+{
+	AUTO_POLICY struct policy policy = {0};
+	struct flag *flags = all_flags(&policy.arena, command);
+
+	TRY(flags_parse(arguments, flags, command->takes_policy, &policy, err));
+	if (obey_common_flags(command, flags))
+		return 0;
+	if (policy.command.count > 0 && !command->takes_operands) {
+		error_set(err, EINVAL, "%s: unexpected argument %s", command->name,
+			  policy.command.items[0]);
+		return error_remedy(err, "write fortify %s %s", command->name, command->usage);
+	}
+
+	struct invocation invocation = {
+		.policy = &policy,
+		.flags = flags + COMMON_FLAG_COUNT,
+		.verbose = flags[FLAG_VERBOSE].given || earlier[FLAG_VERBOSE].given,
+		.quiet = flags[FLAG_QUIET].given || earlier[FLAG_QUIET].given,
+	};
+
+	return command->run(&invocation, err);
+}
+
+static int dispatch(char *const *arguments, struct error *err)
+{
+	AUTO_POLICY struct policy words = {0};
+	struct flag *flags = all_flags(&words.arena, NULL);
+
+	if (flags_parse(arguments, flags, false, &words, err) < 0)
+		return error_remedy(err,
+				    "options follow the command: fortify exec OPTIONS -- COMMAND");
+	if (obey_common_flags(NULL, flags))
+		return 0;
+	if (words.command.count == 0) {
+		error_set(err, EINVAL, "no command given");
+		return error_remedy(err, "try fortify exec, or fortify --help");
+	}
+
+	struct text_guess guess = {.typed = words.command.items[0]};
+
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		if (text_equal(commands[i]->name, guess.typed))
+			return run_command(commands[i], (char *const *)words.command.items + 1,
+					   flags, err);
+		text_guess_consider(&guess, commands[i]->name);
+	}
+	error_set(err, EINVAL, "unknown command %s", guess.typed);
+	if (guess.nearest)
+		return error_remedy(err, "did you mean fortify %s?", guess.nearest);
+	return error_remedy(
+		err,
+		"to run a program, write fortify exec -- %s; fortify --help lists the commands",
+		text_quote(&words.arena, guess.typed));
+}
+
+int main(int count, char **arguments)
+{
+	struct error err;
+	int status = run_adopt_process(&err);
+
+	if (status == 0)
+		status = dispatch(count > 0 ? arguments + 1 : arguments, &err);
+	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
+		status = error_errno(&err, "cannot write to standard output");
+	if (status >= 0)
+		return status;
+	print_error(&err);
+	if (err.kind != ERROR_EXEC)
+		return STATUS_SETUP;
+	return err.code == ENOENT || err.code == ENOTDIR ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+}

@@ -1,0 +1,10 @@
+/* fortify's own words: on standard error, behind "fortify: ", with control characters escaped. */
+#pragma once
+
+#include "base/error.h"
+
+void print_line(const char *text);
+void print_error(const struct error *err);
+
+/* That the sandbox is weaker than usual. Not even -q silences this. */
+void print_warning(const char *text);

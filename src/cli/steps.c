@@ -1,0 +1,130 @@
+#include "cli/steps.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+struct writer {
+	struct arena *arena;
+	const struct plan *plan;
+	step_list steps;
+};
+
+static void add(struct writer *writer, const char *action, const char *subject, const char *detail,
+		const char *origin)
+{
+	LIST_ADD(writer->arena, writer->steps, (struct step){action, subject, detail, origin});
+}
+
+static void add_host_ops(struct writer *writer)
+{
+	LIST_EACH(op, writer->plan->host_ops)
+		add(writer, "host", op->path, "make this directory", op->origin);
+}
+
+static void add_namespaces(struct writer *writer)
+{
+	const struct plan *plan = writer->plan;
+	const struct plan_ids *ids = &plan->ids;
+
+	add(writer, "unshare", "user mount pid ipc uts cgroup", "", ORIGIN_DEFAULT);
+	add(writer, "network", plan->host_network ? "the host's" : "loopback only", "",
+	    plan->network_origin);
+	add(writer, "user", arena_format(writer->arena, "%u:%u", ids->uid, ids->gid),
+	    ids->method == IDS_SPARE ? "an unprivileged UID on the host; no capabilities"
+				     : "no capabilities",
+	    ORIGIN_DEFAULT);
+	if (plan->hostname)
+		add(writer, "hostname", plan->hostname, "", plan->hostname_origin);
+}
+
+static const char *describe_bind(struct arena *arena, const struct mount_op *op)
+{
+	bool moved = !text_equal(op->source, op->target);
+	const char *access = op->read_only ? "read-only" : "read-write";
+
+	return arena_format(arena, "%s%s%s%s", op->devices ? "device" : access,
+			    op->id_mapped ? ", ID-mapped" : "", moved ? ", from " : "",
+			    moved ? op->source : "");
+}
+
+static void add_mount(struct writer *writer, const struct mount_op *op)
+{
+	static const struct {
+		const char *action, *detail;
+	} words[] = {
+		[MOUNT_BIND] = {"share"},
+		[MOUNT_TMPFS] = {"tmpfs", "empty, in memory"},
+		[MOUNT_DIRECTORY] = {"directory", "read-only"},
+		[MOUNT_FILE] = {"file", "generated, read-only"},
+		[MOUNT_SYMLINK] = {"symlink"},
+		[MOUNT_PROC] = {"proc", "the sandbox's own processes"},
+		[MOUNT_DEVPTS] = {"devpts", "the sandbox's own terminals"},
+		[MOUNT_MQUEUE] = {"mqueue", "the sandbox's own queues"},
+		[MOUNT_READ_ONLY] = {"cover", "read-only"},
+	};
+	const char *detail = words[op->kind].detail;
+
+	if (op->kind == MOUNT_BIND)
+		detail = describe_bind(writer->arena, op);
+	else if (op->kind == MOUNT_SYMLINK)
+		detail = arena_format(writer->arena, "to %s", op->source);
+	add(writer, words[op->kind].action, op->target, detail, op->origin);
+}
+
+static void add_confinement(struct writer *writer)
+{
+	const struct plan *plan = writer->plan;
+
+	if (plan->landlock.scopes)
+		add(writer, "landlock", "signals, abstract sockets", "none to the outside",
+		    ORIGIN_DEFAULT);
+	if (plan->landlock.files)
+		add(writer, "landlock", "files outside the tree", "not written or executed",
+		    ORIGIN_DEFAULT);
+	add(writer, "seccomp", "allow-list", "", ORIGIN_DEFAULT);
+	LIST_EACH(origin, plan->filter_origins)
+		add(writer, "seccomp", "allow-list", "widened", *origin);
+}
+
+static void add_process(struct writer *writer)
+{
+	const struct plan *plan = writer->plan;
+	struct arena *arena = writer->arena;
+	text_list words = {0};
+
+	LIST_EACH(variable, plan->variables)
+		add(writer, "env", variable->name, variable->value, variable->origin);
+	LIST_EACH(fd, plan->kept_fds)
+		add(writer, "descriptor", arena_format(arena, "%d", *fd), "passed on",
+		    arena_format(arena, "--keep-fd %d", *fd));
+	if (plan->new_session)
+		add(writer, "session", "no controlling terminal", "", "--new-session");
+	if (plan->linger_ms)
+		add(writer, "linger", arena_format(arena, "%" PRId64 " ms", plan->linger_ms),
+		    "for leftover processes", plan->linger_origin);
+	add(writer, "chdir", plan->directory, "", plan->directory_origin);
+	LIST_EACH(word, plan->command)
+		LIST_ADD(arena, words, text_quote(arena, *word));
+	add(writer, "run", text_join(arena, &words, " "), "", "command");
+}
+
+step_list steps_of(struct arena *arena, const struct plan *plan)
+{
+	struct writer writer = {.arena = arena, .plan = plan};
+
+	add_host_ops(&writer);
+	add_namespaces(&writer);
+	LIST_EACH(op, plan->mounts)
+		add_mount(&writer, op);
+	add_confinement(&writer);
+	add_process(&writer);
+	return writer.steps;
+}
+
+const char *steps_format(struct arena *arena, const struct step *step)
+{
+	return arena_format(
+		arena, "%-10s %-29s %-28s [%s]", step->action, text_printable(arena, step->subject),
+		text_printable(arena, step->detail), text_printable(arena, step->origin));
+}

@@ -1,0 +1,146 @@
+/*
+ * Where things get mounted. No link is followed on the way: one that an earlier run left in a
+ * shared directory could otherwise send a new directory, or a read-only cover, somewhere else.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/kernel.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "mount/builder.h"
+
+static int open_directory(int from, const char *path)
+{
+	return kernel_openat2(from, path, O_PATH | O_DIRECTORY | O_CLOEXEC,
+			      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+}
+
+static int make_entry(int directory, const char *name, const struct mount_op *op)
+{
+	if (op->kind == MOUNT_SYMLINK)
+		return symlinkat(op->source, directory, name);
+	if (op->is_directory)
+		return mkdirat(directory, name, 0755);
+	return mknodat(directory, name, S_IFREG | 0644, 0);
+}
+
+/* Makes NAME in the current parent. Returns 1 if it was there already. */
+static int make_in_parent(struct builder *builder, const char *name, const struct mount_op *op)
+{
+	if (make_entry(builder->parent, name, op) == 0)
+		return 0;
+	if (errno == EEXIST)
+		return 1;
+	if (errno != EROFS || graft_directory(builder, &builder->parent) < 0)
+		return -1;
+	if (text_equal(builder->parent_path, "/"))
+		fd_replace(&builder->root, fcntl(builder->parent, F_DUPFD_CLOEXEC, 0));
+	return make_entry(builder->parent, name, op);
+}
+
+static int make_parents(struct builder *builder, const char *path)
+{
+	static const struct mount_op directory = {MOUNT_DIRECTORY, .is_directory = true};
+	text_list names = text_split(&builder->arena, path, "/");
+
+	builder->parent_path = "/";
+	fd_replace(&builder->parent, open_directory(builder->root, "/"));
+	LIST_EACH(name, names) {
+		if (builder->parent < 0 || make_in_parent(builder, *name, &directory) < 0)
+			return -1;
+		builder->parent_path = path_join(&builder->arena, builder->parent_path, *name);
+		fd_replace(&builder->parent, open_directory(builder->parent, *name));
+	}
+	return builder->parent < 0 ? -1 : 0;
+}
+
+static int enter_parent(struct builder *builder, const char *target)
+{
+	const char *path = path_parent(&builder->arena, target);
+
+	if (text_equal(builder->parent_path, path))
+		return 0;
+	builder->parent_path = path;
+	fd_replace(&builder->parent, open_directory(builder->root, path));
+	if (builder->parent >= 0)
+		return 0;
+	return errno == ENOENT ? make_parents(builder, path) : -1;
+}
+
+static int refuse_link(const struct mount_op *op, struct error *err)
+{
+	error_set(err, ELOOP, "cannot mount at %s: a symbolic link is in the way", op->target);
+	return error_remedy(err, "remove the link, or name the place that it leads to");
+}
+
+static int check_existing_link(const struct place *place, const struct mount_op *op,
+			       struct error *err)
+{
+	char existing[PATH_MAX] = "";
+
+	if (op->rank != RANK_ASKED ||
+	    (readlinkat(place->directory, place->name, existing, sizeof(existing) - 1) > 0 &&
+	     text_equal(existing, op->source)))
+		return 0;
+	error_set(err, EEXIST, "something else is at %s already", op->target);
+	return error_remedy(err, "choose another name for the link");
+}
+
+int target_prepare(struct builder *builder, const struct mount_op *op, struct place *place,
+		   struct error *err)
+{
+	const char *name = path_name(op->target);
+	int existed =
+		enter_parent(builder, op->target) < 0 ? -1 : make_in_parent(builder, name, op);
+
+	*place = (struct place){builder->parent, name};
+	if (existed < 0 && errno == ELOOP)
+		return refuse_link(op, err);
+	if (existed < 0)
+		return error_errno(err, "cannot make %s inside", op->target);
+	return existed && op->kind == MOUNT_SYMLINK ? check_existing_link(place, op, err) : 0;
+}
+
+static int explain_refusal(const struct place *place, const struct mount_op *op, struct error *err)
+{
+	struct stat status;
+
+	error_errno(err, "cannot mount at %s", op->target);
+	if (err->code == ENOSPC)
+		return error_remedy(err, "use fewer rules, or raise the fs.mount-max sysctl");
+	if (fstatat(place->directory, place->name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    (bool)S_ISDIR(status.st_mode) == op->is_directory)
+		return -err->code;
+	if (S_ISLNK(status.st_mode))
+		return refuse_link(op, err);
+	error_set(err, ENOTDIR, "cannot put a %s at %s, which is a %s",
+		  op->is_directory ? "directory" : "file", op->target,
+		  op->is_directory ? "file" : "directory");
+	return error_remedy(err, "give the whole path that it should have inside");
+}
+
+static int replace_root(struct builder *builder, int tree, struct error *err)
+{
+	if (move_mount(tree, "", builder->root, "",
+		       MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) < 0)
+		return error_errno(err, "cannot mount at /");
+	fd_replace(&builder->root, fcntl(tree, F_DUPFD_CLOEXEC, 0));
+	builder->parent_path = NULL;
+	return builder->root < 0 ? error_errno(err, "cannot mount at /") : 0;
+}
+
+int target_attach(struct builder *builder, const struct mount_op *op, int tree, struct error *err)
+{
+	struct place place;
+
+	if (text_equal(op->target, "/"))
+		return replace_root(builder, tree, err);
+	TRY(target_prepare(builder, op, &place, err));
+	/* Without MOVE_MOUNT_T_SYMLINKS, a file covers a link instead of what it points to. */
+	if (move_mount(tree, "", place.directory, place.name, MOVE_MOUNT_F_EMPTY_PATH) < 0)
+		return explain_refusal(&place, op, err);
+	return 0;
+}

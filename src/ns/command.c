@@ -1,0 +1,74 @@
+/* Starts the command. */
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/status.h"
+#include "ns/init.h"
+
+/*
+ * vfork() saves copying init's memory and lets the child report by a plain store. Init has no
+ * signal handler that could run in the child.
+ */
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+
+/*
+ * A group leader may not call setsid(), so a command that would not be one outside must not be. Its
+ * group is founded by a child that exits at once, and lasts until that child is reaped.
+ */
+int init_found_group(struct init *init, struct error *err)
+{
+	if (init->request->leads_group)
+		return 0;
+
+	pid_t founder = vfork();
+
+	if (founder == 0)
+		_exit(setpgid(0, 0));
+	init->group = founder;
+	return founder < 0 ? error_errno(err, "cannot make a process group") : 0;
+}
+
+static void become_command(const struct init *init, struct error *err)
+{
+	char *const *arguments = (char *const *)init->plan->command.items;
+	sigset_t none;
+
+	sigemptyset(&none);
+	if (setpgid(0, init->group) < 0 ||
+	    (init->terminal >= 0 && init->foreground && tcsetpgrp(init->terminal, getpgrp()) < 0) ||
+	    sigprocmask(SIG_SETMASK, &none, NULL) < 0) {
+		error_errno(err, "cannot give the command a process group");
+		return;
+	}
+	if (init->plan->command.count == 0)
+		_exit(0);
+	execvp(arguments[0], arguments);
+	error_errno(err, "cannot run %s", arguments[0]);
+	error_classify(err, ERROR_EXEC);
+}
+
+int init_start_command(struct init *init, struct error *err)
+{
+	static char *empty[] = {NULL};
+	AUTO_ARENA struct arena arena = {0};
+	text_list environment = {0};
+
+	LIST_EACH(variable, init->plan->variables)
+		LIST_ADD(&arena, environment,
+			 arena_format(&arena, "%s=%s", variable->name, variable->value));
+	environ = environment.count ? (char **)environment.items : empty;
+	err->code = 0;
+
+	pid_t child = vfork();
+
+	if (child == 0) {
+		become_command(init, err);
+		_exit(STATUS_SETUP);
+	}
+	environ = empty;
+	init->command = child;
+	return child < 0 ? error_errno(err, "cannot start the command") : -err->code;
+}
+
+/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */

@@ -1,0 +1,45 @@
+/* The seccomp filter. FEATURES are the plan's FILTER_* bits. */
+#pragma once
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+
+#include "plan/plan.h"
+
+/* Every variant, compiled at build time by filter_generate.c. */
+extern const struct filter_variant {
+	unsigned int start, length;
+} filter_variants[FILTER_VARIANTS];
+extern const struct sock_filter filter_instructions[];
+
+/* Installs a variant in this thread, for good. */
+int filter_load(unsigned int features, struct error *err);
+
+typedef LIST(struct sock_filter) filter_program;
+
+/* Compiles a variant with libseccomp, which takes longer than a whole launch. */
+int filter_compile(struct arena *arena, unsigned int features, filter_program *program,
+		   struct error *err);
+
+/* Its second half alone, as libseccomp writes it: the answers that go by call number. */
+int filter_compile_calls(struct arena *arena, unsigned int features, filter_program *program);
+
+/* Appends to FOLDED a short program with the same answers. ABIS ends with 0. */
+int filter_fold(struct arena *arena, const filter_program *program, const uint32_t *abis,
+		filter_program *folded);
+
+/* Runs PROGRAM as the kernel would. Fails if it looks beyond the first READABLE bytes of CALL. */
+int filter_evaluate(const filter_program *program, const struct seccomp_data *call, size_t readable,
+		    uint32_t *answer);
+
+/* The system calls by name, as libseccomp knows them, in lists separated by spaces. */
+struct filter_group {
+	unsigned int needs; /* The feature that allows them; 0 if none is needed. */
+	const char *names;
+};
+
+extern const struct filter_group filter_groups[];
+extern const size_t filter_group_count;
+
+/* The feature of the calls that no option allows. */
+#define FILTER_NEVER FILTER_VARIANTS

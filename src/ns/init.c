@@ -1,0 +1,137 @@
+#include "ns/init.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/capability.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/message.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "ns/filter.h"
+#include "ns/ids.h"
+#include "ns/mounter.h"
+
+/*
+ * The signal comes only if the launcher dies after this call, so its socket is checked afterwards.
+ * Every change of IDs clears the signal.
+ */
+static int die_with_launcher(int socket, struct error *err)
+{
+	struct pollfd lifeline = {.fd = socket};
+
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || poll(&lifeline, 1, 0) < 0)
+		return error_errno(err, "cannot tie the sandbox to its launcher");
+	if (lifeline.revents)
+		_exit(STATUS_SETUP);
+	return 0;
+}
+
+static int close_other_descriptors(const struct init *init, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	LIST(int) keep = {0};
+
+	LIST_ADD(&arena, keep, init->socket);
+	LIST_EACH(fd, init->plan->kept_fds)
+		LIST_ADD(&arena, keep, *fd);
+	if (fd_close_others(keep.items, keep.count) < 0)
+		return error_errno(err, "cannot close the caller's descriptors");
+	return 0;
+}
+
+static int make_namespaces_whole(const struct plan *plan, struct error *err)
+{
+	if (!plan->host_network)
+		TRY(init_make_network(err));
+	if (plan->hostname && sethostname(plan->hostname, strlen(plan->hostname)) < 0)
+		return error_errno(err, "cannot set the host name");
+	return 0;
+}
+
+static int give_up_privileges(const struct plan *plan, struct error *err)
+{
+	/* This mode empties every set, the bounding set too, for good. */
+	if (cap_set_mode(CAP_MODE_NOPRIV) < 0)
+		return error_errno(err, "cannot drop capabilities");
+	/* Init holds the caller's environment, the set-up socket and the host's fortify binary. */
+	if (prctl(PR_SET_DUMPABLE, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return error_errno(err, "cannot protect init");
+	return filter_load(plan->filter, err);
+}
+
+static int enter_directory(const struct plan *plan, struct error *err)
+{
+	if (chdir(plan->directory) == 0)
+		return 0;
+	error_errno(err, "cannot start in %s", plan->directory);
+	if (text_equal(plan->directory_origin, ORIGIN_DEFAULT))
+		return error_remedy(err, "choose another directory with --chdir");
+	error_context(err, plan->directory_origin);
+	return error_remedy(err,
+			    "name a directory inside the sandbox, or share it with --ro or --rw");
+}
+
+/* The kernel drops signals to PID 1 that are neither handled nor blocked, which is as wanted. */
+static int watch_children(struct init *init, struct error *err)
+{
+	sigset_t set;
+
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	init->child_signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	sigaddset(&set, SIGTTOU); /* So that tcsetpgrp() works from the background. */
+	if (init->child_signals < 0 || sigprocmask(SIG_SETMASK, &set, NULL) < 0)
+		return error_errno(err, "cannot watch for children");
+	return 0;
+}
+
+static int set_up(struct init *init, struct mounter *mounter, struct error *err)
+{
+	TRY(die_with_launcher(init->socket, err));
+	if (setsid() < 0)
+		return error_errno(err, "cannot start a session");
+	TRY(ids_assume(init->plan, init->socket, err));
+	TRY(die_with_launcher(init->socket, err));
+	TRY(close_other_descriptors(init, err));
+
+	TRY(mounter_start(mounter, err));
+	TRY(make_namespaces_whole(init->plan, err));
+	TRY(give_up_privileges(init->plan, err));
+	TRY(watch_children(init, err));
+	TRY(init_found_group(init, err));
+	TRY(mounter_finish(mounter, err));
+
+	if (init->request->terminal_fds)
+		TRY(init_open_terminal(init, err));
+	TRY(init_restrict_with_landlock(init->plan, err));
+	TRY(enter_directory(init->plan, err));
+	return init_start_command(init, err);
+}
+
+void init_main(const struct spawn_request *request, int socket)
+{
+	struct init init = {
+		.request = request, .plan = request->plan, .socket = socket, .terminal = -1};
+	struct mounter mounter = {.plan = init.plan, .socket = socket};
+	struct error err;
+
+	if (set_up(&init, &mounter, &err) < 0) {
+		message_send_failure(socket, &err);
+		_exit(STATUS_SETUP);
+	}
+	/* A pipe must see its end when the command closes it. */
+	close_range(STDIN_FILENO, STDERR_FILENO, 0);
+	LIST_EACH(fd, init.plan->kept_fds)
+		close(*fd);
+	message_send(socket, MESSAGE_STARTED, 0);
+	init_reap(&init);
+	_exit(0);
+}

@@ -1,0 +1,26 @@
+/* PID 1 of a sandbox. */
+#pragma once
+
+#include "ns/spawn.h"
+
+struct init {
+	const struct spawn_request *request;
+	const struct plan *plan;
+	int socket;
+	int terminal; /* The private terminal, if it is the controlling one; otherwise -1. */
+	bool foreground;
+	int child_signals;
+	pid_t group; /* The one for the command to join; 0 if it leads its own. */
+	pid_t command;
+};
+
+/* Sets the sandbox up, runs the command, and exits when the sandbox should end. */
+_Noreturn void init_main(const struct spawn_request *request, int socket);
+
+/* Its parts, in order. */
+int init_make_network(struct error *err);
+int init_found_group(struct init *init, struct error *err);
+int init_open_terminal(struct init *init, struct error *err);
+int init_restrict_with_landlock(const struct plan *plan, struct error *err);
+int init_start_command(struct init *init, struct error *err);
+void init_reap(struct init *init);

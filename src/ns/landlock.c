@@ -1,0 +1,66 @@
+/*
+ * Landlock closes what namespaces leave open: abstract sockets under --net, and host files that
+ * /proc/self/fd or /proc/self/exe would reopen with more rights than they were passed with.
+ */
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/fd.h"
+#include "base/kernel.h"
+#include "ns/init.h"
+
+static int allow(int ruleset, int fd, uint64_t rights)
+{
+	struct landlock_path_beneath_attr rule = {.allowed_access = rights, .parent_fd = fd};
+
+	return (int)syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+}
+
+/* Keeps /dev/stdout working. EBADFD is a pipe or a socket, which Landlock leaves alone. */
+static int allow_passed(int ruleset, int fd, uint64_t write_rights, uint64_t other_rights)
+{
+	uint64_t rights = other_rights;
+
+	if ((fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+		rights |= write_rights;
+	return rights && allow(ruleset, fd, rights) < 0 && errno != EBADFD ? -1 : 0;
+}
+
+static int allow_files(const struct plan *plan, int ruleset, uint64_t handled)
+{
+	const uint64_t writing =
+		handled & (LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_TRUNCATE);
+	AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
+
+	if (root < 0 || allow(ruleset, root, handled) < 0)
+		return -1;
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		TRY(allow_passed(ruleset, fd, writing, 0));
+	LIST_EACH(fd, plan->kept_fds)
+		TRY(allow_passed(ruleset, *fd, writing, LANDLOCK_ACCESS_FS_EXECUTE));
+	return 0;
+}
+
+int init_restrict_with_landlock(const struct plan *plan, struct error *err)
+{
+	struct kernel_landlock_ruleset wanted = {0};
+
+	if (plan->landlock.scopes)
+		wanted.scoped = LANDLOCK_SCOPE_SIGNAL | LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET;
+	if (plan->landlock.files)
+		wanted.handled_access_fs = LANDLOCK_ACCESS_FS_EXECUTE |
+					   LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER;
+	if (plan->landlock.files && plan->landlock.abi >= LANDLOCK_ABI_TRUNCATE)
+		wanted.handled_access_fs |= LANDLOCK_ACCESS_FS_TRUNCATE;
+	if (!wanted.scoped && !wanted.handled_access_fs)
+		return 0;
+
+	AUTO_CLOSE int ruleset =
+		(int)syscall(SYS_landlock_create_ruleset, &wanted, sizeof(wanted), 0);
+
+	if (ruleset < 0 ||
+	    (plan->landlock.files && allow_files(plan, ruleset, wanted.handled_access_fs) < 0) ||
+	    syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
+		return error_errno(err, "cannot apply Landlock");
+	return 0;
+}

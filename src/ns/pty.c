@@ -1,0 +1,46 @@
+/* The private terminal. It is opened in the sandbox's own devpts, so that it has a name there. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/message.h"
+#include "ns/init.h"
+
+/* The launcher sets the modes and the size, and then says whether the keyboard is ours. */
+static int hand_master_out(struct init *init, int master, struct error *err)
+{
+	struct message answer;
+
+	if (message_send_fd(init->socket, MESSAGE_READY, 0, master) < 0)
+		return error_errno(err, "cannot hand the terminal to the launcher");
+	TRY(message_receive(init->socket, &answer, err));
+	fd_close(&answer.fd);
+	init->foreground = answer.type == MESSAGE_FOREGROUND;
+	return 0;
+}
+
+int init_open_terminal(struct init *init, struct error *err)
+{
+	const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+	const int unlocked = 0;
+	AUTO_CLOSE int master = open("/dev/ptmx", flags | O_NONBLOCK);
+	AUTO_CLOSE int slave = -1;
+
+	if (master < 0 || ioctl(master, TIOCSPTLCK, &unlocked) < 0 ||
+	    (slave = ioctl(master, TIOCGPTPEER, flags)) < 0) {
+		error_errno(err, "cannot open a private terminal at /dev/ptmx");
+		return error_remedy(err,
+				    "share /dev with --device if at all, not with --ro or --rw");
+	}
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (init->request->terminal_fds & (1U << fd) && dup2(slave, fd) < 0)
+			return error_errno(err, "cannot put the private terminal in place");
+	if (!init->plan->new_session) {
+		if (ioctl(slave, TIOCSCTTY, 0) < 0)
+			return error_errno(err, "cannot take control of the private terminal");
+		init->terminal = fd_take(&slave);
+	}
+	return hand_master_out(init, master, err);
+}

@@ -1,0 +1,26 @@
+/*
+ * The host's account files, read directly: NSS loads modules, which is slow and breaks a static
+ * program.
+ */
+#pragma once
+
+#include "base/arena.h"
+
+enum {
+	ACCOUNT_NAME,
+	ACCOUNT_ID = 2,
+	ACCOUNT_GID,
+	ACCOUNT_FULL_NAME,
+	ACCOUNT_HOME,
+	ACCOUNT_SHELL,
+	ACCOUNT_FIELDS
+};
+
+/* A line of a file like /etc/passwd. Fields that it lacks are NULL. */
+struct account {
+	const char *fields[ACCOUNT_FIELDS];
+};
+
+/* The first line whose FIELD is VALUE; all NULL if there is none. */
+struct account accounts_find(struct arena *arena, const char *file, size_t field,
+			     const char *value);

@@ -1,0 +1,121 @@
+#include "ops/probe.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+
+#include "base/fd.h"
+#include "base/kernel.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "ops/resolve.h"
+
+enum {
+	LARGEST_HOSTS_FILE = 64 << 20
+};
+
+static int draw_sandbox_id(struct facts *facts, struct error *err)
+{
+	uint64_t bits = 0;
+
+	if (getrandom(&bits, sizeof(bits), GRND_INSECURE) < 0)
+		return error_errno(err, "cannot draw a sandbox ID");
+	facts->sandbox_id = arena_format(&facts->arena, "%012" PRIx64, bits >> 16);
+	return 0;
+}
+
+static void probe_system_path(struct facts *facts, const char *root, const char *name)
+{
+	struct arena *arena = &facts->arena;
+	const char *path = path_join(arena, root, name);
+	struct system_path entry = {.inside = path_join(arena, "/", name),
+				    .host = resolve_path(arena, path)};
+
+	if (entry.host.links.count > 0 && text_equal(entry.host.links.items[0].path, path))
+		entry.link_target = entry.host.links.items[0].target;
+	else if (entry.host.error || (entry.host.links.count > 0 && !text_equal(root, "/")))
+		return;
+	LIST_ADD(arena, facts->system, entry);
+}
+
+static void probe_system(struct facts *facts, const char *root)
+{
+	static const char *const names[] = {"usr", "etc", "opt", "nix/store", "bin", "sbin"};
+	DIR *listing = opendir(root);
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		probe_system_path(facts, root, names[i]);
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (text_after(entry->d_name, "lib"))
+			probe_system_path(facts, root, entry->d_name);
+	closedir(listing);
+}
+
+static void probe_devices(struct facts *facts)
+{
+	static const char *const paths[] = {"/dev/null",   "/dev/zero",	   "/dev/full",
+					    "/dev/random", "/dev/urandom", "/dev/tty"};
+
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		struct system_path device = {paths[i], resolve_path(&facts->arena, paths[i])};
+
+		if (S_ISCHR(device.host.mode))
+			LIST_ADD(&facts->arena, facts->devices, device);
+	}
+}
+
+static void probe_named_paths(const struct policy *policy, struct facts *facts)
+{
+	for (size_t id = 0; id < OPTION_COUNT; id++)
+		if (option_table[id].names_host_path)
+			POLICY_EACH(setting, policy, id)
+				LIST_ADD(&facts->arena, facts->paths[id],
+					 resolve_typed(facts, setting->text));
+}
+
+static void probe_network(const struct policy *policy, struct facts *facts)
+{
+	bool net = policy_get(policy, OPTION_NET);
+
+	if (net)
+		facts->resolv_conf = resolve_path(&facts->arena, "/etc/resolv.conf");
+	if (policy_get(policy, OPTION_HOSTNAME) || (net && policy_get(policy, OPTION_ROOT)))
+		facts->hosts = fd_read_file(&facts->arena, "/etc/hosts", LARGEST_HOSTS_FILE, NULL);
+}
+
+int probe_landlock(void)
+{
+	long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+
+	return abi < 0 ? 0 : (int)abi;
+}
+
+int probe_facts(const struct policy *policy, struct facts *facts, struct error *err)
+{
+	const struct setting *image = policy_get(policy, OPTION_ROOT);
+
+	facts->landlock_abi = probe_landlock();
+	probe_caller(policy, facts);
+	probe_root(facts);
+	probe_named_paths(policy, facts);
+	probe_system(facts, image ? facts_path(facts, policy, image)->path : "/");
+	probe_devices(facts);
+	probe_network(policy, facts);
+	if (policy_get(policy, OPTION_WAYLAND))
+		probe_wayland(facts);
+	if (policy_get(policy, OPTION_PULSE))
+		probe_pulse(facts);
+	return draw_sandbox_id(facts, err);
+}
+
+const char *probe_runtime_path(struct facts *facts, const char *name)
+{
+	const char *directory = facts_nonempty_variable(facts, "XDG_RUNTIME_DIR");
+
+	if (!directory)
+		directory = arena_format(&facts->arena, "/run/user/%u", facts->caller.uid);
+	return path_join(&facts->arena, directory, name);
+}

@@ -1,0 +1,22 @@
+/* Gathers facts about the host. Probing changes nothing; what it cannot find, planning reports. */
+#pragma once
+
+#include "plan/facts.h"
+#include "plan/obstacle.h"
+
+/* Fills in zeroed FACTS with what planning POLICY takes. */
+int probe_facts(const struct policy *policy, struct facts *facts, struct error *err);
+
+struct namespace_facts probe_namespaces(struct arena *arena);
+
+/* The kernel's Landlock ABI version, or 0. */
+int probe_landlock(void);
+
+/* The parts of probe_facts(). */
+void probe_caller(const struct policy *policy, struct facts *facts);
+void probe_root(struct facts *facts);
+void probe_wayland(struct facts *facts);
+void probe_pulse(struct facts *facts);
+
+/* NAME in the caller's runtime directory. */
+const char *probe_runtime_path(struct facts *facts, const char *name);

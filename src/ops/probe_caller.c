@@ -1,0 +1,68 @@
+/* Who is calling, from where, with which descriptors. */
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "ops/accounts.h"
+#include "ops/probe.h"
+
+static const char *first_of(const char *first, const char *second, const char *last)
+{
+	if (first && *first)
+		return first;
+	return second && *second ? second : last;
+}
+
+/* Containers give "/" to a UID without an account, and nothing can be mounted there for it. */
+static const char *usable_home(struct arena *arena, const char *home)
+{
+	return home && home[0] == '/' && !text_equal(path_clean(arena, home), "/") ? home : NULL;
+}
+
+static void probe_descriptor(struct facts *facts, int number)
+{
+	struct stat status;
+	bool is_open = fstat(number, &status) == 0;
+
+	LIST_ADD(&facts->arena, facts->caller.descriptors,
+		 (struct descriptor_facts){number, is_open, is_open && S_ISDIR(status.st_mode)});
+}
+
+static void probe_account(struct facts *facts)
+{
+	struct caller_facts *caller = &facts->caller;
+	struct arena *arena = &facts->arena;
+	struct account user = accounts_find(arena, "/etc/passwd", ACCOUNT_ID,
+					    arena_format(arena, "%u", caller->uid));
+	struct account group = accounts_find(arena, "/etc/group", ACCOUNT_ID,
+					     arena_format(arena, "%u", caller->gid));
+
+	caller->user = first_of(user.fields[ACCOUNT_NAME], facts_variable(facts, "USER"), "user");
+	caller->group = first_of(group.fields[ACCOUNT_NAME], NULL, caller->user);
+	caller->full_name = first_of(user.fields[ACCOUNT_FULL_NAME], NULL, "");
+	caller->shell =
+		first_of(facts_variable(facts, "SHELL"), user.fields[ACCOUNT_SHELL], "/bin/sh");
+	caller->home = first_of(usable_home(arena, facts_variable(facts, "HOME")),
+				usable_home(arena, user.fields[ACCOUNT_HOME]), "/home/user");
+}
+
+void probe_caller(const struct policy *policy, struct facts *facts)
+{
+	struct caller_facts *caller = &facts->caller;
+	struct arena *arena = &facts->arena;
+	char directory[PATH_MAX];
+
+	caller->uid = geteuid();
+	caller->gid = getegid();
+	caller->environment = environ;
+	probe_account(facts);
+	if (getcwd(directory, sizeof(directory)))
+		caller->directory = arena_text(arena, directory);
+
+	for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+		probe_descriptor(facts, number);
+	POLICY_EACH(setting, policy, OPTION_KEEP_FD)
+		probe_descriptor(facts, (int)setting->number);
+}

@@ -1,0 +1,81 @@
+/* Finds PulseAudio's socket and cookie as libpulse would. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+
+enum {
+	LARGEST_COOKIE = 4096 /* A real one has 256 bytes. */
+};
+
+/* The first socket that exists wins; failing that, the first one tried is the one to report. */
+static void consider_socket(struct facts *facts, const char *path)
+{
+	struct host_path *chosen = &facts->pulse.socket;
+
+	if (S_ISSOCK(chosen->mode))
+		return;
+
+	struct host_path found = resolve_typed(facts, path);
+
+	if (!chosen->path || S_ISSOCK(found.mode))
+		*chosen = found;
+}
+
+/* PULSE_SERVER lists entries such as "{MACHINE-ID}unix:/path", "/path" and "tcp:host:port". */
+static void consider_servers(struct facts *facts, const char *servers)
+{
+	struct pulse_facts *pulse = &facts->pulse;
+	text_list entries = text_split(&facts->arena, servers, " \t\n");
+
+	LIST_EACH(entry, entries) {
+		const char *brace = **entry == '{' ? strchr(*entry, '}') : NULL;
+		const char *address = brace ? brace + 1 : *entry;
+		const char *path = address[0] == '/' ? address : text_after(address, "unix:");
+
+		if (path)
+			consider_socket(facts, path);
+		else if (!pulse->remote_server)
+			pulse->remote_server = address;
+	}
+	if (pulse->remote_server && !S_ISSOCK(pulse->socket.mode))
+		pulse->socket = (struct host_path){0};
+}
+
+static void consider_cookie(struct facts *facts, const char *directory, const char *name)
+{
+	struct pulse_facts *pulse = &facts->pulse;
+
+	if (pulse->cookie || !directory)
+		return;
+	pulse->cookie_file = resolve_typed(facts, path_join(&facts->arena, directory, name));
+	if (!S_ISREG(pulse->cookie_file.mode))
+		return;
+
+	AUTO_CLOSE int fd = fd_open_exact(pulse->cookie_file.path, O_RDONLY | O_NONBLOCK);
+
+	if (fd >= 0)
+		pulse->cookie = fd_read_all(&facts->arena, fd, LARGEST_COOKIE, &pulse->cookie_size);
+}
+
+void probe_pulse(struct facts *facts)
+{
+	const char *servers = facts_variable(facts, "PULSE_SERVER");
+	const char *runtime = facts_nonempty_variable(facts, "PULSE_RUNTIME_PATH");
+
+	consider_servers(facts, servers ? servers : "");
+	if (!facts->pulse.socket.path && !facts->pulse.remote_server) {
+		consider_socket(facts, runtime ? path_join(&facts->arena, runtime, "native")
+					       : probe_runtime_path(facts, "pulse/native"));
+		consider_socket(facts, "/run/pulse/native");
+	}
+	consider_cookie(facts, facts_nonempty_variable(facts, "PULSE_COOKIE"), "");
+	consider_cookie(facts, facts_nonempty_variable(facts, "XDG_CONFIG_HOME"), "pulse/cookie");
+	consider_cookie(facts, facts->caller.home, ".config/pulse/cookie");
+	consider_cookie(facts, facts->caller.home, ".pulse-cookie");
+}

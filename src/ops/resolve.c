@@ -1,0 +1,112 @@
+#include "ops/resolve.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+struct walk {
+	char reached[PATH_MAX]; /* Empty at the root. */
+	size_t length;
+	const char *rest;
+	struct stat status;
+	bool status_is_current;
+};
+
+const char *resolve_read_link(struct arena *arena, const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t size = readlink(path, target, sizeof(target));
+
+	return size < 0 ? NULL : arena_copy(arena, target, (size_t)size);
+}
+
+static void step_up(struct walk *walk)
+{
+	while (walk->length > 0 && walk->reached[--walk->length] != '/')
+		;
+	walk->reached[walk->length] = '\0';
+	walk->status_is_current = false;
+}
+
+static int follow_link(struct arena *arena, struct walk *walk, struct host_path *found)
+{
+	const char *target = resolve_read_link(arena, walk->reached);
+
+	if (!target)
+		return errno;
+	if (found->links.count == PATH_MAX_LINKS)
+		return ELOOP;
+	LIST_ADD(arena, found->links,
+		 (struct host_link){arena_text(arena, walk->reached), target, walk->status.st_uid});
+	walk->rest = arena_format(arena, "%s%s", target, walk->rest);
+	if (target[0] == '/')
+		walk->length = 0;
+	step_up(walk);
+	return 0;
+}
+
+/* Takes one component off the rest. Returns an errno. */
+static int step(struct arena *arena, struct walk *walk, struct host_path *found)
+{
+	const char *name = walk->rest;
+	size_t size = strcspn(name, "/");
+
+	if (walk->length + size + 1 >= sizeof(walk->reached))
+		return ENAMETOOLONG;
+	walk->rest += size;
+	if (size <= 2 && strncmp(name, "..", size) == 0) {
+		if (size == 2)
+			step_up(walk);
+		return 0;
+	}
+	walk->reached[walk->length++] = '/';
+	memcpy(walk->reached + walk->length, name, size);
+	walk->length += size;
+	walk->reached[walk->length] = '\0';
+	if (lstat(walk->reached, &walk->status) < 0)
+		return errno;
+	walk->status_is_current = true;
+	if (S_ISLNK(walk->status.st_mode))
+		return follow_link(arena, walk, found);
+	return *walk->rest && !S_ISDIR(walk->status.st_mode) ? ENOTDIR : 0;
+}
+
+struct host_path resolve_path(struct arena *arena, const char *absolute)
+{
+	struct host_path found = {0};
+	struct walk walk;
+
+	walk.reached[0] = '\0';
+	walk.length = 0;
+	walk.rest = absolute;
+	walk.status_is_current = false;
+	while (!found.error && *(walk.rest += strspn(walk.rest, "/")))
+		found.error = step(arena, &walk, &found);
+
+	found.path = walk.length ? arena_text(arena, walk.reached) : "/";
+	if (!found.error && !walk.status_is_current && lstat(found.path, &walk.status) < 0)
+		found.error = errno;
+	if (found.error) {
+		found.path = path_clean(arena, path_join(arena, found.path, walk.rest));
+		return found;
+	}
+	found.mode = walk.status.st_mode;
+	found.owner = walk.status.st_uid;
+	found.group = walk.status.st_gid;
+	return found;
+}
+
+struct host_path resolve_typed(struct facts *facts, const char *typed)
+{
+	const char *absolute =
+		path_absolute(&facts->arena, typed, facts->caller.directory, facts->caller.home);
+
+	if (!absolute)
+		return (struct host_path){.path = typed, .error = ESTALE};
+	return resolve_path(&facts->arena, absolute);
+}

@@ -1,0 +1,12 @@
+/* Looks host paths up the way the kernel would, remembering each symbolic link on the way. */
+#pragma once
+
+#include "plan/facts.h"
+
+struct host_path resolve_path(struct arena *arena, const char *absolute);
+
+/* For a path as the user typed it: relative, or starting with "~". */
+struct host_path resolve_typed(struct facts *facts, const char *typed);
+
+/* The text of the link at PATH, or NULL with errno set. */
+const char *resolve_read_link(struct arena *arena, const char *path);

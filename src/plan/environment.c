@@ -1,0 +1,90 @@
+/* The command's environment. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "plan/planner.h"
+#include "plan/tree.h"
+
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
+static void set_from_entry(struct planner *planner, const char *entry, const char *origin)
+{
+	size_t length = strcspn(entry, "=");
+	const char *name = arena_copy(planner->arena, entry, length);
+
+	planner_variable(planner, name,
+			 entry[length] ? entry + length + 1 : facts_variable(planner->facts, name),
+			 origin);
+}
+
+int plan_environment(struct planner *planner)
+{
+	static const char *const passed[] = {"PATH", "TERM",	 "COLORTERM", "NO_COLOR",
+					     "LANG", "LANGUAGE", "TZ"};
+	const struct facts *facts = planner->facts;
+
+	planner_variable(planner, "PATH", DEFAULT_PATH, ORIGIN_DEFAULT);
+	planner_variable(planner, "HOME", facts->caller.home, ORIGIN_DEFAULT);
+	planner_variable(planner, "USER", facts->caller.user, ORIGIN_DEFAULT);
+	planner_variable(planner, "LOGNAME", facts->caller.user, ORIGIN_DEFAULT);
+	planner_variable(planner, "SHELL", facts->caller.shell, ORIGIN_DEFAULT);
+	planner_variable(planner, "XDG_RUNTIME_DIR", planner->runtime_directory, ORIGIN_DEFAULT);
+	planner_variable(planner, "FORTIFY_SANDBOX", facts->sandbox_id, ORIGIN_DEFAULT);
+	for (size_t i = 0; i < COUNT_OF(passed); i++)
+		set_from_entry(planner, passed[i], ORIGIN_DEFAULT);
+	for (char *const *entry = facts->caller.environment; entry && *entry; entry++)
+		if (text_after(*entry, "LC_"))
+			set_from_entry(planner, *entry, ORIGIN_DEFAULT);
+	return 0;
+}
+
+/* mktemp must work even where the user has shared /tmp read-only. */
+static void keep_a_temporary_directory(struct planner *planner)
+{
+	const struct mount_op *holder = tree_holder(&planner->plan->mounts, "/tmp");
+
+	if (holder && holder->read_only)
+		planner_variable(planner, "TMPDIR", planner->runtime_directory, holder->origin);
+}
+
+static int compare_indexes(const void *left, const void *right, void *variables)
+{
+	size_t first = *(const size_t *)left;
+	size_t second = *(const size_t *)right;
+	int order = strcmp(((struct variable *)variables)[first].name,
+			   ((struct variable *)variables)[second].name);
+
+	return order ? order : (first > second) - (first < second);
+}
+
+static void sort_and_keep_last(struct plan *plan)
+{
+	struct variable *all = plan->variables.items;
+	size_t count = plan->variables.count;
+	size_t *order = arena_alloc(&plan->arena, count * sizeof(*order));
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = i;
+	qsort_r(order, count, sizeof(*order), compare_indexes, all);
+	memset(&plan->variables, 0, sizeof(plan->variables));
+	for (size_t i = 0; i < count; i++)
+		if (i + 1 == count || !text_equal(all[order[i]].name, all[order[i + 1]].name))
+			LIST_ADD(&plan->arena, plan->variables, all[order[i]]);
+}
+
+int plan_asked_variables(struct planner *planner)
+{
+	keep_a_temporary_directory(planner);
+	POLICY_EACH(setting, planner->policy, OPTION_ENV)
+		set_from_entry(planner, setting->text, policy_describe(planner->arena, setting));
+	sort_and_keep_last(planner->plan);
+	return 0;
+}
+
+const char *plan_variable(const struct plan *plan, const char *name)
+{
+	LIST_EACH(variable, plan->variables)
+		if (text_equal(variable->name, name))
+			return variable->value;
+	return NULL;
+}

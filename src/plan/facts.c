@@ -1,0 +1,34 @@
+#include "plan/facts.h"
+
+#include "base/text.h"
+
+void facts_free(struct facts *facts)
+{
+	arena_free(&facts->arena);
+}
+
+const char *facts_variable(const struct facts *facts, const char *name)
+{
+	for (char *const *entry = facts->caller.environment; entry && *entry; entry++) {
+		const char *rest = text_after(*entry, name);
+
+		if (rest && *rest == '=')
+			return rest + 1;
+	}
+	return NULL;
+}
+
+const char *facts_nonempty_variable(const struct facts *facts, const char *name)
+{
+	const char *value = facts_variable(facts, name);
+
+	return value && *value ? value : NULL;
+}
+
+const struct host_path *facts_path(const struct facts *facts, const struct policy *policy,
+				   const struct setting *setting)
+{
+	enum option_id id = option_id(setting->option);
+
+	return &facts->paths[id].items[setting - policy->settings[id].items];
+}

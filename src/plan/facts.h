@@ -1,0 +1,95 @@
+/* What planning may know about the host. Only what the policy needs is filled in. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "policy/policy.h"
+
+struct host_link {
+	const char *path;
+	const char *target;
+	uid_t owner;
+};
+
+/* The outcome of looking a path up. */
+struct host_path {
+	/* Clean and free of links. After an error: the part that was reached, then the rest. */
+	const char *path;
+	int error;
+	mode_t mode;
+	uid_t owner;
+	gid_t group;
+	LIST(struct host_link) links; /* Those crossed on the way. */
+};
+
+/* A file or directory that every sandbox gets. */
+struct system_path {
+	const char *inside;
+	struct host_path host;
+	const char *link_target; /* Set if it is itself a symbolic link. */
+};
+
+struct descriptor_facts {
+	int number;
+	bool is_open;
+	bool is_directory;
+};
+
+struct caller_facts {
+	uid_t uid;
+	gid_t gid;
+	const char *user;
+	const char *full_name;
+	const char *group;
+	const char *home;
+	const char *shell;
+	const char *directory; /* NULL if it was deleted. */
+	char *const *environment;
+	LIST(struct descriptor_facts) descriptors; /* 0, 1, 2, then each --keep-fd. */
+};
+
+struct root_facts {
+	bool is_privileged; /* The caller is a root whose UID a sandbox should not keep. */
+	uid_t spare_uid;
+	gid_t spare_gid;
+	const char *obstacle; /* Why the sandbox cannot be moved to those, or NULL. */
+};
+
+struct pulse_facts {
+	struct host_path socket;   /* No path if there is only a remote server. */
+	const char *remote_server; /* The entries of PULSE_SERVER that need a network. */
+	struct host_path cookie_file;
+	const char *cookie;
+	size_t cookie_size;
+};
+
+struct facts {
+	struct arena arena;
+	const char *sandbox_id;
+	struct caller_facts caller;
+	struct root_facts root;
+	int landlock_abi;
+
+	LIST(struct system_path) system;
+	LIST(struct system_path) devices;
+	LIST(struct host_path) paths[OPTION_COUNT]; /* One for each setting that names one. */
+	struct host_path resolv_conf;
+	const char *hosts; /* The text of /etc/hosts. */
+
+	struct host_path wayland;
+	struct pulse_facts pulse;
+};
+
+#define AUTO_FACTS __attribute__((cleanup(facts_free)))
+
+void facts_free(struct facts *facts);
+
+/* The caller's value of a variable, or NULL. */
+const char *facts_variable(const struct facts *facts, const char *name);
+
+/* The same, with an empty value counting as none. */
+const char *facts_nonempty_variable(const struct facts *facts, const char *name);
+
+/* The host path that SETTING, one of POLICY's, names. */
+const struct host_path *facts_path(const struct facts *facts, const struct policy *policy,
+				   const struct setting *setting);

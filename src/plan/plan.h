@@ -1,0 +1,126 @@
+/* What will be done. Each op remembers its origin: the flag behind it, or ORIGIN_DEFAULT. */
+#pragma once
+
+#include "plan/facts.h"
+
+#define ORIGIN_DEFAULT "default"
+
+/* A change to the host, made before the sandbox starts. */
+enum host_op_kind {
+	HOST_DIRECTORY, /* Make PATH and its parents; they stay. */
+};
+
+struct host_op {
+	enum host_op_kind kind;
+	const char *path;
+	const char *origin;
+};
+
+enum mount_kind {
+	MOUNT_BIND,	 /* The host's SOURCE, with everything mounted beneath it. */
+	MOUNT_TMPFS,	 /* An empty directory in memory. */
+	MOUNT_DIRECTORY, /* A plain directory in whatever holds it. */
+	MOUNT_FILE,	 /* A read-only file that holds the SIZE bytes at SOURCE. */
+	MOUNT_SYMLINK,	 /* A link to SOURCE. */
+	MOUNT_PROC,
+	MOUNT_DEVPTS,
+	MOUNT_MQUEUE,
+	MOUNT_READ_ONLY, /* What is at the target already, if anything, made read-only. */
+};
+
+/* Of two ops for one place, the higher rank is kept. */
+enum mount_rank {
+	RANK_CROSSED, /* A host link that a shared path was named through. */
+	RANK_DEFAULT,
+	RANK_ASKED,
+};
+
+struct mount_op {
+	enum mount_kind kind;
+	enum mount_rank rank;
+	const char *target; /* Clean, and crosses no link. */
+	const char *source;
+	size_t size;
+	mode_t mode;
+	bool read_only;
+	bool devices;
+	bool is_directory;
+	/* For root: files of this owner and group appear as the sandbox's own. */
+	bool id_mapped;
+	uid_t owner;
+	gid_t group;
+	const char *origin;
+};
+
+typedef LIST(struct mount_op) mount_list;
+
+struct variable {
+	const char *name;
+	const char *value;
+	const char *origin;
+};
+
+/* What the system call filter allows beyond its default. */
+enum filter_feature {
+	FILTER_USERNS = 1 << 0,
+	FILTER_MOUNT = 1 << 1,
+	FILTER_DEVEL = 1 << 2,
+	FILTER_MULTIARCH = 1 << 3,
+	FILTER_VARIANTS = 1 << 4,
+};
+
+enum id_method {
+	IDS_CALLER, /* The command has the caller's IDs on the host too. */
+	IDS_SPARE,  /* Root's command has unprivileged ones, and ID-mapped shares. */
+};
+
+struct plan_ids {
+	enum id_method method;
+	uid_t uid, host_uid;
+	gid_t gid, host_gid;
+};
+
+struct plan_landlock {
+	int abi;
+	bool scopes; /* No signals and no abstract sockets to the outside. */
+	bool files;  /* Nothing outside the tree is written or executed by way of /proc. */
+};
+
+struct plan {
+	struct arena arena;
+	const char *id;
+	struct plan_ids ids;
+	LIST(struct host_op) host_ops;
+	mount_list mounts; /* Parents come before what lies beneath them. */
+	bool host_network;
+	const char *hostname; /* NULL keeps the host's. */
+
+	const char *network_origin;
+	const char *hostname_origin;
+
+	unsigned int filter;
+	text_list filter_origins;
+	struct plan_landlock landlock;
+
+	text_list command; /* Empty: build the sandbox and exit with 0. */
+	LIST(struct variable) variables;
+	const char *directory;
+	const char *directory_origin;
+	LIST(int) kept_fds;
+	bool new_session;
+	int64_t linger_ms;
+	const char *linger_origin;
+
+	text_list warnings; /* Said at every launch. */
+	text_list notes;    /* Said by explain: what this kernel cannot add. */
+};
+
+#define AUTO_PLAN __attribute__((cleanup(plan_free)))
+
+/* Does no I/O. The plan points into POLICY and FACTS, which must outlive it. */
+int plan_build(const struct policy *policy, const struct facts *facts, struct plan *plan,
+	       struct error *err);
+void plan_free(struct plan *plan);
+
+/* The value that the command gets for a variable, or NULL. */
+const char *plan_variable(const struct plan *plan, const char *name);

@@ -1,0 +1,63 @@
+/* The command: its arguments, directory, descriptors and lifetime. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "plan/planner.h"
+#include "plan/tree.h"
+
+static int choose_directory(struct planner *planner)
+{
+	const struct caller_facts *caller = &planner->facts->caller;
+	const struct setting *asked = policy_get(planner->policy, OPTION_CHDIR);
+	struct plan *plan = planner->plan;
+	const char *shared = caller->directory ? tree_inside_path(planner->arena, &plan->mounts,
+								  caller->directory)
+					       : NULL;
+
+	plan->directory_origin = asked ? policy_describe(planner->arena, asked) : ORIGIN_DEFAULT;
+	if (!asked)
+		plan->directory = shared ? shared : caller->home;
+	else if (shared)
+		plan->directory = path_absolute(planner->arena, asked->text, shared, caller->home);
+	else
+		TRY(planner_inside_path(planner, asked->text, plan->directory_origin,
+					&plan->directory));
+	return 0;
+}
+
+static int pass_descriptor(struct planner *planner, const struct descriptor_facts *fd)
+{
+	bool standard = fd->number <= STDERR_FILENO;
+	const char *name = arena_format(planner->arena, standard ? "descriptor %d" : "--keep-fd %d",
+					fd->number);
+
+	if (!fd->is_open) {
+		error_set(planner->err, EBADF, "%s: that descriptor is not open", name);
+		return error_remedy(planner->err, "open it for fortify, as in %d<file", fd->number);
+	}
+	if (fd->is_directory) {
+		error_set(planner->err, EISDIR,
+			  "%s: it is a directory, whose \"..\" leads to every file of the host",
+			  name);
+		return error_remedy(planner->err, "share the directory with --ro or --rw instead");
+	}
+	if (!standard)
+		LIST_ADD(planner->arena, planner->plan->kept_fds, fd->number);
+	return 0;
+}
+
+int plan_process(struct planner *planner)
+{
+	const struct setting *linger = policy_get(planner->policy, OPTION_LINGER);
+	struct plan *plan = planner->plan;
+
+	plan->command = planner->policy->command;
+	if (plan->command.count == 0)
+		LIST_ADD(planner->arena, plan->command, planner->facts->caller.shell);
+	plan->new_session = policy_get(planner->policy, OPTION_NEW_SESSION);
+	plan->linger_ms = linger ? linger->number : 0;
+	plan->linger_origin = linger ? policy_describe(planner->arena, linger) : ORIGIN_DEFAULT;
+	LIST_EACH(fd, planner->facts->caller.descriptors)
+		TRY(pass_descriptor(planner, fd));
+	return choose_directory(planner);
+}

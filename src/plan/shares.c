@@ -1,0 +1,87 @@
+/* The paths that the user names: --ro, --rw, --device, --ro-at, --rw-at, --tmpfs, --symlink. */
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "plan/planner.h"
+
+static const struct share_option {
+	enum option_id id;
+	bool read_only;
+	bool devices;
+} share_options[] = {
+	{OPTION_RO, .read_only = true},	   {OPTION_RW},	   {OPTION_DEVICE, .devices = true},
+	{OPTION_RO_AT, .read_only = true}, {OPTION_RW_AT},
+};
+
+static int check_source(struct planner *planner, const struct host_path *host,
+			const struct mount_op *op)
+{
+	if (host->error) {
+		error_set(planner->err, host->error, "%s: cannot share %s: %s", op->origin,
+			  host->path, strerror(host->error));
+		return error_remedy(planner->err, host->error == ENOENT
+							  ? "check the spelling, or create it first"
+							  : "name a path that you can reach");
+	}
+	if (!op->devices && (S_ISCHR(host->mode) || S_ISBLK(host->mode)) &&
+	    text_equal(op->target, host->path)) {
+		error_set(planner->err, EINVAL,
+			  "%s: it is a device, and could not be opened inside", op->origin);
+		return error_remedy(planner->err, "use --device %s",
+				    text_quote(planner->arena, host->path));
+	}
+	return 0;
+}
+
+/* The share goes where it really is; the links make the name that the user typed lead there. */
+static void repeat_links(struct planner *planner, const struct host_path *host, const char *origin)
+{
+	LIST_EACH(link, host->links)
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_SYMLINK,
+							 .rank = RANK_CROSSED,
+							 .target = link->path,
+							 .source = link->target,
+							 .origin = origin});
+}
+
+static int add_share(struct planner *planner, const struct share_option *option,
+		     const struct setting *setting)
+{
+	const struct host_path *host = facts_path(planner->facts, planner->policy, setting);
+	struct mount_op op = {.target = host->path,
+			      .read_only = option->read_only,
+			      .devices = option->devices,
+			      .origin = policy_describe(planner->arena, setting)};
+
+	if (setting->second)
+		TRY(planner_inside_path(planner, setting->second, op.origin, &op.target));
+	else
+		repeat_links(planner, host, op.origin);
+	TRY(check_source(planner, host, &op));
+	planner_share(planner, host, op);
+	return 0;
+}
+
+static int add_made(struct planner *planner, const struct setting *setting, struct mount_op op)
+{
+	op.rank = RANK_ASKED;
+	op.origin = policy_describe(planner->arena, setting);
+	TRY(planner_inside_path(planner, setting->second ? setting->second : setting->text,
+				op.origin, &op.target));
+	planner_mount(planner, op);
+	return 0;
+}
+
+int plan_shares(struct planner *planner)
+{
+	for (size_t i = 0; i < COUNT_OF(share_options); i++)
+		POLICY_EACH(setting, planner->policy, share_options[i].id)
+			TRY(add_share(planner, &share_options[i], setting));
+	POLICY_EACH(setting, planner->policy, OPTION_TMPFS)
+		TRY(add_made(planner, setting, (struct mount_op){MOUNT_TMPFS, .mode = 0755}));
+	POLICY_EACH(setting, planner->policy, OPTION_SYMLINK)
+		TRY(add_made(planner, setting,
+			     (struct mount_op){MOUNT_SYMLINK, .source = setting->text}));
+	return 0;
+}

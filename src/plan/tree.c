@@ -1,0 +1,138 @@
+#include "plan/tree.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+int tree_strictness(const struct mount_op *op)
+{
+	if (op->kind != MOUNT_BIND)
+		return 3;
+	if (op->read_only)
+		return 2;
+	return op->devices ? 0 : 1;
+}
+
+static int compare_ops(const void *left_op, const void *right_op)
+{
+	const struct mount_op *left = left_op;
+	const struct mount_op *right = right_op;
+	int order = path_compare(left->target, right->target);
+
+	if (order == 0)
+		order = (int)right->rank - (int)left->rank;
+	if (order == 0)
+		order = tree_strictness(right) - tree_strictness(left);
+	if (order == 0)
+		order = (int)right->mode - (int)left->mode;
+	return order ? order : strcmp(left->origin, right->origin);
+}
+
+void tree_sort(mount_list *ops)
+{
+	if (ops->count)
+		qsort(ops->items, ops->count, sizeof(*ops->items), compare_ops);
+}
+
+const struct mount_op *tree_at(const mount_list *ops, const char *path)
+{
+	size_t low = 0;
+	size_t high = ops->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (path_compare(ops->items[middle].target, path) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < ops->count && text_equal(ops->items[low].target, path) ? &ops->items[low]
+									    : NULL;
+}
+
+const struct mount_op *tree_holder(const mount_list *ops, const char *path)
+{
+	char ancestor[PATH_MAX];
+
+	snprintf(ancestor, sizeof(ancestor), "%s", path);
+	for (;;) {
+		const struct mount_op *op = tree_at(ops, ancestor);
+		char *slash = strrchr(ancestor, '/');
+
+		if (op && op->kind != MOUNT_SYMLINK && op->kind != MOUNT_DIRECTORY)
+			return op;
+		if (!slash || text_equal(ancestor, "/"))
+			return NULL;
+		slash[slash == ancestor] = '\0';
+	}
+}
+
+static const struct mount_op *first_link(const mount_list *ops, const char *path,
+					 enum mount_rank last_rank)
+{
+	char prefix[PATH_MAX];
+
+	snprintf(prefix, sizeof(prefix), "%s", path);
+	for (char *end = prefix; *end;) {
+		end = strchrnul(end + 1, '/');
+
+		char separator = *end;
+
+		*end = '\0';
+
+		const struct mount_op *op = tree_at(ops, prefix);
+
+		*end = separator;
+		if (op && op->kind == MOUNT_SYMLINK && (separator || op->rank <= last_rank))
+			return op;
+	}
+	return NULL;
+}
+
+const char *tree_resolve(struct arena *arena, const mount_list *ops, const char *path,
+			 enum mount_rank last_rank)
+{
+	for (int hops = 0; hops <= PATH_MAX_LINKS; hops++) {
+		const struct mount_op *link = first_link(ops, path, last_rank);
+
+		if (!link)
+			return path;
+
+		const char *leads_to = link->source;
+
+		if (leads_to[0] != '/')
+			leads_to = path_join(arena, path_parent(arena, link->target), leads_to);
+		path = path_clean(arena,
+				  path_join(arena, leads_to, path_beneath(path, link->target)));
+	}
+	return NULL;
+}
+
+const char *tree_host_path(struct arena *arena, const mount_list *ops, const char *path)
+{
+	const struct mount_op *op = tree_holder(ops, path);
+
+	if (!op || op->kind != MOUNT_BIND)
+		return NULL;
+	return path_join(arena, op->source, path_beneath(path, op->target));
+}
+
+const char *tree_inside_path(struct arena *arena, const mount_list *ops, const char *host_path)
+{
+	if (text_equal(tree_host_path(arena, ops, host_path), host_path))
+		return host_path;
+	LIST_EACH(op, *ops) {
+		const char *rest =
+			op->kind == MOUNT_BIND ? path_beneath(host_path, op->source) : NULL;
+		const char *inside = rest ? path_join(arena, op->target, rest) : NULL;
+
+		if (inside && text_equal(tree_host_path(arena, ops, inside), host_path))
+			return inside;
+	}
+	return NULL;
+}

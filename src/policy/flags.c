@@ -1,0 +1,142 @@
+#include "policy/flags.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/text.h"
+
+struct parser {
+	char *const *next;
+	struct flag *flags;
+	bool with_options;
+	struct policy *policy;
+
+	/* The argument being read: "--name=attached" or "-lattached". */
+	const char *name;
+	char letter;
+	const char *attached;
+};
+
+static void split_argument(struct parser *parser, const char *argument)
+{
+	if (argument[1] != '-') {
+		parser->name = NULL;
+		parser->letter = argument[1];
+		parser->attached = argument[2] ? argument + 2 : NULL;
+		return;
+	}
+
+	const char *end = strchrnul(argument, '=');
+
+	parser->name =
+		arena_copy(&parser->policy->arena, argument + 2, (size_t)(end - argument) - 2);
+	parser->letter = '\0';
+	parser->attached = *end ? end + 1 : NULL;
+}
+
+static int take_value(struct parser *parser, const char *name, const char *placeholder,
+		      const char **value, struct error *err)
+{
+	if (parser->attached) {
+		*value = parser->attached;
+		parser->attached = NULL;
+		return 0;
+	}
+	if (!*parser->next || text_equal(*parser->next, "--")) {
+		error_set(err, EINVAL, "--%s: a value is missing", name);
+		return error_remedy(err, "write --%s %s", name, placeholder);
+	}
+	*value = *parser->next++;
+	return 0;
+}
+
+static int refuse_value(const struct parser *parser, const char *name, struct error *err)
+{
+	if (!parser->attached)
+		return 0;
+	error_set(err, EINVAL, "--%s takes no value", name);
+	return error_remedy(err, "write --%s alone", name);
+}
+
+static int read_flag(struct parser *parser, struct flag *flag, struct error *err)
+{
+	if (flag->placeholder)
+		return take_value(parser, flag->name, flag->placeholder, &flag->given, err);
+	flag->given = "";
+	return refuse_value(parser, flag->name, err);
+}
+
+static int read_option(struct parser *parser, const struct option *option, struct error *err)
+{
+	const char *text = NULL;
+	const char *second = NULL;
+
+	if (option->shape != SHAPE_SWITCH)
+		TRY(take_value(parser, option->name, option->placeholder, &text, err));
+	if (option->shape == SHAPE_PAIRS)
+		TRY(take_value(parser, option->name, option->placeholder, &second, err));
+	TRY(refuse_value(parser, option->name, err));
+	return policy_add(parser->policy, option_id(option), text, second, err);
+}
+
+static int refuse_unknown(const struct parser *parser, const char *argument, struct error *err)
+{
+	const char *name = parser->name ? parser->name : argument + 1;
+	const char *negated = text_after(name, "no-");
+	struct text_guess guess = {.typed = negated ? negated : name};
+
+	for (size_t i = 0; parser->with_options && i < OPTION_COUNT; i++)
+		if (!negated || option_table[i].shape == SHAPE_SWITCH)
+			text_guess_consider(&guess, option_table[i].name);
+	for (const struct flag *flag = parser->flags; !negated && flag->name; flag++)
+		text_guess_consider(&guess, flag->name);
+
+	error_set(err, EINVAL, "unknown option %s%s", parser->name ? "--" : "-", name);
+	if (guess.nearest)
+		return error_remedy(err, "did you mean --%s%s?", negated ? "no-" : "",
+				    guess.nearest);
+	return error_remedy(err, "--help lists the options");
+}
+
+static int read_argument(struct parser *parser, const char *argument, struct error *err)
+{
+	split_argument(parser, argument);
+
+	for (struct flag *flag = parser->flags; flag->name; flag++)
+		if (parser->name ? text_equal(flag->name, parser->name)
+				 : flag->letter == parser->letter &&
+					   (flag->placeholder || !parser->attached))
+			return read_flag(parser, flag, err);
+	if (!parser->with_options)
+		return refuse_unknown(parser, argument, err);
+
+	const struct option *option =
+		parser->name ? option_find(parser->name) : option_find_letter(parser->letter);
+
+	if (option)
+		return read_option(parser, option, err);
+
+	option = parser->name ? option_find(text_after(parser->name, "no-")) : NULL;
+	if (!option || option->shape != SHAPE_SWITCH)
+		return refuse_unknown(parser, argument, err);
+	policy_clear(parser->policy, option_id(option));
+	return refuse_value(parser, parser->name, err);
+}
+
+int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
+		struct policy *policy, struct error *err)
+{
+	struct parser parser = {
+		.next = arguments, .flags = flags, .with_options = with_options, .policy = policy};
+
+	while (*parser.next && (*parser.next)[0] == '-' && (*parser.next)[1]) {
+		const char *argument = *parser.next++;
+
+		if (text_equal(argument, "--"))
+			break;
+		TRY(read_argument(&parser, argument, err));
+	}
+	for (; *parser.next; parser.next++)
+		LIST_ADD(&policy->arena, policy->command, *parser.next);
+	return 0;
+}

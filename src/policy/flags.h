@@ -1,0 +1,20 @@
+/* Reads a command line into a policy. */
+#pragma once
+
+#include "policy/policy.h"
+
+/* A flag that belongs to one command rather than to the policy, such as --json. */
+struct flag {
+	const char *name;
+	char letter;
+	const char *placeholder; /* NULL if it takes no value. */
+	const char *help;
+	const char *given; /* Filled in: its value, "" if it takes none, NULL if it was absent. */
+};
+
+/*
+ * Reads ARGUMENTS up to "--" or the first that is no option; the rest become the command. FLAGS
+ * ends with a zeroed entry. Unless WITH_OPTIONS is set, only FLAGS are known.
+ */
+int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
+		struct policy *policy, struct error *err);

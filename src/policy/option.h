@@ -1,0 +1,78 @@
+/* The one table of options, from which flags, merge rules and --help all follow. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum option_id {
+	OPTION_RO,
+	OPTION_RW,
+	OPTION_DEVICE,
+	OPTION_RO_AT,
+	OPTION_RW_AT,
+	OPTION_TMPFS,
+	OPTION_SYMLINK,
+	OPTION_ROOT,
+	OPTION_HOME,
+
+	OPTION_CHDIR,
+	OPTION_ENV,
+	OPTION_HOSTNAME,
+	OPTION_KEEP_FD,
+	OPTION_NEW_SESSION,
+	OPTION_LINGER,
+
+	OPTION_NET,
+
+	OPTION_WAYLAND,
+	OPTION_PULSE,
+
+	OPTION_USERNS,
+	OPTION_NEST,
+	OPTION_DEVEL,
+	OPTION_MULTIARCH,
+
+	OPTION_COUNT
+};
+
+/* What an option takes, and what giving it again does. */
+enum option_shape {
+	SHAPE_SWITCH, /* Nothing; --no-NAME turns it off again. */
+	SHAPE_VALUE,  /* One value; the last one counts. */
+	SHAPE_LIST,   /* One value; they add up. */
+	SHAPE_PAIRS,  /* Two values; they add up. */
+};
+
+/* One use of an option. */
+struct setting {
+	const struct option *option;
+	const char *text;
+	const char *second;
+	int64_t number; /* What TEXT means, for options that take a number or a duration. */
+};
+
+struct option {
+	const char *name;
+	enum option_shape shape;
+	const char *placeholder;
+	/* Validates a setting and fills in its number. */
+	int (*parse)(struct setting *setting, struct error *err);
+	const char *help;
+	const char *heading; /* On the first option of each group in --help. */
+	const char *alias;
+	char letter;
+	bool names_host_path; /* Its first value is looked up on the host. */
+};
+
+extern const struct option option_table[OPTION_COUNT];
+
+/* By name or alias, without dashes; NULL if there is none. */
+const struct option *option_find(const char *name);
+const struct option *option_find_letter(char letter);
+
+static inline enum option_id option_id(const struct option *option)
+{
+	return (enum option_id)(option - option_table);
+}

@@ -1,0 +1,32 @@
+/* What the user asked for, as a plain value. A zeroed policy is the sandbox with no options. */
+#pragma once
+
+#include "base/arena.h"
+#include "policy/option.h"
+
+enum {
+	/* Half of the kernel's default limit on mounts in one namespace. */
+	POLICY_MAX_SETTINGS = 50000
+};
+
+struct policy {
+	struct arena arena;
+	LIST(struct setting) settings[OPTION_COUNT];
+	size_t setting_count;
+	text_list command; /* Empty for the user's shell. */
+};
+
+#define AUTO_POLICY __attribute__((cleanup(policy_free)))
+#define POLICY_EACH(setting, policy, id) LIST_EACH(setting, (policy)->settings[id])
+
+/* Validates one use of an option and merges it in. The texts must outlive the policy. */
+int policy_add(struct policy *policy, enum option_id id, const char *text, const char *second,
+	       struct error *err);
+void policy_clear(struct policy *policy, enum option_id id);
+void policy_free(struct policy *policy);
+
+/* The option's last setting, or NULL if it was not given. */
+const struct setting *policy_get(const struct policy *policy, enum option_id id);
+
+/* The setting as the user would type it: "--ro-at ./data /data". */
+const char *policy_describe(struct arena *arena, const struct setting *setting);

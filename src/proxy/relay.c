@@ -1,0 +1,173 @@
+/* Moves bytes between the two terminals without ever blocking on either. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+#include "proxy/terminal.h"
+
+enum {
+	OUTER,
+	MASTER,
+	/* How long to look away from keys that are meant for someone else. */
+	KEYBOARD_PAUSE_MS = 100,
+	/* More than a terminal buffers, so that a process that keeps writing cannot hold us. */
+	DRAIN_ROUNDS = 64,
+};
+
+static bool is_empty(const struct terminal_buffer *buffer)
+{
+	return buffer->start == buffer->end;
+}
+
+/* Returns false at the end of the stream. */
+static bool fill(struct terminal_buffer *buffer, int fd)
+{
+	ssize_t size = read(fd, buffer->bytes, sizeof(buffer->bytes));
+
+	buffer->start = 0;
+	buffer->end = size > 0 ? (size_t)size : 0;
+	return size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR));
+}
+
+static void flush(struct terminal_buffer *buffer, int fd)
+{
+	if (is_empty(buffer))
+		return;
+
+	ssize_t size = write(fd, buffer->bytes + buffer->start, buffer->end - buffer->start);
+
+	if (size >= 0)
+		buffer->start += (size_t)size;
+	else if (errno != EAGAIN && errno != EINTR)
+		buffer->start = buffer->end;
+}
+
+static bool adds_returns(int fd)
+{
+	struct termios modes;
+
+	return tcgetattr(fd, &modes) == 0 && modes.c_oflag & OPOST && modes.c_oflag & ONLCR;
+}
+
+/* Undoes the private terminal's "\n" to "\r\n" when the outer one is going to decide that itself.
+ */
+static void drop_added_returns(struct terminal *terminal)
+{
+	struct terminal_buffer *output = &terminal->output;
+	size_t kept = 0;
+
+	if ((terminal->has_keyboard && !terminal->in_pipeline) || !adds_returns(terminal->outer) ||
+	    !adds_returns(terminal->master))
+		return;
+	for (size_t i = 0; i < output->end; i++)
+		if (output->bytes[i] != '\r' || i + 1 == output->end ||
+		    output->bytes[i + 1] != '\n')
+			output->bytes[kept++] = output->bytes[i];
+	output->end = kept;
+}
+
+static void read_output(struct terminal *terminal)
+{
+	/* Closing the master here would hang up a session that merely has no slave open. */
+	terminal->master_is_quiet = !fill(&terminal->output, terminal->master);
+	if (!is_empty(&terminal->output))
+		drop_added_returns(terminal);
+}
+
+static void note_signal_keys(struct terminal *terminal)
+{
+	const struct terminal_buffer *input = &terminal->input;
+
+	terminal->last_key_signal = 0;
+	if (memchr(input->bytes, terminal->saved.c_cc[VSUSP], input->end))
+		terminal->last_key_signal = SIGTSTP;
+	if (memchr(input->bytes, terminal->saved.c_cc[VINTR], input->end))
+		terminal->last_key_signal = SIGINT;
+}
+
+static bool pager_is_reading(const struct terminal *terminal)
+{
+	struct termios modes;
+
+	return terminal->in_pipeline && tcgetattr(terminal->outer, &modes) == 0 &&
+	       !(modes.c_lflag & ICANON);
+}
+
+/*
+ * Keys can also arrive while the keyboard is not ours: a shell's `fg` sends no signal to a job that
+ * is running, so this is how it shows.
+ */
+static void read_keys(struct terminal *terminal)
+{
+	if (!terminal->has_keyboard) {
+		if (pager_is_reading(terminal) || !terminal_take_keyboard(terminal))
+			terminal->keyboard_paused_until = clock_milliseconds() + KEYBOARD_PAUSE_MS;
+	} else if (!fill(&terminal->input, terminal->outer)) {
+		terminal_release_keyboard(terminal);
+		terminal->keyboard_paused_until = clock_milliseconds() + KEYBOARD_PAUSE_MS;
+	} else if (!is_empty(&terminal->input)) {
+		note_signal_keys(terminal);
+	}
+}
+
+int terminal_watch(const struct terminal *terminal, bool may_take_keyboard,
+		   struct pollfd polled[TERMINAL_POLL_COUNT])
+{
+	polled[OUTER] = polled[MASTER] = (struct pollfd){.fd = -1};
+	if (terminal->master < 0)
+		return -1;
+
+	/* Without a controlling terminal, a command cannot ask for the keyboard by stopping. */
+	bool awaits_keys = terminal_is_interactive(terminal) ||
+			   (terminal->new_session && terminal->fds & (1U << STDIN_FILENO));
+	int pause = clock_until(terminal->keyboard_paused_until);
+
+	polled[OUTER].fd = terminal->outer;
+	if (!pause && is_empty(&terminal->input) &&
+	    (terminal->has_keyboard || (awaits_keys && may_take_keyboard)))
+		polled[OUTER].events |= POLLIN;
+	if (!is_empty(&terminal->output))
+		polled[OUTER].events |= POLLOUT;
+	else
+		polled[MASTER].events |= POLLIN;
+	if (!is_empty(&terminal->input))
+		polled[MASTER].events |= POLLOUT;
+	if (!terminal->master_is_quiet && is_empty(&terminal->output))
+		polled[MASTER].fd = terminal->master;
+	return pause ? pause : -1;
+}
+
+void terminal_transfer(struct terminal *terminal, const struct pollfd polled[TERMINAL_POLL_COUNT])
+{
+	if (terminal->master < 0)
+		return;
+	if (polled[OUTER].revents & (POLLHUP | POLLERR | POLLNVAL)) {
+		/* The window was closed: hang the private terminal up as well. */
+		terminal->has_keyboard = false;
+		fd_close(&terminal->master);
+		return;
+	}
+	if (polled[OUTER].revents & POLLIN)
+		read_keys(terminal);
+	flush(&terminal->input, terminal->master);
+	if (polled[MASTER].revents & ~POLLOUT)
+		read_output(terminal);
+	flush(&terminal->output, terminal->outer);
+}
+
+void terminal_drain(struct terminal *terminal)
+{
+	for (int round = 0; terminal->master >= 0 && round < DRAIN_ROUNDS; round++) {
+		if (is_empty(&terminal->output))
+			read_output(terminal);
+		if (is_empty(&terminal->output))
+			return;
+		while (!is_empty(&terminal->output)) {
+			poll(&(struct pollfd){.fd = terminal->outer, .events = POLLOUT}, 1, -1);
+			flush(&terminal->output, terminal->outer);
+		}
+	}
+}

@@ -1,0 +1,67 @@
+/*
+ * The relay between the caller's terminal (the outer one) and the sandbox's private one. Output is
+ * always relayed. The keyboard is relayed only while it is "taken", with the outer terminal raw.
+ */
+#pragma once
+
+#include <poll.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <termios.h>
+
+#include "base/error.h"
+
+struct terminal_buffer {
+	char bytes[4096];
+	size_t start, end;
+};
+
+struct terminal {
+	unsigned int fds; /* Bit N: descriptor N is the outer terminal. 0: there is no relay. */
+	int outer;
+	int master;
+	bool is_controlling;
+	bool new_session;
+	bool in_pipeline; /* Our output goes to a program that may want the keyboard: a pager. */
+	bool master_is_quiet;
+
+	bool has_keyboard;
+	bool has_copied_modes;
+	struct termios saved, raw;
+	int64_t keyboard_paused_until;
+	int last_key_signal; /* SIGINT or SIGTSTP if the last thing typed was that key. */
+
+	struct terminal_buffer input, output;
+};
+
+enum {
+	TERMINAL_POLL_COUNT = 2
+};
+
+/* Finds out which of descriptors 0 to 2 are the terminal to replace. */
+int terminal_open(struct terminal *terminal, bool new_session, struct error *err);
+
+/* Takes ownership of the private terminal's MASTER. */
+void terminal_attach(struct terminal *terminal, int master);
+
+/* Writes what output is left, restores the outer terminal, and closes both. */
+void terminal_close(struct terminal *terminal);
+
+/* Whether to take the keyboard without waiting for the command to ask for it. */
+bool terminal_is_interactive(const struct terminal *terminal);
+
+/* Returns false in the background. */
+bool terminal_take_keyboard(struct terminal *terminal);
+void terminal_release_keyboard(struct terminal *terminal);
+
+/* Copies the size inwards. Returns whether it changed, which the kernel tells the foreground. */
+bool terminal_resize(struct terminal *terminal);
+
+/* Fills in what to poll for, and returns the timeout. */
+int terminal_watch(const struct terminal *terminal, bool may_take_keyboard,
+		   struct pollfd polled[TERMINAL_POLL_COUNT]);
+void terminal_transfer(struct terminal *terminal, const struct pollfd polled[TERMINAL_POLL_COUNT]);
+
+/* Writes out everything that the private terminal holds now. */
+void terminal_drain(struct terminal *terminal);

@@ -1,0 +1,87 @@
+#include "run/checkup.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/kernel.h"
+#include "base/text.h"
+#include "ops/probe.h"
+#include "run/run.h"
+
+static void add(struct checkup *checkup, const char *name, bool ok, const char *detail,
+		const char *remedy)
+{
+	struct arena *arena = &checkup->arena;
+
+	LIST_ADD(arena, checkup->checks,
+		 (struct check){name, ok, arena_text(arena, detail),
+				ok || !*remedy ? NULL : arena_text(arena, remedy)});
+}
+
+static void check_kernel(struct checkup *checkup)
+{
+	struct utsname system = {0};
+
+	uname(&system);
+	add(checkup, "kernel", strverscmp(system.release, "5.12") >= 0,
+	    arena_format(&checkup->arena, "Linux %s", system.release), "use Linux 5.12 or later");
+}
+
+static void check_exec(struct checkup *checkup)
+{
+	const struct policy no_options = {0};
+	struct run_request request = {.policy = &no_options, .set_up_only = true};
+	struct run_outcome outcome;
+	struct error err;
+	sigset_t mask;
+
+	sigprocmask(SIG_SETMASK, NULL, &mask);
+	checkup->exec_works = run_policy(&request, &outcome, &err) == 0;
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	if (checkup->exec_works)
+		add(checkup, "exec", true, "user namespaces, mounts and seccomp work", "");
+	else
+		add(checkup, "exec", false, err.text, err.remedy);
+}
+
+static void check_landlock(struct checkup *checkup)
+{
+	int abi = probe_landlock();
+
+	add(checkup, "landlock", abi >= LANDLOCK_ABI_SCOPES,
+	    abi ? arena_format(&checkup->arena, "ABI %d, %s the signal and abstract-socket scopes",
+			       abi, abi >= LANDLOCK_ABI_SCOPES ? "with" : "without")
+		: "turned off, or not in this kernel",
+	    "use Linux 6.12 or later with landlock in its lsm= list; until then, --net also reaches the host's abstract sockets");
+}
+
+/* An option is supported if a plan with it can be made, and gives no warning of its own. */
+static void check_option(struct checkup *checkup, const char *name, enum option_id id,
+			 const char *value, const char *when_fine)
+{
+	AUTO_POLICY struct policy policy = {0};
+	AUTO_FACTS struct facts facts = {0};
+	AUTO_PLAN struct plan plan = {0};
+	struct error err;
+
+	if (policy_add(&policy, id, value, NULL, &err) < 0 ||
+	    run_foresee(&policy, &facts, &plan, &err) < 0)
+		add(checkup, name, false, err.text, err.remedy);
+	else if (plan.warnings.count > 0)
+		add(checkup, name, false, plan.warnings.items[0], "");
+	else
+		add(checkup, name, true, when_fine, "");
+}
+
+void checkup_run(struct checkup *checkup)
+{
+	check_kernel(checkup);
+	check_exec(checkup);
+	check_landlock(checkup);
+	if (geteuid() == 0)
+		check_option(checkup, "id-mapping", OPTION_RW, ".",
+			     "with --rw . here, root's command gets an unprivileged UID");
+	check_option(checkup, "wayland", OPTION_WAYLAND, NULL, "the compositor's socket is there");
+	check_option(checkup, "pulse", OPTION_PULSE, NULL, "the sound server's socket is there");
+}

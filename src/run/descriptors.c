@@ -1,0 +1,57 @@
+#include "run/descriptors.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+
+int descriptors_fill_standard(struct error *err)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+			return error_errno(
+				err, "descriptor %d is closed, and cannot open /dev/null", fd);
+	return 0;
+}
+
+/*
+ * `echo > /dev/stderr` opens the pipe anew, and that checks its mode against the command's UID. A
+ * pipe has no name, so this opens it only to those who may already look into a holder's /proc.
+ */
+static void open_pipe_to_other_uids(int fd)
+{
+	mode_t needed = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY ? S_IROTH : S_IWOTH;
+	struct statfs filesystem;
+	struct stat status;
+
+	if (fstatfs(fd, &filesystem) == 0 && filesystem.f_type == PIPEFS_MAGIC &&
+	    fstat(fd, &status) == 0)
+		fchmod(fd, (status.st_mode & ACCESSPERMS) | needed);
+}
+
+void descriptors_prepare(const struct plan *plan)
+{
+	if (plan->ids.method == IDS_CALLER)
+		return;
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		open_pipe_to_other_uids(fd);
+	LIST_EACH(fd, plan->kept_fds)
+		open_pipe_to_other_uids(*fd);
+}
+
+void descriptors_let_go(const struct plan *plan)
+{
+	if (plan->command.count == 0)
+		return;
+
+	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	/* Standard error stays, for our own words. */
+	dup2(null, STDIN_FILENO);
+	dup2(null, STDOUT_FILENO);
+	LIST_EACH(fd, plan->kept_fds)
+		dup3(null, *fd, O_CLOEXEC);
+}

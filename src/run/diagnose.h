@@ -1,0 +1,11 @@
+/* Turns a bare failure into its cause and remedy, by looking at the host. Never on the fast path.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Rewrites ERR if more can be said. Returns its negated code. */
+int diagnose_failure(struct facts *facts, const struct plan *plan, struct error *err);
+
+/* A warning if the sandbox is the likely reason for how the command ended; otherwise NULL. */
+const char *diagnose_exit(struct facts *facts, const struct plan *plan, int wait_status);

@@ -1,0 +1,38 @@
+/* The process that stays on the host and stands in for the command. */
+#pragma once
+
+#include <sys/signalfd.h>
+
+#include "ns/spawn.h"
+#include "proxy/terminal.h"
+#include "run/run.h"
+
+struct launcher {
+	const struct plan *plan;
+	struct sandbox sandbox;
+	int signals;
+	bool has_exited;
+	int wait_status;
+
+	bool inner_foreground; /* What init was last told. */
+	bool was_asked_to_stop;
+	bool saw_terminal_interrupt;
+	struct terminal terminal;
+};
+
+/* Starts the plan's sandbox, and returns when all of it is gone. */
+int launcher_run(const struct plan *plan, struct run_outcome *outcome, struct error *err);
+
+/* Job control, in job.c. */
+
+/* Tells init whether the keyboard is ours, taking it if the command is interactive. */
+void job_claim_terminal(struct launcher *launcher);
+
+/* Tells init if the relay has gained or lost the keyboard. */
+void job_follow_keyboard(struct launcher *launcher);
+void job_forward_signal(struct launcher *launcher, const struct signalfd_siginfo *info);
+void job_mirror_stop(struct launcher *launcher, int number);
+
+/* Whether Ctrl-C ended the command. If only the sandbox has had that SIGINT, our job gets it now.
+ */
+bool job_share_interrupt(const struct launcher *launcher);

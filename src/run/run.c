@@ -1,0 +1,77 @@
+#include "run/run.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "ns/ids.h"
+#include "ops/directory.h"
+#include "ops/probe.h"
+#include "run/descriptors.h"
+#include "run/diagnose.h"
+#include "run/launcher.h"
+
+int run_adopt_process(struct error *err)
+{
+	/* While SIGCHLD is ignored, the kernel reaps children and their status is lost. */
+	signal(SIGCHLD, SIG_DFL);
+	return descriptors_fill_standard(err);
+}
+
+static int apply_host_ops(const struct plan *plan, struct error *err)
+{
+	LIST_EACH(op, plan->host_ops)
+		if (directory_make(op->path, err) < 0)
+			return error_context(err, op->origin);
+	return 0;
+}
+
+/* Whether root's shares can be ID-mapped shows only in trying. If not, the plan changes. */
+static int plan_without_id_mapping(const struct policy *policy, struct facts *facts,
+				   struct plan *plan, struct error *err)
+{
+	if (err->kind != ERROR_ID_MAPPING || facts->root.obstacle)
+		return -err->code;
+	facts->root.obstacle = arena_text(&facts->arena, err->text);
+	plan_free(plan);
+	return plan_build(policy, facts, plan, err);
+}
+
+static int run_plan(const struct run_request *request, struct plan *plan,
+		    struct run_outcome *outcome, struct error *err)
+{
+	if (request->set_up_only)
+		plan->command.count = 0;
+	else
+		request->announce(request->listener, plan);
+	TRY(apply_host_ops(plan, err));
+	return launcher_run(plan, outcome, err);
+}
+
+int run_policy(const struct run_request *request, struct run_outcome *outcome, struct error *err)
+{
+	AUTO_FACTS struct facts facts = {0};
+	AUTO_PLAN struct plan plan = {0};
+
+	TRY(probe_facts(request->policy, &facts, err));
+	TRY(plan_build(request->policy, &facts, &plan, err));
+	if (run_plan(request, &plan, outcome, err) < 0 &&
+	    (plan_without_id_mapping(request->policy, &facts, &plan, err) < 0 ||
+	     run_plan(request, &plan, outcome, err) < 0))
+		return diagnose_failure(&facts, &plan, err);
+
+	const char *hint = diagnose_exit(&facts, &plan, outcome->wait_status);
+
+	if (hint)
+		request->notify(request->listener, hint);
+	return 0;
+}
+
+int run_foresee(const struct policy *policy, struct facts *facts, struct plan *plan,
+		struct error *err)
+{
+	TRY(probe_facts(policy, facts, err));
+	TRY(plan_build(policy, facts, plan, err));
+	if (ids_rehearse(plan, err) == 0 || err->kind != ERROR_ID_MAPPING)
+		return 0;
+	return plan_without_id_mapping(policy, facts, plan, err);
+}
