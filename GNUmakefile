@@ -4,12 +4,13 @@
 # make lint       formatting, static analysis, shell scripts, layering
 # WERROR=1 turns warnings into errors.
 
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 CJSON_SOURCE ?= $(BUILD)/cjson
-TESTS ?= *
+TESTS ?=
 VERSION := 0.1.0
+PICK = $(if $(TESTS),--filter '$(TESTS)')
 
 LIBRARIES := libcap libcjson
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
@@ -20,30 +21,31 @@ SANITIZERS := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-r
 PREPROCESS := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(CPPFLAGS)
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
-LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 libraries = $(shell $(PKG_CONFIG) --libs $(1))
 
 GENERATOR_SOURCES := $(addprefix src/ns/filter_,generate.c compile.c calls.c fold.c)
 SOURCES := $(filter-out $(GENERATOR_SOURCES),$(wildcard src/*/*.c)) $(BUILD)/filter_variants.c
-UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES))
+UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES)) \
+	$(filter-out %generate.c,$(GENERATOR_SOURCES))
 E2E_SOURCES := $(wildcard tests/e2e/*.c tests/harness/*.c src/base/*.c)
-PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/%,$(wildcard tests/programs/*.c))
-C_FILES := $(shell find src tests scripts -name '*.[ch]')
-SHELL_FILES := .ci/run $(shell grep -rlE '^.!/.*sh$$' scripts tests)
+PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/programs/%,$(wildcard tests/programs/*.c))
+C_FILES = $(shell find src tests scripts -name '*.[ch]')
+SHELL_FILES = .ci/run $(shell grep -rlE '^.!/.*sh$$' scripts tests)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
-.PHONY: all static check check-unit check-e2e lint format clean
+.PHONY: all static test-programs check check-unit check-e2e lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/fortify
 static: $(BUILD)/fortify-static
 
 $(BUILD)/fortify: $(call objects,plain,$(SOURCES))
-	$(LINK) -pie -o $@ $^ $(call libraries,$(LIBRARIES))
+	$(LINK) -Wl,--gc-sections -pie -o $@ $^ $(call libraries,$(LIBRARIES))
 
 $(BUILD)/fortify-static: $(call objects,plain,$(SOURCES)) $(BUILD)/cJSON.o
-	$(LINK) -static-pie -o $@ $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
+	$(LINK) -Wl,--gc-sections -static-pie -o $@ $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
 
 $(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
@@ -75,29 +77,31 @@ $(BUILD)/bench: $(call objects,plain,scripts/bench.c $(wildcard src/base/*.c))
 
 $(BUILD)/tests/unit: $(call objects,plain,$(UNIT_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
+	$(LINK) -o $@ $^ $(call libraries,$(LIBRARIES) libseccomp criterion)
 
 $(BUILD)/tests/unit-sanitized: $(call objects,sanitized,$(UNIT_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
+	$(LINK) $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) libseccomp criterion)
 
 $(BUILD)/tests/e2e: $(call objects,plain,$(E2E_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(call libraries,libcjson criterion)
+	$(LINK) -o $@ $^ $(call libraries,criterion)
 
-$(PROGRAMS): $(BUILD)/tests/%: $(BUILD)/plain/tests/programs/%.o
+$(PROGRAMS): $(BUILD)/programs/%: $(BUILD)/plain/tests/programs/%.o
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^
+	$(LINK) -o $@ $^ $(call libraries,libseccomp)
+
+test-programs: all static $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized e2e)
 
 check: check-unit check-e2e
 
 check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
-	$(BUILD)/tests/unit --filter '$(TESTS)'
-	$(BUILD)/tests/unit-sanitized --filter '$(TESTS)'
+	$(BUILD)/tests/unit $(PICK)
+	$(BUILD)/tests/unit-sanitized $(PICK)
 
 # These tests mostly wait, so more of them run at once than there are processors.
 check-e2e: all static $(BUILD)/tests/e2e $(PROGRAMS)
-	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 --filter '$(TESTS)'
+	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 $(PICK)
 
 lint: $(BUILD)/version.h
 	clang-format --dry-run --Werror $(C_FILES)

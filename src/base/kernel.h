@@ -40,6 +40,14 @@ static inline int kernel_openat2(int directory, const char *path, int flags, uin
 	return (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
 }
 
+/* Unlike signal(), this also reaches the numbers that the C library keeps for itself. */
+static inline void kernel_reset_signal(int number)
+{
+	static const uint64_t default_action[4];
+
+	syscall(SYS_rt_sigaction, number, default_action, NULL, NSIG / 8);
+}
+
 /* fork() with clone flags. It uses clone rather than clone3, which sandboxes refuse. */
 static inline pid_t kernel_fork(unsigned long flags)
 {

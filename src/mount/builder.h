@@ -46,5 +46,5 @@ int target_prepare(struct builder *builder, const struct mount_op *op, struct pl
 		   struct error *err);
 int target_attach(struct builder *builder, const struct mount_op *op, int tree, struct error *err);
 
-/* Replaces the read-only *DIRECTORY by a private one that shows the same entries. */
+/* Replaces the unwritable *DIRECTORY by a private one that shows the same entries. */
 int graft_directory(struct builder *builder, int *directory);

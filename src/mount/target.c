@@ -34,7 +34,7 @@ static int make_in_parent(struct builder *builder, const char *name, const struc
 		return 0;
 	if (errno == EEXIST)
 		return 1;
-	if (errno != EROFS || graft_directory(builder, &builder->parent) < 0)
+	if ((errno != EROFS && errno != EACCES) || graft_directory(builder, &builder->parent) < 0)
 		return -1;
 	if (text_equal(builder->parent_path, "/"))
 		fd_replace(&builder->root, fcntl(builder->parent, F_DUPFD_CLOEXEC, 0));

@@ -1,16 +1,17 @@
 /* Starts the command. */
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdalign.h>
 #include <unistd.h>
 
 #include "base/status.h"
 #include "ns/init.h"
 
-/*
- * vfork() saves copying init's memory and lets the child report by a plain store. Init has no
- * signal handler that could run in the child.
- */
-/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+static int do_nothing(void *unused)
+{
+	return unused != NULL;
+}
 
 /*
  * A group leader may not call setsid(), so a command that would not be one outside must not be. Its
@@ -18,16 +19,22 @@
  */
 int init_found_group(struct init *init, struct error *err)
 {
+	static alignas(16) char stack[4096];
+
 	if (init->request->leads_group)
 		return 0;
-
-	pid_t founder = vfork();
-
-	if (founder == 0)
-		_exit(setpgid(0, 0));
-	init->group = founder;
-	return founder < 0 ? error_errno(err, "cannot make a process group") : 0;
+	init->group = clone(do_nothing, stack + sizeof(stack),
+			    CLONE_VM | CLONE_FS | CLONE_FILES | SIGCHLD, NULL);
+	if (init->group < 0 || setpgid(init->group, 0) < 0)
+		return error_errno(err, "cannot make a process group");
+	return 0;
 }
+
+/*
+ * vfork() saves copying init's memory and lets the child report by a plain store. Init has no
+ * signal handler that could run in the child.
+ */
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 
 static void become_command(const struct init *init, struct error *err)
 {

@@ -45,12 +45,33 @@ static int refuse_families(scmp_filter_ctx filter, int call)
 	return refuse_if(filter, call, SCMP_A0(SCMP_CMP_GT, AF_NETLINK));
 }
 
+/* The 32-bit ABI that --multiarch adds, or 0. */
+static uint32_t second_abi(unsigned int features)
+{
+	if (!(features & FILTER_MULTIARCH))
+		return 0;
+	if (seccomp_arch_native() == SCMP_ARCH_X86_64)
+		return SCMP_ARCH_X86;
+	return seccomp_arch_native() == SCMP_ARCH_AARCH64 ? SCMP_ARCH_ARM : 0;
+}
+
+/* The rules that are added afterwards hold for it too. */
+static int add_second_abi(scmp_filter_ctx filter, unsigned int features)
+{
+	return second_abi(features) ? seccomp_arch_add(filter, second_abi(features)) : 0;
+}
+
 static int add_argument_rules(scmp_filter_ctx filter, unsigned int features)
 {
-	TRY(refuse_if(filter, SCMP_SYS(ioctl), int_equal(1, TIOCSTI)));
-	TRY(refuse_if(filter, SCMP_SYS(ioctl), int_equal(1, TIOCLINUX)));
+	/*
+	 * For the native ABI only. The 32-bit C library goes through socketcall, which keeps the
+	 * family where no filter can read it; libseccomp would refuse every socket there.
+	 */
 	TRY(refuse_families(filter, SCMP_SYS(socket)));
 	TRY(refuse_families(filter, SCMP_SYS(socketpair)));
+	TRY(add_second_abi(filter, features));
+	TRY(refuse_if(filter, SCMP_SYS(ioctl), int_equal(1, TIOCSTI)));
+	TRY(refuse_if(filter, SCMP_SYS(ioctl), int_equal(1, TIOCLINUX)));
 	/* Every other kind of namespace takes a capability, which only this kind can give. */
 	if (!(features & FILTER_USERNS)) {
 		TRY(refuse_if(filter, SCMP_SYS(clone), bits_set(0, CLONE_NEWUSER)));
@@ -63,6 +84,7 @@ static int add_call_rules(scmp_filter_ctx filter, unsigned int features)
 {
 	AUTO_ARENA struct arena arena = {0};
 
+	TRY(add_second_abi(filter, features));
 	for (size_t i = 0; i < filter_group_count; i++) {
 		text_list names = text_split(&arena, filter_groups[i].names, " ");
 		uint32_t action = filter_groups[i].needs & ~features ? REFUSE : SCMP_ACT_ALLOW;
@@ -75,16 +97,6 @@ static int add_call_rules(scmp_filter_ctx filter, unsigned int features)
 		}
 	}
 	return 0;
-}
-
-/* The 32-bit ABI that --multiarch adds, or 0. */
-static uint32_t second_abi(unsigned int features)
-{
-	if (!(features & FILTER_MULTIARCH))
-		return 0;
-	if (seccomp_arch_native() == SCMP_ARCH_X86_64)
-		return SCMP_ARCH_X86;
-	return seccomp_arch_native() == SCMP_ARCH_AARCH64 ? SCMP_ARCH_ARM : 0;
 }
 
 static int export_to(struct arena *arena, scmp_filter_ctx filter, filter_program *program)
@@ -125,8 +137,6 @@ static int append_program(struct arena *arena, unsigned int features, uint32_t o
 	if (!filter)
 		return -ENOMEM;
 	TRY(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, UNKNOWN));
-	if (second_abi(features))
-		TRY(seccomp_arch_add(filter, second_abi(features)));
 	TRY(add_rules(filter, features));
 	return export_to(arena, filter, program);
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/kernel.h"
 #include "base/message.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -83,7 +84,7 @@ static int watch_children(struct init *init, struct error *err)
 	sigset_t set;
 
 	for (int number = 1; number < NSIG; number++)
-		signal(number, SIG_DFL);
+		kernel_reset_signal(number);
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
 	init->child_signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);

@@ -53,6 +53,11 @@ static int check_loser(struct planner *planner, const struct mount_op *winner,
 	bool stricter = winner->kind != MOUNT_SYMLINK && loser->kind != MOUNT_SYMLINK &&
 			tree_strictness(winner) > tree_strictness(loser);
 
+	if (winner->kind == MOUNT_BIND && !winner->is_directory && loser->is_directory) {
+		error_set(planner->err, EISDIR, "%s: cannot put a file at %s, which is a directory",
+			  winner->origin, winner->target);
+		return error_remedy(planner->err, "give the whole path that it should have inside");
+	}
 	if (loser->rank != RANK_ASKED || alike || stricter)
 		return 0;
 	error_set(planner->err, EEXIST, "%s and %s both put something at %s", winner->origin,

@@ -35,6 +35,9 @@ int plan_confinement(struct planner *planner)
 	/* Rules on files forbid all mounting; before REFER, also all moves between directories. */
 	plan->landlock.files = abi >= LANDLOCK_ABI_REFER && !(plan->filter & FILTER_MOUNT);
 
+	if (plan->filter & FILTER_MULTIARCH)
+		LIST_ADD(planner->arena, plan->notes,
+			 "with --multiarch, 32-bit calls can open sockets of any family");
 	if (!plan->landlock.scopes)
 		LIST_ADD(
 			planner->arena, plan->notes,
