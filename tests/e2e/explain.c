@@ -1,0 +1,70 @@
+/* explain, doctor and --help. */
+#include "harness/shell.h"
+
+SUITE(explain);
+
+Test(explain, each_step_has_its_origin_and_nothing_changes)
+{
+	prints("fortify explain --rw . --home kept --env A=1 -- touch new | grep -v default |"
+	       "sed \"s|$T||g\" | tr -s ' '; ls",
+	       "host /work/kept make this directory [--home kept]\n"
+	       "share /home read-write, from /work/kept [--home kept]\n"
+	       "share /work read-write [--rw .]\n"
+	       "env A 1 [--env A=1]\n"
+	       "run touch new [command]");
+}
+
+Test(explain, json_is_valid_whatever_the_paths)
+{
+	prints("mkdir $'a\"\\n\\xff'; fortify explain --json --ro a* -- x '' | python3 -c '\n"
+	       "import json, sys; plan = json.load(sys.stdin)\n"
+	       "print(plan[\"command\"], ascii([step[\"subject\"][-4:] for step in plan[\"steps\"] "
+	       "if step[\"origin\"].startswith(\"--ro\")]))'",
+	       "['x', ''] ['a\"\\n\\ufffd']");
+}
+
+Test(explain, a_paths_verdict_is_what_exec_does)
+{
+	succeeds("mkdir -p a/b; ln -s /usr a/link; touch ~/file");
+	prints("rules='--rw . --ro a'\n"
+	       "for path in $PWD $PWD/a/b $PWD/a/link /usr/bin /tmp ~ ~/file /srv; do\n"
+	       "  said=$(fortify explain $rules --json --path $path | jq -r .access)\n"
+	       "  done=$(fortify exec $rules sh -c 'if [ -w $0 ]; then echo read-write; "
+	       "elif [ -e $0 ]; then echo read-only; else echo absent; fi' $path)\n"
+	       "  [ $said = $done ] && echo $said\n"
+	       "done | xargs",
+	       "read-write read-only read-only read-only read-write read-write absent absent");
+	prints("fortify explain --rw . --ro a --path a/b",
+	       succeeds("echo read-only $PWD/a/b [--ro a]"));
+}
+
+Test(explain, verbose_says_the_steps_on_standard_error)
+{
+	prints("fortify exec -v --net echo out 2>said; grep -c '^fortify: network.*--net' said",
+	       "out\n1");
+}
+
+Test(explain, doctor_gives_a_remedy_for_what_is_missing)
+{
+	prints("fortify doctor --json | jq -r '.ok, (.checks[] | select(.name == \"wayland\") |"
+	       "[.ok, (.remedy | contains(\"WAYLAND_DISPLAY\"))] | @text)'",
+	       "true\n[false,true]");
+}
+
+Test(explain, help_and_version_work_everywhere)
+{
+	succeeds("for command in '' $(fortify --help | awk '/^  [a-z]+   /{print $1}'); do\n"
+		 "  fortify $command --help | grep '^Usage: fortify'\n"
+		 "  fortify $command --version | grep '^fortify [0-9]'\n"
+		 "done");
+	refuses("fortify --help >/dev/full", "No space left");
+}
+
+Test(explain, the_manual_has_every_option)
+{
+	prints("for option in $(fortify exec --help | grep -oE '^  (-., )?--[a-z0-9-]+' | "
+	       "grep -o -- '--.*'); do\n"
+	       "  grep -qE -- \"\\`$option[ \\`]\" \"$SOURCE/docs/reference.md\" || echo $option\n"
+	       "done; echo none missing",
+	       "none missing");
+}

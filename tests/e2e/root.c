@@ -1,0 +1,62 @@
+/* A root caller, as is usual in CI. */
+#include "harness/shell.h"
+
+SUITE(root);
+
+Test(root, the_command_is_root_only_inside)
+{
+	world_act_as_root();
+	prints("fortify exec id -u", "0");
+	succeeds("head -c1 /etc/shadow; test -w /proc/sys/kernel/core_pattern");
+	fails("fortify exec cat /etc/shadow", "Permission denied");
+	fails("fortify exec test -w /proc/sys/kernel/core_pattern", "");
+	prints("setpriv --groups 0,42 fortify exec sh -c 'id -G; awk \"{print \\$2 != 0}\" "
+	       "/proc/self/uid_map'",
+	       "0\n1");
+}
+
+Test(root, the_paths_it_names_are_its_own)
+{
+	world_act_as_root();
+	succeeds("mkdir -m 700 mine; echo text >mine/file; chmod 600 mine/file");
+	prints("fortify exec --rw mine --chdir mine sh -c 'cat file; touch new'; stat -c %U mine/new",
+	       "text\nroot");
+	prints("fortify exec --rw . touch theirs; stat -c %U theirs", "tester");
+	prints("fortify exec --home kept touch file; stat -c %U kept/file", "root");
+}
+
+Test(root, standard_streams_can_be_reopened)
+{
+	world_act_as_root();
+	prints("echo text | fortify exec sh -c 'cat /dev/stdin >/dev/stderr' 2>&1 | cat", "text");
+}
+
+Test(root, where_it_cannot_map_it_says_what_that_exposes)
+{
+	world_act_as_root();
+	succeeds("mkdir plain; mount -t ramfs ramfs plain");
+	prints("fortify exec --rw plain sh -c 'head -c4 /etc/shadow; echo; grep CapEff "
+	       "/proc/self/status | cut -f2' 2>said; grep -c '^fortify: warning: .*/etc/shadow' said;"
+	       "wc -l <said",
+	       "root\n0000000000000000\n1\n1");
+	fails("fortify exec --rw plain test -w /proc/sys/kernel/core_pattern", "warning");
+	succeeds("fortify explain --rw plain | grep '^warning: .*cannot ID-map'");
+}
+
+Test(root, a_container_without_sys_admin_gets_the_same_warning)
+{
+	world_act_as_root();
+	exits("setpriv --bounding-set -sys_admin fortify exec --rw /run touch /run/new", 0,
+	      "warning: the command stays the host's root");
+}
+
+Test(root, nothing_survives_a_kill_at_any_instant)
+{
+	world_act_as_root();
+	prints("parent killer fortify exec --rw . sh -c 'sleep 600 & sleep 600'", "0");
+}
+
+Test(root, a_disguised_user_needs_no_warning)
+{
+	prints("unshare -Ur fortify exec id -u", "0");
+}

@@ -1,0 +1,45 @@
+/* --pulse, against real sound servers. */
+#include "harness/desktop.h"
+
+SUITE(sound);
+
+#define PLAY "--ro tone.raw paplay --raw $PWD/tone.raw"
+
+Test(sound, paplay_reaches_pulseaudio)
+{
+	desktop_start_pulseaudio("");
+	desktop_make_tone();
+	fails("fortify exec " PLAY, "Connection refused");
+	desktop_hear("fortify exec --pulse " PLAY);
+}
+
+Test(sound, paplay_reaches_pipewire_pulse)
+{
+	desktop_start_pipewire();
+	desktop_make_tone();
+	desktop_hear("fortify exec --pulse " PLAY);
+}
+
+Test(sound, pulse_server_is_obeyed_in_all_its_spellings)
+{
+	desktop_start_pulseaudio("");
+	succeeds("mv $XDG_RUNTIME_DIR/pulse/native socket");
+	refuses("fortify exec --pulse true", "--pulse: no server at", "PULSE_SERVER");
+	succeeds(
+		"for server in $PWD/socket unix:$PWD/socket \"{id}unix:/none unix:$PWD/socket\"; do\n"
+		"  PULSE_SERVER=$server fortify exec --pulse pactl info\n"
+		"done");
+	refuses("PULSE_SERVER=tcp:localhost fortify exec --pulse true", "add --net");
+}
+
+Test(sound, the_cookie_is_found_in_its_usual_places)
+{
+	const char *show = "fortify exec --pulse sh -c 'cat $PULSE_COOKIE'";
+
+	desktop_start_pulseaudio("");
+	prints(format("rm ~/.config/pulse/cookie; echo old >~/.pulse-cookie; %s", show), "old");
+	prints(format("echo usual >~/.config/pulse/cookie; %s", show), "usual");
+	prints(format("mkdir pulse; echo moved >pulse/cookie; XDG_CONFIG_HOME=$PWD %s", show),
+	       "moved");
+	prints(format("echo named >file; PULSE_COOKIE=$PWD/file %s", show), "named");
+}

@@ -1,0 +1,101 @@
+/* The system call filter, and the options that widen it. */
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "harness/shell.h"
+
+SUITE(syscalls);
+
+#define EVERYTHING "--nest --devel --multiarch "
+
+static void refused_unless(const char *action, const char *option)
+{
+	prints(format(EXEC "attempt %s", action), "EPERM");
+	prints(format(EXEC "%s attempt %s", option, action), "ok");
+}
+
+/* Outside, the kernel either obeys or has a reason of its own, which is never EPERM here. */
+static void always_refused(const char *action)
+{
+	cr_expect_str_neq(succeeds(format("attempt %s", action)), "EPERM", "%s", action);
+	prints(format(EXEC EVERYTHING "attempt %s", action), "EPERM");
+}
+
+Test(syscalls, typing_into_a_terminal_is_always_refused)
+{
+	const unsigned long requests[] = {TIOCSTI, TIOCLINUX};
+
+	for (size_t i = 0; i < COUNT_OF(requests); i++) {
+		prints(format(EXEC "attempt ioctl %lu", requests[i]), "EPERM");
+		always_refused(format("ioctl %lu", requests[i]));
+		always_refused(format("ioctl 0xdeadbeef%08lx", requests[i]));
+	}
+	prints(format(EXEC "attempt ioctl %d", TIOCSWINSZ), "ok");
+}
+
+#ifdef __x86_64__
+Test(syscalls, foreign_abis_need_multiarch_and_get_the_same_rules)
+{
+	prints(EXEC "attempt getpid32", "ENOSYS");
+	prints(EXEC "--multiarch attempt getpid32", "ok");
+	prints(format(EXEC "attempt ioctl32 %d", TIOCSTI), "ENOSYS");
+	prints(format(EXEC "--multiarch attempt ioctl32 %d", TIOCSWINSZ), "ok");
+	always_refused(format("ioctl32 %d", TIOCSTI));
+	always_refused(format("ioctl32 %d", TIOCLINUX));
+	prints(format(EXEC EVERYTHING "attempt syscall %d", 0x40000000 + 514), "ENOSYS");
+}
+
+Test(syscalls, a_32_bit_program_is_told_what_it_lacks)
+{
+	succeeds("echo '.globl _start; _start: mov $1, %eax; mov $7, %ebx; int $0x80; hlt' |"
+		 "gcc -m32 -nostdlib -static -x assembler -o old -");
+	exits("fortify exec --ro . ./old", 139, "add --multiarch");
+	exits("fortify exec --ro . --multiarch ./old", 7, "");
+}
+#endif
+
+Test(syscalls, known_calls_get_eperm_and_unknown_ones_enosys)
+{
+	always_refused("keyctl");
+	always_refused(format("syscall %d", SYS_io_uring_setup));
+	prints("attempt clone3", "EINVAL");
+	prints(EXEC EVERYTHING "attempt clone3", "ENOSYS");
+	prints(EXEC "attempt syscall 1000", "ENOSYS");
+}
+
+Test(syscalls, only_common_socket_families_are_allowed)
+{
+	prints(format(EXEC "attempt socket %d", AF_INET), "ok");
+	prints(format(EXEC "attempt socket %d", AF_NETLINK), "ok");
+	always_refused(format("socket %d", AF_VSOCK));
+	always_refused(format("socket 0x1%08x", AF_VSOCK));
+}
+
+Test(syscalls, userns_allows_namespaces_but_no_mounting)
+{
+	refused_unless("userns", "--userns");
+	refused_unless("chroot", "--userns");
+	prints(EXEC "--userns attempt mount", "EPERM");
+	prints(EXEC "--userns --no-userns attempt userns", "EPERM");
+}
+
+Test(syscalls, nest_allows_other_sandboxes)
+{
+	refused_unless("mount", "--nest");
+	prints(EXEC "--nest fortify exec echo nested", "nested");
+	refuses(EXEC "fortify exec true", "start the outer one with --nest");
+}
+
+Test(syscalls, nesting_cannot_make_a_share_writable)
+{
+	const char *remount = "--nest unshare -Urm sh -c 'mount -o remount,bind,rw . ; touch new'";
+
+	fails(format("fortify exec --ro . %s", remount), "Read-only file system");
+	succeeds(format("fortify exec --rw . %s", remount));
+}
+
+Test(syscalls, devel_allows_debuggers)
+{
+	refused_unless("ptrace", "--devel");
+}

@@ -1,0 +1,210 @@
+/* A shell inside feels like one outside. */
+#include <unistd.h>
+
+#include "harness/console.h"
+
+SUITE(terminal);
+
+#define INNER "inner> "
+#define SAYS_UP "echo u\\p; "
+
+static struct console *open_inner_shell(void)
+{
+	struct console *console = console_open();
+
+	console_run(console, "fortify exec --env PS1=inner\\>\\  bash --norc", INNER);
+	return console;
+}
+
+/* Bash restores the modes after some deaths, so they are looked at from a plain script. */
+static void check_modes_survive(struct console *console, const char *launch, const char *keys)
+{
+	succeeds(format("cat >script <<'END'\ntrap : INT; before=$(stty -g)\n%s\n"
+			"[ $before = $(stty -g) ] && echo modes=kept. || echo modes=lost.\nEND",
+			launch));
+	console_type(console, "bash script\r");
+	if (keys) {
+		console_see(console, "up\r");
+		console_type(console, keys);
+	}
+	console_see(console, "modes=");
+	cr_expect_str_eq(console_see(console, "."), "kept", "%s", launch);
+	console_see(console, PROMPT);
+}
+
+Test(terminal, it_is_private_and_has_a_name)
+{
+	struct console *console = open_inner_shell();
+
+	console_run(console, "echo $(tty) $(ls /dev/pts) >/dev/tty", "/dev/pts/0 0 ptmx\r\n");
+	console_run(console, "exit 3", "exit\r\n");
+	console_see_status(console, 3);
+}
+
+Test(terminal, the_inner_shell_has_job_control)
+{
+	struct console *console = open_inner_shell();
+
+	console_run(console, "sh -c '" SAYS_UP "read x; echo \\[$x]; exec sleep 600'", "up\r");
+	console_type(console, CTRL_Z);
+	console_see(console, "Stopped");
+	console_see(console, INNER);
+	console_run(console, "fg", "sleep 600");
+	console_run(console, "text", "[text]");
+	console_type(console, CTRL_C);
+	console_see(console, INNER);
+	console_run(console, "echo status=$?", "status=130");
+}
+
+Test(terminal, ctrl_c_reaches_the_handler_once)
+{
+	struct console *console = console_open();
+
+	console_run(console,
+		    "fortify exec sh -c 'trap \"n=\\$((n+1))\" INT; " SAYS_UP
+		    "until [ $n ]; do sleep .02; done; sleep .3; echo got=$n; exit 9'",
+		    "up\r");
+	console_type(console, CTRL_C);
+	console_see(console, "got=1");
+	console_see_status(console, 9);
+}
+
+Test(terminal, ctrl_c_ends_a_loop_around_it)
+{
+	struct console *console = console_open();
+
+	console_run(console,
+		    "bash -c \"while :; do fortify exec sh -c '" SAYS_UP "exec sleep 600'; done\"",
+		    "up\r");
+	console_type(console, CTRL_C);
+	console_see_status(console, 130);
+}
+
+Test(terminal, ctrl_z_stops_the_job_and_fg_resumes_it)
+{
+	struct console *console = console_open();
+
+	console_run(console, "fortify exec sh -c '" SAYS_UP "read x; echo \\[$x]'", "up\r");
+	console_type(console, CTRL_Z);
+	console_see(console, "Stopped");
+	console_see_status(console, 148);
+	console_run(console, "fg", "read x");
+	console_run(console, "text", "[text]");
+	console_see_status(console, 0);
+}
+
+Test(terminal, the_size_follows_the_window)
+{
+	struct console *console = console_open();
+
+	console_run(console,
+		    "fortify exec sh -c 'trap \"stty size; exit\" WINCH; stty size; "
+		    "while :; do sleep .02; done'",
+		    "24 80");
+	console_resize(console, 50, 132);
+	console_see(console, "50 132");
+}
+
+Test(terminal, in_the_background_it_writes_but_leaves_the_keyboard_alone)
+{
+	struct console *console = console_open();
+
+	console_run(console, "set -b; fortify exec sh -c '" SAYS_UP "read x; echo \\[$x]' &",
+		    "up\r");
+	console_see(console, "Stopped");
+	console_run(console, "echo $((6 * 7))", "42");
+	console_run(console, "fg", "read x");
+	console_run(console, "text", "[text]");
+	console_see_status(console, 0);
+}
+
+Test(terminal, bg_lets_a_stopped_job_finish)
+{
+	struct console *console = console_open();
+
+	console_run(console,
+		    "fortify exec --ro . sh -c '" SAYS_UP
+		    "until [ -e go ]; do sleep .02; done; echo $((6 * 7))'",
+		    "up\r");
+	console_type(console, CTRL_Z);
+	console_see(console, "Stopped");
+	console_run(console, "bg; touch go; wait", "42");
+	console_see_status(console, 0);
+}
+
+Test(terminal, a_pager_after_it_keeps_the_keyboard)
+{
+	struct console *console = console_open();
+
+	console_run(console, "fortify exec seq 1000000 | less", "23\r\n");
+	console_type(console, " ");
+	console_see(console, "46\r\n");
+	console_type(console, "q");
+	console_see_status(console, 0);
+}
+
+Test(terminal, a_pager_inside_gets_the_keyboard)
+{
+	struct console *console = console_open();
+
+	console_run(console, "seq 1000 | fortify exec less", "23\r\n");
+	console_type(console, " ");
+	console_see(console, "46\r\n");
+	console_type(console, "q");
+	console_see_status(console, 0);
+}
+
+Test(terminal, only_terminals_are_replaced)
+{
+	struct console *console = console_open();
+
+	console_run(console, "fortify exec sh -c 'read x; echo \"$x\"; tty >&2' >file", "\n");
+	console_run(console, "text", "/dev/pts/0");
+	console_see_status(console, 0);
+	prints("od -An -c file | xargs -d '\\n' | tr -d ' '", "text\\n");
+}
+
+Test(terminal, all_output_arrives_before_it_returns)
+{
+	struct console *console = console_open();
+
+	console_run(console, "fortify exec seq 100000", "\n99999\r\n100000\r\n");
+}
+
+Test(terminal, it_is_restored_on_every_way_out)
+{
+	struct console *console = console_open();
+
+	check_modes_survive(console, "fortify exec stty raw -echo", NULL);
+	check_modes_survive(console, "fortify exec no-such-program", NULL);
+	check_modes_survive(console, "fortify exec --chdir /nowhere true", NULL);
+	check_modes_survive(console, "fortify exec sh -c 'stty raw; kill -KILL $$'", NULL);
+	check_modes_survive(console, "fortify exec sh -c 'echo up; exec sleep 600'", CTRL_C);
+	check_modes_survive(console, "timeout --foreground .3 fortify exec sleep 600", NULL);
+}
+
+Test(terminal, closing_the_window_hangs_the_command_up)
+{
+	struct console *console = console_open();
+
+	console_run(console,
+		    "fortify exec --rw . sh -c 'trap \"touch hung-up; exit\" HUP; " SAYS_UP
+		    "while :; do sleep .02; done'",
+		    "up\r");
+	close(console->master);
+	eventually("test -e hung-up");
+}
+
+Test(terminal, new_session_has_no_controlling_terminal)
+{
+	struct console *console = console_open();
+
+	console_run(console, "fortify exec sh -c 'echo $((6 * 7)) >/dev/tty'", "42");
+	console_see_status(console, 0);
+	console_run(console, "fortify exec --new-session sh -c 'echo >/dev/tty'", "No such device");
+	console_see_status(console, 2);
+	console_run(console, "fortify exec --new-session sh -c '" SAYS_UP "exec sleep 600'",
+		    "up\r");
+	console_type(console, CTRL_C);
+	console_see_status(console, 130);
+}

@@ -1,0 +1,109 @@
+#include "harness/shell.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+
+struct outcome {
+	int status;
+	char *out;
+	const char *err;
+	const char *report;
+};
+
+/* Anyone may reopen it, as /dev/stdout. */
+static int open_capture(void)
+{
+	int fd = open("/tmp", O_TMPFILE | O_RDWR | O_APPEND | O_CLOEXEC, 0600);
+
+	cr_assert(fd >= 0 && fchmod(fd, 0666) == 0);
+	return fd;
+}
+
+static char *read_capture(int fd)
+{
+	char *text =
+		lseek(fd, 0, SEEK_SET) < 0 ? NULL : fd_read_all(world_arena(), fd, 64 << 20, NULL);
+
+	cr_assert_not_null(text);
+	return text;
+}
+
+static struct outcome run(const char *script)
+{
+	AUTO_CLOSE int out = open_capture();
+	AUTO_CLOSE int err = open_capture();
+	int status = world_wait(world_spawn(script, out, err), script);
+	struct outcome outcome = {
+		.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
+		.out = read_capture(out),
+		.err = read_capture(err),
+	};
+
+	outcome.report = format("%s\nstatus: %d\nstdout: %.3000s\nstderr: %.3000s", script,
+				outcome.status, outcome.out, outcome.err);
+	return outcome;
+}
+
+const char *succeeds(const char *script)
+{
+	struct outcome outcome = run(script);
+	size_t length = strlen(outcome.out);
+
+	cr_assert_eq(outcome.status, 0, "%s", outcome.report);
+	if (length > 0 && outcome.out[length - 1] == '\n')
+		outcome.out[length - 1] = '\0';
+	return outcome.out;
+}
+
+void prints(const char *script, const char *expected)
+{
+	struct outcome outcome = run(script);
+
+	cr_expect(outcome.status == 0 && !*outcome.err &&
+			  strcmp(outcome.out, format("%s\n", expected)) == 0,
+		  "%s\nwanted: %s", outcome.report, expected);
+}
+
+void shell_exits(const char *script, int status, const char *const *texts)
+{
+	struct outcome outcome = run(script);
+
+	if (status < 0)
+		cr_expect(outcome.status > 0 && outcome.status != 125, "%s", outcome.report);
+	else
+		cr_expect_eq(outcome.status, status, "%s\nwanted: %d", outcome.report, status);
+	for (; *texts; texts++)
+		cr_expect_not_null(strstr(outcome.err, *texts), "%s\nwanted: %s", outcome.report,
+				   *texts);
+}
+
+void eventually(const char *script)
+{
+	int64_t deadline = clock_milliseconds() + PATIENCE_MS;
+
+	for (struct outcome outcome; (outcome = run(script)).status != 0; usleep(30000))
+		if (clock_until(deadline) == 0)
+			cr_assert_fail("never came true: %s\n%s", outcome.report,
+				       run("tail -n 8 \"$T\"/*.log").out);
+}
+
+pid_t background(const char *name, const char *script)
+{
+	return world_spawn(format("exec >>\"$T/%s.log\" 2>&1\n%s", name, script), -1, -1);
+}
+
+const char *as_root(const char *script)
+{
+	world_act_as_root();
+
+	const char *output = succeeds(script);
+
+	world_act_as_user();
+	return output;
+}

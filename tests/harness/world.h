@@ -1,0 +1,48 @@
+/*
+ * The small world that each end-to-end test lives in. Tests are shell lines that run in $T/work,
+ * as an unprivileged user whose $HOME and $XDG_RUNTIME_DIR lie beside it, with the built programs
+ * on PATH. Under root, the test also has its own /etc, /tmp, /var/tmp, /run and network.
+ */
+#pragma once
+
+#include <criterion/criterion.h>
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+#define SUITE(name) TestSuite(name, .init = world_create, .fini = world_destroy)
+
+enum {
+	PATIENCE_MS = 60000 /* How long anything may take before its test fails. */
+};
+
+void world_create(void);
+
+/* Kills the test's remaining descendants, and removes its files. */
+void world_destroy(void);
+
+/* Memory that lasts as long as the test. */
+struct arena *world_arena(void);
+#define format(...) arena_format(world_arena(), __VA_ARGS__)
+
+/* Skips the test if it was not started by root. In CI, fails it instead. */
+void world_need_root(void);
+
+/* From now on, scripts run as root, or as the unprivileged user again. */
+void world_act_as_root(void);
+void world_act_as_user(void);
+
+/* Sets a variable for the scripts that follow. */
+void world_export(const char *name, const char *value);
+
+/* For a forked child: takes on the test's user, directory and environment, and becomes bash. */
+_Noreturn void world_exec(const char *script);
+
+/* Starts SCRIPT in a session of its own. A descriptor that is -1 becomes /dev/null. */
+pid_t world_spawn(const char *script, int out, int err);
+
+/* The wait status. Fails the test if patience runs out first. */
+int world_wait(pid_t child, const char *what);
+
+/* How many processes, zombies included, have been left to the test as their reaper. */
+size_t world_count_children(void);

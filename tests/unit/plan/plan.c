@@ -1,0 +1,96 @@
+/* Planning, for an imaginary host on which every path that is named is a directory. */
+#include "plan/plan.h"
+
+#include <criterion/criterion.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "plan/tree.h"
+#include "policy/flags.h"
+
+static struct policy policy;
+static struct facts facts;
+static struct plan plan;
+static struct error err;
+
+static void imagine_host(void)
+{
+	facts.sandbox_id = "id";
+	facts.landlock_abi = 6;
+	facts.caller = (struct caller_facts){1000,    100,	   "ann",     "",
+					     "users", "/home/ann", "/bin/sh", "/home/ann/work"};
+}
+
+static void forget_host(void)
+{
+	plan_free(&plan);
+	facts_free(&facts);
+	policy_free(&policy);
+}
+
+TestSuite(plan, .init = imagine_host, .fini = forget_host);
+
+static int build(const char *line)
+{
+	text_list words = text_split(&policy.arena, line, " ");
+
+	cr_assert_eq(
+		flags_parse((char *const *)words.items, (struct flag[]){{0}}, true, &policy, &err),
+		0);
+	for (size_t id = 0; id < OPTION_COUNT; id++)
+		POLICY_EACH(setting, &policy, id)
+			LIST_ADD(&facts.arena, facts.paths[id],
+				 (struct host_path){setting->text, .mode = S_IFDIR});
+	return plan_build(&policy, &facts, &plan, &err);
+}
+
+Test(plan, parents_come_first_and_each_place_has_one_op)
+{
+	cr_assert_eq(build("--rw /a/b --ro /a-b --rw /a --ro /a --tmpfs /a/b/c --rw /tmp"), 0);
+	for (size_t i = 0; i < plan.mounts.count; i++)
+		cr_expect_eq(tree_at(&plan.mounts, plan.mounts.items[i].target),
+			     &plan.mounts.items[i]);
+	cr_expect_str_eq(tree_holder(&plan.mounts, "/a/x")->origin, "--ro /a");
+	cr_expect_str_eq(tree_holder(&plan.mounts, "/a/b/x")->origin, "--rw /a/b");
+	cr_expect_str_eq(tree_holder(&plan.mounts, "/tmp")->origin, "--rw /tmp");
+}
+
+Test(plan, private_directories_stay_private_beneath_a_share)
+{
+	cr_assert_eq(build("--ro /"), 0);
+	cr_expect_null(tree_host_path(&plan.arena, &plan.mounts, "/home/ann/.ssh"));
+	cr_expect_str_eq(tree_host_path(&plan.arena, &plan.mounts, "/srv"), "/srv");
+	cr_expect_str_eq(plan.directory, "/home/ann");
+}
+
+Test(plan, a_loop_of_links_is_refused)
+{
+	cr_expect_eq(build("--symlink /b /a --symlink /a /b --tmpfs /a/x"), -ELOOP);
+}
+
+Test(plan, an_odd_name_cannot_add_an_account)
+{
+	facts.caller.user = "ann\nevil:x:0:0";
+	cr_assert_eq(build("true"), 0);
+	cr_expect_null(strstr(tree_at(&plan.mounts, "/etc/passwd")->source, "evil"));
+}
+
+Test(plan, roots_shares_are_id_mapped)
+{
+	facts.caller.uid = facts.caller.gid = 0;
+	facts.root = (struct root_facts){true, 7000, 7000};
+	cr_assert_eq(build("--rw /src"), 0);
+	cr_expect(plan.ids.uid == 0 && plan.ids.host_uid == 7000);
+	cr_expect(tree_at(&plan.mounts, "/src")->id_mapped);
+	cr_expect_eq(plan.warnings.count, 0);
+}
+
+Test(plan, a_kernel_without_scopes_is_noted)
+{
+	facts.landlock_abi = 2;
+	cr_assert_eq(build("--net"), 0);
+	cr_expect_not(plan.landlock.scopes);
+	cr_expect_not_null(strstr(text_join(&plan.arena, &plan.notes, "\n"), "abstract sockets"));
+}
