@@ -15,6 +15,8 @@ enum message_type {
 	MESSAGE_BACKGROUND, /* Stop it when it tries to. */
 	MESSAGE_SIGNAL,	    /* Send signal VALUE to the command. */
 	MESSAGE_SIGNAL_JOB, /* Send it to the command's process group. */
+	MESSAGE_KEY, /* Ctrl-C or Ctrl-\ is coming. Sent back if it is for the command's first
+			group. */
 
 	/* From init. */
 	MESSAGE_READY,	 /* The descriptor is the master of the private terminal. */

@@ -95,10 +95,11 @@ static void deliver(struct reaper *reaper, int number, bool to_job)
 
 static void obey_launcher(struct reaper *reaper)
 {
+	const struct init *init = reaper->init;
 	struct message message;
 	struct error err;
 
-	if (message_receive(reaper->init->socket, &message, &err) < 0) {
+	if (message_receive(init->socket, &message, &err) < 0) {
 		reaper->phase = PHASE_OVER;
 		return;
 	}
@@ -107,6 +108,9 @@ static void obey_launcher(struct reaper *reaper)
 		set_foreground(reaper, message.type == MESSAGE_FOREGROUND);
 	else if (message.type == MESSAGE_SIGNAL || message.type == MESSAGE_SIGNAL_JOB)
 		deliver(reaper, message.value, message.type == MESSAGE_SIGNAL_JOB);
+	else if (message.type == MESSAGE_KEY &&
+		 tcgetpgrp(init->terminal) == (init->group ? init->group : init->command))
+		message_send(init->socket, MESSAGE_KEY, 0);
 }
 
 void init_reap(struct init *init)

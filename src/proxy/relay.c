@@ -59,8 +59,7 @@ static void drop_added_returns(struct terminal *terminal)
 	struct terminal_buffer *output = &terminal->output;
 	size_t kept = 0;
 
-	if ((terminal->has_keyboard && !terminal->in_pipeline) || !adds_returns(terminal->outer) ||
-	    !adds_returns(terminal->master))
+	if (!adds_returns(terminal->outer) || !adds_returns(terminal->master))
 		return;
 	for (size_t i = 0; i < output->end; i++)
 		if (output->bytes[i] != '\r' || i + 1 == output->end ||
@@ -77,23 +76,31 @@ static void read_output(struct terminal *terminal)
 		drop_added_returns(terminal);
 }
 
-static void note_signal_keys(struct terminal *terminal)
+static bool was_typed(const struct terminal *terminal, cc_t key)
 {
-	const struct terminal_buffer *input = &terminal->input;
-
-	terminal->last_key_signal = 0;
-	if (memchr(input->bytes, terminal->saved.c_cc[VSUSP], input->end))
-		terminal->last_key_signal = SIGTSTP;
-	if (memchr(input->bytes, terminal->saved.c_cc[VINTR], input->end))
-		terminal->last_key_signal = SIGINT;
+	return key != _POSIX_VDISABLE && memchr(terminal->input.bytes, key, terminal->input.end);
 }
 
-static bool pager_is_reading(const struct terminal *terminal)
+static void note_signal_keys(struct terminal *terminal)
 {
-	struct termios modes;
+	struct termios inner;
 
-	return terminal->in_pipeline && tcgetattr(terminal->outer, &modes) == 0 &&
-	       !(modes.c_lflag & ICANON);
+	if (tcgetattr(terminal->master, &inner) < 0)
+		return;
+	terminal->typed_suspend |= was_typed(terminal, inner.c_cc[VSUSP]);
+	terminal->typed_interrupt |= was_typed(terminal, inner.c_cc[VINTR]);
+	if (inner.c_lflag & ISIG && was_typed(terminal, inner.c_cc[VINTR]))
+		terminal->key_signal = SIGINT;
+	if (inner.c_lflag & ISIG && was_typed(terminal, inner.c_cc[VQUIT]))
+		terminal->key_signal = SIGQUIT;
+}
+
+/* In a pipeline, that is a line which no one else has read by the end of a pause. */
+static bool keys_are_ours(const struct terminal *terminal, const struct termios *outer)
+{
+	return !terminal->in_pipeline ||
+	       (outer->c_lflag & ICANON &&
+		clock_until(terminal->keyboard_paused_until + KEYBOARD_PAUSE_MS / 2) > 0);
 }
 
 /*
@@ -102,15 +109,27 @@ static bool pager_is_reading(const struct terminal *terminal)
  */
 static void read_keys(struct terminal *terminal)
 {
+	struct terminal_buffer *input = &terminal->input;
+	struct termios outer = {0};
+
+	tcgetattr(terminal->outer, &outer);
 	if (!terminal->has_keyboard) {
-		if (pager_is_reading(terminal) || !terminal_take_keyboard(terminal))
+		if (!keys_are_ours(terminal, &outer) || !terminal_take_keyboard(terminal))
 			terminal->keyboard_paused_until = clock_milliseconds() + KEYBOARD_PAUSE_MS;
-	} else if (!fill(&terminal->input, terminal->outer)) {
-		terminal_release_keyboard(terminal);
-		terminal->keyboard_paused_until = clock_milliseconds() + KEYBOARD_PAUSE_MS;
-	} else if (!is_empty(&terminal->input)) {
-		note_signal_keys(terminal);
+		return;
 	}
+	errno = 0;
+	if (!fill(input, terminal->outer)) {
+		if (errno || !(outer.c_lflag & ICANON)) {
+			terminal_release_keyboard(terminal);
+			terminal->keyboard_paused_until = clock_milliseconds() + KEYBOARD_PAUSE_MS;
+			return;
+		}
+		input->bytes[input->end++] = (char)outer.c_cc[VEOF];
+	}
+	note_signal_keys(terminal);
+	if (outer.c_lflag & ICANON)
+		terminal_make_raw(terminal);
 }
 
 int terminal_watch(const struct terminal *terminal, bool may_take_keyboard,
@@ -120,9 +139,7 @@ int terminal_watch(const struct terminal *terminal, bool may_take_keyboard,
 	if (terminal->master < 0)
 		return -1;
 
-	/* Without a controlling terminal, a command cannot ask for the keyboard by stopping. */
-	bool awaits_keys = terminal_is_interactive(terminal) ||
-			   (terminal->new_session && terminal->fds & (1U << STDIN_FILENO));
+	bool awaits_keys = terminal->fds & (1U << STDIN_FILENO);
 	int pause = clock_until(terminal->keyboard_paused_until);
 
 	polled[OUTER].fd = terminal->outer;
@@ -146,13 +163,15 @@ void terminal_transfer(struct terminal *terminal, const struct pollfd polled[TER
 		return;
 	if (polled[OUTER].revents & (POLLHUP | POLLERR | POLLNVAL)) {
 		/* The window was closed: hang the private terminal up as well. */
-		terminal->has_keyboard = false;
+		terminal->has_keyboard = terminal->made_raw = false;
 		fd_close(&terminal->master);
 		return;
 	}
 	if (polled[OUTER].revents & POLLIN)
 		read_keys(terminal);
-	flush(&terminal->input, terminal->master);
+	/* The launcher looks at a signal's key before the command can die of it. */
+	if (!terminal->key_signal)
+		flush(&terminal->input, terminal->master);
 	if (polled[MASTER].revents & ~POLLOUT)
 		read_output(terminal);
 	flush(&terminal->output, terminal->outer);

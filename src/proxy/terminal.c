@@ -79,11 +79,26 @@ bool terminal_is_interactive(const struct terminal *terminal)
 	return terminal->fds & (1U << STDIN_FILENO) && !terminal->in_pipeline;
 }
 
-static struct termios raw_modes(const struct terminal *terminal)
-{
-	struct termios raw = terminal->saved;
+/* Raw modes do not use this key, so it can tell a launcher's modes from anyone else's. */
+#define MARKED_KEY VEOL2
+#define MARK 0xf7
 
+static bool is_marked(const struct termios *modes)
+{
+	return !(modes->c_lflag & ICANON) && modes->c_cc[MARKED_KEY] == MARK;
+}
+
+void terminal_make_raw(struct terminal *terminal)
+{
+	struct pollfd keys = {.fd = terminal->outer, .events = POLLIN};
+	struct termios raw;
+
+	if (tcgetattr(terminal->outer, &raw) < 0 || is_marked(&raw) ||
+	    (raw.c_lflag & ICANON && poll(&keys, 1, 0) > 0))
+		return;
+	terminal->saved = raw;
 	cfmakeraw(&raw);
+	raw.c_cc[MARKED_KEY] = MARK;
 	raw.c_cflag = terminal->saved.c_cflag;
 	/* The rest of the pipeline still writes plain newlines to this terminal. */
 	if (terminal->in_pipeline)
@@ -91,37 +106,37 @@ static struct termios raw_modes(const struct terminal *terminal)
 	/* A terminal that controls no session signals no one, so the outer one has to. */
 	if (terminal->new_session)
 		raw.c_lflag |= terminal->saved.c_lflag & ISIG;
-	return raw;
+	terminal->made_raw = tcsetattr(terminal->outer, TCSANOW, &raw) == 0;
 }
 
 bool terminal_take_keyboard(struct terminal *terminal)
 {
+	struct termios modes;
+
 	if (terminal->has_keyboard)
 		return true;
 	if (terminal->master < 0 ||
 	    (terminal->is_controlling && tcgetpgrp(terminal->outer) != getpgrp()) ||
-	    tcgetattr(terminal->outer, &terminal->saved) < 0)
+	    tcgetattr(terminal->outer, &modes) < 0)
 		return false;
 	/* Not sooner: in the background, the modes are those of the shell's line editor. */
-	if (!terminal->has_copied_modes)
-		tcsetattr(terminal->master, TCSANOW, &terminal->saved);
-	terminal->has_copied_modes = true;
-	terminal->raw = raw_modes(terminal);
-	terminal->has_keyboard = tcsetattr(terminal->outer, TCSANOW, &terminal->raw) == 0;
-	terminal->last_key_signal = 0;
+	if (!terminal->has_copied_modes && !is_marked(&modes))
+		tcsetattr(terminal->master, TCSANOW, &modes);
+	terminal->has_copied_modes = terminal->has_keyboard = true;
+	terminal->typed_interrupt = terminal->typed_suspend = false;
+	terminal_make_raw(terminal);
 	terminal_resize(terminal);
-	return terminal->has_keyboard;
+	return true;
 }
 
 void terminal_release_keyboard(struct terminal *terminal)
 {
 	struct termios now;
 
-	/* If someone else has set modes since, such as the shell or a pager, theirs stand. */
-	if (terminal->has_keyboard && tcgetattr(terminal->outer, &now) == 0 &&
-	    now.c_lflag == terminal->raw.c_lflag && now.c_iflag == terminal->raw.c_iflag)
+	/* If someone else has set modes since, such as the shell, theirs stand. */
+	if (terminal->made_raw && tcgetattr(terminal->outer, &now) == 0 && is_marked(&now))
 		tcsetattr(terminal->outer, TCSANOW, &terminal->saved);
-	terminal->has_keyboard = false;
+	terminal->has_keyboard = terminal->made_raw = false;
 }
 
 bool terminal_resize(struct terminal *terminal)

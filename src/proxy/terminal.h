@@ -28,9 +28,12 @@ struct terminal {
 
 	bool has_keyboard;
 	bool has_copied_modes;
-	struct termios saved, raw;
+	bool made_raw; /* If another launcher was first, it is theirs to restore. */
+	struct termios saved;
 	int64_t keyboard_paused_until;
-	int last_key_signal; /* SIGINT or SIGTSTP if the last thing typed was that key. */
+	/* Whether these keys were typed since the keyboard was taken. */
+	bool typed_interrupt, typed_suspend;
+	int key_signal; /* What the keys just read make the private terminal send, or 0. */
 
 	struct terminal_buffer input, output;
 };
@@ -53,6 +56,8 @@ bool terminal_is_interactive(const struct terminal *terminal);
 
 /* Returns false in the background. */
 bool terminal_take_keyboard(struct terminal *terminal);
+/* Does nothing while whole lines are waiting: the change would turn a Ctrl-D into a NUL. */
+void terminal_make_raw(struct terminal *terminal);
 void terminal_release_keyboard(struct terminal *terminal);
 
 /* Copies the size inwards. Returns whether it changed, which the kernel tells the foreground. */

@@ -28,8 +28,28 @@ void job_claim_terminal(struct launcher *launcher)
 
 void job_follow_keyboard(struct launcher *launcher)
 {
-	if (launcher->inner_foreground != launcher->terminal.has_keyboard && !launcher->has_exited)
-		announce_keyboard(launcher);
+	struct terminal *terminal = &launcher->terminal;
+
+	if (terminal->key_signal && terminal->is_controlling) {
+		launcher->key_signal = terminal->key_signal;
+		tell_init(launcher, MESSAGE_KEY, 0);
+	}
+	terminal->key_signal = 0;
+	if (launcher->inner_foreground == terminal->has_keyboard || launcher->has_exited)
+		return;
+	announce_keyboard(launcher);
+	/* A child of the command may have been stopped for reading, which no one reports. */
+	if (terminal->has_keyboard)
+		tell_init(launcher, MESSAGE_SIGNAL_JOB, SIGCONT);
+}
+
+/* Outside, the terminal would have signalled our whole group, with a calling script in it. */
+void job_share_key(struct launcher *launcher)
+{
+	if (launcher->key_signal)
+		kill(0, launcher->key_signal);
+	launcher->saw_terminal_interrupt |= launcher->key_signal == SIGINT;
+	launcher->key_signal = 0;
 }
 
 static void resume(struct launcher *launcher)
@@ -77,6 +97,9 @@ void job_forward_signal(struct launcher *launcher, const struct signalfd_siginfo
 	tell_init(launcher,
 		  from_terminal || is_job_stop(number) ? MESSAGE_SIGNAL_JOB : MESSAGE_SIGNAL,
 		  number);
+	if (from_terminal && (number == SIGINT || number == SIGQUIT) &&
+	    !launcher->inner_foreground && launcher->terminal.fds)
+		tell_init(launcher, MESSAGE_SIGNAL_JOB, SIGCONT);
 }
 
 /* Returns when continued, or false at once if no shell is there to do that (an orphaned group). */
@@ -99,7 +122,7 @@ void job_mirror_stop(struct launcher *launcher, int number)
 	struct terminal *terminal = &launcher->terminal;
 	bool wants_terminal = (number == SIGTTIN || number == SIGTTOU) && terminal->fds &&
 			      !launcher->was_asked_to_stop;
-	bool by_key = terminal->has_keyboard && terminal->last_key_signal == SIGTSTP;
+	bool by_key = terminal->has_keyboard && terminal->typed_suspend;
 
 	if (wants_terminal && terminal_take_keyboard(terminal)) {
 		announce_keyboard(launcher);
@@ -132,6 +155,6 @@ bool job_share_interrupt(const struct launcher *launcher)
 		return false;
 	if (launcher->saw_terminal_interrupt)
 		return true;
-	return launcher->terminal.is_controlling && launcher->terminal.last_key_signal == SIGINT &&
+	return launcher->terminal.is_controlling && launcher->terminal.typed_interrupt &&
 	       kill(0, SIGINT) == 0;
 }

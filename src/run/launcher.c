@@ -74,6 +74,8 @@ static int hear_init(struct launcher *launcher)
 		return 0;
 	if (message.type == MESSAGE_STOPPED) {
 		job_mirror_stop(launcher, message.value);
+	} else if (message.type == MESSAGE_KEY) {
+		job_share_key(launcher);
 	} else if (message.type == MESSAGE_EXITED) {
 		launcher->has_exited = true;
 		launcher->wait_status = message.value;

@@ -17,6 +17,7 @@ struct launcher {
 	bool inner_foreground; /* What init was last told. */
 	bool was_asked_to_stop;
 	bool saw_terminal_interrupt;
+	int key_signal; /* Typed, and waiting for init to say whom it is for. */
 	struct terminal terminal;
 };
 
@@ -28,8 +29,9 @@ int launcher_run(const struct plan *plan, struct run_outcome *outcome, struct er
 /* Tells init whether the keyboard is ours, taking it if the command is interactive. */
 void job_claim_terminal(struct launcher *launcher);
 
-/* Tells init if the relay has gained or lost the keyboard. */
+/* Tells init if the relay has gained or lost the keyboard, or has read a signal's key. */
 void job_follow_keyboard(struct launcher *launcher);
+void job_share_key(struct launcher *launcher);
 void job_forward_signal(struct launcher *launcher, const struct signalfd_siginfo *info);
 void job_mirror_stop(struct launcher *launcher, int number);
 

@@ -208,3 +208,65 @@ Test(terminal, new_session_has_no_controlling_terminal)
 	console_type(console, CTRL_C);
 	console_see_status(console, 130);
 }
+
+Test(terminal, launches_side_by_side_leave_it_as_it_was)
+{
+	struct console *console = console_open();
+
+	check_modes_survive(console,
+			    "fortify exec sleep .3 </dev/tty & sleep .1\n"
+			    "fortify exec sh -c 'stty -a; sleep .5' >inner",
+			    NULL);
+	succeeds("grep ' icanon' inner");
+}
+
+Test(terminal, ctrl_c_reaches_a_calling_script_even_if_the_command_handles_it)
+{
+	struct console *console = console_open();
+
+	succeeds("cat >script <<'END'\n"
+		 "fortify exec sh -c 'trap \"exit 1\" INT; echo up; while :; do sleep .02; done'\n"
+		 "touch went-on\nEND");
+	console_run(console, "sh script", "up\r");
+	console_type(console, CTRL_C);
+	console_see_status(console, 130);
+	fails("ls went-on", "No such file");
+}
+
+Test(terminal, ctrl_c_for_an_inner_shells_job_spares_a_calling_script)
+{
+	struct console *console = console_open();
+
+	console_run(console, "sh -c 'fortify exec --env PS1=inner\\>\\  bash --norc; exit 7'",
+		    INNER);
+	console_run(console, "sh -c '" SAYS_UP "exec sleep 600'", "up\r");
+	console_type(console, CTRL_C);
+	console_see(console, INNER);
+	console_type(console, "exit\r");
+	console_see_status(console, 7);
+}
+
+Test(terminal, a_child_in_a_pipeline_gets_its_line)
+{
+	struct console *console = console_open();
+
+	console_run(console,
+		    "fortify exec sh -c '" SAYS_UP
+		    "exec timeout --foreground 600 head -1' | sed -u s/x/s/",
+		    "up\r");
+	console_run(console, "text", "test");
+	console_see_status(console, 0);
+}
+
+Test(terminal, lines_and_ctrl_d_may_be_typed_ahead)
+{
+	struct console *console = console_open();
+
+	console_run(console, SAYS_UP "until [ -e go ]; do sleep .02; done; fortify exec wc -c",
+		    "up\r");
+	console_type(console, "123456\r" CTRL_D);
+	console_see(console, "123456");
+	succeeds("touch go");
+	console_see(console, "7\r");
+	console_see_status(console, 0);
+}
