@@ -80,7 +80,7 @@ static void add_confinement(struct writer *writer)
 		add(writer, "landlock", "signals, abstract sockets", "none to the outside",
 		    ORIGIN_DEFAULT);
 	if (plan->landlock.files)
-		add(writer, "landlock", "files outside the tree", "not written or executed",
+		add(writer, "landlock", "files outside the tree", "opened only as passed",
 		    ORIGIN_DEFAULT);
 	add(writer, "seccomp", "allow-list", "", ORIGIN_DEFAULT);
 	LIST_EACH(origin, plan->filter_origins)

@@ -81,12 +81,15 @@ static int check_existing_link(const struct place *place, const struct mount_op 
 {
 	char existing[PATH_MAX] = "";
 
-	if (op->rank != RANK_ASKED ||
+	if (op->rank == RANK_DEFAULT ||
 	    (readlinkat(place->directory, place->name, existing, sizeof(existing) - 1) > 0 &&
 	     text_equal(existing, op->source)))
 		return 0;
-	error_set(err, EEXIST, "something else is at %s already", op->target);
-	return error_remedy(err, "choose another name for the link");
+	error_set(err, EEXIST, "cannot make the link %s: something else is there", op->target);
+	return error_remedy(err, "remove that, or %s",
+			    op->rank == RANK_ASKED
+				    ? "choose another name for the link"
+				    : "name the path without going through the link");
 }
 
 int target_prepare(struct builder *builder, const struct mount_op *op, struct place *place,
@@ -122,14 +125,21 @@ static int explain_refusal(const struct place *place, const struct mount_op *op,
 	return error_remedy(err, "give the whole path that it should have inside");
 }
 
-static int replace_root(struct builder *builder, int tree, struct error *err)
+static int replace_root(struct builder *builder, const struct mount_op *op, int tree,
+			struct error *err)
 {
 	if (move_mount(tree, "", builder->root, "",
 		       MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) < 0)
 		return error_errno(err, "cannot mount at /");
 	fd_replace(&builder->root, fcntl(tree, F_DUPFD_CLOEXEC, 0));
 	builder->parent_path = NULL;
-	return builder->root < 0 ? error_errno(err, "cannot mount at /") : 0;
+	/* Landlock allows all that is beneath the root's inode, on the host too: keep it our own.
+	 */
+	if (builder->root < 0 ||
+	    (op->kind == MOUNT_BIND && (op->read_only || text_equal(op->source, "/")) &&
+	     graft_directory(builder, &builder->root) < 0))
+		return error_errno(err, "cannot mount at /");
+	return 0;
 }
 
 int target_attach(struct builder *builder, const struct mount_op *op, int tree, struct error *err)
@@ -137,7 +147,7 @@ int target_attach(struct builder *builder, const struct mount_op *op, int tree, 
 	struct place place;
 
 	if (text_equal(op->target, "/"))
-		return replace_root(builder, tree, err);
+		return replace_root(builder, op, tree, err);
 	TRY(target_prepare(builder, op, &place, err));
 	/* Without MOVE_MOUNT_T_SYMLINKS, a file covers a link instead of what it points to. */
 	if (move_mount(tree, "", place.directory, place.name, MOVE_MOUNT_F_EMPTY_PATH) < 0)

@@ -20,10 +20,13 @@ static int allow(int ruleset, int fd, uint64_t rights)
 static int allow_passed(int ruleset, int fd, uint64_t write_rights, uint64_t other_rights)
 {
 	uint64_t rights = other_rights;
+	int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
 
-	if ((fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+	if (mode != O_RDONLY)
 		rights |= write_rights;
-	return rights && allow(ruleset, fd, rights) < 0 && errno != EBADFD ? -1 : 0;
+	if (mode != O_WRONLY)
+		rights |= LANDLOCK_ACCESS_FS_READ_FILE;
+	return allow(ruleset, fd, rights) < 0 && errno != EBADFD ? -1 : 0;
 }
 
 static int allow_files(const struct plan *plan, int ruleset, uint64_t handled)
@@ -49,6 +52,7 @@ int init_restrict_with_landlock(const struct plan *plan, struct error *err)
 		wanted.scoped = LANDLOCK_SCOPE_SIGNAL | LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET;
 	if (plan->landlock.files)
 		wanted.handled_access_fs = LANDLOCK_ACCESS_FS_EXECUTE |
+					   LANDLOCK_ACCESS_FS_READ_FILE |
 					   LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER;
 	if (plan->landlock.files && plan->landlock.abi >= LANDLOCK_ABI_TRUNCATE)
 		wanted.handled_access_fs |= LANDLOCK_ACCESS_FS_TRUNCATE;

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 
@@ -67,13 +68,42 @@ static void probe_devices(struct facts *facts)
 	}
 }
 
+/* What is put at the DEST of a pair covers a link there, rather than what it leads to. */
+static const struct host_path *probe_place(struct facts *facts, const char *typed, bool is_dest)
+{
+	struct arena *arena = &facts->arena;
+	const char *path = path_absolute(arena, typed, facts->caller.directory, facts->caller.home);
+
+	if (!path)
+		return NULL;
+	path = path_clean(arena, path);
+
+	struct host_path place = resolve_path(arena, is_dest ? path_parent(arena, path) : path);
+
+	if (place.links.count == 0 && strchr("/~", typed[0]))
+		return NULL;
+	if (is_dest)
+		place.path = path_join(arena, place.path, path_name(path));
+	return memcpy(arena_alloc(arena, sizeof(place)), &place, sizeof(place));
+}
+
 static void probe_named_paths(const struct policy *policy, struct facts *facts)
 {
-	for (size_t id = 0; id < OPTION_COUNT; id++)
-		if (option_table[id].names_host_path)
-			POLICY_EACH(setting, policy, id)
-				LIST_ADD(&facts->arena, facts->paths[id],
+	struct arena *arena = &facts->arena;
+
+	facts->home_place = probe_place(facts, facts->caller.home, false);
+	for (size_t id = 0; id < OPTION_COUNT; id++) {
+		POLICY_EACH(setting, policy, id) {
+			const char *dest = setting->second;
+
+			if (option_table[id].names_host_path)
+				LIST_ADD(arena, facts->paths[id],
 					 resolve_typed(facts, setting->text));
+			if (option_table[id].names_place)
+				LIST_ADD(arena, facts->places[id],
+					 probe_place(facts, dest ? dest : setting->text, dest));
+		}
+	}
 }
 
 static void probe_network(const struct policy *policy, struct facts *facts)

@@ -32,3 +32,13 @@ const struct host_path *facts_path(const struct facts *facts, const struct polic
 
 	return &facts->paths[id].items[setting - policy->settings[id].items];
 }
+
+const struct host_path *facts_place(const struct facts *facts, const struct policy *policy,
+				    const struct setting *setting)
+{
+	enum option_id id = option_id(setting->option);
+
+	return facts->places[id].count
+		       ? facts->places[id].items[setting - policy->settings[id].items]
+		       : NULL;
+}

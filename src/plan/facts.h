@@ -73,6 +73,8 @@ struct facts {
 	LIST(struct system_path) system;
 	LIST(struct system_path) devices;
 	LIST(struct host_path) paths[OPTION_COUNT]; /* One for each setting that names one. */
+	LIST(const struct host_path *) places[OPTION_COUNT]; /* See facts_place(). */
+	const struct host_path *home_place;
 	struct host_path resolv_conf;
 	const char *hosts; /* The text of /etc/hosts. */
 
@@ -93,3 +95,10 @@ const char *facts_nonempty_variable(const struct facts *facts, const char *name)
 /* The host path that SETTING, one of POLICY's, names. */
 const struct host_path *facts_path(const struct facts *facts, const struct policy *policy,
 				   const struct setting *setting);
+
+/*
+ * What the path inside that SETTING names means on the host, if it is relative or crosses a link
+ * there. Otherwise NULL.
+ */
+const struct host_path *facts_place(const struct facts *facts, const struct policy *policy,
+				    const struct setting *setting);

@@ -1,14 +1,10 @@
-/*
- * Refuses host paths that are reached through a link which a sandbox could have planted. Otherwise
- * one run could turn ./vendor into a link to ~/.ssh, and the next run's --ro ./vendor would share
- * it.
- */
+/* Host links on the way to the paths that the user names. */
 #include <errno.h>
 
 #include "plan/planner.h"
 #include "plan/tree.h"
 
-/* The shared directories, arranged by where they are on the host. */
+/* The shared directories, turned around: the target is on the host, and the source inside. */
 static mount_list index_by_source(struct planner *planner)
 {
 	mount_list shares = {0};
@@ -19,12 +15,38 @@ static mount_list index_by_source(struct planner *planner)
 		if (op->kind != MOUNT_BIND || op->rank != RANK_ASKED || !op->is_directory)
 			continue;
 		share.target = op->source;
+		share.source = op->target;
 		LIST_ADD(planner->arena, shares, share);
 	}
 	tree_sort(&shares);
 	return shares;
 }
 
+/* A cover that is named as on the host must land where a share shows that place. */
+static void move_into_share(struct planner *planner, const mount_list *shares, size_t index)
+{
+	struct mount_op *op = &planner->plan->mounts.items[index];
+	const struct host_path *place = op->place;
+	const struct mount_op *share = place ? tree_holder(shares, place->path) : NULL;
+	bool is_home = place == planner->facts->home_place;
+
+	if (!share || (is_home && !text_equal(share->source, share->target)) ||
+	    share->origin == op->origin)
+		return;
+	op->target =
+		path_join(planner->arena, share->source, path_beneath(place->path, share->target));
+
+	const char *origin = is_home && op->rank != RANK_ASKED ? "$HOME" : op->origin;
+
+	planner_rely_on(planner, place, origin);
+	if (text_equal(op->target, place->path))
+		planner_repeat_links(planner, place, origin);
+}
+
+/*
+ * One run could turn ./vendor into a link to ~/.ssh, and the next run's --ro ./vendor would share
+ * it. So a link that a sandbox could have planted is refused.
+ */
 static int check_link(struct planner *planner, const mount_list *shares, const struct path_use *use,
 		      const struct host_link *link)
 {
@@ -32,7 +54,7 @@ static int check_link(struct planner *planner, const mount_list *shares, const s
 
 	if (!share || (link->owner == 0 && planner->facts->caller.uid != 0))
 		return 0;
-	if (share->read_only && path_beneath(use->host->path, share->source))
+	if (share->read_only && path_beneath(use->host->path, share->target))
 		return 0;
 	error_set(
 		planner->err, ELOOP,
@@ -42,18 +64,14 @@ static int check_link(struct planner *planner, const mount_list *shares, const s
 			    text_quote(planner->arena, use->host->path));
 }
 
-int plan_check_links(struct planner *planner)
+int plan_links(struct planner *planner)
 {
-	mount_list shares = {0};
-	bool indexed = false;
+	mount_list shares = index_by_source(planner);
 
-	LIST_EACH(use, planner->uses) {
-		LIST_EACH(link, use->host->links) {
-			if (!indexed)
-				shares = index_by_source(planner);
-			indexed = true;
+	for (size_t i = 0; i < planner->plan->mounts.count; i++)
+		move_into_share(planner, &shares, i);
+	LIST_EACH(use, planner->uses)
+		LIST_EACH(link, use->host->links)
 			TRY(check_link(planner, &shares, use, link));
-		}
-	}
 	return 0;
 }

@@ -6,10 +6,9 @@ int plan_build(const struct policy *policy, const struct facts *facts, struct pl
 	       struct error *err)
 {
 	static int (*const steps[])(struct planner *) = {
-		plan_identity,	      plan_environment, plan_system,  plan_private,
-		plan_shares,	      plan_network,	plan_wayland, plan_pulse,
-		plan_check_links,     plan_tree,	plan_process, plan_confinement,
-		plan_asked_variables,
+		plan_identity, plan_environment, plan_system,	       plan_private, plan_shares,
+		plan_network,  plan_wayland,	 plan_pulse,	       plan_links,   plan_tree,
+		plan_process,  plan_confinement, plan_asked_variables,
 	};
 	struct planner planner = {
 		.policy = policy, .facts = facts, .plan = plan, .arena = &plan->arena, .err = err};

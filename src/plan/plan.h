@@ -49,6 +49,7 @@ struct mount_op {
 	bool id_mapped;
 	uid_t owner;
 	gid_t group;
+	const struct host_path *place; /* What the target, as typed, means on the host; or NULL. */
 	const char *origin;
 };
 
@@ -83,7 +84,7 @@ struct plan_ids {
 struct plan_landlock {
 	int abi;
 	bool scopes; /* No signals and no abstract sockets to the outside. */
-	bool files;  /* Nothing outside the tree is written or executed by way of /proc. */
+	bool files;  /* Nothing outside the tree gains rights by way of /proc. */
 };
 
 struct plan {

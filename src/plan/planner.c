@@ -55,12 +55,28 @@ void planner_rely_on(struct planner *planner, const struct host_path *host, cons
 	LIST_ADD(planner->arena, planner->uses, (struct path_use){host, origin});
 }
 
-/* Device file systems cannot be ID-mapped, so do not ask that of what everyone may use anyway. */
-static bool needs_id_mapping(const struct host_path *host)
+void planner_map_ids(struct planner *planner, const struct host_path *host, struct mount_op *op)
 {
 	const mode_t everyone = S_IROTH | S_IWOTH;
+	/* Device file systems cannot be ID-mapped, so do not ask that of what everyone may use. */
+	bool open_to_all =
+		!S_ISDIR(host->mode) && !S_ISREG(host->mode) && (host->mode & everyone) == everyone;
+	/* Asking to see /etc is not asking for /etc/shadow. */
+	bool shows_system = op->read_only && path_beneath("/etc", host->path);
 
-	return S_ISDIR(host->mode) || S_ISREG(host->mode) || (host->mode & everyone) != everyone;
+	op->id_mapped = planner->plan->ids.method == IDS_SPARE && !open_to_all && !shows_system;
+	op->owner = host->owner;
+	op->group = host->group;
+}
+
+void planner_repeat_links(struct planner *planner, const struct host_path *host, const char *origin)
+{
+	LIST_EACH(link, host->links)
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_SYMLINK,
+							 .rank = RANK_CROSSED,
+							 .target = link->path,
+							 .source = link->target,
+							 .origin = origin});
 }
 
 void planner_share(struct planner *planner, const struct host_path *host, struct mount_op op)
@@ -69,9 +85,7 @@ void planner_share(struct planner *planner, const struct host_path *host, struct
 	op.rank = RANK_ASKED;
 	op.source = host->path;
 	op.is_directory = S_ISDIR(host->mode);
-	op.id_mapped = planner->plan->ids.method == IDS_SPARE && needs_id_mapping(host);
-	op.owner = host->owner;
-	op.group = host->group;
+	planner_map_ids(planner, host, &op);
 	planner_mount(planner, op);
 	planner_rely_on(planner, host, op.origin);
 }

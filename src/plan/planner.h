@@ -30,7 +30,7 @@ int plan_shares(struct planner *planner);
 int plan_network(struct planner *planner);
 int plan_wayland(struct planner *planner);
 int plan_pulse(struct planner *planner);
-int plan_check_links(struct planner *planner);
+int plan_links(struct planner *planner);
 int plan_tree(struct planner *planner);
 int plan_process(struct planner *planner);
 int plan_confinement(struct planner *planner);
@@ -47,8 +47,15 @@ void planner_mount(struct planner *planner, struct mount_op op);
 void planner_file(struct planner *planner, const char *target, const char *text,
 		  const char *origin);
 
-/* Has plan_check_links() look at the links that HOST was reached through. */
+/* Has plan_links() look at the links that HOST was reached through. */
 void planner_rely_on(struct planner *planner, const struct host_path *host, const char *origin);
+
+/* Decides whether root's bind of HOST is ID-mapped. */
+void planner_map_ids(struct planner *planner, const struct host_path *host, struct mount_op *op);
+
+/* Makes the links that HOST was reached through, so that the name that was typed leads there. */
+void planner_repeat_links(struct planner *planner, const struct host_path *host,
+			  const char *origin);
 
 /* Adds a bind of HOST, which the user asked for. OP gives its target, flags and origin. */
 void planner_share(struct planner *planner, const struct host_path *host, struct mount_op op);

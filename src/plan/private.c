@@ -20,10 +20,12 @@ static const struct mount_op fixed_ops[] = {
 	{MOUNT_TMPFS, .target = "/var/tmp", .mode = 01777},
 };
 
-static void add_private_directory(struct planner *planner, const char *target)
+static void add_private_directory(struct planner *planner, const char *target,
+				  const struct host_path *place)
 {
 	planner_mount(planner,
-		      (struct mount_op){.kind = MOUNT_TMPFS, .target = target, .mode = 0700});
+		      (struct mount_op){
+			      .kind = MOUNT_TMPFS, .target = target, .mode = 0700, .place = place});
 }
 
 static int add_lasting_home(struct planner *planner, const struct setting *setting,
@@ -46,7 +48,10 @@ static int add_lasting_home(struct planner *planner, const struct setting *setti
 		error_set(planner->err, code, "%s: %s", origin, strerror(code));
 		return error_remedy(planner->err, "name a directory, or a place to make one");
 	}
-	planner_share(planner, host, (struct mount_op){.target = home, .origin = origin});
+	planner_share(planner, host,
+		      (struct mount_op){.target = home,
+					.place = planner->facts->home_place,
+					.origin = origin});
 	return 0;
 }
 
@@ -64,9 +69,9 @@ int plan_private(struct planner *planner)
 							 .source = device->host.path,
 							 .read_only = true,
 							 .devices = true});
-	add_private_directory(planner, planner->runtime_directory);
+	add_private_directory(planner, planner->runtime_directory, NULL);
 	if (lasting_home)
 		return add_lasting_home(planner, lasting_home, home);
-	add_private_directory(planner, home);
+	add_private_directory(planner, home, planner->facts->home_place);
 	return 0;
 }

@@ -15,8 +15,15 @@ static int choose_directory(struct planner *planner)
 					       : NULL;
 
 	plan->directory_origin = asked ? policy_describe(planner->arena, asked) : ORIGIN_DEFAULT;
+	const struct host_path *place =
+		asked ? facts_place(planner->facts, planner->policy, asked) : NULL;
+	const char *asked_in_share =
+		place ? tree_inside_path(planner->arena, &plan->mounts, place->path) : NULL;
+
 	if (!asked)
 		plan->directory = shared ? shared : caller->home;
+	else if (asked_in_share && !policy_get(planner->policy, OPTION_ROOT))
+		plan->directory = asked_in_share;
 	else if (shared)
 		plan->directory = path_absolute(planner->arena, asked->text, shared, caller->home);
 	else

@@ -17,6 +17,12 @@ static const struct share_option {
 static int check_source(struct planner *planner, const struct host_path *host,
 			const struct mount_op *op)
 {
+	if (text_after(path_name(host->path), "pipe:[")) {
+		error_set(planner->err, EINVAL, "%s: a pipe has no path that could be shared",
+			  op->origin);
+		return error_remedy(planner->err,
+				    "pass it with --keep-fd, and use /dev/fd/N inside");
+	}
 	if (host->error) {
 		error_set(planner->err, host->error, "%s: cannot share %s: %s", op->origin,
 			  host->path, strerror(host->error));
@@ -24,8 +30,7 @@ static int check_source(struct planner *planner, const struct host_path *host,
 							  ? "check the spelling, or create it first"
 							  : "name a path that you can reach");
 	}
-	if (!op->devices && (S_ISCHR(host->mode) || S_ISBLK(host->mode)) &&
-	    text_equal(op->target, host->path)) {
+	if (!op->devices && (S_ISCHR(host->mode) || S_ISBLK(host->mode))) {
 		error_set(planner->err, EINVAL,
 			  "%s: it is a device, and could not be opened inside", op->origin);
 		return error_remedy(planner->err, "use --device %s",
@@ -34,30 +39,20 @@ static int check_source(struct planner *planner, const struct host_path *host,
 	return 0;
 }
 
-/* The share goes where it really is; the links make the name that the user typed lead there. */
-static void repeat_links(struct planner *planner, const struct host_path *host, const char *origin)
-{
-	LIST_EACH(link, host->links)
-		planner_mount(planner, (struct mount_op){.kind = MOUNT_SYMLINK,
-							 .rank = RANK_CROSSED,
-							 .target = link->path,
-							 .source = link->target,
-							 .origin = origin});
-}
-
 static int add_share(struct planner *planner, const struct share_option *option,
 		     const struct setting *setting)
 {
 	const struct host_path *host = facts_path(planner->facts, planner->policy, setting);
 	struct mount_op op = {.target = host->path,
 			      .read_only = option->read_only,
-			      .devices = option->devices,
+			      .devices = option->devices || text_equal(host->path, "/dev/null"),
+			      .place = facts_place(planner->facts, planner->policy, setting),
 			      .origin = policy_describe(planner->arena, setting)};
 
 	if (setting->second)
 		TRY(planner_inside_path(planner, setting->second, op.origin, &op.target));
 	else
-		repeat_links(planner, host, op.origin);
+		planner_repeat_links(planner, host, op.origin);
 	TRY(check_source(planner, host, &op));
 	planner_share(planner, host, op);
 	return 0;
@@ -66,6 +61,7 @@ static int add_share(struct planner *planner, const struct share_option *option,
 static int add_made(struct planner *planner, const struct setting *setting, struct mount_op op)
 {
 	op.rank = RANK_ASKED;
+	op.place = facts_place(planner->facts, planner->policy, setting);
 	op.origin = policy_describe(planner->arena, setting);
 	TRY(planner_inside_path(planner, setting->second ? setting->second : setting->text,
 				op.origin, &op.target));

@@ -52,9 +52,8 @@ int plan_system(struct planner *planner)
 			op.kind = MOUNT_BIND;
 			op.source = entry->host.path;
 			op.read_only = op.is_directory = true;
-			op.id_mapped = root && planner->plan->ids.method == IDS_SPARE;
-			op.owner = entry->host.owner;
-			op.group = entry->host.group;
+			if (root)
+				planner_map_ids(planner, &entry->host, &op);
 		} else {
 			continue;
 		}

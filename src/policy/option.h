@@ -64,6 +64,7 @@ struct option {
 	const char *alias;
 	char letter;
 	bool names_host_path; /* Its first value is looked up on the host. */
+	bool names_place;     /* Its last value is a path inside. */
 };
 
 extern const struct option option_table[OPTION_COUNT];

@@ -12,12 +12,16 @@ Test(isolation, descriptors_pass_only_when_kept)
 	refuses("fortify exec --keep-fd 7 true 7<.", "it is a directory");
 }
 
-Test(isolation, a_file_passed_for_reading_cannot_be_written)
+Test(isolation, a_passed_file_cannot_be_reopened_with_more_rights)
 {
 	const char *overwrite = "sh -c 'echo new >/proc/self/fd/0' <file";
 
 	succeeds("echo old >file");
 	fails(format("fortify exec %s", overwrite), "Permission denied");
+	fails(format("fortify exec --ro / %s", overwrite), "Permission denied");
+	fails("fortify exec cat /proc/self/fd/7 7>>file", "No such file");
+	fails("fortify exec --keep-fd 7 cat /proc/self/fd/7 7>>file", "Permission denied");
+	prints("fortify exec --keep-fd 7 cat /proc/self/fd/7 7<file", "old");
 	prints(format("cat file; %s; cat file", overwrite), "old\nnew");
 }
 

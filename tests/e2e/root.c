@@ -9,6 +9,8 @@ Test(root, the_command_is_root_only_inside)
 	prints("fortify exec id -u", "0");
 	succeeds("head -c1 /etc/shadow; test -w /proc/sys/kernel/core_pattern");
 	fails("fortify exec cat /etc/shadow", "Permission denied");
+	fails("fortify exec --ro /etc cat /etc/shadow", "Permission denied");
+	fails("fortify exec --ro / cat /etc/shadow", "Permission denied");
 	fails("fortify exec test -w /proc/sys/kernel/core_pattern", "");
 	prints("setpriv --groups 0,42 fortify exec sh -c 'id -G; awk \"{print \\$2 != 0}\" "
 	       "/proc/self/uid_map'",

@@ -65,7 +65,8 @@ Test(sharing, tmpfs_and_symlink_are_made_inside)
 
 Test(sharing, devices_need_their_own_option)
 {
-	fails("fortify exec --ro-at /dev/zero /zero head -c1 /zero", "Permission denied");
+	refuses("fortify exec --ro-at /dev/zero /zero true", "use --device /dev/zero");
+	prints("fortify exec --ro-at /dev/null /etc/passwd wc -c /etc/passwd", "0 /etc/passwd");
 	refuses("fortify exec --rw /dev/zero true", "use --device /dev/zero");
 	as_root("mknod -m 666 /run/zero c 1 5; mount --bind /dev/zero /run/zero");
 	fails("fortify exec --rw /run head -c1 /run/zero", "Permission denied");
@@ -135,4 +136,21 @@ Test(sharing, ten_thousand_rules_need_few_descriptors)
 	prints("touch file; ulimit -n 64\n"
 	       "fortify exec $(seq -f '--ro-at file /many/%g' 10000) ls /many | wc -l",
 	       "10000");
+}
+
+Test(sharing, a_cover_lands_however_its_place_is_named)
+{
+	succeeds("mkdir -p real/secret; touch real/secret/key; ln -s real link");
+	prints("cd link; fortify exec --rw . --chdir $PWD ls secret", "key");
+	prints("cd link; fortify exec --rw . --tmpfs $PWD/secret ls secret | wc -l", "0");
+	prints("cd real; fortify exec --rw-at . /src --tmpfs secret ls secret | wc -l", "0");
+	prints("HOME=$PWD/link/secret fortify exec --ro real ls $PWD/real/secret | wc -l", "0");
+}
+
+Test(sharing, a_repeated_link_that_has_gone_stale_is_an_error)
+{
+	succeeds(
+		"mkdir ~/v1 ~/v2; ln -s v1 ~/current; fortify exec --home kept --ro ~/current true");
+	refuses("ln -sfn v2 ~/current; fortify exec --home kept --ro ~/current true",
+		"something else is there");
 }
