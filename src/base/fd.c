@@ -1,12 +1,16 @@
 #include "base/fd.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdalign.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/kernel.h"
+#include "base/text.h"
 
 void fd_close(int *fd)
 {
@@ -106,4 +110,42 @@ int fd_write_file(const char *path, const char *text)
 	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
 
 	return fd < 0 ? -1 : fd_write_all(fd, text, strlen(text));
+}
+
+text_list fd_list_directory(struct arena *arena, int from, const char *path, const char *prefix)
+{
+	AUTO_CLOSE int directory = openat(from, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	alignas(struct dirent64) char entries[8192];
+	text_list names = {0};
+
+	for (ssize_t size; (size = getdents64(directory, entries, sizeof(entries))) > 0;) {
+		for (const char *next = entries; next < entries + size;) {
+			const struct dirent64 *entry = (const struct dirent64 *)next;
+
+			next += entry->d_reclen;
+			if (text_after(entry->d_name, prefix) && !text_equal(entry->d_name, ".") &&
+			    !text_equal(entry->d_name, ".."))
+				LIST_ADD(arena, names, arena_text(arena, entry->d_name));
+		}
+	}
+	return names;
+}
+
+int fd_pipe(int *reading, int *writing)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
+	*reading = ends[0];
+	*writing = ends[1];
+	return 0;
+}
+
+struct fd_link fd_link(int fd)
+{
+	struct fd_link link;
+
+	snprintf(link.path, sizeof(link.path), "/proc/self/fd/%d", fd);
+	return link;
 }

@@ -31,3 +31,13 @@ char *fd_read_file(struct arena *arena, const char *path, size_t limit, size_t *
 
 /* Writes TEXT to a file that exists, such as one in /proc. */
 int fd_write_file(const char *path, const char *text);
+
+/* The names that start with PREFIX in the directory PATH, which may be relative to FROM. */
+text_list fd_list_directory(struct arena *arena, int from, const char *path, const char *prefix);
+
+int fd_pipe(int *reading, int *writing);
+
+/* A path to what FD refers to, for calls that take no descriptor. */
+struct fd_link {
+	char path[32];
+} fd_link(int fd);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/socket.h"
 
 /* Only MESSAGE_FAILED is sent whole; the others end before the error. */
 struct packet {
@@ -18,36 +19,13 @@ struct packet {
 
 #define SHORT_SIZE offsetof(struct packet, failure)
 
-struct control {
-	alignas(struct cmsghdr) char bytes[CMSG_SPACE(sizeof(int))];
-};
-
-static int send_packet(int socket, struct packet *packet, size_t size, int fd)
-{
-	struct control control = {0};
-	struct iovec data = {.iov_base = packet, .iov_len = size};
-	struct msghdr header = {.msg_iov = &data, .msg_iovlen = 1};
-
-	if (fd >= 0) {
-		struct cmsghdr rights = {.cmsg_len = CMSG_LEN(sizeof(fd)),
-					 .cmsg_level = SOL_SOCKET,
-					 .cmsg_type = SCM_RIGHTS};
-
-		memcpy(control.bytes, &rights, sizeof(rights));
-		memcpy(control.bytes + CMSG_LEN(0), &fd, sizeof(fd));
-		header.msg_control = control.bytes;
-		header.msg_controllen = sizeof(control.bytes);
-	}
-	return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) < 0 ? -1 : 0;
-}
-
 int message_send_fd(int socket, enum message_type type, int value, int fd)
 {
 	struct packet packet;
 
 	packet.type = (int32_t)type;
 	packet.value = value;
-	return send_packet(socket, &packet, SHORT_SIZE, fd);
+	return socket_send(socket, &packet, SHORT_SIZE, &fd, fd >= 0);
 }
 
 int message_send(int socket, enum message_type type, int value)
@@ -59,7 +37,7 @@ int message_send_failure(int socket, const struct error *failure)
 {
 	struct packet packet = {.type = MESSAGE_FAILED, .failure = *failure};
 
-	return send_packet(socket, &packet, sizeof(packet), -1);
+	return socket_send(socket, &packet, sizeof(packet), NULL, 0);
 }
 
 static int received_fd(struct msghdr *header)
@@ -86,12 +64,12 @@ static int take_failure(const struct error *failure, struct error *err)
 int message_receive(int socket, struct message *message, struct error *err)
 {
 	struct packet packet;
-	struct control control;
+	alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
 	struct iovec data = {.iov_base = &packet, .iov_len = sizeof(packet)};
 	struct msghdr header = {.msg_iov = &data,
 				.msg_iovlen = 1,
-				.msg_control = control.bytes,
-				.msg_controllen = sizeof(control.bytes)};
+				.msg_control = control,
+				.msg_controllen = sizeof(control)};
 	ssize_t size;
 
 	*message = (struct message){.fd = -1};
@@ -116,16 +94,31 @@ int message_receive(int socket, struct message *message, struct error *err)
 	return 0;
 }
 
+static int expect(int socket, enum message_type type, bool with_fd, struct message *message,
+		  struct error *err)
+{
+	TRY(message_receive(socket, message, err));
+	if (message->type == type && (message->fd >= 0) == with_fd)
+		return 0;
+	fd_close(&message->fd);
+	return error_set(err, EPROTO, "unexpected message on the set-up socket");
+}
+
 int message_expect(int socket, enum message_type type, int *fd, struct error *err)
 {
 	struct message message;
 
-	TRY(message_receive(socket, &message, err));
-	if (message.type != type || (message.fd >= 0) != (fd != NULL)) {
-		fd_close(&message.fd);
-		return error_set(err, EPROTO, "unexpected message on the set-up socket");
-	}
+	TRY(expect(socket, type, fd, &message, err));
 	if (fd)
 		*fd = message.fd;
+	return 0;
+}
+
+int message_expect_value(int socket, enum message_type type, int *value, struct error *err)
+{
+	struct message message;
+
+	TRY(expect(socket, type, false, &message, err));
+	*value = message.value;
 	return 0;
 }

@@ -8,7 +8,15 @@
 enum message_type {
 	/* To init, during set-up. */
 	MESSAGE_MAPPED = 1, /* Your ID maps are written. */
-	MESSAGE_TREE,	    /* The descriptor is the next ID-mapped source. */
+	MESSAGE_TREE, /* The descriptor is a detached mount. The bus proxy's init also sends one. */
+	MESSAGE_PROCEED, /* Answers MESSAGE_BUILT: the command may start. */
+
+	/* To and from a shim, before init takes over its socket. */
+	MESSAGE_TICKET,	    /* VALUE is the secret from its command line. */
+	MESSAGE_PLAN,	    /* The descriptor is a file that holds the encoded request. */
+	MESSAGE_DESCRIPTOR, /* The descriptor is the command's number VALUE. */
+	MESSAGE_SHIM,	    /* VALUE is the shim's PID, */
+	MESSAGE_INIT,	    /* and init's. */
 
 	/* To init. One of the first two also answers MESSAGE_READY. */
 	MESSAGE_FOREGROUND, /* Let the command's job use the private terminal. */
@@ -19,11 +27,14 @@ enum message_type {
 			group. */
 
 	/* From init. */
-	MESSAGE_READY,	 /* The descriptor is the master of the private terminal. */
-	MESSAGE_STARTED, /* The command has been executed. */
-	MESSAGE_STOPPED, /* The command was stopped by signal VALUE. */
-	MESSAGE_EXITED,	 /* VALUE is its wait status. */
-	MESSAGE_FAILED,	 /* Carries an error record. */
+	MESSAGE_LISTENER, /* The descriptor is the socket of the plan's MOUNT_LISTENER. */
+	MESSAGE_UNUSABLE, /* The command's UID cannot use what mount op number VALUE shares. */
+	MESSAGE_BUILT,	  /* The tree stands. Sent only if the plan has init wait. */
+	MESSAGE_READY,	  /* The descriptor is the master of the private terminal. */
+	MESSAGE_STARTED,  /* The command has been executed. */
+	MESSAGE_STOPPED,  /* The command was stopped by signal VALUE. */
+	MESSAGE_EXITED,	  /* VALUE is its wait status. */
+	MESSAGE_FAILED,	  /* Carries an error record. */
 };
 
 struct message {
@@ -42,3 +53,4 @@ int message_receive(int socket, struct message *message, struct error *err);
 
 /* Also fails on any other type than TYPE. FD is NULL unless a descriptor must come with it. */
 int message_expect(int socket, enum message_type type, int *fd, struct error *err);
+int message_expect_value(int socket, enum message_type type, int *value, struct error *err);

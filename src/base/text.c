@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -59,6 +60,31 @@ const char *text_join(struct arena *arena, const text_list *pieces, const char *
 	LIST_EACH(piece, *pieces)
 		end = stpcpy(stpcpy(end, piece == pieces->items ? "" : separator), *piece);
 	return joined;
+}
+
+const char **text_find(const text_list *texts, const char *text)
+{
+	LIST_EACH(candidate, *texts)
+		if (text_equal(*candidate, text))
+			return candidate;
+	return NULL;
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void text_sort(text_list *texts)
+{
+	if (texts->count)
+		qsort(texts->items, texts->count, sizeof(*texts->items), compare_texts);
+}
+
+bool text_search(const text_list *sorted, const char *text)
+{
+	return sorted->count &&
+	       bsearch(&text, sorted->items, sorted->count, sizeof(text), compare_texts);
 }
 
 /* The length of the character at TEXT, or 0 if it is not UTF-8. mbrtowc() would need a locale. */
@@ -139,8 +165,7 @@ const char *text_as_utf8(struct arena *arena, const char *text)
 
 const char *text_quote(struct arena *arena, const char *text)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789%+,-./:=@_~";
+	static const char plain[] = TEXT_LETTERS TEXT_DIGITS "%+,-./:=@_~";
 
 	if (*text && !text[strspn(text, plain)])
 		return text;

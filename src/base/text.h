@@ -7,6 +7,9 @@
 
 #include "base/arena.h"
 
+#define TEXT_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define TEXT_DIGITS "0123456789"
+
 /* False if either is NULL. */
 bool text_equal(const char *left, const char *right);
 
@@ -20,6 +23,13 @@ bool text_to_number(const char *text, int64_t maximum, int64_t *number);
 text_list text_split(struct arena *arena, const char *text, const char *separators);
 
 const char *text_join(struct arena *arena, const text_list *pieces, const char *separator);
+
+/* The first of TEXTS that equals TEXT, or NULL. */
+const char **text_find(const text_list *texts, const char *text);
+void text_sort(text_list *texts);
+
+/* Whether SORTED holds TEXT. */
+bool text_search(const text_list *sorted, const char *text);
 
 /* For a terminal: controls, direction marks and bytes that are not UTF-8 become \n or \xNN. */
 const char *text_printable(struct arena *arena, const char *text);

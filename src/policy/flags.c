@@ -119,7 +119,7 @@ static int read_argument(struct parser *parser, const char *argument, struct err
 	option = parser->name ? option_find(text_after(parser->name, "no-")) : NULL;
 	if (!option || option->shape != SHAPE_SWITCH)
 		return refuse_unknown(parser, argument, err);
-	policy_clear(parser->policy, option_id(option));
+	policy_turn_off(parser->policy, option_id(option));
 	return refuse_value(parser, parser->name, err);
 }
 

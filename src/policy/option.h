@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/arena.h"
 
 enum option_id {
 	OPTION_RO,
@@ -27,7 +27,26 @@ enum option_id {
 	OPTION_NET,
 
 	OPTION_WAYLAND,
+	OPTION_WAYLAND_MODE,
+	OPTION_X11,
 	OPTION_PULSE,
+	OPTION_PIPEWIRE,
+	OPTION_GPU,
+	OPTION_TRY,
+
+	OPTION_DBUS,
+	OPTION_ID,
+	OPTION_MPRIS,
+	OPTION_DBUS_SEE,
+	OPTION_DBUS_TALK,
+	OPTION_DBUS_OWN,
+	OPTION_DBUS_CONFIG,
+	OPTION_DBUS_SYSTEM,
+	OPTION_DBUS_LOG,
+
+	OPTION_IDENTITY,
+	OPTION_USER,
+	OPTION_METHOD,
 
 	OPTION_USERNS,
 	OPTION_NEST,
@@ -45,12 +64,32 @@ enum option_shape {
 	SHAPE_PAIRS,  /* Two values; they add up. */
 };
 
+/* The numbers of --wayland-mode and --method, in the order of their placeholders. */
+enum wayland_mode {
+	WAYLAND_AUTO,
+	WAYLAND_SECURE,
+	WAYLAND_DIRECT,
+	WAYLAND_FD,
+};
+
+enum id_method {
+	IDS_SUBUID,
+	IDS_FSU,
+	IDS_SUDO,
+	IDS_SYSTEMD,
+	/* Without --identity or --user: */
+	IDS_CALLER, /* The command has the caller's IDs on the host too. */
+	IDS_SPARE,  /* Root's command has unprivileged ones, and ID-mapped shares. */
+};
+
 /* One use of an option. */
 struct setting {
 	const struct option *option;
 	const char *text;
 	const char *second;
-	int64_t number; /* What TEXT means, for options that take a number or a duration. */
+	int64_t number; /* What TEXT means, for options that take a number, a duration or a choice.
+			 */
+	const struct bus_policy *bus; /* What the file holds, for options that name a bus policy. */
 };
 
 struct option {
@@ -58,11 +97,13 @@ struct option {
 	enum option_shape shape;
 	const char *placeholder;
 	/* Validates a setting and fills in its number. */
-	int (*parse)(struct setting *setting, struct error *err);
+	int (*parse)(struct arena *arena, struct setting *setting, struct error *err);
 	const char *help;
 	const char *heading; /* On the first option of each group in --help. */
 	const char *alias;
+	const struct option *implies; /* The service that it configures, and so asks for. */
 	char letter;
+	bool is_service;      /* --try takes its name. */
 	bool names_host_path; /* Its first value is looked up on the host. */
 	bool names_place;     /* Its last value is a path inside. */
 };

@@ -15,16 +15,18 @@ int policy_add(struct policy *policy, enum option_id id, const char *text, const
 			  POLICY_MAX_SETTINGS);
 		return error_remedy(err, "share a directory instead of the files in it");
 	}
-	if (option->parse && option->parse(&setting, err) < 0)
+	if (option->parse && option->parse(&policy->arena, &setting, err) < 0)
 		return error_context(err, policy_describe(&policy->arena, &setting));
 	if (option->shape == SHAPE_SWITCH || option->shape == SHAPE_VALUE)
-		policy_clear(policy, id);
+		policy->settings[id].count = 0;
+	policy->turned_off[id == OPTION_TRY ? setting.number : id] = false;
 	LIST_ADD(&policy->arena, policy->settings[id], setting);
 	return 0;
 }
 
-void policy_clear(struct policy *policy, enum option_id id)
+void policy_turn_off(struct policy *policy, enum option_id id)
 {
+	policy->turned_off[id] = true;
 	policy->settings[id].count = 0;
 }
 
@@ -38,6 +40,43 @@ const struct setting *policy_get(const struct policy *policy, enum option_id id)
 	size_t count = policy->settings[id].count;
 
 	return count ? &policy->settings[id].items[count - 1] : NULL;
+}
+
+const struct setting *policy_service(const struct policy *policy, enum option_id id)
+{
+	if (policy_get(policy, id) || policy->turned_off[id])
+		return policy_get(policy, id);
+	POLICY_EACH(setting, policy, OPTION_TRY)
+		if (setting->number == id)
+			return setting;
+	for (enum option_id other = 0; other < OPTION_COUNT; other++)
+		if (option_table[other].implies == &option_table[id] && policy_get(policy, other))
+			return policy_get(policy, other);
+	return NULL;
+}
+
+int policy_id_method(const struct policy *policy, enum id_method *method, struct error *err)
+{
+	const struct setting *identity = policy_get(policy, OPTION_IDENTITY);
+	const struct setting *user = policy_get(policy, OPTION_USER);
+	const struct setting *chosen = policy_get(policy, OPTION_METHOD);
+
+	if (identity && user) {
+		error_set(err, EINVAL, "--identity and --user each choose the UID");
+		return error_remedy(err, "keep one of them");
+	}
+	*method = identity ? IDS_SUBUID : user ? IDS_SUDO : IDS_CALLER;
+	if (!chosen)
+		return 0;
+	*method = (enum id_method)chosen->number;
+
+	bool for_identity = *method == IDS_SUBUID || *method == IDS_FSU;
+
+	if (for_identity ? identity : user)
+		return 0;
+	error_set(err, EINVAL, "--method %s goes with %s", chosen->text,
+		  for_identity ? "--identity N" : "--user NAME");
+	return error_remedy(err, "--identity takes subuid or fsu, and --user sudo or systemd");
 }
 
 const char *policy_describe(struct arena *arena, const struct setting *setting)

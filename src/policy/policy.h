@@ -12,6 +12,7 @@ enum {
 struct policy {
 	struct arena arena;
 	LIST(struct setting) settings[OPTION_COUNT];
+	bool turned_off[OPTION_COUNT];
 	size_t setting_count;
 	text_list command; /* Empty for the user's shell. */
 };
@@ -22,11 +23,17 @@ struct policy {
 /* Validates one use of an option and merges it in. The texts must outlive the policy. */
 int policy_add(struct policy *policy, enum option_id id, const char *text, const char *second,
 	       struct error *err);
-void policy_clear(struct policy *policy, enum option_id id);
+void policy_turn_off(struct policy *policy, enum option_id id);
 void policy_free(struct policy *policy);
 
 /* The option's last setting, or NULL if it was not given. */
 const struct setting *policy_get(const struct policy *policy, enum option_id id);
+
+/* What asks for a desktop service: its switch, a --try, or an option that implies it. Or NULL. */
+const struct setting *policy_service(const struct policy *policy, enum option_id id);
+
+/* How the command gets its UID: IDS_CALLER, unless --identity or --user is given. */
+int policy_id_method(const struct policy *policy, enum id_method *method, struct error *err);
 
 /* The setting as the user would type it: "--ro-at ./data /data". */
 const char *policy_describe(struct arena *arena, const struct setting *setting);

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/bus.h"
+#include "policy/json.h"
 
 static int check_path(const char *path, struct error *err)
 {
@@ -20,13 +22,13 @@ static int check_path(const char *path, struct error *err)
 	return 0;
 }
 
-int value_path(struct setting *setting, struct error *err)
+int value_path(struct arena *arena, struct setting *setting, struct error *err)
 {
 	TRY(check_path(setting->text, err));
 	return setting->second ? check_path(setting->second, err) : 0;
 }
 
-int value_variable(struct setting *setting, struct error *err)
+int value_variable(struct arena *arena, struct setting *setting, struct error *err)
 {
 	if (strcspn(setting->text, "=") > 0)
 		return 0;
@@ -34,11 +36,10 @@ int value_variable(struct setting *setting, struct error *err)
 	return error_remedy(err, "write NAME=VALUE, or NAME to pass your own value");
 }
 
-int value_hostname(struct setting *setting, struct error *err)
+int value_hostname(struct arena *arena, struct setting *setting, struct error *err)
 {
 	const char *name = setting->text;
-	size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				     "0123456789-._");
+	size_t length = strspn(name, TEXT_LETTERS TEXT_DIGITS "-._");
 
 	if (length > 0 && length <= HOST_NAME_MAX && !name[length])
 		return 0;
@@ -47,7 +48,7 @@ int value_hostname(struct setting *setting, struct error *err)
 			    HOST_NAME_MAX);
 }
 
-int value_descriptor(struct setting *setting, struct error *err)
+int value_descriptor(struct arena *arena, struct setting *setting, struct error *err)
 {
 	if (text_to_number(setting->text, INT_MAX - 1, &setting->number))
 		return 0;
@@ -55,7 +56,7 @@ int value_descriptor(struct setting *setting, struct error *err)
 	return error_remedy(err, "give the number of an open descriptor, such as 3");
 }
 
-int value_duration(struct setting *setting, struct error *err)
+int value_duration(struct arena *arena, struct setting *setting, struct error *err)
 {
 	static const struct {
 		const char *suffix;
@@ -82,4 +83,73 @@ int value_duration(struct setting *setting, struct error *err)
 	}
 	error_set(err, EINVAL, "not a duration");
 	return error_remedy(err, "write seconds, or a number and ms, s, m, h or d: 30, 1.5s, 5m");
+}
+
+static int refuse_choice(struct arena *arena, const text_list *choices, struct error *err)
+{
+	error_set(err, EINVAL, "not one of the choices");
+	return error_remedy(err, "choose from %s", text_join(arena, choices, ", "));
+}
+
+int value_choice(struct arena *arena, struct setting *setting, struct error *err)
+{
+	text_list choices = text_split(arena, setting->option->placeholder, "|");
+	const char **chosen = text_find(&choices, setting->text);
+
+	if (!chosen)
+		return refuse_choice(arena, &choices, err);
+	setting->number = chosen - choices.items;
+	return 0;
+}
+
+int value_service(struct arena *arena, struct setting *setting, struct error *err)
+{
+	const struct option *service = option_find(setting->text);
+	text_list choices = {0};
+
+	if (service && service->is_service) {
+		setting->number = option_id(service);
+		return 0;
+	}
+	for (size_t i = 0; i < OPTION_COUNT; i++)
+		if (option_table[i].is_service)
+			LIST_ADD(arena, choices, option_table[i].name);
+	return refuse_choice(arena, &choices, err);
+}
+
+int value_bus_name(struct arena *arena, struct setting *setting, struct error *err)
+{
+	return bus_check_name(setting->text, err);
+}
+
+int value_bus_policy(struct arena *arena, struct setting *setting, struct error *err)
+{
+	struct bus_policy *policy = arena_alloc(arena, sizeof(*policy));
+	AUTO_JSON cJSON *object = NULL;
+
+	setting->bus = policy;
+	TRY(check_path(setting->text, err));
+	TRY(json_read(setting->text, &object, err));
+	return bus_policy_from_json(arena, object, policy, err);
+}
+
+int value_application(struct arena *arena, struct setting *setting, struct error *err)
+{
+	return bus_check_application(setting->text, err);
+}
+
+int value_identity(struct arena *arena, struct setting *setting, struct error *err)
+{
+	if (text_to_number(setting->text, 9999, &setting->number))
+		return 0;
+	error_set(err, EINVAL, "not an identity");
+	return error_remedy(err, "give a number from 0 to 9999");
+}
+
+int value_account(struct arena *arena, struct setting *setting, struct error *err)
+{
+	if (*setting->text && *setting->text != '-')
+		return 0;
+	error_set(err, EINVAL, "not the name of an account");
+	return error_remedy(err, "give one that `getent passwd` lists");
 }

@@ -3,10 +3,22 @@
 
 #include "policy/option.h"
 
-int value_path(struct setting *setting, struct error *err);
-int value_variable(struct setting *setting, struct error *err);
-int value_hostname(struct setting *setting, struct error *err);
-int value_descriptor(struct setting *setting, struct error *err);
+int value_path(struct arena *arena, struct setting *setting, struct error *err);
+int value_variable(struct arena *arena, struct setting *setting, struct error *err);
+int value_hostname(struct arena *arena, struct setting *setting, struct error *err);
+int value_descriptor(struct arena *arena, struct setting *setting, struct error *err);
 
 /* The number is in milliseconds. */
-int value_duration(struct setting *setting, struct error *err);
+int value_duration(struct arena *arena, struct setting *setting, struct error *err);
+
+/* One of the words that "|" separates in the placeholder. The number is its place among them. */
+int value_choice(struct arena *arena, struct setting *setting, struct error *err);
+
+/* The number is the service's option. */
+int value_service(struct arena *arena, struct setting *setting, struct error *err);
+
+int value_bus_name(struct arena *arena, struct setting *setting, struct error *err);
+int value_bus_policy(struct arena *arena, struct setting *setting, struct error *err);
+int value_application(struct arena *arena, struct setting *setting, struct error *err);
+int value_identity(struct arena *arena, struct setting *setting, struct error *err);
+int value_account(struct arena *arena, struct setting *setting, struct error *err);

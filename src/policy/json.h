@@ -1,0 +1,43 @@
+/*
+ * JSON as people write it, read strictly. Comments, trailing commas and a byte-order mark are
+ * accepted; duplicate keys, trailing text and NULs, which cJSON would let pass, are not.
+ */
+#pragma once
+
+#include <cJSON.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+enum {
+	JSON_MAX_SIZE = 16 << 20,
+	JSON_MAX_DEPTH = 64,
+};
+
+#define AUTO_JSON __attribute__((cleanup(json_free)))
+
+void json_free(cJSON **value);
+
+/* Both give an object. Their errors leave it to the caller to name the file. */
+int json_parse(const char *text, size_t size, cJSON **object, struct error *err);
+
+/* PATH may start with "~", or be "-" for standard input. */
+int json_read(const char *path, cJSON **object, struct error *err);
+
+/* Fails, saying that KEY must be WANTED ("a list of strings") and what VALUE is instead. */
+int json_refuse_type(const char *key, const cJSON *value, const char *wanted, struct error *err);
+
+/* Fails if OBJECT has a key that is not among KNOWN, which are separated by spaces. */
+int json_check_keys(const cJSON *object, const char *known, struct error *err);
+
+/* Fails, with the NEAREST known key if that is not NULL. */
+int json_refuse_key(const char *key, const char *nearest, struct error *err);
+
+/* These read OBJECT's KEY. One that is absent or null leaves the result as it is. */
+int json_get_bool(const cJSON *object, const char *key, bool *value, struct error *err);
+int json_get_text(struct arena *arena, const cJSON *object, const char *key, const char **text,
+		  struct error *err);
+int json_get_texts(struct arena *arena, const cJSON *object, const char *key, text_list *texts,
+		   struct error *err);
+int json_get_object(const cJSON *object, const char *key, const cJSON **value, struct error *err);
+int json_get_list(const cJSON *object, const char *key, const cJSON **value, struct error *err);
