@@ -1,5 +1,6 @@
 # make            build/fortify
 # make static     build/fortify-static; CJSON_SOURCE=DIR names a copy of cJSON's source
+# make fsu        build/fsu, which runs FORTIFY_PATH; `make install-fsu` installs it setuid
 # make check      all tests; TESTS='terminal/*' picks some
 # make lint       formatting, static analysis, shell scripts, layering
 # WERROR=1 turns warnings into errors.
@@ -9,23 +10,29 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 CJSON_SOURCE ?= $(BUILD)/cjson
 TESTS ?=
+PREFIX ?= /usr/local
+FORTIFY_PATH ?= $(PREFIX)/bin/fortify
 VERSION := 0.1.0
 PICK = $(if $(TESTS),--filter '$(TESTS)')
 
-LIBRARIES := libcap libcjson
+LIBRARIES := libacl libcap libcjson xau xcb
+# As shared libraries, xcb and what it needs would add a sixth to every launch, with or without --x11.
+X11_LIBS ?= -Wl,-Bstatic $(call libraries,--static xcb xau) -Wl,-Bdynamic
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-Wwrite-strings -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+	-Wwrite-strings -Wno-missing-field-initializers -Wno-unused-parameter $(if $(WERROR),-Werror)
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong \
 	-fstack-clash-protection -fPIE
 SANITIZERS := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
 PREPROCESS := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(CPPFLAGS)
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
-LINK = $(CC) $(CFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
+LINK_FLAGS = -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) $(LINK_FLAGS)
+FSU_PATH = -DFORTIFY_PATH='"$(FORTIFY_PATH)"'
 libraries = $(shell $(PKG_CONFIG) --libs $(1))
 
 GENERATOR_SOURCES := $(addprefix src/ns/filter_,generate.c compile.c calls.c fold.c)
-SOURCES := $(filter-out $(GENERATOR_SOURCES),$(wildcard src/*/*.c)) $(BUILD)/filter_variants.c
+SOURCES := $(filter-out $(GENERATOR_SOURCES) src/fsu/%,$(wildcard src/*/*.c)) $(BUILD)/filter_variants.c
 UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES)) \
 	$(filter-out %generate.c,$(GENERATOR_SOURCES))
 E2E_SOURCES := $(wildcard tests/e2e/*.c tests/harness/*.c src/base/*.c)
@@ -35,17 +42,25 @@ SHELL_FILES = .ci/run $(shell grep -rlE '^.!/.*sh$$' scripts tests)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
-.PHONY: all static test-programs check check-unit check-e2e lint format clean
+.PHONY: all static fsu install-fsu test-programs check check-unit check-e2e lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/fortify
 static: $(BUILD)/fortify-static
 
 $(BUILD)/fortify: $(call objects,plain,$(SOURCES))
-	$(LINK) -Wl,--gc-sections -pie -o $@ $^ $(call libraries,$(LIBRARIES))
+	$(LINK) -Wl,--gc-sections -pie -o $@ $^ $(X11_LIBS) $(call libraries,$(filter-out xau xcb,$(LIBRARIES)))
 
 $(BUILD)/fortify-static: $(call objects,plain,$(SOURCES)) $(BUILD)/cJSON.o
 	$(LINK) -Wl,--gc-sections -static-pie -o $@ $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
+
+# Always built anew, since the path is compiled in.
+fsu:
+	@mkdir -p $(BUILD)
+	$(COMPILE) $(FSU_PATH) $(LINK_FLAGS) -pie -o $(BUILD)/fsu src/fsu/fsu.c
+
+install-fsu:
+	install -D -o root -g root -m 4755 $(BUILD)/fsu '$(DESTDIR)$(PREFIX)/bin/fsu'
 
 $(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
@@ -91,7 +106,11 @@ $(PROGRAMS): $(BUILD)/programs/%: $(BUILD)/plain/tests/programs/%.o
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(call libraries,libseccomp)
 
-test-programs: all static $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized e2e)
+# Debian 12's sway has no security contexts, and its portal asks less of a sandbox.
+$(BUILD)/debian13:
+	scripts/fetch-debian13 $@ sway xdg-desktop-portal xdg-dbus-proxy
+
+test-programs: all static $(BUILD)/debian13 $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized e2e)
 
 check: check-unit check-e2e
 
@@ -100,7 +119,7 @@ check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
 	$(BUILD)/tests/unit-sanitized $(PICK)
 
 # These tests mostly wait, so more of them run at once than there are processors.
-check-e2e: all static $(BUILD)/tests/e2e $(PROGRAMS)
+check-e2e: all static $(BUILD)/debian13 $(BUILD)/tests/e2e $(PROGRAMS)
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 $(PICK)
 
 lint: $(BUILD)/version.h
@@ -108,7 +127,7 @@ lint: $(BUILD)/version.h
 	shellcheck --external-sources $(SHELL_FILES)
 	scripts/check-layers
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS) -Itests
+		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS) $(FSU_PATH) -Itests
 
 format:
 	clang-format -i $(C_FILES)

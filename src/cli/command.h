@@ -4,7 +4,7 @@
 #include "policy/flags.h"
 
 struct invocation {
-	const struct policy *policy;
+	struct policy *policy;
 	const struct flag *flags; /* The command's own, filled in. */
 	bool verbose;
 	bool quiet;
@@ -14,6 +14,7 @@ struct command {
 	const char *name;
 	const char *usage;
 	const char *summary;
+	bool is_internal;	  /* It is not listed. */
 	bool takes_policy;	  /* It accepts the options of the option table. */
 	bool takes_operands;	  /* Words may follow the options. */
 	const struct flag *flags; /* Its own, ending with a zeroed one; or NULL. */
@@ -24,6 +25,8 @@ struct command {
 extern const struct command command_exec;
 extern const struct command command_explain;
 extern const struct command command_doctor;
+extern const struct command command_files;
+extern const struct command command_shim;
 
 void help_overview(const struct command *const *commands, size_t count);
 void help_command(const struct command *command, const struct flag *flags);

@@ -25,12 +25,14 @@ static void announce(const void *listener, const struct plan *plan)
 		print_warning(*warning);
 }
 
-static void notify(const void *listener, const char *notice)
+static void notify(const void *listener, enum run_voice voice, const char *text)
 {
 	const struct invocation *invocation = listener;
 
-	if (!invocation->quiet)
-		print_line(notice);
+	if (voice == RUN_WARNING)
+		print_warning(text);
+	else if (voice == RUN_ASKED || !invocation->quiet)
+		print_line(text);
 }
 
 /* A shell leaves a loop on Ctrl-C only if its child died of the signal. It still shows 130. */

@@ -12,7 +12,9 @@ static void print_entry(char letter, const char *name, const char *placeholder, 
 
 	if (placeholder)
 		width += printf(" %s", placeholder);
-	printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", help);
+	if (width > HELP_COLUMN)
+		width = printf("\n") - 1;
+	printf("%*s %s\n", HELP_COLUMN - width, "", help);
 }
 
 void help_overview(const struct command *const *commands, size_t count)
@@ -20,7 +22,8 @@ void help_overview(const struct command *const *commands, size_t count)
 	puts("Usage: fortify COMMAND [OPTIONS]\n\n"
 	     "Runs a program in a sandbox that shares only what you name.\n\nCommands:");
 	for (size_t i = 0; i < count; i++)
-		printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+		if (!commands[i]->is_internal)
+			printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	puts("\nExamples:\n"
 	     "  fortify exec --rw . -- make\n"
 	     "  fortify exec --wayland --pulse -- foot\n\n"

@@ -9,7 +9,8 @@
 #include "run/run.h"
 #include "version.h"
 
-static const struct command *const commands[] = {&command_exec, &command_explain, &command_doctor};
+static const struct command *const commands[] = {&command_exec, &command_explain, &command_doctor,
+						 &command_files, &command_shim};
 
 enum {
 	FLAG_VERBOSE,
@@ -97,7 +98,8 @@ static int dispatch(char *const *arguments, struct error *err)
 		if (text_equal(commands[i]->name, guess.typed))
 			return run_command(commands[i], (char *const *)words.command.items + 1,
 					   flags, err);
-		text_guess_consider(&guess, commands[i]->name);
+		if (!commands[i]->is_internal)
+			text_guess_consider(&guess, commands[i]->name);
 	}
 	error_set(err, EINVAL, "unknown command %s", guess.typed);
 	if (guess.nearest)

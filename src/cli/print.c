@@ -1,14 +1,21 @@
 #include "cli/print.h"
 
 #include <stdio.h>
+#include <termios.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
 static void print_labelled(const char *label, const char *text)
 {
 	AUTO_ARENA struct arena arena = {0};
+	struct termios modes;
 
-	fprintf(stderr, "fortify: %s%s\n", label, text_printable(&arena, text));
+	/* While a command runs, the terminal may be raw. */
+	bool is_raw = tcgetattr(STDERR_FILENO, &modes) == 0 && !(modes.c_oflag & OPOST);
+
+	fprintf(stderr, "fortify: %s%s%s", label, text_printable(&arena, text),
+		is_raw ? "\r\n" : "\n");
 }
 
 void print_line(const char *text)

@@ -18,8 +18,34 @@ static void add(struct writer *writer, const char *action, const char *subject, 
 
 static void add_host_ops(struct writer *writer)
 {
+	static const char *const details[] = {
+		[HOST_DIRECTORY] = "make this directory",
+		[HOST_IDENTITY_HOME] = "make this directory, for the command's UID",
+		[HOST_ACL] = "lease an ACL entry for the command's UID",
+		[HOST_X11_USER] = "lease a place in the server's list of hosts",
+		[HOST_PORTAL_INSTANCE] = "lease this directory, for portals",
+	};
+
 	LIST_EACH(op, writer->plan->host_ops)
-		add(writer, "host", op->path, "make this directory", op->origin);
+		add(writer, "host", op->path, details[op->kind], op->origin);
+	LIST_EACH(bus, writer->plan->proxy.buses)
+		add(writer, "proxy", arena_format(writer->arena, "%s bus", bus->name),
+		    text_join(writer->arena, &bus->flags, " "), bus->origin);
+}
+
+static const char *describe_ids(struct arena *arena, const struct plan_ids *ids)
+{
+	static const char *const means[] = {[IDS_SUBUID] = "newuidmap",
+					    [IDS_FSU] = "fsu",
+					    [IDS_SUDO] = "sudo",
+					    [IDS_SYSTEMD] = "machinectl"};
+
+	if (ids->method == IDS_CALLER)
+		return "no capabilities";
+	if (ids->method == IDS_SPARE)
+		return "an unprivileged UID on the host; no capabilities";
+	return arena_format(arena, "%u:%u on the host, through %s; no capabilities", ids->host_uid,
+			    ids->host_gid, means[ids->method]);
 }
 
 static void add_namespaces(struct writer *writer)
@@ -31,9 +57,7 @@ static void add_namespaces(struct writer *writer)
 	add(writer, "network", plan->host_network ? "the host's" : "loopback only", "",
 	    plan->network_origin);
 	add(writer, "user", arena_format(writer->arena, "%u:%u", ids->uid, ids->gid),
-	    ids->method == IDS_SPARE ? "an unprivileged UID on the host; no capabilities"
-				     : "no capabilities",
-	    ORIGIN_DEFAULT);
+	    describe_ids(writer->arena, ids), ids->origin);
 	if (plan->hostname)
 		add(writer, "hostname", plan->hostname, "", plan->hostname_origin);
 }
@@ -56,11 +80,14 @@ static void add_mount(struct writer *writer, const struct mount_op *op)
 		[MOUNT_BIND] = {"share"},
 		[MOUNT_TMPFS] = {"tmpfs", "empty, in memory"},
 		[MOUNT_DIRECTORY] = {"directory", "read-only"},
-		[MOUNT_FILE] = {"file", "generated, read-only"},
+		[MOUNT_FILE] = {"file", "generated"},
 		[MOUNT_SYMLINK] = {"symlink"},
 		[MOUNT_PROC] = {"proc", "the sandbox's own processes"},
 		[MOUNT_DEVPTS] = {"devpts", "the sandbox's own terminals"},
 		[MOUNT_MQUEUE] = {"mqueue", "the sandbox's own queues"},
+		[MOUNT_LISTENER] = {"socket", "served through a security context"},
+		[MOUNT_EXPORT] = {"tmpfs", "shown to another sandbox"},
+		[MOUNT_IMPORT] = {"share", "the proxy's sockets"},
 		[MOUNT_READ_ONLY] = {"cover", "read-only"},
 	};
 	const char *detail = words[op->kind].detail;
@@ -95,9 +122,14 @@ static void add_process(struct writer *writer)
 
 	LIST_EACH(variable, plan->variables)
 		add(writer, "env", variable->name, variable->value, variable->origin);
-	LIST_EACH(fd, plan->kept_fds)
-		add(writer, "descriptor", arena_format(arena, "%d", *fd), "passed on",
-		    arena_format(arena, "--keep-fd %d", *fd));
+	LIST_EACH(fd, plan->kept_fds) {
+		const char *number = arena_format(arena, "%d", *fd);
+
+		add(writer, "descriptor", number, "passed on",
+		    text_equal(number, plan_variable(plan, "WAYLAND_SOCKET"))
+			    ? "--wayland-mode fd"
+			    : arena_format(arena, "--keep-fd %d", *fd));
+	}
 	if (plan->new_session)
 		add(writer, "session", "no controlling terminal", "", "--new-session");
 	if (plan->linger_ms)

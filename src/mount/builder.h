@@ -9,7 +9,7 @@
 
 struct builder {
 	struct arena arena;
-	int socket;
+	struct mount_links links;
 	/*
 	 * One tmpfs, mounted over the old root where no path names it. The new root, the generated
 	 * files and each private directory are binds of its entries: that is much quicker than a

@@ -3,11 +3,19 @@
 
 #include "plan/plan.h"
 
+/* Where the mounts come from that the builder cannot make itself. */
+struct mount_links {
+	int launcher; /* ID-mapped sources arrive here in the plan's order; listeners and exports
+			 leave. */
+	int opener;   /* Unless it is -1, the sources of all binds arrive here. */
+	int import;   /* The mount for a MOUNT_IMPORT. */
+};
+
 /*
  * Builds the root from the plan and makes it the only one. Needs a mount namespace of its own and
- * a umask of 0. The sources of ID-mapped ops arrive on SOCKET, in the plan's order.
+ * a umask of 0.
  */
-int mount_build_root(const struct plan *plan, int socket, struct error *err);
+int mount_build_root(const struct plan *plan, const struct mount_links *links, struct error *err);
 
 /* A detached copy of a bind's source, with its flags. ID_MAP is a user namespace, or -1. */
 int mount_open_source(const struct mount_op *op, int id_map, int *tree, struct error *err);

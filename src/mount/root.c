@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "base/kernel.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "mount/builder.h"
 
@@ -55,6 +56,16 @@ static int make_read_only(struct builder *builder, const struct mount_op *op, st
 	return 0;
 }
 
+static int export(struct builder *builder, int tree, struct error *err)
+{
+	AUTO_CLOSE int view = source_clone(tree, "");
+
+	if (view < 0 || source_make_read_only(view, 0) < 0 ||
+	    message_send_fd(builder->links.launcher, MESSAGE_TREE, 0, view) < 0)
+		return error_errno(err, "cannot hand a directory to the launcher");
+	return 0;
+}
+
 static int apply(struct builder *builder, const struct mount_op *op, struct error *err)
 {
 	AUTO_CLOSE int tree = -1;
@@ -68,7 +79,7 @@ static int apply(struct builder *builder, const struct mount_op *op, struct erro
 	TRY(target_attach(builder, op, tree, err));
 	if (op->kind == MOUNT_TMPFS && op->read_only)
 		LIST_ADD(&builder->arena, builder->unsealed, fd_take(&tree));
-	return 0;
+	return op->kind == MOUNT_EXPORT ? export(builder, tree, err) : 0;
 }
 
 static int pivot_into_root(struct builder *builder, struct error *err)
@@ -87,10 +98,10 @@ static int pivot_into_root(struct builder *builder, struct error *err)
 	return 0;
 }
 
-int mount_build_root(const struct plan *plan, int socket, struct error *err)
+int mount_build_root(const struct plan *plan, const struct mount_links *links, struct error *err)
 {
 	__attribute__((cleanup(builder_free))) struct builder builder = {
-		.socket = socket, .scaffold = -1, .root = -1, .parent = -1};
+		.links = *links, .scaffold = -1, .root = -1, .parent = -1};
 
 	TRY(create_empty_root(&builder, err));
 	LIST_EACH(op, plan->mounts)

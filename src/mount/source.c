@@ -1,8 +1,11 @@
 /* What gets mounted. */
 #include <errno.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/message.h"
+#include "base/socket.h"
 #include "base/text.h"
 #include "mount/builder.h"
 
@@ -61,7 +64,21 @@ static int generated_file(struct builder *builder, const struct mount_op *op)
 
 	AUTO_CLOSE int tree = source_clone(file, "");
 
-	return tree < 0 || source_make_read_only(tree, 0) < 0 ? -1 : fd_take(&tree);
+	return tree < 0 || (op->read_only && source_make_read_only(tree, 0) < 0) ? -1
+										 : fd_take(&tree);
+}
+
+/* It has no name on the host, so there is nothing to guard there and nothing to clean up. */
+static int listening_socket(struct builder *builder)
+{
+	const char *name = next_scaffold_name(builder);
+	AUTO_CLOSE int listener =
+		fchdir(builder->scaffold) < 0 ? -1 : socket_listen(name, SOCK_STREAM);
+
+	if (listener < 0 ||
+	    message_send_fd(builder->links.launcher, MESSAGE_LISTENER, 0, listener) < 0)
+		return -1;
+	return source_clone(builder->scaffold, name);
 }
 
 int mount_open_source(const struct mount_op *op, int id_map, int *tree, struct error *err)
@@ -72,6 +89,7 @@ int mount_open_source(const struct mount_op *op, int id_map, int *tree, struct e
 	struct mount_attr attributes = {
 		.attr_set = MOUNT_ATTR_NOSUID | (op->devices ? 0 : MOUNT_ATTR_NODEV) |
 			    (op->read_only ? MOUNT_ATTR_RDONLY : 0),
+		.propagation = MS_PRIVATE, /* It may come from a namespace that is not ours. */
 	};
 
 	if (source < 0)
@@ -79,7 +97,6 @@ int mount_open_source(const struct mount_op *op, int id_map, int *tree, struct e
 	if (id_map >= 0) {
 		attributes.attr_set |= MOUNT_ATTR_IDMAP;
 		attributes.userns_fd = (unsigned int)id_map;
-		attributes.propagation = MS_PRIVATE; /* It comes from the host's own namespace. */
 	}
 	*tree = source_clone(source, "");
 	if (*tree >= 0 && mount_setattr(*tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &attributes,
@@ -105,7 +122,9 @@ static int open_bind(struct builder *builder, const struct mount_op *op, int *tr
 		     struct error *err)
 {
 	if (op->id_mapped)
-		return message_expect(builder->socket, MESSAGE_TREE, tree, err);
+		return message_expect(builder->links.launcher, MESSAGE_TREE, tree, err);
+	if (builder->links.opener >= 0)
+		return message_expect(builder->links.opener, MESSAGE_TREE, tree, err);
 	if (!text_equal(op->source, "/"))
 		return mount_open_source(op, -1, tree, err);
 	/* A recursive copy of the old root would bring the scaffold along. */
@@ -136,6 +155,13 @@ int source_open(struct builder *builder, const struct mount_op *op, int *tree, s
 		return open_bind(builder, op, tree, err);
 	case MOUNT_PROC:
 		return open_proc(tree, err);
+	case MOUNT_IMPORT:
+		*tree = fd_take(&builder->links.import);
+		break;
+	case MOUNT_LISTENER:
+		*tree = listening_socket(builder);
+		break;
+	case MOUNT_EXPORT:
 	case MOUNT_TMPFS:
 		*tree = source_private_directory(builder, op->mode);
 		break;

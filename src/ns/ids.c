@@ -11,6 +11,7 @@
 #include "base/kernel.h"
 #include "base/message.h"
 #include "mount/mount.h"
+#include "ns/subuid.h"
 
 enum {
 	PROC_PATH_SIZE = 48
@@ -116,8 +117,12 @@ int ids_map_from_outside(const struct plan *plan, const struct sandbox *sandbox,
 {
 	if (plan->ids.method == IDS_CALLER)
 		return 0;
-	if (write_maps(sandbox->init, &plan->ids) < 0)
+	if (plan->ids.method == IDS_SUBUID) {
+		if (subuid_map(sandbox->init, &plan->ids, err) < 0)
+			return error_context(err, plan->ids.origin);
+	} else if (write_maps(sandbox->init, &plan->ids) < 0) {
 		return refuse_spare_ids(err);
+	}
 	if (message_send(sandbox->socket, MESSAGE_MAPPED, 0) < 0)
 		return error_errno(err, "cannot reach the sandbox's init");
 	return open_mapped_sources(plan, sandbox->socket, err);
@@ -141,6 +146,8 @@ int ids_assume(const struct plan *plan, int socket, struct error *err)
 	TRY(message_expect(socket, MESSAGE_MAPPED, NULL, err));
 	if (setgroups(0, NULL) < 0 || setresgid(ids->gid, ids->gid, ids->gid) < 0 ||
 	    setresuid(ids->uid, ids->uid, ids->uid) < 0)
-		return refuse_spare_ids(err);
+		return ids->method == IDS_SPARE
+			       ? refuse_spare_ids(err)
+			       : error_errno(err, "%s: cannot change IDs", ids->origin);
 	return 0;
 }

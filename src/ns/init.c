@@ -1,12 +1,14 @@
 #include "ns/init.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -33,17 +35,34 @@ static int die_with_launcher(int socket, struct error *err)
 	return 0;
 }
 
-static int close_other_descriptors(const struct init *init, struct error *err)
+static int arrange_descriptors(const struct init *init, struct error *err)
 {
+	const struct spawn_request *request = init->request;
 	AUTO_ARENA struct arena arena = {0};
 	LIST(int) keep = {0};
 
+	for (int fd = STDIN_FILENO; request->output >= 0 && fd <= STDERR_FILENO; fd++)
+		dup2(request->output, fd);
 	LIST_ADD(&arena, keep, init->socket);
-	LIST_EACH(fd, init->plan->kept_fds)
+	LIST_ADD(&arena, keep, request->import);
+	LIST_EACH(fd, init->plan->kept_fds) {
+		fcntl(*fd, F_SETFD, 0);
 		LIST_ADD(&arena, keep, *fd);
+	}
 	if (fd_close_others(keep.items, keep.count) < 0)
 		return error_errno(err, "cannot close the caller's descriptors");
 	return 0;
+}
+
+/* The launcher may have a proxy to wait for, or warnings that should come before any output. */
+static int ask_to_proceed(const struct init *init, struct error *err)
+{
+	if (init->plan->checks_access)
+		init_report_unusable(init);
+	if (!init->plan->waits)
+		return 0;
+	message_send(init->socket, MESSAGE_BUILT, 0);
+	return message_expect(init->socket, MESSAGE_PROCEED, NULL, err);
 }
 
 static int make_namespaces_whole(const struct plan *plan, struct error *err)
@@ -96,12 +115,15 @@ static int watch_children(struct init *init, struct error *err)
 
 static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 {
+	/* First, as our own copy of the launcher's end would keep the lifeline from breaking. */
+	TRY(arrange_descriptors(init, err));
 	TRY(die_with_launcher(init->socket, err));
 	if (setsid() < 0)
 		return error_errno(err, "cannot start a session");
+	if (init->plan->ids.method == IDS_SUBUID)
+		TRY(init_start_opener(init, &mounter->links.opener, err));
 	TRY(ids_assume(init->plan, init->socket, err));
 	TRY(die_with_launcher(init->socket, err));
-	TRY(close_other_descriptors(init, err));
 
 	TRY(mounter_start(mounter, err));
 	TRY(make_namespaces_whole(init->plan, err));
@@ -109,6 +131,10 @@ static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 	TRY(watch_children(init, err));
 	TRY(init_found_group(init, err));
 	TRY(mounter_finish(mounter, err));
+	if (init->opener > 0)
+		waitpid(init->opener, NULL, 0);
+	fd_close(&mounter->links.opener);
+	TRY(ask_to_proceed(init, err));
 
 	if (init->request->terminal_fds)
 		TRY(init_open_terminal(init, err));
@@ -121,7 +147,7 @@ void init_main(const struct spawn_request *request, int socket)
 {
 	struct init init = {
 		.request = request, .plan = request->plan, .socket = socket, .terminal = -1};
-	struct mounter mounter = {.plan = init.plan, .socket = socket};
+	struct mounter mounter = {.plan = init.plan, .links = {socket, -1, request->import}};
 	struct error err;
 
 	if (set_up(&init, &mounter, &err) < 0) {

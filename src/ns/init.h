@@ -11,6 +11,7 @@ struct init {
 	bool foreground;
 	int child_signals;
 	pid_t group; /* The one for the command to join; 0 if it leads its own. */
+	pid_t opener;
 	pid_t command;
 };
 
@@ -18,8 +19,10 @@ struct init {
 _Noreturn void init_main(const struct spawn_request *request, int socket);
 
 /* Its parts, in order. */
+int init_start_opener(struct init *init, int *sources, struct error *err);
 int init_make_network(struct error *err);
 int init_found_group(struct init *init, struct error *err);
+void init_report_unusable(const struct init *init);
 int init_open_terminal(struct init *init, struct error *err);
 int init_restrict_with_landlock(const struct plan *plan, struct error *err);
 int init_start_command(struct init *init, struct error *err);

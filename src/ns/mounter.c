@@ -4,15 +4,13 @@
 #include <malloc.h>
 #include <sys/stat.h>
 
-#include "mount/mount.h"
-
 static void *build_tree(void *argument)
 {
 	struct mounter *mounter = argument;
-	mode_t callers_umask = umask(0);
 
-	mounter->result = mount_build_root(mounter->plan, mounter->socket, &mounter->err);
-	umask(callers_umask);
+	umask(0);
+	mounter->result = mount_build_root(mounter->plan, &mounter->links, &mounter->err);
+	umask(mounter->plan->umask);
 	return NULL;
 }
 

@@ -6,11 +6,11 @@
 
 #include <pthread.h>
 
-#include "plan/plan.h"
+#include "mount/mount.h"
 
 struct mounter {
 	const struct plan *plan;
-	int socket;
+	struct mount_links links;
 	pthread_t thread;
 	int result;
 	struct error err;

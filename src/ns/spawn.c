@@ -2,35 +2,36 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/fd.h"
 #include "base/kernel.h"
+#include "base/socket.h"
 #include "ns/ids.h"
 #include "ns/init.h"
 
+int ns_spawn_on(const struct spawn_request *request, int socket, pid_t *init, struct error *err)
+{
+	*init = kernel_fork(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC |
+			    CLONE_NEWUTS | CLONE_NEWCGROUP);
+	if (*init == 0)
+		init_main(request, socket);
+	if (*init > 0)
+		return 0;
+	error_errno(err, "cannot create namespaces");
+	return error_classify(err, ERROR_NAMESPACES);
+}
+
 int ns_spawn(const struct spawn_request *request, struct sandbox *sandbox, struct error *err)
 {
-	const struct plan *plan = request->plan;
-	int ends[2];
+	AUTO_CLOSE int inits_end = -1;
 
 	*sandbox = (struct sandbox){.init = -1, .socket = -1};
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (socket_pair(&sandbox->socket, &inits_end) < 0)
 		return error_errno(err, "cannot make the set-up socket");
-	sandbox->socket = ends[0];
-	sandbox->init = kernel_fork(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC |
-				    CLONE_NEWUTS | CLONE_NEWCGROUP);
-	if (sandbox->init == 0) {
-		close(ends[0]);
-		init_main(request, ends[1]);
-	}
-	fd_close(&ends[1]);
-	if (sandbox->init < 0) {
-		error_errno(err, "cannot create namespaces");
-		return error_classify(err, ERROR_NAMESPACES);
-	}
-	return ids_map_from_outside(plan, sandbox, err);
+	TRY(ns_spawn_on(request, inits_end, &sandbox->init, err));
+	fd_close(&inits_end);
+	return ids_map_from_outside(request->plan, sandbox, err);
 }
 
 int ns_destroy(struct sandbox *sandbox)

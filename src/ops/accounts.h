@@ -21,6 +21,9 @@ struct account {
 	const char *fields[ACCOUNT_FIELDS];
 };
 
+/* Cuts LINE into its fields, in place. */
+struct account accounts_parse(char *line);
+
 /* The first line whose FIELD is VALUE; all NULL if there is none. */
 struct account accounts_find(struct arena *arena, const char *file, size_t field,
 			     const char *value);

@@ -1,16 +1,20 @@
 #include "ops/probe.h"
 
-#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "base/fd.h"
 #include "base/kernel.h"
 #include "base/path.h"
+#include "base/socket.h"
 #include "base/text.h"
 #include "ops/resolve.h"
+#include "ops/store.h"
 
 enum {
 	LARGEST_HOSTS_FILE = 64 << 20
@@ -43,16 +47,12 @@ static void probe_system_path(struct facts *facts, const char *root, const char 
 static void probe_system(struct facts *facts, const char *root)
 {
 	static const char *const names[] = {"usr", "etc", "opt", "nix/store", "bin", "sbin"};
-	DIR *listing = opendir(root);
+	text_list libraries = fd_list_directory(&facts->arena, AT_FDCWD, root, "lib");
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		probe_system_path(facts, root, names[i]);
-	if (!listing)
-		return;
-	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (text_after(entry->d_name, "lib"))
-			probe_system_path(facts, root, entry->d_name);
-	closedir(listing);
+	LIST_EACH(name, libraries)
+		probe_system_path(facts, root, *name);
 }
 
 static void probe_devices(struct facts *facts)
@@ -116,6 +116,29 @@ static void probe_network(const struct policy *policy, struct facts *facts)
 		facts->hosts = fd_read_file(&facts->arena, "/etc/hosts", LARGEST_HOSTS_FILE, NULL);
 }
 
+static void probe_store(struct facts *facts)
+{
+	struct arena *arena = &facts->arena;
+	const char *store = store_path(arena);
+
+	facts->store = path_join(arena, resolve_path(arena, path_parent(arena, store)).path,
+				 path_name(store));
+}
+
+static int probe_desktop(const struct policy *policy, struct facts *facts, struct error *err)
+{
+	if (policy_service(policy, OPTION_X11))
+		probe_x11(policy, facts);
+	if (policy_service(policy, OPTION_PULSE))
+		probe_pulse(facts);
+	if (policy_service(policy, OPTION_PIPEWIRE))
+		probe_pipewire(facts);
+	if (policy_service(policy, OPTION_GPU))
+		probe_gpu(facts);
+	probe_buses(policy, facts);
+	return policy_service(policy, OPTION_WAYLAND) ? probe_wayland(policy, facts, err) : 0;
+}
+
 int probe_landlock(void)
 {
 	long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
@@ -134,11 +157,27 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_system(facts, image ? facts_path(facts, policy, image)->path : "/");
 	probe_devices(facts);
 	probe_network(policy, facts);
-	if (policy_get(policy, OPTION_WAYLAND))
-		probe_wayland(facts);
-	if (policy_get(policy, OPTION_PULSE))
-		probe_pulse(facts);
+	probe_store(facts);
+	TRY(probe_identity(policy, facts, err));
+	TRY(probe_desktop(policy, facts, err));
 	return draw_sandbox_id(facts, err);
+}
+
+/* A datagram tells a listening stream socket from a stale file without waking its server. */
+struct host_path probe_socket(struct facts *facts, const char *typed)
+{
+	struct host_path found = resolve_typed(facts, typed);
+
+	if (found.error)
+		return found;
+
+	AUTO_CLOSE int fd = socket_connect(found.path, SOCK_DGRAM);
+
+	if (!S_ISSOCK(found.mode))
+		found.error = ENOTSOCK;
+	else if (fd < 0 && errno != EPROTOTYPE)
+		found.error = errno;
+	return found;
 }
 
 const char *probe_runtime_path(struct facts *facts, const char *name)

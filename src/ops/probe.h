@@ -15,8 +15,16 @@ int probe_landlock(void);
 /* The parts of probe_facts(). */
 void probe_caller(const struct policy *policy, struct facts *facts);
 void probe_root(struct facts *facts);
-void probe_wayland(struct facts *facts);
+int probe_identity(const struct policy *policy, struct facts *facts, struct error *err);
+int probe_wayland(const struct policy *policy, struct facts *facts, struct error *err);
+void probe_x11(const struct policy *policy, struct facts *facts);
 void probe_pulse(struct facts *facts);
+void probe_pipewire(struct facts *facts);
+void probe_gpu(struct facts *facts);
+void probe_buses(const struct policy *policy, struct facts *facts);
+
+/* Has an error unless a server listens there. */
+struct host_path probe_socket(struct facts *facts, const char *typed);
 
 /* NAME in the caller's runtime directory. */
 const char *probe_runtime_path(struct facts *facts, const char *name);

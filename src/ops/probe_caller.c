@@ -57,6 +57,8 @@ void probe_caller(const struct policy *policy, struct facts *facts)
 	caller->uid = geteuid();
 	caller->gid = getegid();
 	caller->environment = environ;
+	caller->umask = umask(0);
+	umask(caller->umask);
 	probe_account(facts);
 	if (getcwd(directory, sizeof(directory)))
 		caller->directory = arena_text(arena, directory);

@@ -1,4 +1,4 @@
-/* Finds PulseAudio's socket and cookie as libpulse would. */
+/* Finds the sound servers' sockets, and PulseAudio's cookie, as their libraries would. */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,17 +13,17 @@ enum {
 	LARGEST_COOKIE = 4096 /* A real one has 256 bytes. */
 };
 
-/* The first socket that exists wins; failing that, the first one tried is the one to report. */
+/* The first socket that answers wins; failing that, the first one tried is the one to report. */
 static void consider_socket(struct facts *facts, const char *path)
 {
 	struct host_path *chosen = &facts->pulse.socket;
 
-	if (S_ISSOCK(chosen->mode))
+	if (chosen->path && !chosen->error)
 		return;
 
-	struct host_path found = resolve_typed(facts, path);
+	struct host_path found = probe_socket(facts, path);
 
-	if (!chosen->path || S_ISSOCK(found.mode))
+	if (!chosen->path || !found.error)
 		*chosen = found;
 }
 
@@ -43,7 +43,7 @@ static void consider_servers(struct facts *facts, const char *servers)
 		else if (!pulse->remote_server)
 			pulse->remote_server = address;
 	}
-	if (pulse->remote_server && !S_ISSOCK(pulse->socket.mode))
+	if (pulse->remote_server && pulse->socket.error)
 		pulse->socket = (struct host_path){0};
 }
 
@@ -78,4 +78,17 @@ void probe_pulse(struct facts *facts)
 	consider_cookie(facts, facts_nonempty_variable(facts, "XDG_CONFIG_HOME"), "pulse/cookie");
 	consider_cookie(facts, facts->caller.home, ".config/pulse/cookie");
 	consider_cookie(facts, facts->caller.home, ".pulse-cookie");
+}
+
+void probe_pipewire(struct facts *facts)
+{
+	const char *directory = facts_nonempty_variable(facts, "PIPEWIRE_RUNTIME_DIR");
+	const char *remote = facts_nonempty_variable(facts, "PIPEWIRE_REMOTE");
+
+	if (!remote)
+		remote = "pipewire-0";
+	if (remote[0] != '/')
+		remote = directory ? path_join(&facts->arena, directory, remote)
+				   : probe_runtime_path(facts, remote);
+	facts->pipewire = probe_socket(facts, remote);
 }

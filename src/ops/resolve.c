@@ -73,6 +73,9 @@ static int step(struct arena *arena, struct walk *walk, struct host_path *found)
 	walk->status_is_current = true;
 	if (S_ISLNK(walk->status.st_mode))
 		return follow_link(arena, walk, found);
+	if (S_ISDIR(walk->status.st_mode) && !(walk->status.st_mode & S_IXOTH))
+		LIST_ADD(arena, found->gates,
+			 (struct host_gate){arena_text(arena, walk->reached), walk->status.st_uid});
 	return *walk->rest && !S_ISDIR(walk->status.st_mode) ? ENOTDIR : 0;
 }
 
@@ -109,4 +112,20 @@ struct host_path resolve_typed(struct facts *facts, const char *typed)
 	if (!absolute)
 		return (struct host_path){.path = typed, .error = ESTALE};
 	return resolve_path(&facts->arena, absolute);
+}
+
+struct host_path resolve_program(struct facts *facts, const char *search, const char *name)
+{
+	text_list directories = text_split(&facts->arena, search ? search : "/usr/bin:/bin", ":");
+
+	if (strchr(name, '/'))
+		return resolve_typed(facts, name);
+	LIST_EACH(directory, directories) {
+		struct host_path found =
+			resolve_typed(facts, path_join(&facts->arena, *directory, name));
+
+		if (S_ISREG(found.mode))
+			return found;
+	}
+	return (struct host_path){.error = ENOENT};
 }

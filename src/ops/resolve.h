@@ -8,5 +8,8 @@ struct host_path resolve_path(struct arena *arena, const char *absolute);
 /* For a path as the user typed it: relative, or starting with "~". */
 struct host_path resolve_typed(struct facts *facts, const char *typed);
 
+/* Where a shell with the PATH in SEARCH, which may be NULL, would find NAME. */
+struct host_path resolve_program(struct facts *facts, const char *search, const char *name);
+
 /* The text of the link at PATH, or NULL with errno set. */
 const char *resolve_read_link(struct arena *arena, const char *path);

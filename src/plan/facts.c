@@ -1,9 +1,12 @@
 #include "plan/facts.h"
 
+#include "base/fd.h"
 #include "base/text.h"
 
 void facts_free(struct facts *facts)
 {
+	if (facts->wayland.connection > 0)
+		fd_close(&facts->wayland.connection);
 	arena_free(&facts->arena);
 }
 

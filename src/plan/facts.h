@@ -11,6 +11,12 @@ struct host_link {
 	uid_t owner;
 };
 
+/* A directory that not everyone may cross. */
+struct host_gate {
+	const char *path;
+	uid_t owner;
+};
+
 /* The outcome of looking a path up. */
 struct host_path {
 	/* Clean and free of links. After an error: the part that was reached, then the rest. */
@@ -20,6 +26,7 @@ struct host_path {
 	uid_t owner;
 	gid_t group;
 	LIST(struct host_link) links; /* Those crossed on the way. */
+	LIST(struct host_gate) gates;
 };
 
 /* A file or directory that every sandbox gets. */
@@ -44,6 +51,7 @@ struct caller_facts {
 	const char *home;
 	const char *shell;
 	const char *directory; /* NULL if it was deleted. */
+	mode_t umask;
 	char *const *environment;
 	LIST(struct descriptor_facts) descriptors; /* 0, 1, 2, then each --keep-fd. */
 };
@@ -53,6 +61,53 @@ struct root_facts {
 	uid_t spare_uid;
 	gid_t spare_gid;
 	const char *obstacle; /* Why the sandbox cannot be moved to those, or NULL. */
+};
+
+/* The UID of --identity or --user. */
+struct identity_facts {
+	enum id_method method;
+	uid_t uid;
+	gid_t gid;
+	const char *account;
+	struct host_path home;	  /* That of an identity. */
+	struct host_path fortify; /* This program, which sudo and systemd start again. */
+};
+
+struct wayland_facts {
+	struct host_path socket;
+	int connection;		   /* Above 0 if there is one. */
+	uint32_t security_manager; /* Its name in the registry; 0 if it is not offered. */
+	text_list powers;	   /* What the raw socket offers that no sandbox should have. */
+};
+
+struct x11_facts {
+	const char *display; /* NULL if DISPLAY is not set. */
+	bool is_understood;
+	bool over_tcp; /* On loopback, as ssh forwards it. */
+	int number;
+	int inside_number;
+	const char *screen; /* "" or ".1" */
+	struct host_path socket;
+	const char *authority;
+	const char *cookie;
+	size_t cookie_size;
+};
+
+struct gpu_facts {
+	LIST(struct host_path) devices;
+	LIST(struct host_path) descriptions; /* The directories that drivers read. */
+};
+
+struct bus_address {
+	const char *text;
+	/* An abstract one's path starts with "@". No path if the address has no Unix socket. */
+	struct host_path socket;
+};
+
+struct bus_facts {
+	struct bus_address session, system;
+	struct host_path proxy;
+	struct host_path runtime_directory;
 };
 
 struct pulse_facts {
@@ -68,6 +123,8 @@ struct facts {
 	const char *sandbox_id;
 	struct caller_facts caller;
 	struct root_facts root;
+	struct identity_facts identity;
+	const char *store;
 	int landlock_abi;
 
 	LIST(struct system_path) system;
@@ -78,8 +135,12 @@ struct facts {
 	struct host_path resolv_conf;
 	const char *hosts; /* The text of /etc/hosts. */
 
-	struct host_path wayland;
+	struct wayland_facts wayland;
+	struct x11_facts x11;
 	struct pulse_facts pulse;
+	struct host_path pipewire;
+	struct gpu_facts gpu;
+	struct bus_facts bus;
 };
 
 #define AUTO_FACTS __attribute__((cleanup(facts_free)))

@@ -51,6 +51,21 @@ static void confine_host_root(struct planner *planner)
 				  planner->facts->root.obstacle));
 }
 
+static void take_other_uid(struct planner *planner)
+{
+	const struct identity_facts *other = &planner->facts->identity;
+	const struct setting *identity = policy_get(planner->policy, OPTION_IDENTITY);
+	struct plan_ids *ids = &planner->plan->ids;
+
+	ids->host_uid = other->uid;
+	ids->host_gid = other->gid;
+	ids->identity = identity ? (int)identity->number : 0;
+	ids->account = other->account;
+	ids->fortify = other->fortify.path;
+	ids->origin = planner_origin(planner, identity ? OPTION_IDENTITY : OPTION_USER);
+	planner->plan->checks_access = planner->plan->waits = true;
+}
+
 int plan_identity(struct planner *planner)
 {
 	const struct facts *facts = planner->facts;
@@ -58,7 +73,11 @@ int plan_identity(struct planner *planner)
 
 	ids->uid = ids->host_uid = facts->caller.uid;
 	ids->gid = ids->host_gid = facts->caller.gid;
-	if (facts->root.is_privileged && facts->root.obstacle) {
+	ids->method = facts->identity.method;
+	ids->origin = ORIGIN_DEFAULT;
+	if (ids->method != IDS_CALLER) {
+		take_other_uid(planner);
+	} else if (facts->root.is_privileged && facts->root.obstacle) {
 		confine_host_root(planner);
 	} else if (facts->root.is_privileged) {
 		ids->method = IDS_SPARE;

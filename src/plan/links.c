@@ -4,7 +4,7 @@
 #include "plan/planner.h"
 #include "plan/tree.h"
 
-/* The shared directories, turned around: the target is on the host, and the source inside. */
+/* The shared directories, turned around: each target is on the host, and each source inside. */
 static mount_list index_by_source(struct planner *planner)
 {
 	mount_list shares = {0};

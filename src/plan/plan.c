@@ -2,21 +2,42 @@
 
 #include "plan/planner.h"
 
+static int take_steps(const struct policy *policy, const struct facts *facts,
+		      struct planner *planner, int (*const *steps)(struct planner *))
+{
+	planner->policy = policy;
+	planner->facts = facts;
+	planner->arena = &planner->plan->arena;
+	planner->plan->id = facts->sandbox_id;
+	for (; *steps; steps++)
+		TRY((*steps)(planner));
+	return 0;
+}
+
 int plan_build(const struct policy *policy, const struct facts *facts, struct plan *plan,
 	       struct error *err)
 {
 	static int (*const steps[])(struct planner *) = {
-		plan_identity, plan_environment, plan_system,	       plan_private, plan_shares,
-		plan_network,  plan_wayland,	 plan_pulse,	       plan_links,   plan_tree,
-		plan_process,  plan_confinement, plan_asked_variables,
+		plan_identity,	  plan_environment,	plan_system,   plan_private,
+		plan_shares,	  plan_network,		plan_services, plan_links,
+		plan_tree,	  plan_covers,		plan_access,   plan_process,
+		plan_confinement, plan_asked_variables, NULL,
 	};
-	struct planner planner = {
-		.policy = policy, .facts = facts, .plan = plan, .arena = &plan->arena, .err = err};
 
-	plan->id = facts->sandbox_id;
-	for (size_t i = 0; i < COUNT_OF(steps); i++)
-		TRY(steps[i](&planner));
-	return 0;
+	return take_steps(policy, facts, &(struct planner){.plan = plan, .err = err}, steps);
+}
+
+int plan_build_proxy(const struct plan *application, const struct facts *facts, int ready,
+		     struct plan *plan, struct error *err)
+{
+	static int (*const steps[])(struct planner *) = {
+		plan_identity, plan_system, plan_confinement, plan_proxy, plan_tree, NULL,
+	};
+	static const struct policy no_options;
+
+	plan->proxy = application->proxy;
+	LIST_ADD(&plan->arena, plan->kept_fds, ready);
+	return take_steps(&no_options, facts, &(struct planner){.plan = plan, .err = err}, steps);
 }
 
 void plan_free(struct plan *plan)

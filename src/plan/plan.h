@@ -7,12 +7,19 @@
 
 /* A change to the host, made before the sandbox starts. */
 enum host_op_kind {
-	HOST_DIRECTORY, /* Make PATH and its parents; they stay. */
+	HOST_DIRECTORY,	    /* Make PATH and its parents; they stay. */
+	HOST_IDENTITY_HOME, /* The same, with PATH given to the command's subordinate UID. */
+	/* These are leases, undone when the last sandbox that needs them is gone. */
+	HOST_ACL,      /* Let the command's UID cross the directory, or use the socket, PATH. */
+	HOST_X11_USER, /* Let it use the X server at PATH. */
+	HOST_PORTAL_INSTANCE, /* Make the directory PATH, where portals look the sandbox up. */
 };
 
 struct host_op {
 	enum host_op_kind kind;
 	const char *path;
+	const char *authority; /* The file with the caller's X11 cookie. */
+	int display;
 	const char *origin;
 };
 
@@ -25,6 +32,9 @@ enum mount_kind {
 	MOUNT_PROC,
 	MOUNT_DEVPTS,
 	MOUNT_MQUEUE,
+	MOUNT_LISTENER,	 /* A socket that init makes, and hands to the launcher to be served. */
+	MOUNT_EXPORT,	 /* A tmpfs, of which init hands a read-only view to the launcher. */
+	MOUNT_IMPORT,	 /* Such a view, from the bus proxy's sandbox. */
 	MOUNT_READ_ONLY, /* What is at the target already, if anything, made read-only. */
 };
 
@@ -70,15 +80,34 @@ enum filter_feature {
 	FILTER_VARIANTS = 1 << 4,
 };
 
-enum id_method {
-	IDS_CALLER, /* The command has the caller's IDs on the host too. */
-	IDS_SPARE,  /* Root's command has unprivileged ones, and ID-mapped shares. */
-};
-
 struct plan_ids {
 	enum id_method method;
 	uid_t uid, host_uid;
 	gid_t gid, host_gid;
+	int identity;
+	const char *account;
+	const char *fortify;
+	const char *origin;
+};
+
+/* The security context that the compositor is to serve the MOUNT_LISTENER through. */
+struct plan_wayland {
+	int connection;
+	uint32_t manager;
+};
+
+struct plan_bus {
+	const char *name; /* "session" or "system" */
+	const struct host_path *socket;
+	text_list flags; /* For xdg-dbus-proxy. */
+	const char *origin;
+};
+
+struct plan_proxy {
+	const struct host_path *program;
+	LIST(struct plan_bus) buses;
+	const char *flatpak_info;
+	const char *instance; /* The HOST_PORTAL_INSTANCE, or NULL. */
 };
 
 struct plan_landlock {
@@ -103,11 +132,18 @@ struct plan {
 	text_list filter_origins;
 	struct plan_landlock landlock;
 
+	const char *application;
+	struct plan_wayland wayland;
+	struct plan_proxy proxy;
+	bool checks_access; /* Init reports the shares that the command's UID cannot use. */
+	bool waits;	    /* Init asks before it starts the command. */
+
 	text_list command; /* Empty: build the sandbox and exit with 0. */
 	LIST(struct variable) variables;
 	const char *directory;
 	const char *directory_origin;
 	LIST(int) kept_fds;
+	mode_t umask;
 	bool new_session;
 	int64_t linger_ms;
 	const char *linger_origin;
@@ -121,7 +157,20 @@ struct plan {
 /* Does no I/O. The plan points into POLICY and FACTS, which must outlive it. */
 int plan_build(const struct policy *policy, const struct facts *facts, struct plan *plan,
 	       struct error *err);
+/*
+ * The sandbox of the bus proxy that APPLICATION needs. FACTS are those of an empty policy. The
+ * proxy writes a byte to READY when it listens.
+ */
+int plan_build_proxy(const struct plan *application, const struct facts *facts, int ready,
+		     struct plan *plan, struct error *err);
 void plan_free(struct plan *plan);
 
 /* The value that the command gets for a variable, or NULL. */
 const char *plan_variable(const struct plan *plan, const char *name);
+
+/* Whether the sandbox is made by a second fortify, running as the command's UID. */
+static inline bool plan_uses_shim(const struct plan *plan)
+{
+	return plan->ids.method == IDS_FSU || plan->ids.method == IDS_SUDO ||
+	       plan->ids.method == IDS_SYSTEMD;
+}

@@ -34,19 +34,39 @@ void planner_mount(struct planner *planner, struct mount_op op)
 		op.rank = RANK_DEFAULT;
 	}
 	if (op.kind != MOUNT_BIND)
-		op.is_directory = op.kind != MOUNT_FILE && op.kind != MOUNT_SYMLINK;
+		op.is_directory = op.kind != MOUNT_FILE && op.kind != MOUNT_SYMLINK &&
+				  op.kind != MOUNT_LISTENER;
 	LIST_ADD(planner->arena, planner->plan->mounts, op);
 }
 
-void planner_file(struct planner *planner, const char *target, const char *text, const char *origin)
+static void add_file(struct planner *planner, const char *target, const char *bytes, size_t size,
+		     mode_t mode, const char *origin)
 {
 	planner_mount(planner, (struct mount_op){.kind = MOUNT_FILE,
 						 .rank = RANK_DEFAULT,
 						 .target = target,
-						 .source = text,
-						 .size = strlen(text),
-						 .mode = 0644,
-						 .read_only = true,
+						 .source = bytes,
+						 .size = size,
+						 .mode = mode,
+						 .read_only = mode != 0600,
+						 .origin = origin});
+}
+
+void planner_file(struct planner *planner, const char *target, const char *text, const char *origin)
+{
+	add_file(planner, target, text, strlen(text), 0644, origin);
+}
+
+void planner_secret(struct planner *planner, const char *target, const char *bytes, size_t size,
+		    const char *origin)
+{
+	add_file(planner, target, bytes, size, 0600, origin);
+}
+
+void planner_link(struct planner *planner, const char *link, const char *leads_to,
+		  const char *origin)
+{
+	planner_mount(planner, (struct mount_op){MOUNT_SYMLINK, RANK_DEFAULT, link, leads_to,
 						 .origin = origin});
 }
 
@@ -84,26 +104,51 @@ void planner_share(struct planner *planner, const struct host_path *host, struct
 	op.kind = MOUNT_BIND;
 	op.rank = RANK_ASKED;
 	op.source = host->path;
-	op.is_directory = S_ISDIR(host->mode);
+	op.is_directory = S_ISDIR(host->mode) || host->error;
 	planner_map_ids(planner, host, &op);
 	planner_mount(planner, op);
 	planner_rely_on(planner, host, op.origin);
 }
 
-int planner_share_socket(struct planner *planner, const struct host_path *socket, const char *name,
-			 const char *origin, const char **inside)
+int planner_need_server(struct planner *planner, const struct host_path *socket, const char *origin,
+			const char *remedy)
 {
-	if (socket->error)
-		return error_set(planner->err, socket->error, "%s: no server at %s: %s", origin,
-				 socket->path, strerror(socket->error));
-	if (!S_ISSOCK(socket->mode))
-		return error_set(planner->err, ENOTSOCK, "%s: %s is not a socket", origin,
-				 socket->path);
-	*inside = path_join(planner->arena, planner->runtime_directory, name);
+	if (!socket->error)
+		return 0;
+	if (socket->error == ENOTSOCK)
+		error_set(planner->err, ENOTSOCK, "%s: %s is not a socket", origin, socket->path);
+	else
+		error_set(planner->err, socket->error, "%s: no server at %s: %s", origin,
+			  socket->path, strerror(socket->error));
+	error_remedy(planner->err, "%s", remedy);
+	return error_classify(planner->err, ERROR_ABSENT);
+}
+
+void planner_share_socket(struct planner *planner, const struct host_path *socket,
+			  const char *inside, const char *origin)
+{
 	/* Read-only stops chmod, and does not stop connect. */
 	planner_share(planner, socket,
-		      (struct mount_op){.target = *inside, .read_only = true, .origin = origin});
-	return 0;
+		      (struct mount_op){.target = inside, .read_only = true, .origin = origin});
+	if (planner->plan->checks_access && !(socket->mode & S_IWOTH) &&
+	    socket->owner == planner->facts->caller.uid)
+		LIST_ADD(planner->arena, planner->plan->host_ops,
+			 (struct host_op){HOST_ACL, .path = socket->path, .origin = origin});
+}
+
+const char *planner_runtime_path(struct planner *planner, const char *name)
+{
+	return path_join(planner->arena, planner->runtime_directory, name);
+}
+
+bool planner_has_other_uid(const struct planner *planner)
+{
+	return planner->plan->ids.host_uid != planner->facts->caller.uid;
+}
+
+bool planner_leaves_to_shim(const struct planner *planner, const struct host_path *host)
+{
+	return host->error == EACCES && plan_uses_shim(planner->plan);
 }
 
 void planner_variable(struct planner *planner, const char *name, const char *value,

@@ -28,13 +28,27 @@ int plan_system(struct planner *planner);
 int plan_private(struct planner *planner);
 int plan_shares(struct planner *planner);
 int plan_network(struct planner *planner);
-int plan_wayland(struct planner *planner);
-int plan_pulse(struct planner *planner);
+int plan_services(struct planner *planner);
 int plan_links(struct planner *planner);
 int plan_tree(struct planner *planner);
+int plan_covers(struct planner *planner);
+int plan_access(struct planner *planner);
 int plan_process(struct planner *planner);
 int plan_confinement(struct planner *planner);
 int plan_asked_variables(struct planner *planner);
+int plan_proxy(struct planner *planner);
+
+/* The desktop services. One that is not there fails with ERROR_ABSENT before it adds anything. */
+int plan_wayland(struct planner *planner, const char *origin);
+int plan_x11(struct planner *planner, const char *origin);
+int plan_pulse(struct planner *planner, const char *origin);
+int plan_pipewire(struct planner *planner, const char *origin);
+int plan_gpu(struct planner *planner, const char *origin);
+int plan_session_bus(struct planner *planner, const char *origin);
+int plan_system_bus(struct planner *planner, const char *origin);
+
+/* What /.flatpak-info holds: portals and PipeWire tell a sandboxed client by that file. */
+const char *planner_flatpak_info(struct planner *planner);
 
 /* The option as the user typed it, or NULL if it was not given. */
 const char *planner_origin(struct planner *planner, enum option_id id);
@@ -57,12 +71,30 @@ void planner_map_ids(struct planner *planner, const struct host_path *host, stru
 void planner_repeat_links(struct planner *planner, const struct host_path *host,
 			  const char *origin);
 
-/* Adds a bind of HOST, which the user asked for. OP gives its target, flags and origin. */
+/* Adds a bind of HOST, which the user asked for. OP gives its target, flags and origin.
+ * One that could not be looked up is taken for a directory. */
 void planner_share(struct planner *planner, const struct host_path *host, struct mount_op op);
 
-/* Shares a service's socket at NAME in the runtime directory; returns its path inside. */
-int planner_share_socket(struct planner *planner, const struct host_path *socket, const char *name,
-			 const char *origin, const char **inside);
+/* Fails with ERROR_ABSENT and REMEDY unless a server listens on SOCKET. */
+int planner_need_server(struct planner *planner, const struct host_path *socket, const char *origin,
+			const char *remedy);
+void planner_share_socket(struct planner *planner, const struct host_path *socket,
+			  const char *inside, const char *origin);
+
+/* NAME in the runtime directory inside. */
+const char *planner_runtime_path(struct planner *planner, const char *name);
+
+/* A copy for the command alone. It is writable, since libpulse opens its cookie that way. */
+void planner_secret(struct planner *planner, const char *target, const char *bytes, size_t size,
+		    const char *origin);
+void planner_link(struct planner *planner, const char *link, const char *leads_to,
+		  const char *origin);
+
+/* Whether the command has another UID than the caller, on the host. */
+bool planner_has_other_uid(const struct planner *planner);
+
+/* Whether HOST is closed to the caller but may be open to the shim. It must be a directory then. */
+bool planner_leaves_to_shim(const struct planner *planner, const struct host_path *host);
 
 /* A later value for one name replaces an earlier one. A NULL value sets nothing. */
 void planner_variable(struct planner *planner, const char *name, const char *value,

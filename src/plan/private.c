@@ -28,24 +28,32 @@ static void add_private_directory(struct planner *planner, const char *target,
 			      .kind = MOUNT_TMPFS, .target = target, .mode = 0700, .place = place});
 }
 
-static int add_lasting_home(struct planner *planner, const struct setting *setting,
-			    const char *home)
+static int add_lasting_home(struct planner *planner, const struct host_path *found,
+			    const char *home, const char *origin)
 {
-	const struct host_path *found = facts_path(planner->facts, planner->policy, setting);
+	const struct plan *plan = planner->plan;
 	struct host_path *host = arena_alloc(planner->arena, sizeof(*host));
-	const char *origin = policy_describe(planner->arena, setting);
 
 	*host = *found;
+	if (host->error == ENOENT && plan_uses_shim(plan) &&
+	    found != &planner->facts->identity.home) {
+		error_set(planner->err, ENOENT, "%s: it does not exist", origin);
+		return error_remedy(planner->err, "make it as UID %u first", plan->ids.host_uid);
+	}
 	if (host->error == ENOENT) {
-		LIST_ADD(planner->arena, planner->plan->host_ops,
-			 (struct host_op){HOST_DIRECTORY, .path = host->path, .origin = origin});
-		host->mode = S_IFDIR;
+		/* fsu makes its own. */
+		if (!plan_uses_shim(plan))
+			LIST_ADD(planner->arena, planner->plan->host_ops,
+				 (struct host_op){plan->ids.method == IDS_SUBUID
+							  ? HOST_IDENTITY_HOME
+							  : HOST_DIRECTORY,
+						  .path = host->path, .origin = origin});
 		host->owner = planner->facts->caller.uid;
 		host->group = planner->facts->caller.gid;
-	} else if (host->error || !S_ISDIR(host->mode)) {
+	} else if (!S_ISDIR(host->mode) && !planner_leaves_to_shim(planner, host)) {
 		int code = host->error ? host->error : ENOTDIR;
 
-		error_set(planner->err, code, "%s: %s", origin, strerror(code));
+		error_set(planner->err, code, "%s: %s: %s", origin, host->path, strerror(code));
 		return error_remedy(planner->err, "name a directory, or a place to make one");
 	}
 	planner_share(planner, host,
@@ -53,6 +61,23 @@ static int add_lasting_home(struct planner *planner, const struct setting *setti
 					.place = planner->facts->home_place,
 					.origin = origin});
 	return 0;
+}
+
+static int add_identity_home(struct planner *planner, const char *home)
+{
+	const struct host_path *host = &planner->facts->identity.home;
+	const struct plan_ids *ids = &planner->plan->ids;
+
+	if (!S_ISDIR(host->mode) || host->owner == ids->host_uid)
+		return add_lasting_home(planner, host, home, ids->origin);
+	error_set(planner->err, EPERM, "%s: its home %s belongs to UID %u, but its UID is %u",
+		  ids->origin, host->path, host->owner, ids->host_uid);
+	return error_remedy(
+		planner->err, "move that away, or hand it over: %schown -R %u:%u %s",
+		ids->method == IDS_SUBUID && host->owner == ids->uid
+			? arena_format(planner->arena, "fortify files %s -- ", ids->origin)
+			: "sudo ",
+		ids->host_uid, ids->host_gid, text_quote(planner->arena, host->path));
 }
 
 int plan_private(struct planner *planner)
@@ -71,7 +96,11 @@ int plan_private(struct planner *planner)
 							 .devices = true});
 	add_private_directory(planner, planner->runtime_directory, NULL);
 	if (lasting_home)
-		return add_lasting_home(planner, lasting_home, home);
+		return add_lasting_home(planner,
+					facts_path(planner->facts, planner->policy, lasting_home),
+					home, policy_describe(planner->arena, lasting_home));
+	if (planner->facts->identity.home.path)
+		return add_identity_home(planner, home);
 	add_private_directory(planner, home, planner->facts->home_place);
 	return 0;
 }

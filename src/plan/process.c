@@ -61,6 +61,7 @@ int plan_process(struct planner *planner)
 	plan->command = planner->policy->command;
 	if (plan->command.count == 0)
 		LIST_ADD(planner->arena, plan->command, planner->facts->caller.shell);
+	plan->umask = planner->facts->caller.umask;
 	plan->new_session = policy_get(planner->policy, OPTION_NEW_SESSION);
 	plan->linger_ms = linger ? linger->number : 0;
 	plan->linger_origin = linger ? policy_describe(planner->arena, linger) : ORIGIN_DEFAULT;

@@ -23,7 +23,7 @@ static int check_source(struct planner *planner, const struct host_path *host,
 		return error_remedy(planner->err,
 				    "pass it with --keep-fd, and use /dev/fd/N inside");
 	}
-	if (host->error) {
+	if (host->error && !planner_leaves_to_shim(planner, host)) {
 		error_set(planner->err, host->error, "%s: cannot share %s: %s", op->origin,
 			  host->path, strerror(host->error));
 		return error_remedy(planner->err, host->error == ENOENT

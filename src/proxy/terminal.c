@@ -2,7 +2,6 @@
 #include "proxy/terminal.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -21,12 +20,8 @@ static unsigned int device_of(int fd)
 /* A description of our own can be non-blocking without disturbing the caller's. */
 static int reopen(int fd, bool is_controlling)
 {
-	char path[32] = "/dev/tty";
-
-	if (!is_controlling)
-		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-
-	int reopened = open(path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	int reopened = open(is_controlling ? "/dev/tty" : fd_link(fd).path,
+			    O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
 
 	/* After `su`, the terminal belongs to someone else; and a master reopens as a new one. */
 	if (reopened < 0 || device_of(reopened) != device_of(fd))

@@ -68,7 +68,7 @@ static void check_option(struct checkup *checkup, const char *name, enum option_
 	if (policy_add(&policy, id, value, NULL, &err) < 0 ||
 	    run_foresee(&policy, &facts, &plan, &err) < 0)
 		add(checkup, name, false, err.text, err.remedy);
-	else if (plan.warnings.count > 0)
+	else if (plan.warnings.count > 0 && (id == OPTION_RW || !facts.root.is_privileged))
 		add(checkup, name, false, plan.warnings.items[0], "");
 	else
 		add(checkup, name, true, when_fine, "");
@@ -82,6 +82,9 @@ void checkup_run(struct checkup *checkup)
 	if (geteuid() == 0)
 		check_option(checkup, "id-mapping", OPTION_RW, ".",
 			     "with --rw . here, root's command gets an unprivileged UID");
-	check_option(checkup, "wayland", OPTION_WAYLAND, NULL, "the compositor's socket is there");
-	check_option(checkup, "pulse", OPTION_PULSE, NULL, "the sound server's socket is there");
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (option_table[id].is_service)
+			check_option(checkup, option_table[id].name, id, NULL, "it can be shared");
+	check_option(checkup, "identity", OPTION_IDENTITY, "0",
+		     "you have subordinate IDs, and newuidmap");
 }

@@ -15,22 +15,9 @@
 #include "ops/resolve.h"
 #include "plan/tree.h"
 
-/* Where the caller's shell would have found NAME. */
 static struct host_path find_on_host(struct facts *facts, const struct plan *plan, const char *name)
 {
-	const char *search = plan_variable(plan, "PATH");
-	text_list directories = text_split(&facts->arena, search ? search : "", ":");
-
-	if (strchr(name, '/'))
-		return resolve_typed(facts, name);
-	LIST_EACH(directory, directories) {
-		struct host_path found =
-			resolve_typed(facts, path_join(&facts->arena, *directory, name));
-
-		if (S_ISREG(found.mode))
-			return found;
-	}
-	return (struct host_path){.error = ENOENT};
+	return resolve_program(facts, plan_variable(plan, "PATH"), name);
 }
 
 static bool shows_inside(struct arena *arena, const struct plan *plan, const char *path)

@@ -5,16 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/fd.h"
 #include "base/message.h"
-#include "run/descriptors.h"
-
-enum {
-	PATIENCE_MS = 1000,
-	/* What was typed ahead for the shell survives a command that is over this quickly. */
-	TYPE_AHEAD_MS = 50,
-};
 
 static int catch_signals(struct launcher *launcher, struct error *err)
 {
@@ -24,42 +16,6 @@ static int catch_signals(struct launcher *launcher, struct error *err)
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	launcher->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
 	return launcher->signals < 0 ? error_errno(err, "cannot catch signals") : 0;
-}
-
-/* Signals wait for the command, unless set-up hangs, as it can on a dead network file system. */
-static int await_init(const struct launcher *launcher, struct error *err)
-{
-	struct pollfd socket = {.fd = launcher->sandbox.socket, .events = POLLIN};
-	sigset_t pending;
-
-	while (poll(&socket, 1, PATIENCE_MS) == 0)
-		if (sigpending(&pending) == 0 &&
-		    (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM)))
-			return error_set(err, EINTR, "interrupted while setting the sandbox up");
-	return 0;
-}
-
-static int start(struct launcher *launcher, struct error *err)
-{
-	const struct plan *plan = launcher->plan;
-	struct spawn_request spawn = {.plan = plan,
-				      .terminal_fds = launcher->terminal.fds,
-				      .leads_group = getpgrp() == getpid()};
-	int master = -1;
-
-	descriptors_prepare(plan);
-	TRY(ns_spawn(&spawn, &launcher->sandbox, err));
-	if (spawn.terminal_fds) {
-		TRY(await_init(launcher, err));
-		TRY(message_expect(launcher->sandbox.socket, MESSAGE_READY, &master, err));
-		terminal_attach(&launcher->terminal, master);
-		launcher->terminal.keyboard_paused_until = clock_milliseconds() + TYPE_AHEAD_MS;
-		job_claim_terminal(launcher);
-	}
-	TRY(await_init(launcher, err));
-	TRY(message_expect(launcher->sandbox.socket, MESSAGE_STARTED, NULL, err));
-	descriptors_let_go(plan);
-	return 0;
 }
 
 /* The command may have taken init over by now, so nothing it says is more than a wait status. */
@@ -91,7 +47,8 @@ static void supervise(struct launcher *launcher)
 	enum {
 		INIT = TERMINAL_POLL_COUNT,
 		SIGNALS,
-		POLL_COUNT
+		BUS,
+		POLL_COUNT = BUS + BUS_POLL_COUNT
 	};
 	struct pollfd polled[POLL_COUNT];
 	struct signalfd_siginfo info;
@@ -101,10 +58,12 @@ static void supervise(struct launcher *launcher)
 
 		polled[INIT] = (struct pollfd){.fd = launcher->sandbox.socket, .events = POLLIN};
 		polled[SIGNALS] = (struct pollfd){.fd = launcher->signals, .events = POLLIN};
+		bus_watch(&launcher->bus, polled + BUS);
 		if (poll(polled, POLL_COUNT, timeout) < 0 && errno != EINTR)
 			return;
 		terminal_transfer(&launcher->terminal, polled);
 		job_follow_keyboard(launcher);
+		bus_attend(&launcher->bus, polled + BUS);
 		while (polled[SIGNALS].revents && read(launcher->signals, &info, sizeof(info)) > 0)
 			job_forward_signal(launcher, &info);
 		if (polled[INIT].revents && hear_init(launcher) < 0)
@@ -112,22 +71,30 @@ static void supervise(struct launcher *launcher)
 	}
 }
 
-int launcher_run(const struct plan *plan, struct run_outcome *outcome, struct error *err)
+int launcher_run(const struct run_request *request, const struct plan *plan,
+		 struct run_outcome *outcome, struct error *err)
 {
-	struct launcher launcher = {.plan = plan, .sandbox = {-1, -1}, .signals = -1};
+	struct launcher launcher = {request, plan, .sandbox = {-1, -1}, .wayland_lifeline = -1,
+				    .signals = -1};
 
 	TRY(terminal_open(&launcher.terminal, plan->new_session, err));
 
 	int result = catch_signals(&launcher, err);
 
 	if (result == 0)
-		result = start(&launcher, err);
+		result = launcher_start(&launcher, err);
 	if (result == 0)
 		supervise(&launcher);
 
-	int init_status = ns_destroy(&launcher.sandbox);
+	int init_status = 0;
 
+	if (plan_uses_shim(plan))
+		shim_destroy(&launcher.shim, &launcher.sandbox);
+	else
+		init_status = ns_destroy(&launcher.sandbox);
 	terminal_close(&launcher.terminal);
+	bus_stop(&launcher.bus);
+	fd_close(&launcher.wayland_lifeline);
 	fd_close(&launcher.signals);
 	TRY(result);
 	if (!launcher.has_exited && !WIFSIGNALED(init_status))

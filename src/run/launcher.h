@@ -5,11 +5,17 @@
 
 #include "ns/spawn.h"
 #include "proxy/terminal.h"
+#include "run/bus.h"
 #include "run/run.h"
+#include "run/shim.h"
 
 struct launcher {
+	const struct run_request *request;
 	const struct plan *plan;
 	struct sandbox sandbox;
+	struct shim shim;
+	struct bus_proxy bus;
+	int wayland_lifeline;
 	int signals;
 	bool has_exited;
 	int wait_status;
@@ -22,7 +28,11 @@ struct launcher {
 };
 
 /* Starts the plan's sandbox, and returns when all of it is gone. */
-int launcher_run(const struct plan *plan, struct run_outcome *outcome, struct error *err);
+int launcher_run(const struct run_request *request, const struct plan *plan,
+		 struct run_outcome *outcome, struct error *err);
+
+/* Takes it as far as the command's start, in start.c. */
+int launcher_start(struct launcher *launcher, struct error *err);
 
 /* Job control, in job.c. */
 

@@ -3,8 +3,11 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "base/path.h"
 #include "ns/ids.h"
+#include "ns/subuid.h"
 #include "ops/directory.h"
+#include "ops/lease.h"
 #include "ops/probe.h"
 #include "run/descriptors.h"
 #include "run/diagnose.h"
@@ -14,15 +17,22 @@ int run_adopt_process(struct error *err)
 {
 	/* While SIGCHLD is ignored, the kernel reaps children and their status is lost. */
 	signal(SIGCHLD, SIG_DFL);
-	return descriptors_fill_standard(err);
+	TRY(descriptors_fill_standard(err));
+	leases_sweep();
+	return 0;
 }
 
-static int apply_host_ops(const struct plan *plan, struct error *err)
+static int apply_host_op(const struct plan *plan, const struct host_op *op, struct leases *leases,
+			 struct error *err)
 {
-	LIST_EACH(op, plan->host_ops)
-		if (directory_make(op->path, err) < 0)
-			return error_context(err, op->origin);
-	return 0;
+	AUTO_ARENA struct arena arena = {0};
+
+	if (op->kind == HOST_DIRECTORY)
+		return directory_make(op->path, err);
+	if (op->kind != HOST_IDENTITY_HOME)
+		return leases_take(leases, plan, op, err);
+	TRY(directory_make(path_parent(&arena, op->path), err));
+	return subuid_make_home(&plan->ids, op->path, err);
 }
 
 /* Whether root's shares can be ID-mapped shows only in trying. If not, the plan changes. */
@@ -39,12 +49,17 @@ static int plan_without_id_mapping(const struct policy *policy, struct facts *fa
 static int run_plan(const struct run_request *request, struct plan *plan,
 		    struct run_outcome *outcome, struct error *err)
 {
+	__attribute__((cleanup(leases_release))) struct leases leases = {0};
+
 	if (request->set_up_only)
 		plan->command.count = 0;
 	else
 		request->announce(request->listener, plan);
-	TRY(apply_host_ops(plan, err));
-	return launcher_run(plan, outcome, err);
+	LIST_EACH(op, plan->host_ops)
+		if (apply_host_op(plan, op, &leases, err) < 0)
+			return error_context(err, op->origin);
+	leases_settle(&leases);
+	return launcher_run(request, plan, outcome, err);
 }
 
 int run_policy(const struct run_request *request, struct run_outcome *outcome, struct error *err)
@@ -62,7 +77,7 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 	const char *hint = diagnose_exit(&facts, &plan, outcome->wait_status);
 
 	if (hint)
-		request->notify(request->listener, hint);
+		run_say(request, RUN_HINT, hint);
 	return 0;
 }
 

@@ -10,18 +10,31 @@ struct run_outcome {
 	bool interrupted;
 };
 
+enum run_voice {
+	RUN_HINT,
+	RUN_ASKED, /* Output that an option asks for. */
+	RUN_WARNING,
+};
+
 struct run_request {
 	const struct policy *policy;
 	bool set_up_only; /* Build the sandbox, run nothing in it, and call no one back. */
 
 	const void *listener; /* Passed to the two functions below. */
 	void (*announce)(const void *listener, const struct plan *plan); /* Before it is run. */
-	void (*notify)(const void *listener, const char *notice);
+	void (*notify)(const void *listener, enum run_voice voice, const char *text);
 };
 
+static inline void run_say(const struct run_request *request, enum run_voice voice,
+			   const char *text)
+{
+	if (!request->set_up_only)
+		request->notify(request->listener, voice, text);
+}
+
 /*
- * Puts the process in a known state, whatever its parent closed or ignored. Call this before
- * opening anything.
+ * Puts the process in a known state, whatever its parent closed or ignored, and cleans up after
+ * launchers that were killed. Call this before opening anything.
  */
 int run_adopt_process(struct error *err);
 

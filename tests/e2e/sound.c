@@ -43,3 +43,13 @@ Test(sound, the_cookie_is_found_in_its_usual_places)
 	       "moved");
 	prints(format("echo named >file; PULSE_COOKIE=$PWD/file %s", show), "named");
 }
+
+Test(sound, pw_play_reaches_pipewire_which_sees_a_sandbox)
+{
+	desktop_start_pipewire();
+	succeeds("python3 -c \"import os, wave; w = wave.open('tone.wav', 'w')\n"
+		 "w.setparams((2, 2, 44100, 0, 'NONE', '')); w.writeframes(os.urandom(3000000))\"");
+	fails("fortify exec --ro . pw-play tone.wav", "");
+	desktop_hear("fortify exec --pipewire --id org.example.App --ro . pw-play tone.wav");
+	succeeds("pw-dump | grep '\"pipewire.access\": \"flatpak\"'");
+}

@@ -35,3 +35,47 @@ Test(wayland, a_missing_compositor_is_an_error)
 	refuses("touch file; WAYLAND_DISPLAY=$PWD/file fortify exec --wayland true",
 		"not a socket");
 }
+
+Test(wayland, a_stale_socket_is_an_error_unless_only_tried)
+{
+	succeeds(
+		"timeout .2 attempt listen $XDG_RUNTIME_DIR/wayland-0 || test -S $XDG_RUNTIME_DIR/wayland-0");
+	refuses("fortify exec --wayland true", "Connection refused");
+	prints("fortify exec --try wayland --try pulse --try x11 --try dbus --try pipewire "
+	       "sh -c 'env | grep -cE \"DISPLAY|PULSE|DBUS\"; :'",
+	       "0");
+}
+
+#define CAPTURE " grim -t ppm - >shot"
+
+Test(wayland, a_security_context_shows_windows_and_stops_capture)
+{
+	desktop_start_newer_sway();
+	succeeds("fortify exec --wayland-mode direct" CAPTURE);
+	fails("fortify exec --wayland" CAPTURE, "doesn't support");
+	fails("fortify exec --wayland-mode secure" CAPTURE, "doesn't support");
+	prints("fortify exec --try wayland printenv WAYLAND_DISPLAY", "wayland-1");
+	background("foot",
+		   "fortify exec --wayland --id org.example.App foot -a sandboxed sleep 600");
+	eventually("swaymsg -t get_tree | grep '\"app_id\": \"sandboxed\"'");
+}
+
+Test(wayland, without_security_contexts_auto_warns_and_secure_refuses)
+{
+	desktop_start_sway();
+	exits("fortify exec -q --wayland" CAPTURE, 0,
+	      "warning: --wayland: ", "screen capture, clipboard control, virtual input",
+	      "--wayland-mode direct");
+	prints("fortify exec --wayland --wayland-mode direct echo quiet", "quiet");
+	refuses("fortify exec --wayland --wayland-mode secure true", "wp_security_context_v1");
+}
+
+Test(wayland, fd_mode_gives_one_connection_and_no_socket)
+{
+	desktop_start_sway();
+	succeeds("fortify exec --wayland-mode fd foot true");
+	prints("fortify exec --wayland-mode fd sh -c 'ls -A $XDG_RUNTIME_DIR; echo ${WAYLAND_DISPLAY-none}'",
+	       "none");
+	prints("fortify exec --wayland-mode fd --no-wayland sh -c 'echo ${WAYLAND_SOCKET-none}'",
+	       "none");
+}

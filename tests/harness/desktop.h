@@ -6,6 +6,21 @@
 /* Sets WAYLAND_DISPLAY and SWAYSOCK. */
 void desktop_start_sway(void);
 
+/* The same with Debian 13's, which has security contexts. */
+void desktop_start_newer_sway(void);
+
+/* What to put before the path of a program in Debian 13, such as "/usr/bin/sway". */
+#define DEBIAN_13                                                                                  \
+	"$SOURCE/build/debian13/usr/lib/*-linux-*/ld-linux*.so.? --library-path "                  \
+	"$(echo $SOURCE/build/debian13/usr/lib/*-linux-*) $SOURCE/build/debian13"
+
+/* Sets DISPLAY and XAUTHORITY. Needs root: X11's sockets have one place for the whole machine. */
+void desktop_start_x11(void);
+
+/* A bus at ADDRESS, on which each of NAMES answers every call. Sets VARIABLE to the address. */
+void desktop_start_bus(const char *variable, const char *address, const char *names);
+void desktop_start_session_bus(const char *names);
+
 /* Both have one null sink, named "null". ARGUMENTS are those of the socket's module. */
 void desktop_start_pulseaudio(const char *arguments);
 void desktop_start_pipewire(void);
@@ -13,5 +28,5 @@ void desktop_start_pipewire(void);
 /* Writes tone.raw: a second of loud noise, as `paplay --raw` takes it. */
 void desktop_make_tone(void);
 
-/* Checks that sound comes out of the null sink while PLAYER runs. */
-void desktop_hear(const char *player);
+/* Checks that sound comes out of the null sink once PLAYER runs. Returns its PID. */
+pid_t desktop_hear(const char *player);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "plan/codec.h"
 #include "plan/tree.h"
 #include "policy/flags.h"
 
@@ -19,6 +20,8 @@ static void imagine_host(void)
 {
 	facts.sandbox_id = "id";
 	facts.landlock_abi = 6;
+	facts.identity.method = IDS_CALLER;
+	facts.store = "/var/tmp/fortify-1000";
 	facts.caller = (struct caller_facts){1000,    100,	   "ann",     "",
 					     "users", "/home/ann", "/bin/sh", "/home/ann/work"};
 }
@@ -93,4 +96,24 @@ Test(plan, a_kernel_without_scopes_is_noted)
 	cr_assert_eq(build("--net"), 0);
 	cr_expect_not(plan.landlock.scopes);
 	cr_expect_not_null(strstr(text_join(&plan.arena, &plan.notes, "\n"), "abstract sockets"));
+}
+
+Test(plan, it_reaches_a_shim_whole_or_not_at_all)
+{
+	AUTO_PLAN struct plan copy = {0};
+	size_t size = 0;
+
+	cr_assert_eq(build("--rw /a --hostname box --nest -- run this"), 0);
+
+	const char *bytes = codec_encode(&plan.arena, &plan, &size);
+
+	cr_assert_eq(codec_decode(bytes, size, &copy, &err), 0);
+	cr_expect_str_eq(text_join(&copy.arena, &copy.command, " "), "run this");
+	cr_expect_str_eq(tree_at(&copy.mounts, "/etc/hostname")->source, "box\n");
+	cr_expect_str_eq(plan_variable(&copy, "HOME"), "/home/ann");
+	cr_expect_eq(copy.filter, plan.filter);
+	while (size-- > 0) {
+		plan_free(&copy);
+		cr_assert_eq(codec_decode(bytes, size, &copy, &err), -EPROTO);
+	}
 }

@@ -1,0 +1,81 @@
+/*
+ * Changes to the host that last as long as any sandbox needs them. Each has a record in the store,
+ * written before the change is made. Holders keep a shared lock on it, and whoever finds a record
+ * that no one holds undoes the change.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+/* In the order in which they are undone. */
+enum lease_kind {
+	LEASE_ACL_ENTRY,
+	LEASE_ACL_MASK,
+	LEASE_X11_USER,
+	LEASE_PORTAL_INSTANCE,
+	LEASE_DIRECTORY,
+	LEASE_KINDS
+};
+
+enum {
+	LEASE_NOTHING = -1 /* As an earlier state: the entry, mask or directory did not exist. */
+};
+
+struct lease {
+	enum lease_kind kind;
+	const char *path;
+	ino_t inode; /* What is at the path later is left alone if it is another file. */
+	uid_t uid;
+	int earlier;
+	int display;
+	const char *authority;
+};
+
+/* What one sandbox holds. A zeroed one holds nothing. */
+struct leases {
+	struct arena arena;
+	bool is_open;
+	int store;
+	LIST(int) records;
+	struct xcb_connection_t *x11; /* A server that loses its last client forgets its hosts. */
+};
+
+/* Carries out a host op that is a lease. Other launches wait until leases_settle(). */
+int leases_take(struct leases *leases, const struct plan *plan, const struct host_op *op,
+		struct error *err);
+void leases_settle(struct leases *leases);
+
+/* Lets go, and undoes what no one else holds. */
+void leases_release(struct leases *leases);
+
+/* Undoes what launchers that were killed have left. Never waits for another fortify. */
+void leases_sweep(void);
+
+/* For the kinds of lease: */
+
+struct stat;
+
+/*
+ * Holds the lease on the file SUBJECT, or if that is NULL on its path. If it is new, records it and
+ * returns 1; otherwise the first holder's earlier state stands, and it returns 0.
+ */
+int leases_hold(struct leases *leases, const struct lease *lease, const struct stat *subject,
+		struct error *err);
+
+/* Opens the lease's file with O_PATH, or returns -1 if it is no longer at its path. */
+int lease_open_subject(const struct lease *lease);
+
+int lease_take_acl(struct leases *leases, const struct host_op *op, uid_t uid, struct error *err);
+int lease_take_x11(struct leases *leases, const struct host_op *op, uid_t uid, struct error *err);
+int lease_take_portal(struct leases *leases, const struct host_op *op, struct error *err);
+
+/*
+ * These only ever take rights away, whatever the record says. They return false if it is worth
+ * trying again later.
+ */
+bool lease_undo_acl(const struct lease *lease);
+bool lease_undo_x11(const struct lease *lease);
+bool lease_undo_directory(const struct lease *lease);
+
+/* Tells portals which process the sandbox with this HOST_PORTAL_INSTANCE is. */
+int lease_describe_instance(const char *directory, pid_t init, struct error *err);

@@ -1,0 +1,48 @@
+/* $XDG_RUNTIME_DIR/.flatpak/INSTANCE, without which newer portals refuse a sandbox. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "ops/directory.h"
+#include "ops/lease.h"
+
+#define DESCRIPTION "bwrapinfo.json"
+
+int lease_take_portal(struct leases *leases, const struct host_op *op, struct error *err)
+{
+	const char *instances = path_parent(&leases->arena, op->path);
+	int earlier = access(instances, F_OK) == 0 ? 1 : LEASE_NOTHING;
+
+	TRY(leases_hold(leases, &(struct lease){LEASE_DIRECTORY, instances, .earlier = earlier},
+			NULL, err));
+	TRY(leases_hold(leases,
+			&(struct lease){LEASE_PORTAL_INSTANCE, op->path, .earlier = LEASE_NOTHING},
+			NULL, err));
+	return directory_make(op->path, err);
+}
+
+int lease_describe_instance(const char *directory, pid_t init, struct error *err)
+{
+	AUTO_CLOSE int instance = fd_open_exact(directory, O_PATH);
+	AUTO_CLOSE int file =
+		openat(instance, DESCRIPTION, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (file < 0 || dprintf(file, "{\"child-pid\": %d}\n", init) < 0)
+		return error_errno(err, "cannot write %s/" DESCRIPTION, directory);
+	return 0;
+}
+
+bool lease_undo_directory(const struct lease *lease)
+{
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_CLOSE int parent = fd_open_exact(path_parent(&arena, lease->path), O_PATH);
+	AUTO_CLOSE int directory = fd_open_exact(lease->path, O_PATH);
+
+	if (lease->kind == LEASE_PORTAL_INSTANCE)
+		unlinkat(directory, DESCRIPTION, 0);
+	if (lease->earlier == LEASE_NOTHING)
+		unlinkat(parent, path_name(lease->path), AT_REMOVEDIR);
+	return true;
+}

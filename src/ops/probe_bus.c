@@ -1,0 +1,92 @@
+/* Finds the buses as libdbus would, and their proxy. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/fd.h"
+#include "base/socket.h"
+#include "base/text.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+
+static const char *unescape(struct arena *arena, const char *value)
+{
+	char *plain = arena_text(arena, value);
+	char *end = plain;
+
+	for (; *value; value++) {
+		*end++ = *value;
+		if (*value == '%' && isxdigit(value[1]) && isxdigit(value[2])) {
+			end[-1] = (char)strtol((char[]){value[1], value[2], '\0'}, NULL, 16);
+			value += 2;
+		}
+	}
+	*end = '\0';
+	return plain;
+}
+
+static struct host_path find_abstract(struct arena *arena, const char *name)
+{
+	const char *address = arena_format(arena, "@%s", name);
+	AUTO_CLOSE int fd = socket_connect(address, SOCK_STREAM);
+
+	return (struct host_path){address, fd < 0 ? errno : 0};
+}
+
+/* KEY is one of those that commas separate after "unix:". */
+static struct host_path find_by_key(struct facts *facts, const char *key)
+{
+	const char *path = text_after(key, "path=");
+	const char *abstract = text_after(key, "abstract=");
+
+	if (path)
+		return probe_socket(facts, unescape(&facts->arena, path));
+	if (abstract)
+		return find_abstract(&facts->arena, unescape(&facts->arena, abstract));
+	if (text_equal(key, "runtime=yes"))
+		return probe_socket(facts, probe_runtime_path(facts, "bus"));
+	return (struct host_path){0};
+}
+
+/* Of the entries that semicolons separate, the first that answers; failing that, the first. */
+static struct bus_address find_bus(struct facts *facts, const char *variable, const char *usual)
+{
+	struct bus_address bus = {facts_nonempty_variable(facts, variable)};
+
+	if (!bus.text || text_after(bus.text, "autolaunch:"))
+		return (struct bus_address){"", probe_socket(facts, usual)};
+
+	text_list entries = text_split(&facts->arena, bus.text, ";");
+
+	LIST_EACH(entry, entries) {
+		const char *rest = text_after(*entry, "unix:");
+		text_list keys = text_split(&facts->arena, rest ? rest : "", ",");
+
+		LIST_EACH(key, keys) {
+			struct host_path found = find_by_key(facts, *key);
+
+			if (found.path && (!bus.socket.path || (bus.socket.error && !found.error)))
+				bus.socket = found;
+		}
+	}
+	return bus;
+}
+
+void probe_buses(const struct policy *policy, struct facts *facts)
+{
+	struct bus_facts *bus = &facts->bus;
+
+	if (policy_service(policy, OPTION_DBUS)) {
+		bus->session = find_bus(facts, "DBUS_SESSION_BUS_ADDRESS",
+					probe_runtime_path(facts, "bus"));
+		bus->runtime_directory = resolve_typed(facts, probe_runtime_path(facts, ""));
+	}
+	if (policy_get(policy, OPTION_DBUS_SYSTEM))
+		bus->system =
+			find_bus(facts, "DBUS_SYSTEM_BUS_ADDRESS", "/run/dbus/system_bus_socket");
+	if (bus->session.text || bus->system.text)
+		bus->proxy =
+			resolve_program(facts, facts_variable(facts, "PATH"), "xdg-dbus-proxy");
+}

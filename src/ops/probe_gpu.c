@@ -1,0 +1,58 @@
+/* The graphics devices, and the directories in which libdrm, Mesa and NVIDIA's driver read of them.
+ */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+
+static text_list list_paths(struct arena *arena, const char *directory, const char *prefix)
+{
+	text_list paths = fd_list_directory(arena, AT_FDCWD, directory, prefix);
+
+	LIST_EACH(path, paths)
+		*path = path_join(arena, directory, *path);
+	return paths;
+}
+
+static void add_description(struct facts *facts, const char *path)
+{
+	struct host_path found = resolve_path(&facts->arena, path);
+
+	if (S_ISDIR(found.mode))
+		LIST_ADD(&facts->arena, facts->gpu.descriptions, found);
+}
+
+static void add_devices(struct facts *facts, const char *prefix)
+{
+	text_list paths = list_paths(&facts->arena, "/dev", prefix);
+
+	LIST_EACH(path, paths) {
+		struct host_path found = resolve_path(&facts->arena, *path);
+
+		if (!found.error)
+			LIST_ADD(&facts->arena, facts->gpu.devices, found);
+	}
+}
+
+void probe_gpu(struct facts *facts)
+{
+	/* The first three hold only links, which lead nowhere for other devices. */
+	static const char *const fixed[] = {"/sys/dev/char", "/sys/class/drm",
+					    "/sys/bus/pci/devices", "/run/opengl-driver",
+					    "/run/opengl-driver-32"};
+	struct arena *arena = &facts->arena;
+	text_list cards = list_paths(arena, "/sys/class/drm", "");
+	text_list modules = list_paths(arena, "/sys/module", "nvidia");
+
+	add_devices(facts, "dri");
+	add_devices(facts, "nvidia");
+	for (size_t i = 0; i < COUNT_OF(fixed); i++)
+		add_description(facts, fixed[i]);
+	LIST_EACH(card, cards)
+		add_description(facts, path_join(arena, *card, "device"));
+	LIST_EACH(module, modules)
+		add_description(facts, *module);
+}

@@ -1,0 +1,132 @@
+/* Which UID --identity or --user means. */
+#include <errno.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "base/program.h"
+#include "base/text.h"
+#include "ops/accounts.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+
+#define LARGEST_ID ((int64_t)UINT32_MAX - 1)
+
+/* Containers use a range from its bottom, so identities count from the top of the first one. */
+static int find_subordinate(struct facts *facts, const char *file, int64_t number, id_t *id,
+			    struct error *err)
+{
+	const struct caller_facts *caller = &facts->caller;
+	struct arena *arena = &facts->arena;
+	struct account range = accounts_find(arena, file, ACCOUNT_NAME, caller->user);
+	int64_t start = 0;
+	int64_t count = 0;
+
+	if (!range.fields[0])
+		range = accounts_find(arena, file, ACCOUNT_NAME,
+				      arena_format(arena, "%u", caller->uid));
+	if (!range.fields[0]) {
+		error_set(err, ENOENT, "%s gives %s no range", file, caller->user);
+		return error_remedy(
+			err,
+			"as root, with a range that is free: usermod --add-subuids 100000-165535 --add-subgids 100000-165535 %s",
+			text_quote(arena, caller->user));
+	}
+	if (!range.fields[2] || !text_to_number(range.fields[1], LARGEST_ID, &start) ||
+	    !text_to_number(range.fields[2], LARGEST_ID - start, &count))
+		return error_set(err, EINVAL, "the line for %s in %s is not NAME:START:COUNT",
+				 caller->user, file);
+	if (number >= count) {
+		error_set(err, ERANGE, "your range in %s has only %d IDs", file, (int)count);
+		return error_remedy(err, "choose a number below that");
+	}
+	*id = (id_t)(start + count - 1 - number);
+	return 0;
+}
+
+static int probe_subuid(struct facts *facts, int64_t number, struct error *err)
+{
+	struct identity_facts *identity = &facts->identity;
+	const char *data = facts_variable(facts, "XDG_DATA_HOME");
+
+	if (resolve_program(facts, facts_variable(facts, "PATH"), "newuidmap").error) {
+		error_set(err, ENOENT, "newuidmap is not on PATH");
+		return error_remedy(err, "install it: apt install uidmap");
+	}
+	TRY(find_subordinate(facts, "/etc/subuid", number, &identity->uid, err));
+	TRY(find_subordinate(facts, "/etc/subgid", number, &identity->gid, err));
+	identity->home = resolve_typed(
+		facts, arena_format(&facts->arena, "%s/fortify/identities/%d",
+				    data && data[0] == '/' ? data : "~/.local/share", (int)number));
+	return 0;
+}
+
+/* Only fsu can read /etc/fsurc. Given just a number, it prints the UID and changes nothing. */
+static int probe_fsu(struct facts *facts, int64_t number, struct error *err)
+{
+	struct identity_facts *identity = &facts->identity;
+	struct arena *arena = &facts->arena;
+	const char *said = NULL;
+	int64_t uid = 0;
+
+	if (program_run(arena,
+			(const char *[]){"fsu", arena_format(arena, "%d", (int)number), NULL},
+			&said, err) < 0)
+		return err->code == ENOENT
+			       ? error_remedy(err, "install it: make fsu; sudo make install-fsu")
+			       : -err->code;
+	if (!text_to_number(said, LARGEST_ID, &uid))
+		return error_set(err, EPROTO, "the fsu on PATH is not fortify's: it said \"%s\"",
+				 said);
+	identity->uid = identity->gid = (uid_t)uid;
+	identity->home = resolve_path(arena, path_join(arena, "/var/lib/fortify", said));
+	return 0;
+}
+
+/* getent knows the accounts of a directory service too, which a static program cannot look up. */
+static int probe_user(struct facts *facts, const char *name, struct error *err)
+{
+	struct identity_facts *identity = &facts->identity;
+	const char *line = NULL;
+	int64_t uid = 0;
+	int64_t gid = 0;
+
+	if (program_run(&facts->arena, (const char *[]){"getent", "passwd", name, NULL}, &line,
+			err) < 0 &&
+	    !line)
+		return -err->code;
+
+	struct account account = accounts_parse(arena_text(&facts->arena, line));
+
+	if (!account.fields[ACCOUNT_GID] ||
+	    !text_to_number(account.fields[ACCOUNT_ID], LARGEST_ID, &uid) ||
+	    !text_to_number(account.fields[ACCOUNT_GID], LARGEST_ID, &gid)) {
+		error_set(err, ENOENT, "there is no such account");
+		return error_remedy(err,
+				    "make one with useradd, or use --identity N, which needs none");
+	}
+	if (uid == 0) {
+		error_set(err, EPERM, "that would give the sandbox root's files");
+		return error_remedy(err, "name an unprivileged account");
+	}
+	*identity = (struct identity_facts){identity->method, (uid_t)uid, (gid_t)gid,
+					    account.fields[ACCOUNT_NAME]};
+	identity->fortify = resolve_path(&facts->arena, "/proc/self/exe");
+	return 0;
+}
+
+int probe_identity(const struct policy *policy, struct facts *facts, struct error *err)
+{
+	const struct setting *number = policy_get(policy, OPTION_IDENTITY);
+	const struct setting *user = policy_get(policy, OPTION_USER);
+	int result = 0;
+
+	TRY(policy_id_method(policy, &facts->identity.method, err));
+	if (user)
+		result = probe_user(facts, user->text, err);
+	else if (number && facts->identity.method == IDS_FSU)
+		result = probe_fsu(facts, number->number, err);
+	else if (number)
+		result = probe_subuid(facts, number->number, err);
+	return result < 0 ? error_context(err, policy_describe(&facts->arena, user ? user : number))
+			  : 0;
+}

@@ -1,0 +1,70 @@
+/* Reads DISPLAY as libxcb would: [PROTOCOL/][HOST]:NUMBER[.SCREEN]. */
+#include <X11/Xauth.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/fd.h"
+#include "base/socket.h"
+#include "base/text.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+#include "ops/x11.h"
+
+enum {
+	LARGEST_DISPLAY = 59535, /* Its TCP port is 6000 more. */
+	UNUSED_DISPLAYS = 40000,
+};
+
+/*
+ * With the host's network, libxcb finds the server's abstract socket first, is refused by Landlock,
+ * and gives up. So the display gets a number that no server of the host has.
+ */
+static int unused_display(struct arena *arena)
+{
+	for (int number = UNUSED_DISPLAYS;; number++) {
+		AUTO_CLOSE int taken =
+			socket_connect(arena_format(arena, "@/tmp/.X11-unix/X%d", number),
+				       SOCK_STREAM | SOCK_NONBLOCK);
+
+		if (taken < 0)
+			return number;
+	}
+}
+
+static bool parse_display(struct arena *arena, struct x11_facts *x11)
+{
+	static const char *const local[] = {"",		 "unix",      "unix/",
+					    "localhost", "127.0.0.1", "tcp/localhost"};
+	const char *colon = strrchr(x11->display, ':');
+	int64_t number = 0;
+
+	if (!colon)
+		return false;
+	x11->screen = strchrnul(colon, '.');
+	if (!text_to_number(arena_copy(arena, colon + 1, (size_t)(x11->screen - colon) - 1),
+			    LARGEST_DISPLAY, &number))
+		return false;
+	x11->number = x11->inside_number = (int)number;
+
+	const char *host = arena_copy(arena, x11->display, (size_t)(colon - x11->display));
+
+	x11->over_tcp = *host && !text_after(host, "unix");
+	return text_find(&(text_list){(const char **)local, COUNT_OF(local)}, host);
+}
+
+void probe_x11(const struct policy *policy, struct facts *facts)
+{
+	struct x11_facts *x11 = &facts->x11;
+	struct arena *arena = &facts->arena;
+	const char *authority = XauFileName();
+
+	x11->display = facts_nonempty_variable(facts, "DISPLAY");
+	x11->is_understood = x11->display && parse_display(arena, x11);
+	if (!x11->is_understood)
+		return;
+	x11->authority = authority ? resolve_typed(facts, authority).path : "";
+	x11->cookie = x11_find_cookie(arena, x11->number, &x11->cookie_size);
+	x11->socket = probe_socket(facts, arena_format(arena, "/tmp/.X11-unix/X%d", x11->number));
+	if (policy_get(policy, OPTION_NET))
+		x11->inside_number = unused_display(arena);
+}

@@ -1,0 +1,102 @@
+#include "ops/x11.h"
+
+#include <X11/Xauth.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <xcb/xcb.h>
+
+#include "base/socket.h"
+
+#define SCHEME "MIT-MAGIC-COOKIE-1"
+
+const char *x11_find_cookie(struct arena *arena, int display, size_t *size)
+{
+	const char *number = arena_format(arena, "%d", display);
+	char host[HOST_NAME_MAX + 1] = "";
+
+	gethostname(host, sizeof(host));
+
+	Xauth *entry = XauGetAuthByAddr(FamilyLocal, strlen(host), host, strlen(number), number,
+					strlen(SCHEME), SCHEME);
+	const char *cookie =
+		entry && entry->data ? arena_copy(arena, entry->data, entry->data_length) : NULL;
+
+	*size = cookie ? entry->data_length : 0;
+	XauDisposeAuth(entry);
+	return cookie;
+}
+
+int x11_connect(const char *socket, int display, xcb_connection_t **connection, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	size_t size = 0;
+	const char *cookie = x11_find_cookie(&arena, display, &size);
+	xcb_auth_info_t proof = {strlen(SCHEME), (char *)SCHEME, (int)size, (char *)cookie};
+	int fd = socket_connect(socket, SOCK_STREAM);
+
+	if (fd < 0)
+		return error_errno(err, "cannot connect to %s", socket);
+	*connection = xcb_connect_to_fd(fd, cookie ? &proof : NULL);
+	if (!xcb_connection_has_error(*connection))
+		return 0;
+	error_set(err, EACCES, "the X server at %s does not let you in", socket);
+	return error_remedy(err, "set XAUTHORITY to the file with its cookie");
+}
+
+void x11_disconnect(xcb_connection_t **connection)
+{
+	xcb_disconnect(*connection);
+	*connection = NULL;
+}
+
+struct address {
+	char bytes[32];
+	int size;
+};
+
+static struct address address_of(uid_t uid)
+{
+	struct address address;
+
+	address.size = snprintf(address.bytes, sizeof(address.bytes), "localuser%c#%u", '\0', uid);
+	return address;
+}
+
+int x11_admits(xcb_connection_t *connection, uid_t uid, bool *admits, struct error *err)
+{
+	xcb_list_hosts_reply_t *hosts =
+		xcb_list_hosts_reply(connection, xcb_list_hosts(connection), NULL);
+	struct address wanted = address_of(uid);
+
+	if (!hosts)
+		return error_set(err, EIO, "cannot read the X server's list of hosts");
+	*admits = false;
+	for (xcb_host_iterator_t host = xcb_list_hosts_hosts_iterator(hosts); host.rem;
+	     xcb_host_next(&host))
+		*admits |=
+			host.data->family == XCB_FAMILY_SERVER_INTERPRETED &&
+			host.data->address_len == wanted.size &&
+			memcmp(xcb_host_address(host.data), wanted.bytes, (size_t)wanted.size) == 0;
+	free(hosts);
+	return 0;
+}
+
+int x11_admit(xcb_connection_t *connection, uid_t uid, bool admit, struct error *err)
+{
+	struct address address = address_of(uid);
+	xcb_generic_error_t *refusal = xcb_request_check(
+		connection, xcb_change_hosts_checked(
+				    connection, admit ? XCB_HOST_MODE_INSERT : XCB_HOST_MODE_DELETE,
+				    XCB_FAMILY_SERVER_INTERPRETED, (uint16_t)address.size,
+				    (uint8_t *)address.bytes));
+	bool failed = refusal || xcb_connection_has_error(connection);
+
+	free(refusal);
+	return failed ? error_set(err, EACCES, "the X server refuses to change its list of hosts")
+		      : 0;
+}

@@ -1,0 +1,82 @@
+/* --x11. */
+#include <errno.h>
+#include <string.h>
+
+#include "plan/planner.h"
+
+#define SOCKETS "/tmp/.X11-unix"
+#define AUTHORITY_DIRECTORY "/run/fortify/x11"
+#define AUTHORITY_INSIDE AUTHORITY_DIRECTORY "/Xauthority"
+
+/*
+ * One entry: the wildcard family, which outlives a new host name, then the address and the display
+ * (both empty, so any), the scheme and the cookie, each after a 16-bit big-endian length.
+ */
+static void copy_cookie(struct planner *planner, const char *origin)
+{
+	static const char start[] = "\xff\xff\0\0\0\0\0\x12MIT-MAGIC-COOKIE-1";
+	const struct x11_facts *x11 = &planner->facts->x11;
+	char *entry = arena_alloc(planner->arena, sizeof(start) + 1 + x11->cookie_size);
+	char *end = mempcpy(entry, start, sizeof(start) - 1);
+
+	*end++ = (char)(x11->cookie_size >> 8);
+	*end++ = (char)x11->cookie_size;
+	end = mempcpy(end, x11->cookie, x11->cookie_size);
+	/* xauth puts its lock beside the file. */
+	planner_mount(planner, (struct mount_op){MOUNT_TMPFS, RANK_DEFAULT, AUTHORITY_DIRECTORY,
+						 .mode = 0700, .origin = origin});
+	planner_secret(planner, AUTHORITY_INSIDE, entry, (size_t)(end - entry), origin);
+	planner_variable(planner, "XAUTHORITY", AUTHORITY_INSIDE, origin);
+}
+
+static int check_display(struct planner *planner, const char *origin)
+{
+	const char *remedy = "run this in an X11 or Xwayland session, or set DISPLAY, as in :0";
+	const struct x11_facts *x11 = &planner->facts->x11;
+
+	if (!x11->display) {
+		error_set(planner->err, ENOENT, "%s: DISPLAY is not set", origin);
+	} else if (!x11->is_understood) {
+		error_set(planner->err, EINVAL, "%s: DISPLAY=%s is no display of this machine",
+			  origin, x11->display);
+	} else if (!x11->over_tcp) {
+		return planner_need_server(planner, &x11->socket, origin, remedy);
+	} else if (!planner->plan->host_network) {
+		error_set(planner->err, ENETUNREACH,
+			  "%s: DISPLAY=%s is reached over a network, and the sandbox has none",
+			  origin, x11->display);
+		remedy = "add --net";
+	} else {
+		return 0;
+	}
+	error_remedy(planner->err, "%s", remedy);
+	return error_classify(planner->err, ERROR_ABSENT);
+}
+
+int plan_x11(struct planner *planner, const char *origin)
+{
+	const struct x11_facts *x11 = &planner->facts->x11;
+	struct arena *arena = planner->arena;
+
+	TRY(check_display(planner, origin));
+	/* A cookie could not be taken back from another UID, and an entry in the host list can. */
+	if (planner_has_other_uid(planner) && !x11->over_tcp)
+		LIST_ADD(arena, planner->plan->host_ops,
+			 (struct host_op){HOST_X11_USER, x11->socket.path, x11->authority,
+					  x11->number, origin});
+	else if (x11->cookie)
+		copy_cookie(planner, origin);
+	if (!plan_variable(planner->plan, "XDG_SESSION_TYPE"))
+		planner_variable(planner, "XDG_SESSION_TYPE", "x11", origin);
+	if (x11->over_tcp) {
+		planner_variable(planner, "DISPLAY", x11->display, origin);
+		return 0;
+	}
+	planner_mount(planner, (struct mount_op){MOUNT_TMPFS, RANK_DEFAULT, SOCKETS, .mode = 01777,
+						 .origin = origin});
+	planner_share_socket(planner, &x11->socket,
+			     arena_format(arena, SOCKETS "/X%d", x11->inside_number), origin);
+	planner_variable(planner, "DISPLAY",
+			 arena_format(arena, ":%d%s", x11->inside_number, x11->screen), origin);
+	return 0;
+}

@@ -1,0 +1,39 @@
+/*
+ * Reaching another UID through fsu, sudo or systemd. Each starts `fortify shim TICKET CALLER` as
+ * that UID. The ticket names an abstract socket and holds a secret; both ends check the other's
+ * UID. The shim is handed the plan and the descriptors, and gives the same socket to its init, so
+ * from then on the launcher sees no difference.
+ */
+#pragma once
+
+#include "ns/spawn.h"
+
+#define SHIM_ADDRESS "@fortify-%.16s"
+
+enum {
+	SHIM_NAME_DIGITS = 16,
+	SHIM_SECRET_DIGITS = 8,
+
+	/* The value of MESSAGE_PLAN, above the request's three bits for the terminal. */
+	SHIM_LEADS_GROUP = 1 << 3,
+	SHIM_DETACHES = 1 << 4,
+	/* The value of the MESSAGE_DESCRIPTOR that is the request's import. */
+	SHIM_IMPORT = -1,
+};
+
+/* The launcher's side, in switch.c. A zeroed one has started nothing. */
+struct shim {
+	pid_t switcher;
+	pid_t pid;
+};
+
+/* Like ns_spawn(), but init's PID comes later, as MESSAGE_INIT. shim_destroy() must follow. */
+int shim_spawn(const struct spawn_request *request, struct shim *shim, struct sandbox *sandbox,
+	       struct error *err);
+void shim_destroy(struct shim *shim, struct sandbox *sandbox);
+
+/* The shim's side. Fails only if it cannot tell the launcher. */
+int shim_serve(const char *ticket, const char *caller, struct error *err);
+
+/* The secret in a ticket, as MESSAGE_TICKET carries it. */
+int shim_secret(const char *ticket);

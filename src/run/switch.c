@@ -1,0 +1,198 @@
+/* Starts a shim under the other UID, and hands it the launch. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/message.h"
+#include "base/program.h"
+#include "base/socket.h"
+#include "base/text.h"
+#include "plan/codec.h"
+#include "run/shim.h"
+
+static text_list switch_command(struct arena *arena, const struct plan_ids *ids, const char *ticket)
+{
+	const char *askpass = getenv("SUDO_ASKPASS");
+
+	if (ids->method == IDS_FSU)
+		return text_split(arena, arena_format(arena, "fsu %d %s", ids->identity, ticket),
+				  " ");
+
+	text_list words = text_split(arena,
+				     ids->method == IDS_SYSTEMD ? "machinectl shell --quiet --uid"
+				     : askpass && *askpass	? "sudo -A -u"
+								: "sudo -u",
+				     " ");
+	const char *rest[] = {
+		ids->account, "--",   ids->method == IDS_SYSTEMD ? ".host" : NULL, ids->fortify,
+		"shim",	      ticket, arena_format(arena, "%u", geteuid())};
+
+	for (size_t i = 0; i < COUNT_OF(rest); i++)
+		if (rest[i])
+			LIST_ADD(arena, words, rest[i]);
+	return words;
+}
+
+static int reap_switcher(struct shim *shim)
+{
+	int status = 0;
+
+	if (shim->switcher > 0)
+		TEMP_FAILURE_RETRY(waitpid(shim->switcher, &status, 0));
+	shim->switcher = 0;
+	return status;
+}
+
+/* Anyone can connect to an abstract socket. Returns -1 for whoever is not the shim's UID. */
+static int accept_from(int listener, uid_t uid)
+{
+	AUTO_CLOSE int peer = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+
+	return peer >= 0 && socket_peer_is(peer, uid) ? fd_take(&peer) : -1;
+}
+
+/* There may be a password prompt, so this has no deadline, and Ctrl-Z stops us along with it. */
+static int await_shim(const struct plan_ids *ids, const char *switcher, int listener,
+		      struct shim *shim, int *socket, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	sigset_t endings;
+	sigset_t others;
+
+	sigemptyset(&endings);
+	sigaddset(&endings, SIGINT);
+	sigaddset(&endings, SIGTERM);
+	sigaddset(&endings, SIGHUP);
+	sigfillset(&others);
+	sigdelset(&others, SIGTSTP);
+	sigdelset(&others, SIGTTIN);
+	sigdelset(&others, SIGTTOU);
+
+	AUTO_CLOSE int process = pidfd_open(shim->switcher, 0);
+	AUTO_CLOSE int signals = signalfd(-1, &endings, SFD_CLOEXEC);
+	struct pollfd polled[] = {{listener, POLLIN}, {process, POLLIN}, {signals, POLLIN}};
+
+	while (*socket < 0) {
+		if (process < 0 || signals < 0 ||
+		    (ppoll(polled, COUNT_OF(polled), NULL, &others) < 0 && errno != EINTR))
+			return error_errno(err, "cannot wait for %s", switcher);
+		if (polled[2].revents)
+			return error_set(err, EINTR, "interrupted while waiting for %s", switcher);
+		if (polled[1].revents) {
+			error_set(err, EPERM, "%s %s without starting fortify as UID %u", switcher,
+				  program_describe_end(&arena, reap_switcher(shim)), ids->host_uid);
+			return ids->fortify
+				       ? error_remedy(err, "you must be allowed to run %s as %s",
+						      ids->fortify, ids->account)
+				       : -EPERM;
+		}
+		if (polled[0].revents)
+			*socket = accept_from(listener, ids->host_uid);
+	}
+	return 0;
+}
+
+/* The caller's terminal is not among them: init puts the private one in its place. */
+static int send_descriptors(const struct spawn_request *request, int socket)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (!(request->terminal_fds & 1U << fd))
+			TRY(message_send_fd(socket, MESSAGE_DESCRIPTOR, fd, fd));
+	LIST_EACH(fd, request->plan->kept_fds)
+		TRY(message_send_fd(socket, MESSAGE_DESCRIPTOR, *fd, *fd));
+	if (request->import >= 0)
+		TRY(message_send_fd(socket, MESSAGE_DESCRIPTOR, SHIM_IMPORT, request->import));
+	return message_send(socket, MESSAGE_PROCEED, 0);
+}
+
+static int hand_over(const struct spawn_request *request, const char *ticket, struct shim *shim,
+		     int socket, struct error *err)
+{
+	/* sudo would compete with us for the keyboard. systemd would end a shim that left it. */
+	bool detaches = request->plan->ids.method != IDS_SYSTEMD;
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_CLOSE int file = memfd_create("plan", MFD_CLOEXEC);
+	size_t size = 0;
+	const char *bytes = codec_encode(&arena, request->plan, &size);
+	int secret = 0;
+
+	/* A sandbox of that UID could find the socket's name, but not the shim's command line. */
+	TRY(message_expect_value(socket, MESSAGE_TICKET, &secret, err));
+	if (secret != shim_secret(ticket))
+		return error_set(err, EPERM, "another process of that UID posed as the shim");
+	if (file < 0 || fd_write_all(file, bytes, size) < 0 || lseek(file, 0, SEEK_SET) < 0 ||
+	    message_send_fd(socket, MESSAGE_PLAN,
+			    (int)request->terminal_fds |
+				    (request->leads_group ? SHIM_LEADS_GROUP : 0) |
+				    (detaches ? SHIM_DETACHES : 0),
+			    file) < 0)
+		return error_errno(err, "cannot hand the plan to the shim");
+	TRY(message_expect_value(socket, MESSAGE_SHIM, &shim->pid, err));
+	if (detaches)
+		reap_switcher(shim);
+	if (send_descriptors(request, socket) < 0)
+		return error_errno(err, "cannot hand a descriptor to the shim");
+	return 0;
+}
+
+static int start(const struct spawn_request *request, struct shim *shim, int *socket,
+		 struct error *err)
+{
+	const struct plan_ids *ids = &request->plan->ids;
+	AUTO_ARENA struct arena arena = {0};
+	uint64_t bits[2];
+
+	if (getrandom(bits, sizeof(bits), 0) < 0)
+		return error_errno(err, "cannot draw a ticket");
+
+	const char *ticket =
+		arena_format(&arena, "%016" PRIx64 "%08" PRIx32, bits[0], (uint32_t)bits[1]);
+	AUTO_CLOSE int listener = socket_listen(arena_format(&arena, SHIM_ADDRESS, ticket),
+						SOCK_SEQPACKET | SOCK_NONBLOCK);
+	text_list command = switch_command(&arena, ids, ticket);
+
+	/* A shim that detaches becomes our child. */
+	if (listener < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
+		return error_errno(err, "cannot make the set-up socket");
+	if (program_start(command.items, STDERR_FILENO, &shim->switcher, err) < 0)
+		return error_remedy(err, "install %s, or choose another --method",
+				    ids->method == IDS_SYSTEMD ? "systemd-container"
+							       : command.items[0]);
+	TRY(await_shim(ids, command.items[0], listener, shim, socket, err));
+	return hand_over(request, ticket, shim, *socket, err);
+}
+
+int shim_spawn(const struct spawn_request *request, struct shim *shim, struct sandbox *sandbox,
+	       struct error *err)
+{
+	*sandbox = (struct sandbox){.init = -1, .socket = -1};
+	if (start(request, shim, &sandbox->socket, err) == 0)
+		return 0;
+	if (shim->switcher > 0)
+		kill(shim->switcher, SIGTERM);
+	return error_context(err, request->plan->ids.origin);
+}
+
+void shim_destroy(struct shim *shim, struct sandbox *sandbox)
+{
+	/* We may not signal another UID. The shim takes this as the order, and hangs up when it is
+	 * done. */
+	if (shim->pid > 0 && shutdown(sandbox->socket, SHUT_WR) == 0)
+		TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = sandbox->socket}, 1, -1));
+	fd_close(&sandbox->socket);
+	reap_switcher(shim);
+	if (shim->pid > 0)
+		TEMP_FAILURE_RETRY(waitpid(shim->pid, NULL, 0));
+}
