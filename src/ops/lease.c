@@ -46,6 +46,7 @@ static int write_record(struct arena *arena, int record, const struct lease *lea
 				arena_format(arena, "%ju", (uintmax_t)lease->inode));
 	cJSON_AddNumberToObject(object, "uid", lease->uid);
 	cJSON_AddNumberToObject(object, "earlier", lease->earlier);
+	cJSON_AddNumberToObject(object, "granted", lease->granted);
 	cJSON_AddNumberToObject(object, "display", lease->display);
 	cJSON_AddStringToObject(object, "authority", lease->authority ? lease->authority : "");
 
@@ -82,6 +83,7 @@ static bool read_record(struct arena *arena, int record, struct lease *lease)
 		return text != NULL;
 	*lease = (struct lease){.uid = (uid_t)number_in(object, "uid"),
 				.earlier = (int)number_in(object, "earlier"),
+				.granted = (int)number_in(object, "granted"),
 				.display = (int)number_in(object, "display"),
 				.authority = ""};
 	json_get_text(arena, object, "kind", &kind, &ignored);
@@ -142,13 +144,23 @@ static uint64_t digest(const char *path)
 	return hash;
 }
 
+static const char *record_name(struct arena *arena, const struct lease *lease,
+			       const struct stat *subject)
+{
+	return arena_format(arena, PREFIX "%s-%jx-%ju-%u", kinds[lease->kind].name,
+			    (uintmax_t)(subject ? subject->st_dev : digest(lease->path)),
+			    (uintmax_t)(subject ? subject->st_ino : 0), lease->uid);
+}
+
+bool leases_exist(struct leases *leases, const struct lease *lease, const struct stat *subject)
+{
+	return faccessat(leases->store, record_name(&leases->arena, lease, subject), F_OK, 0) == 0;
+}
+
 int leases_hold(struct leases *leases, const struct lease *lease, const struct stat *subject,
 		struct error *err)
 {
-	const char *name =
-		arena_format(&leases->arena, PREFIX "%s-%jx-%ju-%u", kinds[lease->kind].name,
-			     (uintmax_t)(subject ? subject->st_dev : digest(lease->path)),
-			     (uintmax_t)lease->inode, lease->uid);
+	const char *name = record_name(&leases->arena, lease, subject);
 	int record = openat(leases->store, name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	/* Only an ACL on a directory can outlast a reboot. */
 	bool lasts = subject && S_ISDIR(subject->st_mode);
@@ -162,7 +174,7 @@ int leases_hold(struct leases *leases, const struct lease *lease, const struct s
 	if (write_record(&leases->arena, record, lease) < 0 ||
 	    (lasts && (fsync(record) < 0 || fsync(leases->store) < 0)))
 		return error_errno(err, "cannot record a lease in %s", store_path(&leases->arena));
-	return 1;
+	return 0;
 }
 
 int leases_take(struct leases *leases, const struct plan *plan, const struct host_op *op,
@@ -176,7 +188,7 @@ int leases_take(struct leases *leases, const struct plan *plan, const struct hos
 		undo_orphans(leases->store);
 	}
 	if (op->kind == HOST_ACL)
-		return lease_take_acl(leases, op, plan->ids.host_uid, err);
+		return lease_take_acl(leases, op, &plan->ids, err);
 	if (op->kind == HOST_X11_USER)
 		return lease_take_x11(leases, op, plan->ids.host_uid, err);
 	return lease_take_portal(leases, op, err);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "ops/x11.h"
 #include "plan/plan.h"
 
 /* In the order in which they are undone. */
@@ -27,6 +28,7 @@ struct lease {
 	ino_t inode; /* What is at the path later is left alone if it is another file. */
 	uid_t uid;
 	int earlier;
+	int granted;
 	int display;
 	const char *authority;
 };
@@ -37,7 +39,7 @@ struct leases {
 	bool is_open;
 	int store;
 	LIST(int) records;
-	struct xcb_connection_t *x11; /* A server that loses its last client forgets its hosts. */
+	struct x11 x11; /* A server that loses its last client forgets its hosts. */
 };
 
 /* Carries out a host op that is a lease. Other launches wait until leases_settle(). */
@@ -56,16 +58,19 @@ void leases_sweep(void);
 struct stat;
 
 /*
- * Holds the lease on the file SUBJECT, or if that is NULL on its path. If it is new, records it and
- * returns 1; otherwise the first holder's earlier state stands, and it returns 0.
+ * Holds the lease on the file SUBJECT, or if that is NULL on its path. If there is a record
+ * already, the first holder's earlier state stands.
  */
 int leases_hold(struct leases *leases, const struct lease *lease, const struct stat *subject,
 		struct error *err);
 
+bool leases_exist(struct leases *leases, const struct lease *lease, const struct stat *subject);
+
 /* Opens the lease's file with O_PATH, or returns -1 if it is no longer at its path. */
 int lease_open_subject(const struct lease *lease);
 
-int lease_take_acl(struct leases *leases, const struct host_op *op, uid_t uid, struct error *err);
+int lease_take_acl(struct leases *leases, const struct host_op *op, const struct plan_ids *ids,
+		   struct error *err);
 int lease_take_x11(struct leases *leases, const struct host_op *op, uid_t uid, struct error *err);
 int lease_take_portal(struct leases *leases, const struct host_op *op, struct error *err);
 

@@ -31,20 +31,24 @@ static acl_tag_t tag_of(acl_entry_t entry)
 	return tag;
 }
 
+static id_t id_of(acl_entry_t entry)
+{
+	id_t *qualifier = tag_of(entry) & (ACL_USER | ACL_GROUP) ? acl_get_qualifier(entry) : NULL;
+	id_t id = qualifier ? *qualifier : ACL_UNDEFINED_ID;
+
+	if (qualifier)
+		acl_free(qualifier);
+	return id;
+}
+
 /* UID counts only for ACL_USER. */
 static acl_entry_t find_entry(acl_t acl, acl_tag_t tag, uid_t uid)
 {
 	acl_entry_t entry = NULL;
 
-	EACH_ENTRY(entry, acl) {
-		uid_t *whose = tag_of(entry) == ACL_USER ? acl_get_qualifier(entry) : NULL;
-		bool found = tag_of(entry) == tag && (tag != ACL_USER || (whose && *whose == uid));
-
-		if (whose)
-			acl_free(whose);
-		if (found)
+	EACH_ENTRY(entry, acl)
+		if (tag_of(entry) == tag && (tag != ACL_USER || id_of(entry) == uid))
 			return entry;
-	}
 	return NULL;
 }
 
@@ -73,36 +77,62 @@ static int set_rights(acl_t *acl, acl_tag_t tag, uid_t uid, int rights)
 	return acl_add_perm(set, (acl_perm_t)rights);
 }
 
-/* What the entries that the mask limits would allow without it, leaving out EXCEPT. */
-static int masked_rights(acl_t acl, acl_entry_t except)
+/* What the UID may do without an entry of its own, which would take the place of these. */
+static int rights_by_group(acl_t acl, const struct stat *file, const struct plan_ids *ids)
+{
+	acl_entry_t entry = NULL;
+	bool is_member = false;
+	int rights = 0;
+
+	EACH_ENTRY(entry, acl) {
+		LIST_EACH(group, ids->groups) {
+			if (tag_of(entry) == ACL_GROUP_OBJ
+				    ? *group != file->st_gid
+				    : tag_of(entry) != ACL_GROUP || *group != id_of(entry))
+				continue;
+			is_member = true;
+			rights |= rights_of(entry);
+		}
+	}
+	return is_member ? rights & rights_of(find_entry(acl, ACL_MASK, 0))
+			 : rights_of(find_entry(acl, ACL_OTHER, 0));
+}
+
+/* What the mask may be keeping from others: the rights of the entries that are not our leases. */
+static int rights_of_others(struct leases *leases, acl_t acl, const struct stat *file, uid_t uid)
 {
 	acl_entry_t entry = NULL;
 	int rights = 0;
 
-	EACH_ENTRY(entry, acl)
-		if (entry != except && tag_of(entry) & (ACL_USER | ACL_GROUP | ACL_GROUP_OBJ))
+	EACH_ENTRY(entry, acl) {
+		struct lease lease = {LEASE_ACL_ENTRY, .inode = file->st_ino, .uid = id_of(entry)};
+
+		if (tag_of(entry) == ACL_USER
+			    ? lease.uid != uid && !leases_exist(leases, &lease, file)
+			    : tag_of(entry) & (ACL_GROUP | ACL_GROUP_OBJ))
 			rights |= rights_of(entry);
+	}
 	return rights;
 }
 
-static int grant(struct leases *leases, const char *path, const char *link,
-		 const struct stat *status, uid_t uid, struct error *err)
+static int grant(struct leases *leases, const char *path, const char *link, const struct stat *file,
+		 const struct plan_ids *ids, struct error *err)
 {
-	const int needed = S_ISDIR(status->st_mode) ? ACL_EXECUTE : ACL_READ | ACL_WRITE;
+	const int needed = S_ISDIR(file->st_mode) ? ACL_EXECUTE : ACL_READ | ACL_WRITE;
+	const uid_t uid = ids->host_uid;
 	AUTO_ACL acl_t acl = acl_get_file(link, ACL_TYPE_ACCESS);
 
 	if (!acl)
 		return error_errno(err, "cannot read the ACL of %s", path);
 
-	acl_entry_t entry = find_entry(acl, ACL_USER, uid);
-	int rights = rights_of(entry);
-	int mask = rights_of(find_entry(acl, ACL_MASK, 0));
-	int is_first =
-		leases_hold(leases, &(struct lease){LEASE_ACL_MASK, path, status->st_ino, 0, mask},
-			    status, err);
+	const int own = rights_of(find_entry(acl, ACL_USER, uid));
+	const int mask = rights_of(find_entry(acl, ACL_MASK, 0));
+	const int held = own == LEASE_NOTHING ? rights_by_group(acl, file, ids) : own;
+	const int others = rights_of_others(leases, acl, file, uid);
 
-	TRY(is_first);
-	if (is_first && mask != LEASE_NOTHING && masked_rights(acl, entry) & needed & ~mask) {
+	if (own == LEASE_NOTHING && (held & needed) == needed)
+		return 0;
+	if (mask != LEASE_NOTHING && others & needed & ~mask) {
 		error_set(
 			err, EPERM,
 			"letting UID %u into %s would also let in others, whom its ACL mask keeps out",
@@ -110,12 +140,15 @@ static int grant(struct leases *leases, const char *path, const char *link,
 		return error_remedy(
 			err, "take away their entries (see getfacl), or widen the mask yourself");
 	}
-	TRY(leases_hold(leases, &(struct lease){LEASE_ACL_ENTRY, path, status->st_ino, uid, rights},
-			status, err));
-	if (mask == LEASE_NOTHING)
-		mask = masked_rights(acl, NULL);
-	if (set_rights(&acl, ACL_USER, uid, (entry ? rights : 0) | needed) < 0 ||
-	    set_rights(&acl, ACL_MASK, 0, mask | needed) < 0 ||
+	TRY(leases_hold(leases, &(struct lease){LEASE_ACL_MASK, path, file->st_ino, 0, mask}, file,
+			err));
+	TRY(leases_hold(
+		leases,
+		&(struct lease){LEASE_ACL_ENTRY, path, file->st_ino, uid, own, held | needed}, file,
+		err));
+	if (set_rights(&acl, ACL_USER, uid, held | needed) < 0 ||
+	    set_rights(&acl, ACL_MASK, 0, (mask == LEASE_NOTHING ? others | held : mask) | needed) <
+		    0 ||
 	    acl_set_file(link, ACL_TYPE_ACCESS, acl) < 0) {
 		error_errno(err, "cannot add UID %u to the ACL of %s", uid, path);
 		return error_remedy(err, "keep it on a writable file system that has ACLs");
@@ -123,14 +156,15 @@ static int grant(struct leases *leases, const char *path, const char *link,
 	return 0;
 }
 
-int lease_take_acl(struct leases *leases, const struct host_op *op, uid_t uid, struct error *err)
+int lease_take_acl(struct leases *leases, const struct host_op *op, const struct plan_ids *ids,
+		   struct error *err)
 {
 	AUTO_CLOSE int subject = fd_open_exact(op->path, O_PATH);
 	struct stat status;
 
 	if (subject < 0 || fstat(subject, &status) < 0)
 		return error_errno(err, "cannot open %s", op->path);
-	return grant(leases, op->path, fd_link(subject).path, &status, uid, err);
+	return grant(leases, op->path, fd_link(subject).path, &status, ids, err);
 }
 
 bool lease_undo_acl(const struct lease *lease)
@@ -142,7 +176,12 @@ bool lease_undo_acl(const struct lease *lease)
 	acl_entry_t entry = acl ? find_entry(acl, tag, lease->uid) : NULL;
 	int rights = rights_of(entry);
 
-	if (!entry)
+	/* In a user namespace that lacks some of its UIDs, the ACL can be neither read nor written.
+	 */
+	if (acl && find_entry(acl, ACL_USER, ACL_UNDEFINED_ID))
+		return false;
+	/* An entry that the user has changed since is the user's. */
+	if (!entry || (tag == ACL_USER && rights != lease->granted))
 		return true;
 	if (lease->earlier != LEASE_NOTHING) {
 		set_rights(&acl, tag, lease->uid, rights & lease->earlier);

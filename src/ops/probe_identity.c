@@ -111,6 +111,14 @@ static int probe_user(struct facts *facts, const char *name, struct error *err)
 	*identity = (struct identity_facts){identity->method, (uid_t)uid, (gid_t)gid,
 					    account.fields[ACCOUNT_NAME]};
 	identity->fortify = resolve_path(&facts->arena, "/proc/self/exe");
+	TRY(program_run(&facts->arena, (const char *[]){"id", "-G", identity->account, NULL}, &line,
+			err));
+
+	text_list groups = text_split(&facts->arena, line, " ");
+
+	LIST_EACH(group, groups)
+		if (text_to_number(*group, LARGEST_ID, &gid))
+			LIST_ADD(&facts->arena, identity->groups, (gid_t)gid);
 	return 0;
 }
 

@@ -6,16 +6,18 @@
 
 #include "base/arena.h"
 
-struct xcb_connection_t;
+/* A zeroed one is not connected. Each function gives up on a frozen server with ETIMEDOUT. */
+struct x11 {
+	struct xcb_connection_t *connection;
+};
 
 /* The caller's cookie for a display of this machine, from $XAUTHORITY or its default; or NULL. */
 const char *x11_find_cookie(struct arena *arena, int display, size_t *size);
 
-/* The connection is for x11_disconnect(), even after a failure. */
-int x11_connect(const char *socket, int display, struct xcb_connection_t **connection,
-		struct error *err);
-void x11_disconnect(struct xcb_connection_t **connection);
+/* x11_disconnect() must follow, even after a failure. */
+int x11_connect(struct x11 *x11, const char *socket, int display, struct error *err);
+void x11_disconnect(struct x11 *x11);
 
 /* The entry that xhost writes as SI:localuser:#UID. */
-int x11_admits(struct xcb_connection_t *connection, uid_t uid, bool *admits, struct error *err);
-int x11_admit(struct xcb_connection_t *connection, uid_t uid, bool admit, struct error *err);
+int x11_admits(struct x11 *x11, uid_t uid, bool *admits, struct error *err);
+int x11_admit(struct x11 *x11, uid_t uid, bool admit, struct error *err);

@@ -63,12 +63,15 @@ struct root_facts {
 	const char *obstacle; /* Why the sandbox cannot be moved to those, or NULL. */
 };
 
+typedef LIST(gid_t) gid_list;
+
 /* The UID of --identity or --user. */
 struct identity_facts {
 	enum id_method method;
 	uid_t uid;
 	gid_t gid;
 	const char *account;
+	gid_list groups;
 	struct host_path home;	  /* That of an identity. */
 	struct host_path fortify; /* This program, which sudo and systemd start again. */
 };

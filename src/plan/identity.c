@@ -60,6 +60,7 @@ static void take_other_uid(struct planner *planner)
 	ids->host_uid = other->uid;
 	ids->host_gid = other->gid;
 	ids->identity = identity ? (int)identity->number : 0;
+	ids->groups = other->groups;
 	ids->account = other->account;
 	ids->fortify = other->fortify.path;
 	ids->origin = planner_origin(planner, identity ? OPTION_IDENTITY : OPTION_USER);

@@ -84,6 +84,7 @@ struct plan_ids {
 	enum id_method method;
 	uid_t uid, host_uid;
 	gid_t gid, host_gid;
+	gid_list groups; /* Those that the command has on the host, under another UID. */
 	int identity;
 	const char *account;
 	const char *fortify;

@@ -84,7 +84,7 @@ void checkup_run(struct checkup *checkup)
 			     "with --rw . here, root's command gets an unprivileged UID");
 	for (enum option_id id = 0; id < OPTION_COUNT; id++)
 		if (option_table[id].is_service)
-			check_option(checkup, option_table[id].name, id, NULL, "it can be shared");
+			check_option(checkup, option_table[id].name, id, NULL, "it is there");
 	check_option(checkup, "identity", OPTION_IDENTITY, "0",
 		     "you have subordinate IDs, and newuidmap");
 }

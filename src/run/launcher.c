@@ -13,7 +13,7 @@ static int catch_signals(struct launcher *launcher, struct error *err)
 	sigset_t all;
 
 	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
+
 	launcher->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
 	return launcher->signals < 0 ? error_errno(err, "cannot catch signals") : 0;
 }

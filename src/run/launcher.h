@@ -27,7 +27,7 @@ struct launcher {
 	struct terminal terminal;
 };
 
-/* Starts the plan's sandbox, and returns when all of it is gone. */
+/* Starts the plan's sandbox, and returns when all of it is gone. Signals must be blocked. */
 int launcher_run(const struct run_request *request, const struct plan *plan,
 		 struct run_outcome *outcome, struct error *err);
 

@@ -50,11 +50,15 @@ static int run_plan(const struct run_request *request, struct plan *plan,
 		    struct run_outcome *outcome, struct error *err)
 {
 	__attribute__((cleanup(leases_release))) struct leases leases = {0};
+	sigset_t all;
 
 	if (request->set_up_only)
 		plan->command.count = 0;
 	else
 		request->announce(request->listener, plan);
+	/* From here on, signals wait for the command, so that none keeps us from cleaning up. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
 	LIST_EACH(op, plan->host_ops)
 		if (apply_host_op(plan, op, &leases, err) < 0)
 			return error_context(err, op->origin);

@@ -133,3 +133,46 @@ Test(leases, an_unfinished_record_goes_and_a_newer_versions_stays)
 	       "fortify exec true; ls; ls -A ~",
 	       "lease-newer");
 }
+
+Test(leases, an_entry_takes_no_right_away_that_a_group_gives)
+{
+	accounts_allow_sudo();
+	as_root("install -d -o tester -g guest -m 770 team team/sub");
+	prints("fortify exec " SUDO
+	       " --rw team --ro team/sub --chdir team touch new; ls team | xargs",
+	       "new sub");
+}
+
+Test(leases, what_the_user_changes_meanwhile_stands)
+{
+	accounts_allow_sudo();
+	succeeds("mkdir -m 750 closed opened; mkdir closed/sub opened/sub");
+
+	pid_t launcher =
+		background("holder", "exec fortify exec " SUDO " --ro closed/sub --ro opened/sub "
+				     "sh -c 'echo up; exec sleep 600'");
+
+	eventually("grep up $T/holder.log");
+	succeeds("chmod 700 closed; setfacl -m u:guest:rwx opened");
+	refuses("fortify exec " SUDO " --ro closed/sub true", "would also let in others");
+	end(launcher, SIGTERM);
+	prints("stat -c %a closed; getfacl opened | grep guest", "700\nuser:guest:rwx");
+}
+
+Test(leases, a_sweep_that_cannot_see_the_uid_leaves_the_record)
+{
+	const char *before = start_desktop();
+
+	end(launch("killed", 1), SIGKILL);
+	prints("unshare -Uc fortify explain >/dev/null; fortify exec true; " STATE, before);
+}
+
+Test(leases, a_frozen_server_is_given_up_on)
+{
+	const char *before = start_desktop();
+	const char *server = succeeds("tr -d ' ' </tmp/.X7-lock");
+
+	refuses(format("kill -STOP %s; fortify exec --identity 1" SHARING "true", server),
+		"X server has not answered");
+	prints(format("kill -CONT %s; " STATE, server), before);
+}
