@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/pidfd.h>
 #include <sys/prctl.h>
@@ -63,8 +64,19 @@ static int accept_from(int listener, uid_t uid)
 	return peer >= 0 && socket_peer_is(peer, uid) ? fd_take(&peer) : -1;
 }
 
+/* Returns ": " and the first line in OUTPUT, which may be -1; or "" if there is none. */
+static const char *quote_output(struct arena *arena, int output)
+{
+	char text[256] = "";
+
+	if (output < 0 || pread(output, text, sizeof(text) - 1, 0) < 0)
+		return "";
+	text[strcspn(text, "\r\n")] = '\0';
+	return *text ? arena_format(arena, ": %s", text) : "";
+}
+
 /* There may be a password prompt, so this has no deadline, and Ctrl-Z stops us along with it. */
-static int await_shim(const struct plan_ids *ids, const char *switcher, int listener,
+static int await_shim(const struct plan_ids *ids, const char *switcher, int output, int listener,
 		      struct shim *shim, int *socket, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
@@ -91,8 +103,10 @@ static int await_shim(const struct plan_ids *ids, const char *switcher, int list
 		if (polled[2].revents)
 			return error_set(err, EINTR, "interrupted while waiting for %s", switcher);
 		if (polled[1].revents) {
-			error_set(err, EPERM, "%s %s without starting fortify as UID %u", switcher,
-				  program_describe_end(&arena, reap_switcher(shim)), ids->host_uid);
+			const char *end = program_describe_end(&arena, reap_switcher(shim));
+
+			error_set(err, EPERM, "%s %s without starting fortify as UID %u%s",
+				  switcher, end, ids->host_uid, quote_output(&arena, output));
 			return ids->fortify
 				       ? error_remedy(err, "you must be allowed to run %s as %s",
 						      ids->fortify, ids->account)
@@ -166,11 +180,19 @@ static int start(const struct spawn_request *request, struct shim *shim, int *so
 	/* A shim that detaches becomes our child. */
 	if (listener < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return error_errno(err, "cannot make the set-up socket");
-	if (program_start(command.items, STDERR_FILENO, &shim->switcher, err) < 0)
+
+	/* machinectl makes a terminal on its output raw, and prints a newline when it ends. */
+	bool captures = ids->method == IDS_SYSTEMD;
+	AUTO_CLOSE int output = captures ? memfd_create("machinectl", MFD_CLOEXEC) : -1;
+
+	if (captures && output < 0)
+		return error_errno(err, "cannot make a file for machinectl's output");
+	if (program_start(command.items, captures ? output : STDERR_FILENO, &shim->switcher, err) <
+	    0)
 		return error_remedy(err, "install %s, or choose another --method",
 				    ids->method == IDS_SYSTEMD ? "systemd-container"
 							       : command.items[0]);
-	TRY(await_shim(ids, command.items[0], listener, shim, socket, err));
+	TRY(await_shim(ids, command.items[0], output, listener, shim, socket, err));
 	return hand_over(request, ticket, shim, *socket, err);
 }
 
