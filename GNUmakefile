@@ -2,6 +2,7 @@
 # make static     build/fortify-static; CJSON_SOURCE=DIR names a copy of cJSON's source
 # make fsu        build/fsu, which runs FORTIFY_PATH; `make install-fsu` installs it setuid
 # make check      all tests; TESTS='terminal/*' picks some
+# make check-vm   tests under a real systemd, in an emulated Debian 12
 # make lint       formatting, static analysis, shell scripts, layering
 # WERROR=1 turns warnings into errors.
 
@@ -42,7 +43,7 @@ SHELL_FILES = .ci/run $(shell grep -rlE '^.!/.*sh$$' scripts tests)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
-.PHONY: all static fsu install-fsu test-programs check check-unit check-e2e lint format clean
+.PHONY: all static fsu install-fsu test-programs check check-unit check-e2e check-vm lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/fortify
@@ -121,6 +122,12 @@ check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
 # These tests mostly wait, so more of them run at once than there are processors.
 check-e2e: all static $(BUILD)/debian13 $(BUILD)/tests/e2e $(PROGRAMS)
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 $(PICK)
+
+$(BUILD)/vm/disk: tests/vm/build-image
+	$< $(@D)
+
+check-vm: $(BUILD)/vm/disk $(BUILD)/fortify-static
+	scripts/check-vm $(BUILD)/vm $(BUILD)/fortify-static '$(TESTS)'
 
 lint: $(BUILD)/version.h
 	clang-format --dry-run --Werror $(C_FILES)

@@ -1,0 +1,27 @@
+#!/bin/sh
+# Ordinary launches on Debian 12's own kernel.
+# shellcheck disable=SC2016 # The sandbox's shell expands these.
+
+test_plain_launch() {
+	fortify exec -- id -u >out 2>&1 || fail "$(cat out)"
+	same "$(cat out)" 1000
+}
+
+test_only_writable_shares_change() {
+	mkdir open closed
+	fortify exec --rw open -- touch "$PWD/open/file"
+	exits 1 fortify exec --ro closed -- touch "$PWD/closed/file"
+	same "$(echo ./*/*)" ./open/file
+}
+
+test_identity_keeps_its_home() {
+	fortify exec --identity 1 -- sh -c 'id -u >~/file'
+	same "$(fortify exec --identity 1 -- sh -c 'cat ~/file')" 1000
+	same "$(fortify files --identity 1 -- sh -c 'cat "$FORTIFY_HOME/file"')" 1000
+	same "$(stat -c %u ~/.local/share/fortify/identities/1)" \
+		"$(awk -F: '$1 == "alice" { print $2 + $3 - 2 }' /etc/subuid)"
+}
+
+test_doctor_is_content() {
+	fortify doctor
+}
