@@ -16,7 +16,7 @@ FORTIFY_PATH ?= $(PREFIX)/bin/fortify
 VERSION := 0.1.0
 PICK = $(if $(TESTS),--filter '$(TESTS)')
 
-LIBRARIES := libacl libcap libcjson xau xcb
+LIBRARIES := libacl libcap libcjson libseccomp xau xcb
 # As shared libraries, xcb and what it needs would add a sixth to every launch, with or without --x11.
 X11_LIBS ?= -Wl,-Bstatic $(call libraries,--static xcb xau) -Wl,-Bdynamic
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
@@ -33,9 +33,9 @@ FSU_PATH = -DFORTIFY_PATH='"$(FORTIFY_PATH)"'
 libraries = $(shell $(PKG_CONFIG) --libs $(1))
 
 GENERATOR_SOURCES := $(addprefix src/ns/filter_,generate.c compile.c calls.c fold.c)
-SOURCES := $(filter-out $(GENERATOR_SOURCES) src/fsu/%,$(wildcard src/*/*.c)) $(BUILD)/filter_variants.c
-UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES)) \
-	$(filter-out %generate.c,$(GENERATOR_SOURCES))
+SOURCES := $(filter-out %_generate.c src/fsu/%,$(wildcard src/*/*.c)) \
+	$(BUILD)/filter_variants.c $(BUILD)/builtin_profiles.c
+UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES))
 E2E_SOURCES := $(wildcard tests/e2e/*.c tests/harness/*.c src/base/*.c)
 PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/programs/%,$(wildcard tests/programs/*.c))
 C_FILES = $(shell find src tests scripts -name '*.[ch]')
@@ -81,6 +81,10 @@ $(BUILD)/filter-generate: $(call objects,plain,$(GENERATOR_SOURCES) $(wildcard s
 $(BUILD)/filter_variants.c: $(BUILD)/filter-generate
 	$< >$@
 
+$(BUILD)/builtin_profiles.c: $(wildcard profiles/*.json) scripts/embed-profiles
+	@mkdir -p $(@D)
+	scripts/embed-profiles $(filter %.json,$^) >$@
+
 # Debian has no static cJSON, so it is built from the distribution's source package.
 $(BUILD)/cjson/cJSON.c:
 	scripts/fetch-source cjson $(@D)
@@ -93,11 +97,11 @@ $(BUILD)/bench: $(call objects,plain,scripts/bench.c $(wildcard src/base/*.c))
 
 $(BUILD)/tests/unit: $(call objects,plain,$(UNIT_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(call libraries,$(LIBRARIES) libseccomp criterion)
+	$(LINK) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
 
 $(BUILD)/tests/unit-sanitized: $(call objects,sanitized,$(UNIT_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) libseccomp criterion)
+	$(LINK) $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
 
 $(BUILD)/tests/e2e: $(call objects,plain,$(E2E_SOURCES))
 	@mkdir -p $(@D)

@@ -15,8 +15,10 @@ enum message_type {
 	MESSAGE_TICKET,	    /* VALUE is the secret from its command line. */
 	MESSAGE_PLAN,	    /* The descriptor is a file that holds the encoded request. */
 	MESSAGE_DESCRIPTOR, /* The descriptor is the command's number VALUE. */
-	MESSAGE_SHIM,	    /* VALUE is the shim's PID, */
-	MESSAGE_INIT,	    /* and init's. */
+	MESSAGE_SHIM,  /* VALUE is the shim's PID. The descriptor is a socket to the shim itself. */
+	MESSAGE_INIT,  /* VALUE is init's. */
+	MESSAGE_AMEND, /* On that socket: restore the covers in this namespace. Sent back when done.
+			*/
 
 	/* To init. One of the first two also answers MESSAGE_READY. */
 	MESSAGE_FOREGROUND, /* Let the command's job use the private terminal. */
@@ -27,14 +29,17 @@ enum message_type {
 			group. */
 
 	/* From init. */
-	MESSAGE_LISTENER, /* The descriptor is the socket of the plan's MOUNT_LISTENER. */
-	MESSAGE_UNUSABLE, /* The command's UID cannot use what mount op number VALUE shares. */
-	MESSAGE_BUILT,	  /* The tree stands. Sent only if the plan has init wait. */
-	MESSAGE_READY,	  /* The descriptor is the master of the private terminal. */
-	MESSAGE_STARTED,  /* The command has been executed. */
-	MESSAGE_STOPPED,  /* The command was stopped by signal VALUE. */
-	MESSAGE_EXITED,	  /* VALUE is its wait status. */
-	MESSAGE_FAILED,	  /* Carries an error record. */
+	MESSAGE_NAMESPACE, /* The descriptor is its mount namespace. */
+	MESSAGE_LISTENER,  /* The descriptor is the socket of the plan's MOUNT_LISTENER. */
+	MESSAGE_UNUSABLE,  /* The command's UID cannot use what mount op number VALUE shares. */
+	MESSAGE_BUILT,	   /* The tree stands. Sent only if the plan has init wait. */
+	MESSAGE_READY,	   /* The descriptor is the master of the private terminal. */
+	MESSAGE_STARTED,   /* The command has been executed. */
+	MESSAGE_DENIED,	   /* Command rule number VALUE has refused an exec; -1 if none could be
+			      judged. */
+	MESSAGE_STOPPED,   /* The command was stopped by signal VALUE. */
+	MESSAGE_EXITED,	   /* VALUE is its wait status. */
+	MESSAGE_FAILED,	   /* Carries an error record. */
 };
 
 struct message {

@@ -9,8 +9,9 @@
 #include "run/run.h"
 #include "version.h"
 
-static const struct command *const commands[] = {&command_exec, &command_explain, &command_doctor,
-						 &command_files, &command_shim};
+static const struct command *const commands[] = {
+	&command_exec,	   &command_explain, &command_doctor, &command_profile,
+	&command_launcher, &command_files,   &command_shim};
 
 enum {
 	FLAG_VERBOSE,
@@ -51,6 +52,51 @@ static bool obey_common_flags(const struct command *command, const struct flag *
 	return flags[FLAG_HELP].given || flags[FLAG_VERSION].given;
 }
 
+static int refuse_usage(const struct command *command, const char *word, struct error *err)
+{
+	if (word)
+		error_set(err, EINVAL, "%s: unexpected argument %s", command->name, word);
+	else
+		error_set(err, EINVAL, "%s: an argument is missing", command->name);
+	return error_remedy(err, "write fortify %s %s", command->name, command->usage);
+}
+
+/* After a verb, flags and operands may come in any order. Leaves the latter as the command. */
+static int read_words(char *const *arguments, struct flag *flags, struct policy *policy,
+		      struct error *err)
+{
+	text_list words = {0};
+
+	while (arguments && *arguments) {
+		policy->command = (text_list){0};
+		TRY(flags_parse(arguments, flags, false, policy, err));
+		if (policy->command.count == 0)
+			break;
+		LIST_ADD(&policy->arena, words, policy->command.items[0]);
+		arguments = (char *const *)policy->command.items + 1;
+	}
+	policy->command = words;
+	return 0;
+}
+
+static int run_verb(const struct command *command, const struct invocation *invocation,
+		    struct error *err)
+{
+	const text_list *words = &invocation->policy->command;
+
+	for (const struct verb *verb = command->verbs; words->count > 0 && verb->name; verb++) {
+		size_t wanted = 1 + verb->takes_operand;
+
+		if (!text_equal(verb->name, words->items[0]))
+			continue;
+		if (words->count == wanted)
+			return verb->run(invocation, words->items[1], err);
+		return refuse_usage(command, words->count > wanted ? words->items[wanted] : NULL,
+				    err);
+	}
+	return refuse_usage(command, words->count > 0 ? words->items[0] : NULL, err);
+}
+
 /* EARLIER are the common flags that came before the command's name. */
 static int run_command(const struct command *command, char *const *arguments,
 		       const struct flag *earlier, struct error *err)
@@ -58,14 +104,12 @@ static int run_command(const struct command *command, char *const *arguments,
 	AUTO_POLICY struct policy policy = {0};
 	struct flag *flags = all_flags(&policy.arena, command);
 
-	TRY(flags_parse(arguments, flags, command->takes_policy, &policy, err));
+	TRY(command->verbs ? read_words(arguments, flags, &policy, err)
+			   : flags_parse(arguments, flags, command->takes_policy, &policy, err));
 	if (obey_common_flags(command, flags))
 		return 0;
-	if (policy.command.count > 0 && !command->takes_operands) {
-		error_set(err, EINVAL, "%s: unexpected argument %s", command->name,
-			  policy.command.items[0]);
-		return error_remedy(err, "write fortify %s %s", command->name, command->usage);
-	}
+	if (policy.command.count > 0 && !command->takes_operands && !command->verbs)
+		return refuse_usage(command, policy.command.items[0], err);
 
 	struct invocation invocation = {
 		.policy = &policy,
@@ -74,7 +118,8 @@ static int run_command(const struct command *command, char *const *arguments,
 		.quiet = flags[FLAG_QUIET].given || earlier[FLAG_QUIET].given,
 	};
 
-	return command->run(&invocation, err);
+	return command->verbs ? run_verb(command, &invocation, err)
+			      : command->run(&invocation, err);
 }
 
 static int dispatch(char *const *arguments, struct error *err)

@@ -24,10 +24,12 @@ static void add_host_ops(struct writer *writer)
 		[HOST_ACL] = "lease an ACL entry for the command's UID",
 		[HOST_X11_USER] = "lease a place in the server's list of hosts",
 		[HOST_PORTAL_INSTANCE] = "lease this directory, for portals",
+		[HOST_PLACEHOLDER] = "lease a placeholder",
 	};
 
 	LIST_EACH(op, writer->plan->host_ops)
-		add(writer, "host", op->path, details[op->kind], op->origin);
+		if (!op->is_there)
+			add(writer, "host", op->path, details[op->kind], op->origin);
 	LIST_EACH(bus, writer->plan->proxy.buses)
 		add(writer, "proxy", arena_format(writer->arena, "%s bus", bus->name),
 		    text_join(writer->arena, &bus->flags, " "), bus->origin);
@@ -65,7 +67,9 @@ static void add_namespaces(struct writer *writer)
 static const char *describe_bind(struct arena *arena, const struct mount_op *op)
 {
 	bool moved = !text_equal(op->source, op->target);
-	const char *access = op->read_only ? "read-only" : "read-write";
+	const char *access = op->read_only    ? "read-only"
+			     : op->is_scratch ? "writes are thrown away"
+					      : "read-write";
 
 	return arena_format(arena, "%s%s%s%s", op->devices ? "device" : access,
 			    op->id_mapped ? ", ID-mapped" : "", moved ? ", from " : "",
@@ -89,6 +93,8 @@ static void add_mount(struct writer *writer, const struct mount_op *op)
 		[MOUNT_EXPORT] = {"tmpfs", "shown to another sandbox"},
 		[MOUNT_IMPORT] = {"share", "the proxy's sockets"},
 		[MOUNT_READ_ONLY] = {"cover", "read-only"},
+		[MOUNT_HIDDEN] = {"cover", "hidden"},
+		[MOUNT_PIN] = {"pin", "cannot be moved"},
 	};
 	const char *detail = words[op->kind].detail;
 
@@ -101,6 +107,9 @@ static void add_mount(struct writer *writer, const struct mount_op *op)
 
 static void add_confinement(struct writer *writer)
 {
+	static const char *const outcomes[] = {[COMMAND_ALLOW] = "excepted",
+					       [COMMAND_DENY] = "refused",
+					       [COMMAND_KILL] = "kills the sandbox"};
 	const struct plan *plan = writer->plan;
 
 	if (plan->landlock.scopes)
@@ -109,9 +118,16 @@ static void add_confinement(struct writer *writer)
 	if (plan->landlock.files)
 		add(writer, "landlock", "files outside the tree", "opened only as passed",
 		    ORIGIN_DEFAULT);
+	if (plan->landlock.sockets)
+		add(writer, "landlock", "the host's sockets", "only in some shares",
+		    "--hide-sockets");
 	add(writer, "seccomp", "allow-list", "", ORIGIN_DEFAULT);
 	LIST_EACH(origin, plan->filter_origins)
 		add(writer, "seccomp", "allow-list", "widened", *origin);
+	LIST_EACH(origin, plan->denial_origins)
+		add(writer, "seccomp", "allow-list", "narrowed", *origin);
+	LIST_EACH(rule, plan->command_rules)
+		add(writer, "guard", rule->program, outcomes[rule->action], rule->origin);
 }
 
 static void add_process(struct writer *writer)

@@ -7,9 +7,16 @@
 #include "base/fd.h"
 #include "mount/mount.h"
 
+/* A copy of a share that has nothing of ours mounted on it. */
+struct original {
+	const struct mount_op *share;
+	int tree;
+};
+
 struct builder {
 	struct arena arena;
 	struct mount_links links;
+	const struct plan *plan;
 	/*
 	 * One tmpfs, mounted over the old root where no path names it. The new root, the generated
 	 * files and each private directory are binds of its entries: that is much quicker than a
@@ -23,7 +30,22 @@ struct builder {
 	/* The directory that the last target was in. */
 	const char *parent_path;
 	int parent;
+
+	int pins;			 /* The directory that holds them, once there is one. */
+	LIST(struct original) originals; /* Of the shares above the current op, the deepest last. */
+	/* In a running sandbox the scaffold has a mount namespace of its own. Otherwise both are
+	 * -1. */
+	int own_namespace, sandbox_namespace;
 };
+
+#define AUTO_BUILDER __attribute__((cleanup(builder_free)))
+
+struct builder builder_new(const struct plan *plan);
+/* Takes this mount namespace over, and mounts the scaffold at PLACE. */
+int builder_raise_scaffold(struct builder *builder, const char *place, struct error *err);
+/* A name in the scaffold that is still free. */
+const char *builder_next_name(struct builder *builder);
+void builder_free(struct builder *builder);
 
 /* Where an op goes: NAME in DIRECTORY, which belongs to the builder. */
 struct place {
@@ -37,6 +59,9 @@ int source_private_directory(struct builder *builder, mode_t mode);
 int source_clone(int directory, const char *name);
 
 int source_make_read_only(int tree, unsigned int flags);
+/* Replaces *TREE by an overlay on it. */
+int scratch_overlay(struct builder *builder, const struct mount_op *op, int *tree,
+		    struct error *err);
 
 /* The detached mount that OP puts at its target. */
 int source_open(struct builder *builder, const struct mount_op *op, int *tree, struct error *err);
@@ -48,3 +73,15 @@ int target_attach(struct builder *builder, const struct mount_op *op, int tree, 
 
 /* Replaces the unwritable *DIRECTORY by a private one that shows the same entries. */
 int graft_directory(struct builder *builder, int *directory);
+
+/* Call this for each bind, once its TREE is attached. */
+int cover_keep_original(struct builder *builder, const struct mount_op *op, int tree,
+			struct error *err);
+/* What is at OP's target now, opened with O_PATH; or -1 with errno set. */
+int cover_open_place(const struct builder *builder, const struct mount_op *op);
+/* Whether the rule is met although cover_open_place() has just failed. */
+bool cover_is_needless(const struct builder *builder, const struct mount_op *op);
+/* Hides PLACE, pins it, or for any other kind of op makes it read-only. */
+int cover_lay(struct builder *builder, const struct mount_op *op, int place, struct error *err);
+/* Puts the pins that were made so far into force. */
+int cover_fix_pins(struct builder *builder, struct error *err);

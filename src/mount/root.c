@@ -2,35 +2,15 @@
 
 #include "base/kernel.h"
 #include "base/message.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "mount/builder.h"
 
-static void builder_free(struct builder *builder)
-{
-	LIST_EACH(fd, builder->unsealed)
-		fd_close(fd);
-	fd_close(&builder->parent);
-	fd_close(&builder->root);
-	fd_close(&builder->scaffold);
-	arena_free(&builder->arena);
-}
-
 static int create_empty_root(struct builder *builder, struct error *err)
 {
-	/* Otherwise a mount that the host makes later would appear, writable, in a share. */
-	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0) {
-		error_errno(err, "cannot take over the mount namespace");
-		return error_classify(err, ERROR_NAMESPACES);
-	}
-	builder->scaffold =
-		source_new_filesystem("tmpfs", NULL, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
-	if (builder->scaffold < 0 && errno == ENOSYS) {
-		error_errno(err, "cannot use the descriptor-based mount calls");
-		return error_remedy(err, "fortify needs Linux 5.12 or later");
-	}
-	if (builder->scaffold < 0 ||
-	    move_mount(builder->scaffold, "", AT_FDCWD, "/", MOVE_MOUNT_F_EMPTY_PATH) < 0 ||
-	    (builder->root = source_private_directory(builder, 0755)) < 0 ||
+	TRY(builder_raise_scaffold(builder, "/", err));
+	builder->root = source_private_directory(builder, 0755);
+	if (builder->root < 0 ||
 	    move_mount(builder->root, "", builder->scaffold, "0", MOVE_MOUNT_F_EMPTY_PATH) < 0)
 		return error_errno(err, "cannot make the sandbox's root");
 
@@ -40,20 +20,20 @@ static int create_empty_root(struct builder *builder, struct error *err)
 	return unsealed < 0 ? error_errno(err, "cannot make the sandbox's root") : 0;
 }
 
-static int make_read_only(struct builder *builder, const struct mount_op *op, struct error *err)
+static int cover(struct builder *builder, const struct mount_op *op, struct error *err)
 {
-	AUTO_CLOSE int place = kernel_openat2(builder->root, op->target, O_PATH | O_CLOEXEC,
-					      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+	struct place made;
 
-	if (place < 0 && errno == ENOENT)
-		return 0;
+	/* These stand for an op that would have made its place. */
+	if (op->kind != MOUNT_READ_ONLY && !op->is_optional &&
+	    target_prepare(builder, op, &made, err) < 0)
+		return cover_is_needless(builder, op) ? 0 : -err->code;
 
-	AUTO_CLOSE int tree = place < 0 ? -1 : source_clone(place, "");
+	AUTO_CLOSE int place = cover_open_place(builder, op);
 
-	if (tree < 0 || source_make_read_only(tree, AT_RECURSIVE) < 0 ||
-	    move_mount(tree, "", place, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) < 0)
-		return error_errno(err, "cannot make %s read-only", op->target);
-	return 0;
+	if (place >= 0)
+		return cover_lay(builder, op, place, err);
+	return cover_is_needless(builder, op) ? 0 : error_errno(err, "cannot cover %s", op->target);
 }
 
 static int export(struct builder *builder, int tree, struct error *err)
@@ -66,6 +46,17 @@ static int export(struct builder *builder, int tree, struct error *err)
 	return 0;
 }
 
+static int seal(struct builder *builder, const struct mount_op *op, int *tree, struct error *err)
+{
+	const mount_list *ops = &builder->plan->mounts;
+
+	if (op + 1 < ops->items + ops->count && path_beneath(op[1].target, op->target))
+		LIST_ADD(&builder->arena, builder->unsealed, fd_take(tree));
+	else if (source_make_read_only(*tree, 0) < 0)
+		return error_errno(err, "cannot make %s read-only", op->target);
+	return 0;
+}
+
 static int apply(struct builder *builder, const struct mount_op *op, struct error *err)
 {
 	AUTO_CLOSE int tree = -1;
@@ -73,12 +64,16 @@ static int apply(struct builder *builder, const struct mount_op *op, struct erro
 
 	if (op->kind == MOUNT_SYMLINK || op->kind == MOUNT_DIRECTORY)
 		return target_prepare(builder, op, &place, err);
-	if (op->kind == MOUNT_READ_ONLY)
-		return make_read_only(builder, op, err);
+	/* A hidden directory with a share beneath it is built like any other. */
+	if (op->kind == MOUNT_READ_ONLY || op->kind == MOUNT_PIN ||
+	    (op->kind == MOUNT_HIDDEN && !(op->mode && op->is_directory)))
+		return cover(builder, op, err);
 	TRY(source_open(builder, op, &tree, err));
 	TRY(target_attach(builder, op, tree, err));
-	if (op->kind == MOUNT_TMPFS && op->read_only)
-		LIST_ADD(&builder->arena, builder->unsealed, fd_take(&tree));
+	if (op->kind == MOUNT_BIND)
+		return cover_keep_original(builder, op, tree, err);
+	if ((op->kind == MOUNT_TMPFS || op->kind == MOUNT_HIDDEN) && op->read_only)
+		return seal(builder, op, &tree, err);
 	return op->kind == MOUNT_EXPORT ? export(builder, tree, err) : 0;
 }
 
@@ -95,19 +90,23 @@ static int pivot_into_root(struct builder *builder, struct error *err)
 	/* The old root now lies on top of the new one. */
 	if (umount2(".", MNT_DETACH) < 0)
 		return error_errno(err, "cannot detach the host's root");
+	/* Later changes must reach the mount namespaces that the command makes. */
+	if (builder->plan->lends_namespace && mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0)
+		return error_errno(err, "cannot let mounts propagate");
 	return 0;
 }
 
 int mount_build_root(const struct plan *plan, const struct mount_links *links, struct error *err)
 {
-	__attribute__((cleanup(builder_free))) struct builder builder = {
-		.links = *links, .scaffold = -1, .root = -1, .parent = -1};
+	AUTO_BUILDER struct builder builder = builder_new(plan);
 
+	builder.links = *links;
 	TRY(create_empty_root(&builder, err));
 	LIST_EACH(op, plan->mounts)
 		if (apply(&builder, op, err) < 0)
 			return text_equal(op->origin, ORIGIN_DEFAULT)
 				       ? -err->code
 				       : error_context(err, op->origin);
+	TRY(cover_fix_pins(&builder, err));
 	return pivot_into_root(&builder, err);
 }

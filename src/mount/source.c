@@ -11,7 +11,7 @@
 
 #define INERT (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC)
 
-/* SETTINGS alternates keys and values, and ends with NULL. */
+/* SETTINGS alternates keys and values (NULL for a flag), and ends with NULL. */
 int source_new_filesystem(const char *type, const char *const *settings, unsigned int attributes)
 {
 	AUTO_CLOSE int context = fsopen(type, FSOPEN_CLOEXEC);
@@ -19,7 +19,8 @@ int source_new_filesystem(const char *type, const char *const *settings, unsigne
 	if (context < 0 || fsconfig(context, FSCONFIG_SET_STRING, "source", type, 0) < 0)
 		return -1;
 	for (; settings && *settings; settings += 2)
-		if (fsconfig(context, FSCONFIG_SET_STRING, settings[0], settings[1], 0) < 0)
+		if (fsconfig(context, settings[1] ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG,
+			     settings[0], settings[1], 0) < 0)
 			return -1;
 	if (fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
 		return -1;
@@ -40,14 +41,9 @@ int source_make_read_only(int tree, unsigned int flags)
 	return mount_setattr(tree, "", AT_EMPTY_PATH | flags, &attributes, sizeof(attributes));
 }
 
-static const char *next_scaffold_name(struct builder *builder)
-{
-	return arena_format(&builder->arena, "%u", builder->scaffold_entries++);
-}
-
 int source_private_directory(struct builder *builder, mode_t mode)
 {
-	const char *name = next_scaffold_name(builder);
+	const char *name = builder_next_name(builder);
 
 	return mkdirat(builder->scaffold, name, mode) < 0 ? -1
 							  : source_clone(builder->scaffold, name);
@@ -55,7 +51,7 @@ int source_private_directory(struct builder *builder, mode_t mode)
 
 static int generated_file(struct builder *builder, const struct mount_op *op)
 {
-	const char *name = next_scaffold_name(builder);
+	const char *name = builder_next_name(builder);
 	AUTO_CLOSE int file =
 		openat(builder->scaffold, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, op->mode);
 
@@ -71,7 +67,7 @@ static int generated_file(struct builder *builder, const struct mount_op *op)
 /* It has no name on the host, so there is nothing to guard there and nothing to clean up. */
 static int listening_socket(struct builder *builder)
 {
-	const char *name = next_scaffold_name(builder);
+	const char *name = builder_next_name(builder);
 	AUTO_CLOSE int listener =
 		fchdir(builder->scaffold) < 0 ? -1 : socket_listen(name, SOCK_STREAM);
 
@@ -88,7 +84,7 @@ int mount_open_source(const struct mount_op *op, int id_map, int *tree, struct e
 	AUTO_CLOSE int source = fd_open_exact(op->source, O_PATH);
 	struct mount_attr attributes = {
 		.attr_set = MOUNT_ATTR_NOSUID | (op->devices ? 0 : MOUNT_ATTR_NODEV) |
-			    (op->read_only ? MOUNT_ATTR_RDONLY : 0),
+			    (op->read_only || op->is_scratch ? MOUNT_ATTR_RDONLY : 0),
 		.propagation = MS_PRIVATE, /* It may come from a namespace that is not ours. */
 	};
 
@@ -152,7 +148,8 @@ int source_open(struct builder *builder, const struct mount_op *op, int *tree, s
 
 	switch (op->kind) {
 	case MOUNT_BIND:
-		return open_bind(builder, op, tree, err);
+		TRY(open_bind(builder, op, tree, err));
+		return op->is_scratch ? scratch_overlay(builder, op, tree, err) : 0;
 	case MOUNT_PROC:
 		return open_proc(tree, err);
 	case MOUNT_IMPORT:
@@ -162,6 +159,7 @@ int source_open(struct builder *builder, const struct mount_op *op, int *tree, s
 		*tree = listening_socket(builder);
 		break;
 	case MOUNT_EXPORT:
+	case MOUNT_HIDDEN:
 	case MOUNT_TMPFS:
 		*tree = source_private_directory(builder, op->mode);
 		break;

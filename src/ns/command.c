@@ -36,7 +36,8 @@ int init_found_group(struct init *init, struct error *err)
  */
 /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 
-static void become_command(const struct init *init, struct error *err)
+static void become_command(const struct init *init, const filter_program *denials,
+			   struct error *err)
 {
 	char *const *arguments = (char *const *)init->plan->command.items;
 	sigset_t none;
@@ -50,6 +51,12 @@ static void become_command(const struct init *init, struct error *err)
 	}
 	if (init->plan->command.count == 0)
 		_exit(0);
+	init->guard->starting = (uintptr_t)arguments;
+	/* Init itself may need what the user denies. */
+	if (denials->count > 0 && filter_install(denials, 0) < 0) {
+		error_errno(err, "cannot load the system call filter");
+		return;
+	}
 	execvp(arguments[0], arguments);
 	error_errno(err, "cannot run %s", arguments[0]);
 	error_classify(err, ERROR_EXEC);
@@ -59,8 +66,12 @@ int init_start_command(struct init *init, struct error *err)
 {
 	static char *empty[] = {NULL};
 	AUTO_ARENA struct arena arena = {0};
+	const struct plan_calls *calls = &init->plan->calls;
+	filter_program denials = {0};
 	text_list environment = {0};
 
+	if (calls->denied.count > 0 || calls->denied_families)
+		TRY(filter_compile_denials(&arena, init->plan->filter, calls, &denials, err));
 	LIST_EACH(variable, init->plan->variables)
 		LIST_ADD(&arena, environment,
 			 arena_format(&arena, "%s=%s", variable->name, variable->value));
@@ -70,11 +81,17 @@ int init_start_command(struct init *init, struct error *err)
 	pid_t child = vfork();
 
 	if (child == 0) {
-		become_command(init, err);
+		become_command(init, &denials, err);
 		_exit(STATUS_SETUP);
 	}
 	environ = empty;
 	init->command = child;
+
+	if (err->code == EPERM && init->guard->refusal) {
+		error_set(err, EPERM, "cannot run %s: refused by %s", init->plan->command.items[0],
+			  init->guard->refusal->origin);
+		error_classify(err, ERROR_EXEC);
+	}
 	return child < 0 ? error_errno(err, "cannot start the command") : -err->code;
 }
 

@@ -2,15 +2,26 @@
 
 #include "base/kernel.h"
 
-int filter_load(unsigned int features, struct error *err)
+int filter_install(const filter_program *program, unsigned int flags)
+{
+	struct sock_fprog whole = {(unsigned short)program->count, program->items};
+
+	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &whole);
+}
+
+int filter_load(unsigned int features, const struct plan_calls *calls, struct error *err)
 {
 	const struct filter_variant *variant = &filter_variants[features];
-	struct sock_fprog program = {
-		.len = (unsigned short)variant->length,
-		.filter = (struct sock_filter *)&filter_instructions[variant->start],
-	};
+	AUTO_ARENA struct arena arena = {0};
+	filter_program program = {0};
 
-	if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) < 0)
+	if (calls && (calls->allowed.count > 0 || calls->allowed_families))
+		TRY(filter_compile(&arena, features, calls, &program, err));
+	else
+		program =
+			(filter_program){(struct sock_filter *)&filter_instructions[variant->start],
+					 variant->length};
+	if (filter_install(&program, 0) < 0)
 		return error_errno(err, "cannot load the system call filter");
 	return 0;
 }

@@ -12,18 +12,28 @@ extern const struct filter_variant {
 } filter_variants[FILTER_VARIANTS];
 extern const struct sock_filter filter_instructions[];
 
-/* Installs a variant in this thread, for good. */
-int filter_load(unsigned int features, struct error *err);
+/* Installs a variant in this thread, for good. CALLS, which may widen it, can be NULL. */
+int filter_load(unsigned int features, const struct plan_calls *calls, struct error *err);
 
 typedef LIST(struct sock_filter) filter_program;
 
-/* Compiles a variant with libseccomp, which takes longer than a whole launch. */
-int filter_compile(struct arena *arena, unsigned int features, filter_program *program,
-		   struct error *err);
+/* Installs PROGRAM in this thread. Returns what seccomp() does. */
+int filter_install(const filter_program *program, unsigned int flags);
+
+/* Compiles a variant, with what CALLS allow. libseccomp takes longer for it than a whole launch. */
+int filter_compile(struct arena *arena, unsigned int features, const struct plan_calls *calls,
+		   filter_program *program, struct error *err);
 
 /* Its second half alone, as libseccomp writes it: the answers that go by call number. */
-int filter_compile_calls(struct arena *arena, unsigned int features, filter_program *program);
+int filter_compile_calls(struct arena *arena, unsigned int features, const struct plan_calls *calls,
+			 filter_program *program);
 
+/* Filters to load on top: one that refuses what CALLS deny, and one that reports each exec. */
+int filter_compile_denials(struct arena *arena, unsigned int features,
+			   const struct plan_calls *calls, filter_program *program,
+			   struct error *err);
+int filter_compile_guard(struct arena *arena, unsigned int features, filter_program *program,
+			 struct error *err);
 /* Appends to FOLDED a short program with the same answers. ABIS ends with 0. */
 int filter_fold(struct arena *arena, const filter_program *program, const uint32_t *abis,
 		filter_program *folded);

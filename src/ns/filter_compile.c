@@ -18,7 +18,8 @@
 #define REFUSE SCMP_ACT_ERRNO(EPERM)
 #define UNKNOWN SCMP_ACT_ERRNO(ENOSYS)
 
-typedef int rule_adder(scmp_filter_ctx filter, unsigned int features);
+typedef int rule_adder(scmp_filter_ctx filter, unsigned int features,
+		       const struct plan_calls *calls);
 
 static int refuse_if(scmp_filter_ctx filter, int call, struct scmp_arg_cmp condition)
 {
@@ -37,12 +38,15 @@ static struct scmp_arg_cmp int_equal(unsigned int argument, scmp_datum_t value)
 }
 
 /* Leaves AF_UNIX, AF_INET, AF_INET6 and AF_NETLINK. No namespace holds AF_VSOCK, for one. */
-static int refuse_families(scmp_filter_ctx filter, int call)
+static int refuse_families(scmp_filter_ctx filter, int call, uint64_t allowed)
 {
-	for (unsigned int family = AF_UNSPEC; family < AF_NETLINK; family++)
-		if (family != AF_UNIX && family != AF_INET && family != AF_INET6)
+	unsigned int family = AF_UNSPEC;
+
+	allowed |= 1 << AF_UNIX | 1 << AF_INET | 1 << AF_INET6 | 1 << AF_NETLINK;
+	for (; allowed; allowed >>= 1, family++)
+		if (!(allowed & 1))
 			TRY(refuse_if(filter, call, SCMP_A0(SCMP_CMP_EQ, family)));
-	return refuse_if(filter, call, SCMP_A0(SCMP_CMP_GT, AF_NETLINK));
+	return refuse_if(filter, call, SCMP_A0(SCMP_CMP_GE, family));
 }
 
 /* The 32-bit ABI that --multiarch adds, or 0. */
@@ -61,14 +65,15 @@ static int add_second_abi(scmp_filter_ctx filter, unsigned int features)
 	return second_abi(features) ? seccomp_arch_add(filter, second_abi(features)) : 0;
 }
 
-static int add_argument_rules(scmp_filter_ctx filter, unsigned int features)
+static int add_argument_rules(scmp_filter_ctx filter, unsigned int features,
+			      const struct plan_calls *calls)
 {
 	/*
 	 * For the native ABI only. The 32-bit C library goes through socketcall, which keeps the
 	 * family where no filter can read it; libseccomp would refuse every socket there.
 	 */
-	TRY(refuse_families(filter, SCMP_SYS(socket)));
-	TRY(refuse_families(filter, SCMP_SYS(socketpair)));
+	TRY(refuse_families(filter, SCMP_SYS(socket), calls->allowed_families));
+	TRY(refuse_families(filter, SCMP_SYS(socketpair), calls->allowed_families));
 	TRY(add_second_abi(filter, features));
 	TRY(refuse_if(filter, SCMP_SYS(ioctl), int_equal(1, TIOCSTI)));
 	TRY(refuse_if(filter, SCMP_SYS(ioctl), int_equal(1, TIOCLINUX)));
@@ -80,7 +85,16 @@ static int add_argument_rules(scmp_filter_ctx filter, unsigned int features)
 	return 0;
 }
 
-static int add_call_rules(scmp_filter_ctx filter, unsigned int features)
+static bool is_allowed(const struct plan_calls *calls, int number)
+{
+	LIST_EACH(call, calls->allowed)
+		if (*call == number)
+			return true;
+	return false;
+}
+
+static int add_call_rules(scmp_filter_ctx filter, unsigned int features,
+			  const struct plan_calls *calls)
 {
 	AUTO_ARENA struct arena arena = {0};
 
@@ -92,11 +106,50 @@ static int add_call_rules(scmp_filter_ctx filter, unsigned int features)
 		LIST_EACH(name, names) {
 			int call = seccomp_syscall_resolve_name(*name);
 
-			if (call != __NR_SCMP_ERROR)
+			if (call != __NR_SCMP_ERROR && !is_allowed(calls, call))
 				TRY(seccomp_rule_add(filter, action, call, 0));
 		}
 	}
+	LIST_EACH(call, calls->allowed)
+		TRY(seccomp_rule_add(filter, SCMP_ACT_ALLOW, *call, 0));
 	return 0;
+}
+
+/* A connected pair of streams reaches nothing, and hardly a program starts without one. */
+static int deny_unix_datagrams(scmp_filter_ctx filter)
+{
+	static const scmp_datum_t types[] = {SOCK_DGRAM, SOCK_RAW};
+
+	for (size_t i = 0; i < COUNT_OF(types); i++)
+		TRY(seccomp_rule_add(filter, REFUSE, SCMP_SYS(socketpair), 2, int_equal(0, AF_UNIX),
+				     SCMP_A1(SCMP_CMP_MASKED_EQ, 0xf, types[i])));
+	return 0;
+}
+
+/* Where socketcall hides the family, no 32-bit socket can be opened at all. */
+static int add_denials(scmp_filter_ctx filter, unsigned int features,
+		       const struct plan_calls *calls)
+{
+	TRY(add_second_abi(filter, features));
+	LIST_EACH(call, calls->denied)
+		TRY(seccomp_rule_add(filter, REFUSE, *call, 0));
+	for (unsigned int family = 0; family < 64; family++) {
+		if (!(calls->denied_families >> family & 1))
+			continue;
+		TRY(refuse_if(filter, SCMP_SYS(socket), int_equal(0, family)));
+		TRY(family == AF_UNIX
+			    ? deny_unix_datagrams(filter)
+			    : refuse_if(filter, SCMP_SYS(socketpair), int_equal(0, family)));
+	}
+	return 0;
+}
+
+static int add_guard_rules(scmp_filter_ctx filter, unsigned int features,
+			   const struct plan_calls *calls)
+{
+	TRY(add_second_abi(filter, features));
+	TRY(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(execve), 0));
+	return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(execveat), 0);
 }
 
 static int export_to(struct arena *arena, scmp_filter_ctx filter, filter_program *program)
@@ -129,15 +182,16 @@ static void release(scmp_filter_ctx *filter)
 	seccomp_release(*filter);
 }
 
-static int append_program(struct arena *arena, unsigned int features, uint32_t otherwise,
-			  rule_adder *add_rules, filter_program *program)
+static int append_program(struct arena *arena, unsigned int features,
+			  const struct plan_calls *calls, uint32_t otherwise, rule_adder *add_rules,
+			  filter_program *program)
 {
 	__attribute__((cleanup(release))) scmp_filter_ctx filter = seccomp_init(otherwise);
 
 	if (!filter)
 		return -ENOMEM;
 	TRY(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, UNKNOWN));
-	TRY(add_rules(filter, features));
+	TRY(add_rules(filter, features, calls));
 	return export_to(arena, filter, program);
 }
 
@@ -152,25 +206,48 @@ static void continue_where_allowed(filter_program *program)
 	}
 }
 
-int filter_compile_calls(struct arena *arena, unsigned int features, filter_program *program)
+int filter_compile_calls(struct arena *arena, unsigned int features, const struct plan_calls *calls,
+			 filter_program *program)
 {
-	return append_program(arena, features, UNKNOWN, add_call_rules, program);
+	return append_program(arena, features, calls, UNKNOWN, add_call_rules, program);
 }
 
-static int compile_and_join(struct arena *arena, unsigned int features, filter_program *program)
+static int compile_and_join(struct arena *arena, unsigned int features,
+			    const struct plan_calls *calls, filter_program *program)
 {
 	const uint32_t abis[] = {seccomp_arch_native(), second_abi(features), 0};
-	filter_program calls = {0};
+	filter_program by_number = {0};
 
-	TRY(append_program(arena, features, SCMP_ACT_ALLOW, add_argument_rules, program));
+	TRY(append_program(arena, features, calls, SCMP_ACT_ALLOW, add_argument_rules, program));
 	continue_where_allowed(program);
-	TRY(filter_compile_calls(arena, features, &calls));
-	return filter_fold(arena, &calls, abis, program);
+	TRY(filter_compile_calls(arena, features, calls, &by_number));
+	return filter_fold(arena, &by_number, abis, program);
 }
 
-int filter_compile(struct arena *arena, unsigned int features, filter_program *program,
-		   struct error *err)
+static int report(int result, struct error *err)
 {
-	errno = -compile_and_join(arena, features, program);
+	errno = -result;
 	return errno ? error_errno(err, "cannot compile the system call filter") : 0;
+}
+
+int filter_compile(struct arena *arena, unsigned int features, const struct plan_calls *calls,
+		   filter_program *program, struct error *err)
+{
+	return report(compile_and_join(arena, features, calls, program), err);
+}
+
+int filter_compile_denials(struct arena *arena, unsigned int features,
+			   const struct plan_calls *calls, filter_program *program,
+			   struct error *err)
+{
+	return report(append_program(arena, features, calls, SCMP_ACT_ALLOW, add_denials, program),
+		      err);
+}
+
+int filter_compile_guard(struct arena *arena, unsigned int features, filter_program *program,
+			 struct error *err)
+{
+	return report(
+		append_program(arena, features, NULL, SCMP_ACT_ALLOW, add_guard_rules, program),
+		err);
 }

@@ -14,7 +14,7 @@ int main(void)
 	for (unsigned int features = 0; features < FILTER_VARIANTS; features++) {
 		filter_program program = {0};
 
-		if (filter_compile(&arena, features, &program, &err) < 0) {
+		if (filter_compile(&arena, features, &(struct plan_calls){0}, &program, &err) < 0) {
 			fprintf(stderr, "%s\n", err.text);
 			return 1;
 		}

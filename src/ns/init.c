@@ -65,6 +65,15 @@ static int ask_to_proceed(const struct init *init, struct error *err)
 	return message_expect(init->socket, MESSAGE_PROCEED, NULL, err);
 }
 
+static int lend_namespace(const struct init *init, struct error *err)
+{
+	AUTO_CLOSE int namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+
+	if (namespace < 0 || message_send_fd(init->socket, MESSAGE_NAMESPACE, 0, namespace) < 0)
+		return error_errno(err, "cannot hand the mount namespace to the launcher");
+	return 0;
+}
+
 static int make_namespaces_whole(const struct plan *plan, struct error *err)
 {
 	if (!plan->host_network)
@@ -82,7 +91,7 @@ static int give_up_privileges(const struct plan *plan, struct error *err)
 	/* Init holds the caller's environment, the set-up socket and the host's fortify binary. */
 	if (prctl(PR_SET_DUMPABLE, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
 		return error_errno(err, "cannot protect init");
-	return filter_load(plan->filter, err);
+	return filter_load(plan->filter, &plan->calls, err);
 }
 
 static int enter_directory(const struct plan *plan, struct error *err)
@@ -125,11 +134,15 @@ static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 	TRY(ids_assume(init->plan, init->socket, err));
 	TRY(die_with_launcher(init->socket, err));
 
+	if (init->plan->lends_namespace)
+		TRY(lend_namespace(init, err));
 	TRY(mounter_start(mounter, err));
+	TRY(guard_start(init->guard, init->plan, init->socket, err));
 	TRY(make_namespaces_whole(init->plan, err));
 	TRY(give_up_privileges(init->plan, err));
 	TRY(watch_children(init, err));
 	TRY(init_found_group(init, err));
+	TRY(guard_arm(init->guard, err));
 	TRY(mounter_finish(mounter, err));
 	if (init->opener > 0)
 		waitpid(init->opener, NULL, 0);
@@ -145,8 +158,12 @@ static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 
 void init_main(const struct spawn_request *request, int socket)
 {
-	struct init init = {
-		.request = request, .plan = request->plan, .socket = socket, .terminal = -1};
+	struct guard guard = {0};
+	struct init init = {.guard = &guard,
+			    .request = request,
+			    .plan = request->plan,
+			    .socket = socket,
+			    .terminal = -1};
 	struct mounter mounter = {.plan = init.plan, .links = {socket, -1, request->import}};
 	struct error err;
 

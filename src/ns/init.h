@@ -1,6 +1,7 @@
 /* PID 1 of a sandbox. */
 #pragma once
 
+#include "ns/guard.h"
 #include "ns/spawn.h"
 
 struct init {
@@ -13,6 +14,7 @@ struct init {
 	pid_t group; /* The one for the command to join; 0 if it leads its own. */
 	pid_t opener;
 	pid_t command;
+	struct guard *guard;
 };
 
 /* Sets the sandbox up, runs the command, and exits when the sandbox should end. */

@@ -44,6 +44,20 @@ static int allow_files(const struct plan *plan, int ruleset, uint64_t handled)
 	return 0;
 }
 
+/* Servers inside the sandbox need no rule. */
+static int allow_sockets(const struct plan *plan, int ruleset)
+{
+	LIST_EACH(op, plan->mounts) {
+		AUTO_CLOSE int share =
+			op->allows_sockets ? open(op->target, O_PATH | O_CLOEXEC) : -1;
+
+		if (share >= 0 && allow(ruleset, share, LANDLOCK_ACCESS_FS_RESOLVE_UNIX) < 0 &&
+		    errno != EBADFD)
+			return -1;
+	}
+	return 0;
+}
+
 int init_restrict_with_landlock(const struct plan *plan, struct error *err)
 {
 	struct kernel_landlock_ruleset wanted = {0};
@@ -59,12 +73,16 @@ int init_restrict_with_landlock(const struct plan *plan, struct error *err)
 	if (!wanted.scoped && !wanted.handled_access_fs)
 		return 0;
 
+	const uint64_t file_rights = wanted.handled_access_fs;
+
+	if (plan->landlock.sockets)
+		wanted.handled_access_fs |= LANDLOCK_ACCESS_FS_RESOLVE_UNIX;
+
 	AUTO_CLOSE int ruleset =
 		(int)syscall(SYS_landlock_create_ruleset, &wanted, sizeof(wanted), 0);
 
-	if (ruleset < 0 ||
-	    (plan->landlock.files && allow_files(plan, ruleset, wanted.handled_access_fs) < 0) ||
-	    syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
+	if (ruleset < 0 || (plan->landlock.files && allow_files(plan, ruleset, file_rights) < 0) ||
+	    allow_sockets(plan, ruleset) < 0 || syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
 		return error_errno(err, "cannot apply Landlock");
 	return 0;
 }

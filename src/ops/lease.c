@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,6 +33,7 @@ static const struct {
 	[LEASE_X11_USER] = {"x11-user", lease_undo_x11},
 	[LEASE_PORTAL_INSTANCE] = {"portal-instance", lease_undo_directory},
 	[LEASE_DIRECTORY] = {"directory", lease_undo_directory},
+	[LEASE_PLACEHOLDER] = {"placeholder", lease_undo_placeholder},
 };
 
 static int write_record(struct arena *arena, int record, const struct lease *lease)
@@ -96,10 +98,15 @@ static bool read_record(struct arena *arena, int record, struct lease *lease)
 	return number_in(object, "version") == FORMAT_VERSION && lease->kind < LEASE_KINDS;
 }
 
-static int compare_orphans(const void *left, const void *right)
+/* Within a kind, what lies beneath a directory goes before it. */
+static int compare_orphans(const void *left_orphan, const void *right_orphan)
 {
-	return (int)((const struct orphan *)left)->lease.kind -
-	       (int)((const struct orphan *)right)->lease.kind;
+	const struct lease *left = &((const struct orphan *)left_orphan)->lease;
+	const struct lease *right = &((const struct orphan *)right_orphan)->lease;
+
+	if (left->kind != right->kind)
+		return (int)left->kind - (int)right->kind;
+	return strcmp(right->path ? right->path : "", left->path ? left->path : "");
 }
 
 /* The store is locked, so no one can take a lease between the look at it and its end. */
@@ -161,13 +168,17 @@ int leases_hold(struct leases *leases, const struct lease *lease, const struct s
 		struct error *err)
 {
 	const char *name = record_name(&leases->arena, lease, subject);
-	int record = openat(leases->store, name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-	/* Only an ACL on a directory can outlast a reboot. */
+	AUTO_CLOSE int record =
+		openat(leases->store, name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	/* An ACL on a directory must not outlast its record in a crash. */
 	bool lasts = subject && S_ISDIR(subject->st_mode);
 
-	if (record >= 0)
-		LIST_ADD(&leases->arena, leases->records, record);
-	if (record < 0 || flock(record, LOCK_SH) < 0)
+	void *mapping = record < 0 ? MAP_FAILED : mmap(NULL, 1, PROT_NONE, MAP_SHARED, record, 0);
+
+	if (mapping != MAP_FAILED)
+		LIST_ADD(&leases->arena, leases->records, mapping);
+	if (mapping == MAP_FAILED || madvise(mapping, 1, MADV_DONTFORK) < 0 ||
+	    flock(record, LOCK_SH) < 0)
 		return error_errno(err, "cannot hold a lease in %s", store_path(&leases->arena));
 	if (lseek(record, 0, SEEK_END) > 0)
 		return 0;
@@ -181,12 +192,16 @@ int leases_take(struct leases *leases, const struct plan *plan, const struct hos
 		struct error *err)
 {
 	if (!leases->is_open) {
-		TRY(store_open(true, &leases->store, err));
+		/* Without a store, what is there can be no one's placeholder. */
+		if (store_open(true, &leases->store, err) < 0)
+			return op->is_there ? 0 : -err->code;
 		leases->is_open = true;
 		if (flock(leases->store, LOCK_EX) < 0)
 			return error_errno(err, "cannot lock %s", store_path(&leases->arena));
 		undo_orphans(leases->store);
 	}
+	if (op->kind == HOST_PLACEHOLDER)
+		return lease_take_placeholder(leases, op, err);
 	if (op->kind == HOST_ACL)
 		return lease_take_acl(leases, op, &plan->ids, err);
 	if (op->kind == HOST_X11_USER)
@@ -206,7 +221,7 @@ void leases_release(struct leases *leases)
 		return;
 	flock(leases->store, LOCK_EX);
 	LIST_EACH(record, leases->records)
-		fd_close(record);
+		munmap(*record, 1);
 	undo_orphans(leases->store);
 	x11_disconnect(&leases->x11);
 	fd_close(&leases->store);

@@ -15,6 +15,7 @@ enum lease_kind {
 	LEASE_X11_USER,
 	LEASE_PORTAL_INSTANCE,
 	LEASE_DIRECTORY,
+	LEASE_PLACEHOLDER,
 	LEASE_KINDS
 };
 
@@ -28,7 +29,7 @@ struct lease {
 	ino_t inode; /* What is at the path later is left alone if it is another file. */
 	uid_t uid;
 	int earlier;
-	int granted;
+	int granted; /* For a placeholder: its size, or LEASE_NOTHING if it is a directory. */
 	int display;
 	const char *authority;
 };
@@ -38,8 +39,8 @@ struct leases {
 	struct arena arena;
 	bool is_open;
 	int store;
-	LIST(int) records;
-	struct x11 x11; /* A server that loses its last client forgets its hosts. */
+	LIST(void *) records; /* Mappings, which keep a lock without using up a descriptor. */
+	struct x11 x11;	      /* A server that loses its last client forgets its hosts. */
 };
 
 /* Carries out a host op that is a lease. Other launches wait until leases_settle(). */
@@ -73,6 +74,7 @@ int lease_take_acl(struct leases *leases, const struct host_op *op, const struct
 		   struct error *err);
 int lease_take_x11(struct leases *leases, const struct host_op *op, uid_t uid, struct error *err);
 int lease_take_portal(struct leases *leases, const struct host_op *op, struct error *err);
+int lease_take_placeholder(struct leases *leases, const struct host_op *op, struct error *err);
 
 /*
  * These only ever take rights away, whatever the record says. They return false if it is worth
@@ -81,6 +83,7 @@ int lease_take_portal(struct leases *leases, const struct host_op *op, struct er
 bool lease_undo_acl(const struct lease *lease);
 bool lease_undo_x11(const struct lease *lease);
 bool lease_undo_directory(const struct lease *lease);
+bool lease_undo_placeholder(const struct lease *lease);
 
 /* Tells portals which process the sandbox with this HOST_PORTAL_INSTANCE is. */
 int lease_describe_instance(const char *directory, pid_t init, struct error *err);

@@ -158,6 +158,9 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_devices(facts);
 	probe_network(policy, facts);
 	probe_store(facts);
+	probe_matches(policy, facts);
+	if (policy_get(policy, OPTION_PROTECT_GIT))
+		probe_git(facts);
 	TRY(probe_identity(policy, facts, err));
 	TRY(probe_desktop(policy, facts, err));
 	return draw_sandbox_id(facts, err);
@@ -187,4 +190,13 @@ const char *probe_runtime_path(struct facts *facts, const char *name)
 	if (!directory)
 		directory = arena_format(&facts->arena, "/run/user/%u", facts->caller.uid);
 	return path_join(&facts->arena, directory, name);
+}
+
+struct host_path probe_data_path(struct facts *facts, const char *name)
+{
+	const char *data = facts_variable(facts, "XDG_DATA_HOME");
+
+	return resolve_typed(
+		facts,
+		path_join(&facts->arena, data && data[0] == '/' ? data : "~/.local/share", name));
 }

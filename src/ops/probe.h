@@ -3,9 +3,14 @@
 
 #include "plan/facts.h"
 #include "plan/obstacle.h"
+#include "plan/plan.h"
 
 /* Fills in zeroed FACTS with what planning POLICY takes. */
 int probe_facts(const struct policy *policy, struct facts *facts, struct error *err);
+
+/* Adds what the path and command rules hold for, given the shares in PLAN. */
+int probe_covers(const struct policy *policy, const struct plan *plan, struct facts *facts,
+		 struct error *err);
 
 struct namespace_facts probe_namespaces(struct arena *arena);
 
@@ -22,9 +27,20 @@ void probe_pulse(struct facts *facts);
 void probe_pipewire(struct facts *facts);
 void probe_gpu(struct facts *facts);
 void probe_buses(const struct policy *policy, struct facts *facts);
+void probe_matches(const struct policy *policy, struct facts *facts);
+void probe_git(struct facts *facts);
+
+/* The parts of probe_covers(). */
+int probe_git_covers(const struct policy *policy, struct facts *facts, struct error *err);
+void probe_programs(const struct policy *policy, const struct plan *plan, struct facts *facts);
+/* Adds COVER for what was FOUND, and protects the links on the way there. */
+void probe_cover(struct facts *facts, struct cover cover, const struct host_path *found);
 
 /* Has an error unless a server listens there. */
 struct host_path probe_socket(struct facts *facts, const char *typed);
 
 /* NAME in the caller's runtime directory. */
 const char *probe_runtime_path(struct facts *facts, const char *name);
+
+/* NAME in the caller's $XDG_DATA_HOME. */
+struct host_path probe_data_path(struct facts *facts, const char *name);

@@ -46,7 +46,6 @@ static int find_subordinate(struct facts *facts, const char *file, int64_t numbe
 static int probe_subuid(struct facts *facts, int64_t number, struct error *err)
 {
 	struct identity_facts *identity = &facts->identity;
-	const char *data = facts_variable(facts, "XDG_DATA_HOME");
 
 	if (resolve_program(facts, facts_variable(facts, "PATH"), "newuidmap").error) {
 		error_set(err, ENOENT, "newuidmap is not on PATH");
@@ -54,9 +53,8 @@ static int probe_subuid(struct facts *facts, int64_t number, struct error *err)
 	}
 	TRY(find_subordinate(facts, "/etc/subuid", number, &identity->uid, err));
 	TRY(find_subordinate(facts, "/etc/subgid", number, &identity->gid, err));
-	identity->home = resolve_typed(
-		facts, arena_format(&facts->arena, "%s/fortify/identities/%d",
-				    data && data[0] == '/' ? data : "~/.local/share", (int)number));
+	identity->home = probe_data_path(
+		facts, arena_format(&facts->arena, "fortify/identities/%d", (int)number));
 	return 0;
 }
 

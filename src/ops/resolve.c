@@ -8,6 +8,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "plan/tree.h"
 
 struct walk {
 	char reached[PATH_MAX]; /* Empty at the root. */
@@ -128,4 +129,38 @@ struct host_path resolve_program(struct facts *facts, const char *search, const 
 			return found;
 	}
 	return (struct host_path){.error = ENOENT};
+}
+
+/* The text of the link at PATH inside, be it the plan's or one in a share; otherwise NULL. */
+static const char *link_at(struct arena *arena, const struct plan *plan, const char *path)
+{
+	const struct mount_op *op = tree_at(&plan->mounts, path);
+	const char *host = tree_host_path(arena, &plan->mounts, path);
+
+	if (op)
+		return op->kind == MOUNT_SYMLINK ? op->source : NULL;
+	return host ? resolve_read_link(arena, host) : NULL;
+}
+
+const char *resolve_inside(struct arena *arena, const struct plan *plan, const char *rest)
+{
+	const char *reached = "/";
+
+	for (int hops = 0; *(rest += strspn(rest, "/"));) {
+		size_t size = strcspn(rest, "/");
+		const char *next =
+			path_clean(arena, path_join(arena, reached, arena_copy(arena, rest, size)));
+		const char *link = link_at(arena, plan, next);
+
+		rest += size;
+		if (!link) {
+			reached = next;
+			continue;
+		}
+		if (++hops > PATH_MAX_LINKS)
+			return NULL;
+		rest = arena_format(arena, "%s%s", link, rest);
+		reached = link[0] == '/' ? "/" : reached;
+	}
+	return reached;
 }

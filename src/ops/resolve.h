@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/facts.h"
+#include "plan/plan.h"
 
 struct host_path resolve_path(struct arena *arena, const char *absolute);
 
@@ -13,3 +14,6 @@ struct host_path resolve_program(struct facts *facts, const char *search, const 
 
 /* The text of the link at PATH, or NULL with errno set. */
 const char *resolve_read_link(struct arena *arena, const char *path);
+
+/* Follows the links that an absolute path crosses inside the plan's sandbox. NULL for a loop. */
+const char *resolve_inside(struct arena *arena, const struct plan *plan, const char *rest);

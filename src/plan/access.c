@@ -16,7 +16,7 @@ static void open_gates(struct planner *planner, const struct host_path *host, co
 	}
 }
 
-static int compare_ops(const void *left_op, const void *right_op)
+int planner_compare_host_ops(const void *left_op, const void *right_op)
 {
 	const struct host_op *left = left_op;
 	const struct host_op *right = right_op;
@@ -46,9 +46,9 @@ int plan_access(struct planner *planner)
 
 	if (plan->host_ops.count)
 		qsort(plan->host_ops.items, plan->host_ops.count, sizeof(struct host_op),
-		      compare_ops);
+		      planner_compare_host_ops);
 	LIST_EACH(op, plan->host_ops)
-		if (kept == 0 || compare_ops(op, &plan->host_ops.items[kept - 1]) != 0)
+		if (kept == 0 || planner_compare_host_ops(op, &plan->host_ops.items[kept - 1]) != 0)
 			plan->host_ops.items[kept++] = *op;
 	plan->host_ops.count = kept;
 	return 0;

@@ -69,12 +69,40 @@ static void code_mount(struct codec *codec, struct mount_op *op)
 	CODE(codec, op->read_only);
 	CODE(codec, op->devices);
 	CODE(codec, op->is_directory);
+	CODE(codec, op->is_scratch);
+	CODE(codec, op->is_optional);
+	CODE(codec, op->is_watched);
+	CODE(codec, op->allows_sockets);
 	code_text(codec, &op->target);
 	code_text(codec, &op->origin);
 	if (op->kind == MOUNT_FILE)
 		code_blob(codec, &op->source, op->size);
 	else
 		code_text(codec, &op->source);
+}
+
+static void code_rules(struct codec *codec, struct plan *plan)
+{
+	CODE(codec, plan->calls.allowed_families);
+	CODE(codec, plan->calls.denied_families);
+	CODE_LENGTH(codec, plan->calls.allowed);
+	LIST_EACH(call, plan->calls.allowed)
+		CODE(codec, *call);
+	CODE_LENGTH(codec, plan->calls.denied);
+	LIST_EACH(call, plan->calls.denied)
+		CODE(codec, *call);
+	CODE_LENGTH(codec, plan->command_rules);
+	LIST_EACH(rule, plan->command_rules) {
+		CODE(codec, rule->action);
+		code_text(codec, &rule->program);
+		code_text(codec, &rule->origin);
+		CODE_LENGTH(codec, rule->words);
+		LIST_EACH(word, rule->words)
+			code_text(codec, word);
+		CODE_LENGTH(codec, rule->files);
+		LIST_EACH(file, rule->files)
+			CODE(codec, *file);
+	}
 }
 
 static void code_plan(struct codec *codec, struct plan *plan)
@@ -93,6 +121,8 @@ static void code_plan(struct codec *codec, struct plan *plan)
 	CODE(codec, plan->umask);
 	CODE(codec, plan->new_session);
 	CODE(codec, plan->linger_ms);
+	CODE(codec, plan->lends_namespace);
+	code_rules(codec, plan);
 	code_text(codec, &plan->hostname);
 	code_text(codec, &plan->directory);
 	code_text(codec, &plan->directory_origin);

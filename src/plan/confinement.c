@@ -1,5 +1,6 @@
 /* The system call filter and Landlock. */
 #include "base/kernel.h"
+#include "base/text.h"
 #include "plan/planner.h"
 
 static void choose_filter(struct planner *planner)
@@ -24,18 +25,68 @@ static void choose_filter(struct planner *planner)
 	}
 }
 
+static bool is_one_of(struct planner *planner, const char *name, const char *names)
+{
+	text_list list = text_split(planner->arena, names, " ");
+
+	return text_find(&list, name);
+}
+
+static void allow_call(struct planner *planner, const struct setting *setting)
+{
+	const char *origin = policy_describe(planner->arena, setting);
+	struct plan *plan = planner->plan;
+	const char *warning = NULL;
+
+	LIST_ADD(planner->arena, plan->calls.allowed, (int)setting->number);
+	LIST_ADD(planner->arena, plan->filter_origins, origin);
+	plan->may_mount |=
+		is_one_of(planner, setting->text, "mount move_mount pivot_root umount umount2");
+	if (text_equal(setting->text, "clone3") && !(plan->filter & FILTER_USERNS))
+		warning = "no filter can see its flags, so this also allows nested namespaces";
+	if (text_equal(setting->text, "io_uring_setup"))
+		warning = "what is done through a ring, such as opening sockets, passes no filter";
+	if (is_one_of(planner, setting->text, "clone unshare") && !(plan->filter & FILTER_USERNS))
+		warning = "nested namespaces stay refused; --userns allows them";
+	if (warning)
+		planner_warn(planner, arena_format(planner->arena, "%s: %s", origin, warning));
+}
+
+static void adjust_filter(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	struct arena *arena = planner->arena;
+
+	plan->may_mount = plan->filter & FILTER_MOUNT;
+	POLICY_EACH(setting, planner->policy, OPTION_ALLOW_SYSCALL)
+		allow_call(planner, setting);
+	POLICY_EACH(setting, planner->policy, OPTION_ALLOW_SOCKET) {
+		plan->calls.allowed_families |= UINT64_C(1) << setting->number;
+		LIST_ADD(arena, plan->filter_origins, policy_describe(arena, setting));
+	}
+	POLICY_EACH(setting, planner->policy, OPTION_DENY_SYSCALL) {
+		LIST_ADD(arena, plan->calls.denied, (int)setting->number);
+		LIST_ADD(arena, plan->denial_origins, policy_describe(arena, setting));
+	}
+	POLICY_EACH(setting, planner->policy, OPTION_DENY_SOCKET) {
+		plan->calls.denied_families |= UINT64_C(1) << setting->number;
+		LIST_ADD(arena, plan->denial_origins, policy_describe(arena, setting));
+	}
+}
+
 int plan_confinement(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 	int abi = planner->facts->landlock_abi;
 
 	choose_filter(planner);
+	adjust_filter(planner);
 	plan->landlock.abi = abi;
 	plan->landlock.scopes = abi >= LANDLOCK_ABI_SCOPES;
 	/* Rules on files forbid all mounting; before REFER, also all moves between directories. */
-	plan->landlock.files = abi >= LANDLOCK_ABI_REFER && !(plan->filter & FILTER_MOUNT);
+	plan->landlock.files = abi >= LANDLOCK_ABI_REFER && !plan->may_mount;
 
-	if (plan->filter & FILTER_MULTIARCH)
+	if (plan->filter & FILTER_MULTIARCH && !plan->calls.denied_families)
 		LIST_ADD(planner->arena, plan->notes,
 			 "with --multiarch, 32-bit calls can open sockets of any family");
 	if (!plan->landlock.scopes)
@@ -50,7 +101,7 @@ int plan_confinement(struct planner *planner)
 			arena_format(
 				planner->arena,
 				"%s, a file passed as a descriptor for reading can be changed through /proc/self/fd",
-				plan->filter & FILTER_MOUNT ? "with --nest"
-							    : "without Landlock 3 (Linux 6.2)"));
+				plan->may_mount ? "with --nest"
+						: "without Landlock 3 (Linux 6.2)"));
 	return 0;
 }

@@ -1,37 +1,226 @@
-/* Hides fortify's store, wherever a share shows it. */
+/* Lays each cover on every place where a share shows its path. */
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "plan/planner.h"
 #include "plan/tree.h"
 
-int plan_covers(struct planner *planner)
+struct placement {
+	const char *target;
+	const struct cover *cover;
+};
+
+typedef LIST(struct placement) placement_list;
+
+static void place_in_shares(struct planner *planner, const mount_list *shares,
+			    const struct cover *cover, placement_list *places)
+{
+	const struct mount_op *end = shares->items + shares->count;
+
+	for (const struct mount_op *first = tree_holder(shares, cover->path); first;
+	     first = text_equal(first->target, "/")
+			     ? NULL
+			     : tree_holder(shares, path_parent(planner->arena, first->target))) {
+		for (const struct mount_op *share = first;
+		     share < end && text_equal(share->target, first->target); share++) {
+			const char *target = path_join(planner->arena, share->source,
+						       path_beneath(cover->path, share->target));
+
+			if (text_equal(tree_holder(&planner->plan->mounts, target)->target,
+				       share->source))
+				LIST_ADD(planner->arena, *places,
+					 (struct placement){target, cover});
+		}
+	}
+}
+
+static int place_all(struct planner *planner, const mount_list *shares, const cover_list *covers,
+		     placement_list *places)
+{
+	LIST_EACH(cover, *covers) {
+		if (cover->error == ENOTUNIQ)
+			return error_set(planner->err, EINVAL,
+					 "%s: that path is another for each process",
+					 cover->origin);
+		if (cover->error)
+			return error_set(planner->err, cover->error, "%s: cannot look up %s: %s",
+					 cover->origin, cover->path, strerror(cover->error));
+		if (cover->is_inside)
+			LIST_ADD(planner->arena, *places, (struct placement){cover->path, cover});
+		else
+			place_in_shares(planner, shares, cover, places);
+	}
+	return 0;
+}
+
+/* At one place, the strictest comes first. */
+static int compare_places(const void *left_place, const void *right_place)
+{
+	const struct placement *left = left_place;
+	const struct placement *right = right_place;
+	int order = path_compare(left->target, right->target);
+
+	if (order == 0)
+		order = (int)right->cover->kind - (int)left->cover->kind;
+	if (order == 0)
+		order = left->cover->is_implicit - right->cover->is_implicit;
+	if (order == 0)
+		order = left->cover->is_optional - right->cover->is_optional;
+	return order ? order : strcmp(left->cover->origin, right->cover->origin);
+}
+
+static struct mount_op op_for(const struct placement *place)
+{
+	static const enum mount_kind kinds[] = {[COVER_PIN] = MOUNT_PIN,
+						[COVER_PROTECT] = MOUNT_READ_ONLY,
+						[COVER_HIDE] = MOUNT_HIDDEN};
+	const struct cover *cover = place->cover;
+
+	return (struct mount_op){kinds[cover->kind],
+				 cover->is_implicit ? RANK_DEFAULT : RANK_ASKED,
+				 place->target,
+				 cover->is_inside ? NULL : cover->path,
+				 .mode = cover->is_program ? 0111 : 0,
+				 .read_only = true,
+				 .is_directory = S_ISDIR(cover->mode),
+				 .is_optional = cover->is_optional || cover->kind == COVER_HIDE,
+				 .origin = cover->origin};
+}
+
+/* The plan puts something at that very place, so the two become one op. */
+static int tighten(struct planner *planner, struct mount_op *op, const struct placement *place)
+{
+	struct mount_op cover = op_for(place);
+
+	if (cover.kind == MOUNT_HIDDEN && text_equal(op->target, "/")) {
+		error_set(planner->err, EINVAL, "%s: that would hide the whole sandbox",
+			  cover.origin);
+		return error_remedy(planner->err, "leave out %s instead", op->origin);
+	}
+	if (cover.kind == MOUNT_PIN || (op->kind == MOUNT_SYMLINK && place->cover->is_inside))
+		return 0;
+	if (op->kind == MOUNT_SYMLINK) {
+		*op = cover;
+	} else if (cover.kind == MOUNT_HIDDEN) {
+		cover.is_optional = false;
+		cover.is_directory = op->is_directory;
+		*op = cover;
+	} else if (!op->read_only) {
+		op->read_only = true;
+		op->is_scratch = false;
+		op->rank = cover.rank > op->rank ? cover.rank : op->rank;
+		op->origin = cover.origin;
+	}
+	return 0;
+}
+
+static void lay(struct planner *planner, mount_list *ops, const struct placement *place)
+{
+	const struct mount_op *holder = tree_holder(ops, place->target);
+	const struct cover *cover = place->cover;
+	struct mount_op op = op_for(place);
+
+	if (!holder || holder->kind == MOUNT_HIDDEN ||
+	    (holder->read_only && op.kind != MOUNT_HIDDEN) ||
+	    (op.kind == MOUNT_HIDDEN && holder->kind == MOUNT_TMPFS))
+		return;
+	if (op.kind == MOUNT_PIN) {
+		if (tree_writes_host(holder))
+			LIST_ADD(planner->arena, planner->pins, op);
+		return;
+	}
+	/* Where writes do not reach the host, a placeholder need not either. */
+	if (holder->kind == MOUNT_TMPFS || (!cover->mode && holder->is_scratch)) {
+		op.is_directory = cover->mode ? S_ISDIR(cover->mode) : !cover->placeholder;
+		op.kind = op.is_directory ? MOUNT_TMPFS : MOUNT_FILE;
+		op.source = op.is_directory ? NULL : cover->placeholder ? cover->placeholder : "";
+		op.size = op.source ? strlen(op.source) : 0;
+		op.mode = op.is_directory ? 0755 : 0644;
+	} else if (cover->is_inside) {
+		op.is_optional = true;
+	} else if (op.kind == MOUNT_READ_ONLY && tree_writes_host(holder) &&
+		   !S_ISLNK(cover->mode)) {
+		op.is_directory |= !cover->mode && !cover->placeholder;
+		LIST_ADD(planner->arena, planner->plan->host_ops,
+			 (struct host_op){HOST_PLACEHOLDER, cover->path, .origin = cover->origin,
+					  .text = S_ISDIR(cover->mode) ? NULL : cover->placeholder,
+					  .is_there = cover->mode,
+					  .is_optional = cover->is_optional});
+	}
+	LIST_ADD(planner->arena, *ops, op);
+}
+
+static int merge(struct planner *planner, const placement_list *places)
+{
+	const mount_list earlier = planner->plan->mounts;
+	const char *previous = NULL;
+	mount_list ops = {0};
+	size_t next = 0;
+
+	LIST_EACH(place, *places) {
+		if (text_equal(previous, place->target))
+			continue;
+		previous = place->target;
+		while (next < earlier.count &&
+		       path_compare(earlier.items[next].target, place->target) <= 0)
+			LIST_ADD(planner->arena, ops, earlier.items[next++]);
+		if (ops.count > 0 && text_equal(ops.items[ops.count - 1].target, place->target))
+			TRY(tighten(planner, &ops.items[ops.count - 1], place));
+		else
+			lay(planner, &ops, place);
+	}
+	while (next < earlier.count)
+		LIST_ADD(planner->arena, ops, earlier.items[next++]);
+	/* A deeper share must be reachable, but not listed. */
+	for (size_t i = 0; i + 1 < ops.count; i++)
+		if (ops.items[i].kind == MOUNT_HIDDEN &&
+		    path_beneath(ops.items[i + 1].target, ops.items[i].target))
+			ops.items[i].mode = 0111;
+	planner->plan->mounts = ops;
+	return 0;
+}
+
+/* Neither fortify's own store nor a bus that is filtered may be reached through a share. */
+static int place_implicit(struct planner *planner, const mount_list *shares, placement_list *places)
 {
 	const char *store = planner->facts->store;
-	mount_list *ops = &planner->plan->mounts;
-	text_list places = {0};
+	const struct mount_op *beneath = tree_first_beneath(shares, store);
+	struct cover *cover = arena_alloc(planner->arena, sizeof(*cover));
+	size_t before = places->count;
 
-	LIST_EACH(op, *ops) {
-		if (op->kind != MOUNT_BIND)
-			continue;
-		if (path_beneath(op->source, store)) {
-			error_set(planner->err, EPERM, "%s: fortify's own store cannot be shared",
-				  op->origin);
-			return error_remedy(planner->err, "leave that option out");
-		}
-
-		const char *rest = path_beneath(store, op->source);
-		const char *inside = rest ? path_join(planner->arena, op->target, rest) : NULL;
-
-		if (inside && tree_holder(ops, inside) == op)
-			LIST_ADD(planner->arena, places, inside);
+	if (beneath) {
+		error_set(planner->err, EPERM, "%s: fortify's own store cannot be shared",
+			  beneath->origin);
+		return error_remedy(planner->err, "leave that option out");
 	}
+	*cover = (struct cover){COVER_HIDE, store, ORIGIN_DEFAULT, .mode = S_IFDIR,
+				.is_implicit = true};
+	place_in_shares(planner, shares, cover, places);
+	if (places->count > before)
+		LIST_ADD(planner->arena, planner->plan->host_ops,
+			 (struct host_op){HOST_DIRECTORY, store, .origin = ORIGIN_DEFAULT});
+	LIST_EACH(bus, planner->plan->proxy.buses)
+		if (bus->socket->path[0] == '/')
+			LIST_ADD(planner->arena, planner->covers,
+				 (struct cover){COVER_HIDE, bus->socket->path, bus->origin,
+						.mode = S_IFSOCK, .is_implicit = true});
+	return 0;
+}
+
+int plan_covers(struct planner *planner)
+{
+	mount_list shares = tree_by_source(planner->arena, &planner->plan->mounts);
+	placement_list places = {0};
+
+	TRY(place_implicit(planner, &shares, &places));
+	TRY(place_all(planner, &shares, &planner->facts->covers, &places));
+	TRY(place_all(planner, &shares, &planner->covers, &places));
 	if (places.count == 0)
 		return 0;
-	LIST_ADD(planner->arena, planner->plan->host_ops,
-		 (struct host_op){HOST_DIRECTORY, store, .origin = ORIGIN_DEFAULT});
-	LIST_EACH(place, places)
-		planner_mount(planner, (struct mount_op){MOUNT_TMPFS, .target = *place,
-							 .mode = 0111, .read_only = true});
-	tree_sort(ops);
-	return 0;
+	qsort(places.items, places.count, sizeof(*places.items), compare_places);
+	return merge(planner, &places);
 }

@@ -68,15 +68,22 @@ static void sort_and_keep_last(struct plan *plan)
 	qsort_r(order, count, sizeof(*order), compare_indexes, all);
 	memset(&plan->variables, 0, sizeof(plan->variables));
 	for (size_t i = 0; i < count; i++)
-		if (i + 1 == count || !text_equal(all[order[i]].name, all[order[i + 1]].name))
+		if (all[order[i]].value &&
+		    (i + 1 == count || !text_equal(all[order[i]].name, all[order[i + 1]].name)))
 			LIST_ADD(&plan->arena, plan->variables, all[order[i]]);
 }
 
 int plan_asked_variables(struct planner *planner)
 {
 	keep_a_temporary_directory(planner);
-	POLICY_EACH(setting, planner->policy, OPTION_ENV)
-		set_from_entry(planner, setting->text, policy_describe(planner->arena, setting));
+	POLICY_EACH(setting, planner->policy, OPTION_ENV) {
+		if (setting->unsets)
+			LIST_ADD(planner->arena, planner->plan->variables,
+				 (struct variable){setting->text});
+		else
+			set_from_entry(planner, setting->text,
+				       policy_describe(planner->arena, setting));
+	}
 	sort_and_keep_last(planner->plan);
 	return 0;
 }

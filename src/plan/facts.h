@@ -121,6 +121,55 @@ struct pulse_facts {
 	size_t cookie_size;
 };
 
+enum cover_kind {
+	COVER_PIN, /* The directory cannot be moved or deleted. */
+	COVER_PROTECT,
+	COVER_HIDE,
+};
+
+/* One path that a rule holds for. */
+struct cover {
+	enum cover_kind kind;
+	const char *path; /* On the host. Only its last component may be a link. */
+	const char *origin;
+	const char *placeholder; /* What a file in its place would hold; NULL for a directory. */
+	mode_t mode;		 /* 0 if it is absent. */
+	int error;		 /* Why it could not be looked up. */
+	bool is_inside;		 /* PATH is one that the sandbox has of its own instead. */
+	bool is_optional;	 /* The rule ends if the host deletes it. */
+	bool is_implicit;	 /* No option asked for it. */
+	bool is_program;	 /* It is hidden so that it cannot be run. */
+};
+
+typedef LIST(struct cover) cover_list;
+
+/* A match of --ro-try or --rw-try. */
+struct share_match {
+	const struct setting *setting;
+	struct host_path host;
+};
+
+struct git_facts {
+	const char *top;	    /* Of the checkout; NULL outside a repository. */
+	struct host_path elsewhere; /* Its git directory, if a ".git" file leads there. */
+	bool points_back;
+};
+
+struct file_identity {
+	dev_t device;
+	ino_t inode;
+};
+
+typedef LIST(struct file_identity) identity_list;
+
+/* The program of a command rule, wherever the sandbox has it. */
+struct program_facts {
+	text_list paths; /* On the host, with their hard links. */
+	identity_list files;
+	text_list
+		sharers; /* If essential commands share a file: all its other names, those first. */
+};
+
 struct facts {
 	struct arena arena;
 	const char *sandbox_id;
@@ -144,6 +193,12 @@ struct facts {
 	struct host_path pipewire;
 	struct gpu_facts gpu;
 	struct bus_facts bus;
+	LIST(struct share_match) share_matches;
+	struct git_facts git;
+
+	/* These depend on what is shared. */
+	cover_list covers;
+	LIST(struct program_facts) programs[OPTION_COUNT]; /* One for each rule that refuses. */
 };
 
 #define AUTO_FACTS __attribute__((cleanup(facts_free)))

@@ -42,7 +42,8 @@ static void confine_host_root(struct planner *planner)
 	for (size_t i = 0; i < COUNT_OF(settings); i++)
 		planner_mount(planner, (struct mount_op){.kind = MOUNT_READ_ONLY,
 							 .target = settings[i],
-							 .read_only = true});
+							 .read_only = true,
+							 .is_optional = true});
 	planner_warn(planner,
 		     arena_format(planner->arena,
 				  "the command stays the host's root, without capabilities (%s): "

@@ -4,22 +4,14 @@
 #include "plan/planner.h"
 #include "plan/tree.h"
 
-/* The shared directories, turned around: each target is on the host, and each source inside. */
 static mount_list index_by_source(struct planner *planner)
 {
 	mount_list shares = {0};
 
-	LIST_EACH(op, planner->plan->mounts) {
-		struct mount_op share = *op;
-
-		if (op->kind != MOUNT_BIND || op->rank != RANK_ASKED || !op->is_directory)
-			continue;
-		share.target = op->source;
-		share.source = op->target;
-		LIST_ADD(planner->arena, shares, share);
-	}
-	tree_sort(&shares);
-	return shares;
+	LIST_EACH(op, planner->plan->mounts)
+		if (op->rank == RANK_ASKED && op->is_directory)
+			LIST_ADD(planner->arena, shares, *op);
+	return tree_by_source(planner->arena, &shares);
 }
 
 /* A cover that is named as on the host must land where a share shows that place. */

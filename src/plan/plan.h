@@ -13,6 +13,7 @@ enum host_op_kind {
 	HOST_ACL,      /* Let the command's UID cross the directory, or use the socket, PATH. */
 	HOST_X11_USER, /* Let it use the X server at PATH. */
 	HOST_PORTAL_INSTANCE, /* Make the directory PATH, where portals look the sandbox up. */
+	HOST_PLACEHOLDER,     /* Make PATH unless it is there, and keep it there. */
 };
 
 struct host_op {
@@ -21,6 +22,9 @@ struct host_op {
 	const char *authority; /* The file with the caller's X11 cookie. */
 	int display;
 	const char *origin;
+	const char *text; /* What a placeholder holds; NULL for a directory. */
+	bool is_there;	  /* It needed none when it was looked up. */
+	bool is_optional; /* It gets none if it has gone since. */
 };
 
 enum mount_kind {
@@ -32,10 +36,14 @@ enum mount_kind {
 	MOUNT_PROC,
 	MOUNT_DEVPTS,
 	MOUNT_MQUEUE,
-	MOUNT_LISTENER,	 /* A socket that init makes, and hands to the launcher to be served. */
-	MOUNT_EXPORT,	 /* A tmpfs, of which init hands a read-only view to the launcher. */
-	MOUNT_IMPORT,	 /* Such a view, from the bus proxy's sandbox. */
-	MOUNT_READ_ONLY, /* What is at the target already, if anything, made read-only. */
+	MOUNT_LISTENER, /* A socket that init makes, and hands to the launcher to be served. */
+	MOUNT_EXPORT,	/* A tmpfs, of which init hands a read-only view to the launcher. */
+	MOUNT_IMPORT,	/* Such a view, from the bus proxy's sandbox. */
+	/* Covers, which lie on what is at the target already. SOURCE is that on the host, or NULL.
+	 */
+	MOUNT_READ_ONLY, /* The same thing, read-only. */
+	MOUNT_HIDDEN,	 /* A blank of the same type that no one may open. */
+	MOUNT_PIN,	 /* Nothing visible, but the directory can be neither moved nor deleted. */
 };
 
 /* Of two ops for one place, the higher rank is kept. */
@@ -55,6 +63,10 @@ struct mount_op {
 	bool read_only;
 	bool devices;
 	bool is_directory;
+	bool is_scratch;  /* Writes to this bind go to an overlay. */
+	bool is_optional; /* A cover that is left out if nothing is at its target. */
+	bool is_watched;  /* The host could take it away, by replacing what it lies on. */
+	bool allows_sockets;
 	/* For root: files of this owner and group appear as the sandbox's own. */
 	bool id_mapped;
 	uid_t owner;
@@ -79,6 +91,29 @@ enum filter_feature {
 	FILTER_MULTIARCH = 1 << 3,
 	FILTER_VARIANTS = 1 << 4,
 };
+
+/* Changes to the filter. Calls have libseccomp's numbers; bit N stands for socket family N. */
+struct plan_calls {
+	LIST(int) allowed, denied;
+	uint64_t allowed_families, denied_families;
+};
+
+enum command_action {
+	COMMAND_ALLOW,
+	COMMAND_DENY,
+	COMMAND_KILL,
+};
+
+/* A rule that is judged at every exec. */
+struct command_rule {
+	enum command_action action;
+	const char *program; /* A name, without a directory. */
+	text_list words;
+	identity_list files; /* These are that program under any name. */
+	const char *origin;
+};
+
+typedef LIST(struct command_rule) command_rule_list;
 
 struct plan_ids {
 	enum id_method method;
@@ -113,8 +148,9 @@ struct plan_proxy {
 
 struct plan_landlock {
 	int abi;
-	bool scopes; /* No signals and no abstract sockets to the outside. */
-	bool files;  /* Nothing outside the tree gains rights by way of /proc. */
+	bool scopes;  /* No signals and no abstract sockets to the outside. */
+	bool files;   /* Nothing outside the tree gains rights by way of /proc. */
+	bool sockets; /* The host's sockets can be reached only where an op allows that. */
 };
 
 struct plan {
@@ -123,6 +159,7 @@ struct plan {
 	struct plan_ids ids;
 	LIST(struct host_op) host_ops;
 	mount_list mounts; /* Parents come before what lies beneath them. */
+	text_list watched; /* Sorted: the host paths that watched ops depend on. */
 	bool host_network;
 	const char *hostname; /* NULL keeps the host's. */
 
@@ -131,13 +168,18 @@ struct plan {
 
 	unsigned int filter;
 	text_list filter_origins;
+	struct plan_calls calls;
+	bool may_mount;
+	text_list denial_origins;
+	command_rule_list command_rules;
 	struct plan_landlock landlock;
 
 	const char *application;
 	struct plan_wayland wayland;
 	struct plan_proxy proxy;
-	bool checks_access; /* Init reports the shares that the command's UID cannot use. */
-	bool waits;	    /* Init asks before it starts the command. */
+	bool checks_access;   /* Init reports the shares that the command's UID cannot use. */
+	bool waits;	      /* Init asks before it starts the command. */
+	bool lends_namespace; /* Init hands its mount namespace out, for later changes. */
 
 	text_list command; /* Empty: build the sandbox and exit with 0. */
 	LIST(struct variable) variables;
@@ -155,8 +197,11 @@ struct plan {
 
 #define AUTO_PLAN __attribute__((cleanup(plan_free)))
 
-/* Does no I/O. The plan points into POLICY and FACTS, which must outlive it. */
+/* These do no I/O. The plan points into POLICY and FACTS, which must outlive it. */
 int plan_build(const struct policy *policy, const struct facts *facts, struct plan *plan,
+	       struct error *err);
+/* Finishes it, once FACTS also say what the path and command rules hold for. */
+int plan_cover(const struct policy *policy, const struct facts *facts, struct plan *plan,
 	       struct error *err);
 /*
  * The sandbox of the bus proxy that APPLICATION needs. FACTS are those of an empty policy. The

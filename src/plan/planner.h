@@ -20,6 +20,8 @@ struct planner {
 
 	const char *runtime_directory; /* $XDG_RUNTIME_DIR inside. */
 	LIST(struct path_use) uses;
+	cover_list covers; /* Beyond those in the facts. */
+	mount_list pins;
 };
 
 int plan_identity(struct planner *planner);
@@ -27,16 +29,22 @@ int plan_environment(struct planner *planner);
 int plan_system(struct planner *planner);
 int plan_private(struct planner *planner);
 int plan_shares(struct planner *planner);
+int plan_git(struct planner *planner);
 int plan_network(struct planner *planner);
 int plan_services(struct planner *planner);
 int plan_links(struct planner *planner);
 int plan_tree(struct planner *planner);
-int plan_covers(struct planner *planner);
+
 int plan_access(struct planner *planner);
 int plan_process(struct planner *planner);
 int plan_confinement(struct planner *planner);
 int plan_asked_variables(struct planner *planner);
 int plan_proxy(struct planner *planner);
+
+int plan_commands(struct planner *planner);
+int plan_covers(struct planner *planner);
+int plan_pins(struct planner *planner);
+int plan_sockets(struct planner *planner);
 
 /* The desktop services. One that is not there fails with ERROR_ABSENT before it adds anything. */
 int plan_wayland(struct planner *planner, const char *origin);
@@ -101,3 +109,5 @@ void planner_variable(struct planner *planner, const char *name, const char *val
 		      const char *origin);
 
 void planner_warn(struct planner *planner, const char *warning);
+/* For qsort(): by kind, and parents first. */
+int planner_compare_host_ops(const void *left_op, const void *right_op);

@@ -1,4 +1,4 @@
-/* The paths that the user names: --ro, --rw, --device, --ro-at, --rw-at, --tmpfs, --symlink. */
+/* The paths that the user names: shares of every kind, --tmpfs and --symlink. */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +11,7 @@ static const struct share_option {
 	bool devices;
 } share_options[] = {
 	{OPTION_RO, .read_only = true},	   {OPTION_RW},	   {OPTION_DEVICE, .devices = true},
-	{OPTION_RO_AT, .read_only = true}, {OPTION_RW_AT},
+	{OPTION_RO_AT, .read_only = true}, {OPTION_RW_AT}, {OPTION_SCRATCH},
 };
 
 static int check_source(struct planner *planner, const struct host_path *host,
@@ -39,21 +39,46 @@ static int check_source(struct planner *planner, const struct host_path *host,
 	return 0;
 }
 
-static int add_share(struct planner *planner, const struct share_option *option,
-		     const struct setting *setting)
+/* An overlay copies a file before the first write, and cannot give the copy an unmapped owner. */
+static int check_scratch(struct planner *planner, const struct host_path *host, const char *origin)
 {
-	const struct host_path *host = facts_path(planner->facts, planner->policy, setting);
+	const struct plan_ids *ids = &planner->plan->ids;
+
+	if (!S_ISDIR(host->mode)) {
+		error_set(planner->err, ENOTDIR, "%s: it is not a directory", origin);
+		return error_remedy(planner->err, "name the directory that holds it");
+	}
+	if (ids->method == IDS_SPARE ||
+	    (host->owner == ids->host_uid && host->group == ids->host_gid))
+		return 0;
+	error_set(
+		planner->err, EOVERFLOW,
+		"%s: it belongs to %u:%u, and an overlay can only change what belongs to the command's %u:%u",
+		origin, host->owner, host->group, ids->host_uid, ids->host_gid);
+	return error_remedy(planner->err,
+			    "share it with --ro, and put a --tmpfs where the command writes");
+}
+
+static int add_share(struct planner *planner, const struct share_option *option,
+		     const struct setting *setting, const struct host_path *host)
+{
 	struct mount_op op = {.target = host->path,
 			      .read_only = option->read_only,
-			      .devices = option->devices || text_equal(host->path, "/dev/null"),
+			      .devices = option->devices || setting->devices ||
+					 text_equal(host->path, "/dev/null"),
+			      .is_scratch = option->id == OPTION_SCRATCH,
 			      .place = facts_place(planner->facts, planner->policy, setting),
 			      .origin = policy_describe(planner->arena, setting)};
 
+	if (setting->is_optional && (host->error == ENOENT || host->error == ENOTDIR))
+		return 0;
 	if (setting->second)
 		TRY(planner_inside_path(planner, setting->second, op.origin, &op.target));
 	else
 		planner_repeat_links(planner, host, op.origin);
 	TRY(check_source(planner, host, &op));
+	if (op.is_scratch)
+		TRY(check_scratch(planner, host, op.origin));
 	planner_share(planner, host, op);
 	return 0;
 }
@@ -73,7 +98,14 @@ int plan_shares(struct planner *planner)
 {
 	for (size_t i = 0; i < COUNT_OF(share_options); i++)
 		POLICY_EACH(setting, planner->policy, share_options[i].id)
-			TRY(add_share(planner, &share_options[i], setting));
+			TRY(add_share(planner, &share_options[i], setting,
+				      facts_path(planner->facts, planner->policy, setting)));
+	LIST_EACH(match, planner->facts->share_matches) {
+		enum option_id id = option_id(match->setting->option);
+
+		TRY(add_share(planner, &(struct share_option){id, id == OPTION_RO_TRY},
+			      match->setting, &match->host));
+	}
 	POLICY_EACH(setting, planner->policy, OPTION_TMPFS)
 		TRY(add_made(planner, setting, (struct mount_op){MOUNT_TMPFS, .mode = 0755}));
 	POLICY_EACH(setting, planner->policy, OPTION_SYMLINK)

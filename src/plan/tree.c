@@ -11,10 +11,10 @@
 int tree_strictness(const struct mount_op *op)
 {
 	if (op->kind != MOUNT_BIND)
-		return 3;
+		return 4;
 	if (op->read_only)
-		return 2;
-	return op->devices ? 0 : 1;
+		return 3;
+	return op->devices ? 0 : 1 + op->is_scratch;
 }
 
 static int compare_ops(const void *left_op, const void *right_op)
@@ -38,7 +38,7 @@ void tree_sort(mount_list *ops)
 		qsort(ops->items, ops->count, sizeof(*ops->items), compare_ops);
 }
 
-const struct mount_op *tree_at(const mount_list *ops, const char *path)
+const struct mount_op *tree_first_beneath(const mount_list *ops, const char *path)
 {
 	size_t low = 0;
 	size_t high = ops->count;
@@ -51,8 +51,15 @@ const struct mount_op *tree_at(const mount_list *ops, const char *path)
 		else
 			high = middle;
 	}
-	return low < ops->count && text_equal(ops->items[low].target, path) ? &ops->items[low]
-									    : NULL;
+	return low < ops->count && path_beneath(ops->items[low].target, path) ? &ops->items[low]
+									      : NULL;
+}
+
+const struct mount_op *tree_at(const mount_list *ops, const char *path)
+{
+	const struct mount_op *op = tree_first_beneath(ops, path);
+
+	return op && text_equal(op->target, path) ? op : NULL;
 }
 
 const struct mount_op *tree_holder(const mount_list *ops, const char *path)
@@ -64,7 +71,8 @@ const struct mount_op *tree_holder(const mount_list *ops, const char *path)
 		const struct mount_op *op = tree_at(ops, ancestor);
 		char *slash = strrchr(ancestor, '/');
 
-		if (op && op->kind != MOUNT_SYMLINK && op->kind != MOUNT_DIRECTORY)
+		if (op && op->kind != MOUNT_SYMLINK && op->kind != MOUNT_DIRECTORY &&
+		    op->kind != MOUNT_PIN)
 			return op;
 		if (!slash || text_equal(ancestor, "/"))
 			return NULL;
@@ -117,7 +125,7 @@ const char *tree_host_path(struct arena *arena, const mount_list *ops, const cha
 {
 	const struct mount_op *op = tree_holder(ops, path);
 
-	if (!op || op->kind != MOUNT_BIND)
+	if (!op || (op->kind != MOUNT_BIND && op->kind != MOUNT_READ_ONLY) || !op->source)
 		return NULL;
 	return path_join(arena, op->source, path_beneath(path, op->target));
 }
@@ -135,4 +143,25 @@ const char *tree_inside_path(struct arena *arena, const mount_list *ops, const c
 			return inside;
 	}
 	return NULL;
+}
+
+mount_list tree_by_source(struct arena *arena, const mount_list *ops)
+{
+	mount_list shares = {0};
+
+	LIST_EACH(op, *ops) {
+		struct mount_op share = *op;
+
+		share.target = op->source;
+		share.source = op->target;
+		if (op->kind == MOUNT_BIND)
+			LIST_ADD(arena, shares, share);
+	}
+	tree_sort(&shares);
+	return shares;
+}
+
+bool tree_writes_host(const struct mount_op *op)
+{
+	return op && op->kind == MOUNT_BIND && !op->read_only && !op->is_scratch;
 }

@@ -27,3 +27,10 @@ const char *tree_host_path(struct arena *arena, const mount_list *ops, const cha
 
 /* A place inside where HOST_PATH shows, the same place if possible, or NULL. */
 const char *tree_inside_path(struct arena *arena, const mount_list *ops, const char *host_path);
+
+/* The first op whose target is PATH or lies beneath it, or NULL. */
+const struct mount_op *tree_first_beneath(const mount_list *ops, const char *path);
+/* The binds, turned around: each target is on the host, and each source inside. */
+mount_list tree_by_source(struct arena *arena, const mount_list *ops);
+/* Whether writes beneath OP, which may be NULL, reach the host. */
+bool tree_writes_host(const struct mount_op *op);

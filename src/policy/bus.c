@@ -106,5 +106,10 @@ int bus_policy_from_json(struct arena *arena, const cJSON *object, struct bus_po
 	TRY(add_details(arena, object, "broadcast", policy, err));
 	TRY(json_get_bool(object, "filter", &filter, err));
 	policy->unfiltered = !filter;
+
+	char *json = cJSON_PrintUnformatted(object);
+
+	policy->json = arena_text(arena, json ? json : "{}");
+	cJSON_free(json);
 	return json_get_bool(object, "log", &policy->log, err);
 }

@@ -13,6 +13,7 @@ enum {
 
 struct bus_policy {
 	text_list rules; /* As flags of xdg-dbus-proxy: "--talk=NAME". */
+	const char *json;
 	bool unfiltered;
 	bool log;
 };

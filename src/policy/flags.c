@@ -4,12 +4,20 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/profile.h"
+
+struct use {
+	struct setting setting;
+	bool turns_off;
+};
 
 struct parser {
 	char *const *next;
 	struct flag *flags;
 	bool with_options;
 	struct policy *policy;
+	/* Kept until the profiles are loaded, to apply on top of them. */
+	LIST(struct use) uses;
 
 	/* The argument being read: "--name=attached" or "-lattached". */
 	const char *name;
@@ -76,7 +84,8 @@ static int read_option(struct parser *parser, const struct option *option, struc
 	if (option->shape == SHAPE_PAIRS)
 		TRY(take_value(parser, option->name, option->placeholder, &second, err));
 	TRY(refuse_value(parser, option->name, err));
-	return policy_add(parser->policy, option_id(option), text, second, err);
+	LIST_ADD(&parser->policy->arena, parser->uses, (struct use){{option, text, second}});
+	return 0;
 }
 
 static int refuse_unknown(const struct parser *parser, const char *argument, struct error *err)
@@ -119,8 +128,25 @@ static int read_argument(struct parser *parser, const char *argument, struct err
 	option = parser->name ? option_find(text_after(parser->name, "no-")) : NULL;
 	if (!option || option->shape != SHAPE_SWITCH)
 		return refuse_unknown(parser, argument, err);
-	policy_turn_off(parser->policy, option_id(option));
+	LIST_ADD(&parser->policy->arena, parser->uses, (struct use){{option}, true});
 	return refuse_value(parser, parser->name, err);
+}
+
+static int apply_uses(const struct parser *parser, struct error *err)
+{
+	LIST_EACH(use, parser->uses) {
+		if (option_id(use->setting.option) == OPTION_PROFILE)
+			TRY(profile_load_named(parser->policy, use->setting.text, err));
+		if (option_id(use->setting.option) == OPTION_CONFIG)
+			TRY(profile_load_file(parser->policy, use->setting.text, err));
+	}
+	LIST_EACH(use, parser->uses) {
+		if (use->turns_off)
+			policy_turn_off(parser->policy, option_id(use->setting.option));
+		else
+			TRY(policy_add_setting(parser->policy, use->setting, err));
+	}
+	return 0;
 }
 
 int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
@@ -136,6 +162,9 @@ int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
 			break;
 		TRY(read_argument(&parser, argument, err));
 	}
+	TRY(apply_uses(&parser, err));
+	if (*parser.next && !policy_get(policy, OPTION_APPEND))
+		policy->command = (text_list){0};
 	for (; *parser.next; parser.next++)
 		LIST_ADD(&policy->arena, policy->command, *parser.next);
 	return 0;

@@ -12,10 +12,24 @@ enum option_id {
 	OPTION_DEVICE,
 	OPTION_RO_AT,
 	OPTION_RW_AT,
+	OPTION_RO_TRY,
+	OPTION_RW_TRY,
+	OPTION_SCRATCH,
 	OPTION_TMPFS,
 	OPTION_SYMLINK,
 	OPTION_ROOT,
 	OPTION_HOME,
+
+	OPTION_HIDE,
+	OPTION_PROTECT,
+	OPTION_PROTECT_GIT,
+	OPTION_HIDE_SOCKETS,
+	OPTION_ACCEPT_WEAK_COVERS,
+
+	OPTION_DENY_EXEC,
+	OPTION_ALLOW_EXEC,
+	OPTION_KILL_ON_EXEC,
+	OPTION_ACCEPT_SHARED_BINARY,
 
 	OPTION_CHDIR,
 	OPTION_ENV,
@@ -52,6 +66,16 @@ enum option_id {
 	OPTION_NEST,
 	OPTION_DEVEL,
 	OPTION_MULTIARCH,
+	OPTION_ALLOW_SYSCALL,
+	OPTION_DENY_SYSCALL,
+	OPTION_ALLOW_SOCKET,
+	OPTION_DENY_SOCKET,
+
+	/* The rest are for the command line only. */
+	OPTION_PROFILE_KEYS,
+	OPTION_PROFILE = OPTION_PROFILE_KEYS,
+	OPTION_CONFIG,
+	OPTION_APPEND,
 
 	OPTION_COUNT
 };
@@ -90,6 +114,11 @@ struct setting {
 	int64_t number; /* What TEXT means, for options that take a number, a duration or a choice.
 			 */
 	const struct bus_policy *bus; /* What the file holds, for options that name a bus policy. */
+	const char *source;	      /* The profile that it came from, or NULL. */
+	/* These have no flag, and come only from profiles. */
+	bool unsets;	  /* A variable. */
+	bool is_optional; /* A share. */
+	bool devices;	  /* A share. */
 };
 
 struct option {
@@ -103,6 +132,7 @@ struct option {
 	const char *alias;
 	const struct option *implies; /* The service that it configures, and so asks for. */
 	char letter;
+	bool takes_number;    /* In a profile, its value may be a JSON number. */
 	bool is_service;      /* --try takes its name. */
 	bool names_host_path; /* Its first value is looked up on the host. */
 	bool names_place;     /* Its last value is a path inside. */

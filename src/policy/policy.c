@@ -7,9 +7,15 @@
 int policy_add(struct policy *policy, enum option_id id, const char *text, const char *second,
 	       struct error *err)
 {
-	const struct option *option = &option_table[id];
-	struct setting setting = {.option = option, .text = text, .second = second};
+	return policy_add_setting(policy, (struct setting){&option_table[id], text, second}, err);
+}
 
+int policy_add_setting(struct policy *policy, struct setting setting, struct error *err)
+{
+	const struct option *option = setting.option;
+	enum option_id id = option_id(option);
+
+	setting.source = policy->source;
 	if (++policy->setting_count > POLICY_MAX_SETTINGS) {
 		error_set(err, E2BIG, "--%s: more than %d rules", option->name,
 			  POLICY_MAX_SETTINGS);
@@ -81,8 +87,9 @@ int policy_id_method(const struct policy *policy, enum id_method *method, struct
 
 const char *policy_describe(struct arena *arena, const struct setting *setting)
 {
-	return arena_format(arena, "--%s%s%s%s%s", setting->option->name, setting->text ? " " : "",
-			    setting->text ? text_quote(arena, setting->text) : "",
-			    setting->second ? " " : "",
-			    setting->second ? text_quote(arena, setting->second) : "");
+	return arena_format(
+		arena, "%s%s%s%s%s%s%s", setting->source ? setting->source : "",
+		setting->source ? ": " : "--", setting->option->name, setting->text ? " " : "",
+		setting->text ? text_quote(arena, setting->text) : "", setting->second ? " " : "",
+		setting->second ? text_quote(arena, setting->second) : "");
 }

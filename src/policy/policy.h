@@ -15,6 +15,9 @@ struct policy {
 	bool turned_off[OPTION_COUNT];
 	size_t setting_count;
 	text_list command; /* Empty for the user's shell. */
+	text_list
+		profiles; /* Those loaded: the real paths of files, and other words for the rest. */
+	const char *source; /* The profile that is being loaded. */
 };
 
 #define AUTO_POLICY __attribute__((cleanup(policy_free)))
@@ -23,6 +26,7 @@ struct policy {
 /* Validates one use of an option and merges it in. The texts must outlive the policy. */
 int policy_add(struct policy *policy, enum option_id id, const char *text, const char *second,
 	       struct error *err);
+int policy_add_setting(struct policy *policy, struct setting setting, struct error *err);
 void policy_turn_off(struct policy *policy, enum option_id id);
 void policy_free(struct policy *policy);
 
@@ -35,5 +39,5 @@ const struct setting *policy_service(const struct policy *policy, enum option_id
 /* How the command gets its UID: IDS_CALLER, unless --identity or --user is given. */
 int policy_id_method(const struct policy *policy, enum id_method *method, struct error *err);
 
-/* The setting as the user would type it: "--ro-at ./data /data". */
+/* The setting as the user would type it: "--ro-at ./data /data", or "profile ci: rw .". */
 const char *policy_describe(struct arena *arena, const struct setting *setting);

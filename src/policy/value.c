@@ -2,9 +2,13 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <seccomp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/socket.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "policy/bus.h"
 #include "policy/json.h"
@@ -85,36 +89,36 @@ int value_duration(struct arena *arena, struct setting *setting, struct error *e
 	return error_remedy(err, "write seconds, or a number and ms, s, m, h or d: 30, 1.5s, 5m");
 }
 
-static int refuse_choice(struct arena *arena, const text_list *choices, struct error *err)
+text_list value_choices(struct arena *arena, const struct option *option)
 {
-	error_set(err, EINVAL, "not one of the choices");
-	return error_remedy(err, "choose from %s", text_join(arena, choices, ", "));
+	text_list choices = {0};
+
+	if (option->parse == value_choice)
+		return text_split(arena, option->placeholder, "|");
+	for (size_t i = 0; option->parse == value_service && i < OPTION_COUNT; i++)
+		if (option_table[i].is_service)
+			LIST_ADD(arena, choices, option_table[i].name);
+	return choices;
 }
 
 int value_choice(struct arena *arena, struct setting *setting, struct error *err)
 {
-	text_list choices = text_split(arena, setting->option->placeholder, "|");
+	text_list choices = value_choices(arena, setting->option);
 	const char **chosen = text_find(&choices, setting->text);
 
-	if (!chosen)
-		return refuse_choice(arena, &choices, err);
-	setting->number = chosen - choices.items;
-	return 0;
+	if (chosen) {
+		setting->number = chosen - choices.items;
+		return 0;
+	}
+	error_set(err, EINVAL, "not one of the choices");
+	return error_remedy(err, "choose from %s", text_join(arena, &choices, ", "));
 }
 
 int value_service(struct arena *arena, struct setting *setting, struct error *err)
 {
-	const struct option *service = option_find(setting->text);
-	text_list choices = {0};
-
-	if (service && service->is_service) {
-		setting->number = option_id(service);
-		return 0;
-	}
-	for (size_t i = 0; i < OPTION_COUNT; i++)
-		if (option_table[i].is_service)
-			LIST_ADD(arena, choices, option_table[i].name);
-	return refuse_choice(arena, &choices, err);
+	TRY(value_choice(arena, setting, err));
+	setting->number = option_id(option_find(setting->text));
+	return 0;
 }
 
 int value_bus_name(struct arena *arena, struct setting *setting, struct error *err)
@@ -127,6 +131,8 @@ int value_bus_policy(struct arena *arena, struct setting *setting, struct error 
 	struct bus_policy *policy = arena_alloc(arena, sizeof(*policy));
 	AUTO_JSON cJSON *object = NULL;
 
+	if (setting->bus)
+		return 0;
 	setting->bus = policy;
 	TRY(check_path(setting->text, err));
 	TRY(json_read(setting->text, &object, err));
@@ -152,4 +158,53 @@ int value_account(struct arena *arena, struct setting *setting, struct error *er
 		return 0;
 	error_set(err, EINVAL, "not the name of an account");
 	return error_remedy(err, "give one that `getent passwd` lists");
+}
+
+int value_command(struct arena *arena, struct setting *setting, struct error *err)
+{
+	text_list words = text_split(arena, setting->text, " \t");
+
+	if (words.count > 0 && strlen(setting->text) < PATH_MAX && !strpbrk(words.items[0], "*?") &&
+	    *path_name(words.items[0]))
+		return 0;
+	error_set(err, EINVAL, "not a command");
+	return error_remedy(
+		err, "name one program, without wildcards, and perhaps its arguments: 'git push'");
+}
+
+int value_system_call(struct arena *arena, struct setting *setting, struct error *err)
+{
+	setting->number = seccomp_syscall_resolve_name(setting->text);
+	if (setting->number != __NR_SCMP_ERROR)
+		return 0;
+	if (text_equal(setting->text, "TIOCSTI") || text_equal(setting->text, "TIOCLINUX"))
+		return error_set(err, EPERM,
+				 "that request of ioctl is always refused, and cannot be allowed");
+	error_set(err, EINVAL, "libseccomp knows no such system call");
+	return error_remedy(err, "man 2 syscalls lists them");
+}
+
+int value_socket_family(struct arena *arena, struct setting *setting, struct error *err)
+{
+	static const char *const names[] = {[AF_UNIX] = "unix",	      [AF_INET] = "inet",
+					    [AF_INET6] = "inet6",     [AF_KEY] = "key",
+					    [AF_NETLINK] = "netlink", [AF_PACKET] = "packet",
+					    [AF_RDS] = "rds",	      [AF_CAN] = "can",
+					    [AF_TIPC] = "tipc",	      [AF_BLUETOOTH] = "bluetooth",
+					    [AF_ALG] = "alg",	      [AF_NFC] = "nfc",
+					    [AF_VSOCK] = "vsock",     [AF_QIPCRTR] = "qipcrtr",
+					    [AF_SMC] = "smc",	      [AF_XDP] = "xdp"};
+	const char *name = setting->text + (strncasecmp(setting->text, "AF_", 3) == 0 ? 3 : 0);
+	text_list known = {0};
+
+	if (text_to_number(name, 63, &setting->number))
+		return 0;
+	for (setting->number = 0; setting->number < (int64_t)COUNT_OF(names); setting->number++) {
+		if (names[setting->number] && strcasecmp(names[setting->number], name) == 0)
+			return 0;
+		if (names[setting->number])
+			LIST_ADD(arena, known, names[setting->number]);
+	}
+	error_set(err, EINVAL, "not a family of sockets");
+	return error_remedy(err, "give its number, or one of %s", text_join(arena, &known, ", "));
 }

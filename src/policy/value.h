@@ -22,3 +22,11 @@ int value_bus_policy(struct arena *arena, struct setting *setting, struct error 
 int value_application(struct arena *arena, struct setting *setting, struct error *err);
 int value_identity(struct arena *arena, struct setting *setting, struct error *err);
 int value_account(struct arena *arena, struct setting *setting, struct error *err);
+int value_command(struct arena *arena, struct setting *setting, struct error *err);
+
+/* The numbers are libseccomp's for the call, and the kernel's for the family. */
+int value_system_call(struct arena *arena, struct setting *setting, struct error *err);
+int value_socket_family(struct arena *arena, struct setting *setting, struct error *err);
+
+/* The words that an option takes, if it takes only those. */
+text_list value_choices(struct arena *arena, const struct option *option);

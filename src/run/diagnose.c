@@ -105,6 +105,27 @@ static int explain_not_found(struct facts *facts, const struct plan *plan, struc
 	return suggest_sharing(facts, unshared, err);
 }
 
+static void explain_denied(struct facts *facts, const struct plan *plan, struct error *err)
+{
+	const char *name = plan->command.items[0];
+	const char *path = plan_variable(plan, "PATH");
+	text_list directories =
+		text_split(&facts->arena, strchr(name, '/') || !path ? plan->directory : path, ":");
+
+	LIST_EACH(directory, directories) {
+		const char *inside = resolve_inside(
+			&facts->arena, plan,
+			name[0] == '/' ? name : path_join(&facts->arena, *directory, name));
+		const struct mount_op *holder = inside ? tree_holder(&plan->mounts, inside) : NULL;
+
+		if (holder && holder->kind == MOUNT_HIDDEN) {
+			error_set(err, EACCES, "cannot run %s: refused by %s", name,
+				  holder->origin);
+			error_classify(err, ERROR_EXEC);
+		}
+	}
+}
+
 int diagnose_failure(struct facts *facts, const struct plan *plan, struct error *err)
 {
 	if (err->kind == ERROR_NAMESPACES) {
@@ -114,6 +135,8 @@ int diagnose_failure(struct facts *facts, const struct plan *plan, struct error 
 	} else if (err->kind == ERROR_EXEC && err->code == ENOENT) {
 		explain_not_found(facts, plan, err);
 		error_classify(err, ERROR_EXEC);
+	} else if (err->kind == ERROR_EXEC && err->code == EACCES) {
+		explain_denied(facts, plan, err);
 	}
 	return -err->code;
 }

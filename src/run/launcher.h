@@ -8,6 +8,7 @@
 #include "run/bus.h"
 #include "run/run.h"
 #include "run/shim.h"
+#include "run/watch.h"
 
 struct launcher {
 	const struct run_request *request;
@@ -15,6 +16,8 @@ struct launcher {
 	struct sandbox sandbox;
 	struct shim shim;
 	struct bus_proxy bus;
+	struct watch watch;
+	int mount_namespace;
 	int wayland_lifeline;
 	int signals;
 	bool has_exited;
@@ -33,6 +36,8 @@ int launcher_run(const struct run_request *request, const struct plan *plan,
 
 /* Takes it as far as the command's start, in start.c. */
 int launcher_start(struct launcher *launcher, struct error *err);
+/* Says which command rule, by the number in a MESSAGE_DENIED, has refused an exec. */
+void launcher_report_denial(const struct launcher *launcher, int number);
 
 /* Job control, in job.c. */
 

@@ -35,6 +35,14 @@ static int apply_host_op(const struct plan *plan, const struct host_op *op, stru
 	return subuid_make_home(&plan->ids, op->path, err);
 }
 
+static int make_plan(const struct policy *policy, struct facts *facts, struct plan *plan,
+		     struct error *err)
+{
+	TRY(plan_build(policy, facts, plan, err));
+	TRY(probe_covers(policy, plan, facts, err));
+	return plan_cover(policy, facts, plan, err);
+}
+
 /* Whether root's shares can be ID-mapped shows only in trying. If not, the plan changes. */
 static int plan_without_id_mapping(const struct policy *policy, struct facts *facts,
 				   struct plan *plan, struct error *err)
@@ -43,7 +51,7 @@ static int plan_without_id_mapping(const struct policy *policy, struct facts *fa
 		return -err->code;
 	facts->root.obstacle = arena_text(&facts->arena, err->text);
 	plan_free(plan);
-	return plan_build(policy, facts, plan, err);
+	return make_plan(policy, facts, plan, err);
 }
 
 static int run_plan(const struct run_request *request, struct plan *plan,
@@ -72,7 +80,7 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 	AUTO_PLAN struct plan plan = {0};
 
 	TRY(probe_facts(request->policy, &facts, err));
-	TRY(plan_build(request->policy, &facts, &plan, err));
+	TRY(make_plan(request->policy, &facts, &plan, err));
 	if (run_plan(request, &plan, outcome, err) < 0 &&
 	    (plan_without_id_mapping(request->policy, &facts, &plan, err) < 0 ||
 	     run_plan(request, &plan, outcome, err) < 0))
@@ -89,7 +97,7 @@ int run_foresee(const struct policy *policy, struct facts *facts, struct plan *p
 		struct error *err)
 {
 	TRY(probe_facts(policy, facts, err));
-	TRY(plan_build(policy, facts, plan, err));
+	TRY(make_plan(policy, facts, plan, err));
 	if (ids_rehearse(plan, err) == 0 || err->kind != ERROR_ID_MAPPING)
 		return 0;
 	return plan_without_id_mapping(policy, facts, plan, err);

@@ -17,6 +17,7 @@
 #include "base/message.h"
 #include "base/socket.h"
 #include "base/text.h"
+#include "ns/amend.h"
 #include "plan/codec.h"
 
 enum {
@@ -55,14 +56,15 @@ static int move_above(int *fd, int floor)
 	return *fd;
 }
 
-static int receive_descriptors(int *socket, struct spawn_request *request, struct error *err)
+static int receive_descriptors(int *socket, int *control, struct spawn_request *request,
+			       struct error *err)
 {
 	struct message message;
 	int highest = STDERR_FILENO;
 
 	LIST_EACH(fd, request->plan->kept_fds)
 		highest = MAX(highest, *fd);
-	if (move_above(socket, highest) < 0)
+	if (move_above(socket, highest) < 0 || move_above(control, highest) < 0)
 		return error_errno(err, "cannot make room for descriptor %d", highest);
 	for (;;) {
 		TRY(message_receive(*socket, &message, err));
@@ -78,13 +80,28 @@ static int receive_descriptors(int *socket, struct spawn_request *request, struc
 	}
 }
 
-static void outlive_init(int socket, pid_t init)
+static int obey_launcher(const struct plan *plan, int control)
+{
+	struct message message;
+	struct error err;
+
+	TRY(message_receive(control, &message, &err));
+
+	AUTO_CLOSE int namespace = message.fd;
+
+	if (amend_covers(plan, namespace, (enum mount_repin)message.value, &err) < 0)
+		return message_send_failure(control, &err);
+	return message_send(control, MESSAGE_AMEND, 0);
+}
+
+static void outlive_init(const struct plan *plan, int socket, int control, pid_t init)
 {
 	AUTO_CLOSE int process = pidfd_open(init, 0);
-	struct pollfd polled[] = {{process, POLLIN}, {socket, POLLRDHUP}};
+	struct pollfd polled[] = {{process, POLLIN}, {socket, POLLRDHUP}, {control, POLLIN}};
 
-	if (process >= 0)
-		TEMP_FAILURE_RETRY(poll(polled, COUNT_OF(polled), -1));
+	while (process >= 0 && TEMP_FAILURE_RETRY(poll(polled, COUNT_OF(polled), -1)) > 0 &&
+	       polled[2].revents && obey_launcher(plan, control) == 0)
+		;
 
 	int status = ns_destroy(&(struct sandbox){init, -1});
 
@@ -96,6 +113,8 @@ static int serve(int *socket, struct error *err)
 {
 	AUTO_PLAN struct plan plan = {0};
 	struct spawn_request request = {&plan, .import = -1, .output = -1};
+	AUTO_CLOSE int control = -1;
+	AUTO_CLOSE int launchers_end = -1;
 	pid_t init = 0;
 	int flags = 0;
 
@@ -104,14 +123,17 @@ static int serve(int *socket, struct error *err)
 	request.leads_group = flags & SHIM_LEADS_GROUP;
 	if (flags & SHIM_DETACHES && daemon(0, 0) < 0)
 		return error_errno(err, "the shim cannot detach");
-	message_send(*socket, MESSAGE_SHIM, getpid());
-	TRY(receive_descriptors(socket, &request, err));
+	if (socket_pair(&control, &launchers_end) < 0)
+		return error_errno(err, "the shim cannot make a socket");
+	message_send_fd(*socket, MESSAGE_SHIM, getpid(), launchers_end);
+	fd_close(&launchers_end);
+	TRY(receive_descriptors(socket, &control, &request, err));
 	TRY(ns_spawn_on(&request, *socket, &init, err));
 	message_send(*socket, MESSAGE_INIT, init);
 	/* A pipe must see its end when the command closes it. */
-	fd_close_others(socket, 1);
+	fd_close_others((int[]){*socket, control}, 2);
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
-	outlive_init(*socket, init);
+	outlive_init(&plan, *socket, control, init);
 	return 0;
 }
 

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "mount/mount.h"
 #include "ns/spawn.h"
 
 #define SHIM_ADDRESS "@fortify-%.16s"
@@ -25,11 +26,14 @@ enum {
 struct shim {
 	pid_t switcher;
 	pid_t pid;
+	int control; /* Once PID is known. */
 };
 
 /* Like ns_spawn(), but init's PID comes later, as MESSAGE_INIT. shim_destroy() must follow. */
 int shim_spawn(const struct spawn_request *request, struct shim *shim, struct sandbox *sandbox,
 	       struct error *err);
+/* Has the shim call amend_covers(). */
+int shim_amend(const struct shim *shim, int namespace, enum mount_repin repin, struct error *err);
 void shim_destroy(struct shim *shim, struct sandbox *sandbox);
 
 /* The shim's side. Fails only if it cannot tell the launcher. */

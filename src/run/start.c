@@ -95,6 +95,12 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case MESSAGE_INIT:
 		launcher->sandbox.init = message->value;
 		return 0;
+	case MESSAGE_NAMESPACE:
+		fd_replace(&launcher->mount_namespace, fd_take(&message->fd));
+		return 0;
+	case MESSAGE_DENIED:
+		launcher_report_denial(launcher, message->value);
+		return 0;
 	case MESSAGE_LISTENER:
 		if (wayland_serve(launcher->plan, message->fd, &launcher->wayland_lifeline, err) <
 		    0)

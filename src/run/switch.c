@@ -131,6 +131,18 @@ static int send_descriptors(const struct spawn_request *request, int socket)
 	return message_send(socket, MESSAGE_PROCEED, 0);
 }
 
+static int meet_shim(struct shim *shim, int socket, struct error *err)
+{
+	struct message message;
+
+	TRY(message_receive(socket, &message, err));
+	if (message.type != MESSAGE_SHIM || message.fd < 0)
+		return error_set(err, EPROTO, "the shim did not take the plan");
+	shim->pid = message.value;
+	shim->control = message.fd;
+	return 0;
+}
+
 static int hand_over(const struct spawn_request *request, const char *ticket, struct shim *shim,
 		     int socket, struct error *err)
 {
@@ -153,7 +165,7 @@ static int hand_over(const struct spawn_request *request, const char *ticket, st
 				    (detaches ? SHIM_DETACHES : 0),
 			    file) < 0)
 		return error_errno(err, "cannot hand the plan to the shim");
-	TRY(message_expect_value(socket, MESSAGE_SHIM, &shim->pid, err));
+	TRY(meet_shim(shim, socket, err));
 	if (detaches)
 		reap_switcher(shim);
 	if (send_descriptors(request, socket) < 0)
@@ -207,6 +219,13 @@ int shim_spawn(const struct spawn_request *request, struct shim *shim, struct sa
 	return error_context(err, request->plan->ids.origin);
 }
 
+int shim_amend(const struct shim *shim, int namespace, enum mount_repin repin, struct error *err)
+{
+	if (message_send_fd(shim->control, MESSAGE_AMEND, repin, namespace) < 0)
+		return error_errno(err, "cannot reach the shim");
+	return message_expect(shim->control, MESSAGE_AMEND, NULL, err);
+}
+
 void shim_destroy(struct shim *shim, struct sandbox *sandbox)
 {
 	/* We may not signal another UID. The shim takes this as the order, and hangs up when it is
@@ -215,6 +234,8 @@ void shim_destroy(struct shim *shim, struct sandbox *sandbox)
 		TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = sandbox->socket}, 1, -1));
 	fd_close(&sandbox->socket);
 	reap_switcher(shim);
-	if (shim->pid > 0)
-		TEMP_FAILURE_RETRY(waitpid(shim->pid, NULL, 0));
+	if (shim->pid <= 0)
+		return;
+	fd_close(&shim->control);
+	TEMP_FAILURE_RETRY(waitpid(shim->pid, NULL, 0));
 }

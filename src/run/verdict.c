@@ -10,40 +10,6 @@
 #include "ops/resolve.h"
 #include "plan/tree.h"
 
-/* The text of the link at PATH inside, be it the plan's or one in a share; otherwise NULL. */
-static const char *link_at(struct arena *arena, const struct plan *plan, const char *path)
-{
-	const struct mount_op *op = tree_at(&plan->mounts, path);
-	const char *host = tree_host_path(arena, &plan->mounts, path);
-
-	if (op)
-		return op->kind == MOUNT_SYMLINK ? op->source : NULL;
-	return host ? resolve_read_link(arena, host) : NULL;
-}
-
-static const char *follow_links(struct arena *arena, const struct plan *plan, const char *rest)
-{
-	const char *reached = "/";
-
-	for (int hops = 0; *(rest += strspn(rest, "/"));) {
-		size_t size = strcspn(rest, "/");
-		const char *next =
-			path_clean(arena, path_join(arena, reached, arena_copy(arena, rest, size)));
-		const char *link = link_at(arena, plan, next);
-
-		rest += size;
-		if (!link) {
-			reached = next;
-			continue;
-		}
-		if (++hops > PATH_MAX_LINKS)
-			return NULL;
-		rest = arena_format(arena, "%s%s", link, rest);
-		reached = link[0] == '/' ? "/" : reached;
-	}
-	return reached;
-}
-
 /* Whether set-up makes PATH, for an op or on the way to one. */
 static bool is_made(const struct plan *plan, const char *path)
 {
@@ -63,7 +29,9 @@ static void judge(struct arena *arena, const struct plan *plan, struct verdict *
 	verdict->rule = holder ? holder->origin : ORIGIN_DEFAULT;
 	verdict->access = writable ? "read-write" : "read-only";
 	verdict->is_missing = host && !made && access(host, F_OK) < 0 && errno == ENOENT;
-	if (!made && (!holder || holder->kind == MOUNT_TMPFS))
+	if (holder && holder->kind == MOUNT_HIDDEN)
+		verdict->access = "hidden";
+	else if (!made && (!holder || holder->kind == MOUNT_TMPFS))
 		verdict->access = "absent";
 }
 
@@ -80,7 +48,7 @@ int verdict_on_path(struct facts *facts, const struct plan *plan, const char *ty
 		error_set(err, EINVAL, "--path %s: not a usable path", text_quote(arena, typed));
 		return error_remedy(err, "give an absolute path of at most %d bytes", PATH_MAX - 1);
 	}
-	*verdict = (struct verdict){.path = follow_links(arena, plan, path)};
+	*verdict = (struct verdict){.path = resolve_inside(arena, plan, path)};
 	if (!verdict->path)
 		return error_set(err, ELOOP, "--path %s: %s", text_quote(arena, typed),
 				 strerror(ELOOP));

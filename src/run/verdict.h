@@ -5,7 +5,7 @@
 
 struct verdict {
 	const char *path;   /* With the links that it crosses inside followed. */
-	const char *access; /* "read-write", "read-only" or "absent". */
+	const char *access; /* "read-write", "read-only", "hidden" or "absent". */
 	const char *rule;
 	bool is_missing; /* It lies in a share, but nothing is there now. */
 };

@@ -99,3 +99,28 @@ Test(syscalls, devel_allows_debuggers)
 {
 	refused_unless("ptrace", "--devel");
 }
+
+Test(syscalls, calls_can_be_allowed_and_denied)
+{
+	prints(EXEC "attempt keyctl; " EXEC "--allow-syscall keyctl attempt keyctl", "EPERM\nok");
+	prints(EXEC "--allow-syscall keyctl --deny-syscall keyctl attempt keyctl", "EPERM");
+	prints(EXEC "--devel --deny-syscall ptrace attempt ptrace", "EPERM");
+	prints(EXEC "--deny-syscall sendmsg --deny-syscall wait4 --deny-syscall poll echo ok",
+	       "ok");
+	prints(EXEC "--allow-syscall ioctl attempt ioctl 0x5412", "EPERM");
+	exits(EXEC "--allow-syscall clone3 true", 0, "also allows nested namespaces");
+	refuses(EXEC "--allow-syscall TIOCSTI true", "cannot be allowed");
+	refuses(EXEC "--deny-syscall no_such_call true", "no such system call");
+}
+
+Test(syscalls, socket_families_can_be_allowed_and_denied)
+{
+	prints(EXEC "attempt socket 2; " EXEC "--deny-socket inet attempt socket 2", "ok\nEPERM");
+	prints(EXEC "--deny-socket unix attempt socket 1; " EXEC
+		    "--deny-socket unix attempt socket 2",
+	       "EPERM\nok");
+	prints(EXEC "attempt socket 38; " EXEC "--allow-socket alg attempt socket 40",
+	       "EPERM\nEPERM");
+	cr_assert_str_eq(succeeds(EXEC "--allow-socket AF_ALG attempt socket 38"),
+			 succeeds("attempt socket 38"));
+}

@@ -27,7 +27,9 @@ Test(filter, folding_changes_no_answer)
 		filter_program reference = {0};
 		int differences = 0;
 
-		cr_assert_eq(filter_compile_calls(&arena, features, &reference), 0);
+		cr_assert_eq(
+			filter_compile_calls(&arena, features, &(struct plan_calls){0}, &reference),
+			0);
 		for (size_t i = 0; i < COUNT_OF(abis) * COUNT_OF(starts) * 600; i++) {
 			uint32_t abi = abis[i % COUNT_OF(abis)];
 			size_t rest = i / COUNT_OF(abis);

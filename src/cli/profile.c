@@ -1,0 +1,99 @@
+/* fortify profile */
+#include "policy/profile.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/json.h"
+#include "cli/print.h"
+#include "policy/import.h"
+
+static int list(const struct invocation *invocation, const char *operand, struct error *err)
+{
+	struct arena *arena = &invocation->policy->arena;
+	profile_list profiles = profile_list_all(arena);
+
+	LIST_EACH(profile, profiles)
+		printf("%-16s %s\n", profile->name,
+		       profile->path ? text_printable(arena, profile->path) : "built in");
+	return 0;
+}
+
+static int show(const struct invocation *invocation, const char *name, struct error *err)
+{
+	AUTO_POLICY struct policy policy = {0};
+
+	TRY(profile_load_named(&policy, name, err));
+	return json_print(profile_export(&policy), err);
+}
+
+static void print_example(struct arena *arena, const struct option *option)
+{
+	text_list words = text_split(arena, option->placeholder ? option->placeholder : "", " ");
+	const char *value = arena_format(arena, "\"%s\"", text_join(arena, &words, "\", \""));
+
+	if (option_id(option) == OPTION_ENV)
+		value = "{\"NAME\": \"VALUE\", \"PASSED\": true}";
+	else if (option->shape == SHAPE_SWITCH)
+		value = "true";
+	else if (option->shape != SHAPE_VALUE)
+		value = arena_format(arena, option->shape == SHAPE_LIST ? "[%s]" : "[[%s]]", value);
+	printf("  // %-44s // %s\n", arena_format(arena, "\"%s\": %s,", option->name, value),
+	       option->help);
+}
+
+static int template(const struct invocation *invocation, const char *operand, struct error *err)
+{
+	puts("// Save this as ~/.config/fortify/profiles/NAME.json, and run fortify exec -p NAME.\n"
+	     "{\n"
+	     "  // \"extends\": [\"ci\"],\n"
+	     "  // \"command\": [\"make\", \"check\"],");
+	for (size_t i = 0; i < OPTION_PROFILE_KEYS; i++) {
+		if (option_table[i].heading)
+			printf("\n  // %s\n", option_table[i].heading);
+		print_example(&invocation->policy->arena, &option_table[i]);
+	}
+	puts("}");
+	return 0;
+}
+
+static int schema(const struct invocation *invocation, const char *operand, struct error *err)
+{
+	return json_print(profile_schema(), err);
+}
+
+static int import(const struct invocation *invocation, const char *path, struct error *err)
+{
+	const char *from = invocation->flags[0].given;
+	AUTO_POLICY struct policy policy = {0};
+	text_list remarks = {0};
+
+	if (!text_equal(from, "fence") && !text_equal(from, "srt")) {
+		error_set(err, EINVAL, "profile import: which tool's settings are these?");
+		return error_remedy(err, "add --from fence or --from srt");
+	}
+
+	int result = import_file(text_equal(from, "srt") ? IMPORT_SRT : IMPORT_FENCE, path, &policy,
+				 &remarks, err);
+
+	LIST_EACH(remark, remarks)
+		print_line(*remark);
+	return result < 0 ? result : json_print(profile_export(&policy), err);
+}
+
+const struct command command_profile = {
+	.name = "profile",
+	.usage = "list | show NAME | template | schema | import --from fence|srt FILE",
+	.summary = "List, show, start or import profiles.",
+	.flags =
+		(const struct flag[]){{"from", 0, "fence|srt", "the tool whose settings to import"},
+				      {0}},
+	.verbs = (const struct verb[]){{"list", false, list},
+				       {"show", true, show},
+				       {"template", false, template},
+				       {"schema", false, schema},
+				       {"import", true, import},
+				       {0}},
+};

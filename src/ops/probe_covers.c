@@ -1,0 +1,253 @@
+/* The paths that --hide and --protect hold for, and those that fortify protects unasked. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+#include "ops/walk.h"
+#include "plan/tree.h"
+#include "policy/profile.h"
+
+struct coverer {
+	struct facts *facts;
+	struct arena *arena;
+	const struct plan *plan;
+	const char *directory; /* What relative paths start from, inside. */
+	mount_list shares;     /* By source. */
+	mount_list moved;      /* The directories that are shared at another place. */
+	LIST(struct walk_rule) rules;
+};
+
+static void add(struct facts *facts, struct cover cover, const char *path, mode_t mode)
+{
+	cover.path = path;
+	cover.mode = mode;
+	LIST_ADD(&facts->arena, facts->covers, cover);
+}
+
+static struct host_path deepest_existing(struct facts *facts, struct host_path path)
+{
+	while (path.error && !text_equal(path.path, "/") && path.path[0] == '/')
+		path = resolve_path(&facts->arena, path_parent(&facts->arena, path.path));
+	return path;
+}
+
+/* Whether what stops the caller at DIRECTORY also stops the command, whatever it does. */
+static bool stops_command(const struct facts *facts, const struct host_path *directory)
+{
+	return facts->identity.method == IDS_CALLER && facts->caller.uid != 0 &&
+	       directory->owner != facts->caller.uid;
+}
+
+/* Where no placeholder can be made, the rule goes to what is in the way. */
+static void protect_absent(struct facts *facts, struct cover cover, const struct host_path *found)
+{
+	struct host_path above = deepest_existing(facts, *found);
+
+	if (S_ISDIR(above.mode) && access(above.path, W_OK) == 0) {
+		add(facts, cover, found->path, 0);
+		return;
+	}
+	if (S_ISDIR(above.mode) && (cover.is_implicit || stops_command(facts, &above)))
+		cover.kind = COVER_PIN;
+	else if (cover.is_implicit)
+		cover.is_optional = true;
+	add(facts, cover, above.path, above.mode);
+}
+
+static void cover_closed(struct facts *facts, struct cover cover, const struct host_path *found)
+{
+	struct host_path above = deepest_existing(facts, *found);
+
+	/* Its owner could open it again. Another UID's path is looked up by init. */
+	if (above.owner == facts->caller.uid)
+		add(facts, cover, above.path, above.mode);
+	else if (!stops_command(facts, &above) && !cover.is_implicit)
+		add(facts, cover, found->path, S_IFDIR);
+}
+
+void probe_cover(struct facts *facts, struct cover cover, const struct host_path *found)
+{
+	struct cover link_cover = cover;
+
+	link_cover.kind = COVER_PROTECT;
+	link_cover.is_optional |= cover.kind == COVER_HIDE;
+	LIST_EACH(link, found->links)
+		add(facts, link_cover, link->path, S_IFLNK);
+	if (!found->error) {
+		add(facts, cover, found->path, found->mode);
+	} else if (found->error == ENOENT || found->error == ENOTDIR) {
+		if (cover.kind == COVER_PROTECT && !cover.is_optional)
+			protect_absent(facts, cover, found);
+	} else if (found->error == EACCES) {
+		cover_closed(facts, cover, found);
+	} else if (found->error != ELOOP && !cover.is_implicit) {
+		cover.error = found->error;
+		add(facts, cover, found->path, 0);
+	}
+}
+
+/* NULL if it is not there. */
+static const char *inside_path(struct coverer *coverer, const char *typed)
+{
+	const char *path = path_absolute(coverer->arena, typed, coverer->directory,
+					 coverer->facts->caller.home);
+
+	return path ? resolve_inside(coverer->arena, coverer->plan, path) : NULL;
+}
+
+/* A path may mean one thing on the host and another inside. The rule holds for both. */
+static void cover_typed(struct coverer *coverer, struct cover cover, const char *typed)
+{
+	const mount_list *ops = &coverer->plan->mounts;
+	struct host_path found = resolve_typed(coverer->facts, typed);
+
+	LIST_EACH(link, found.links)
+		if (text_equal(link->path, "/proc/self") && !cover.is_optional)
+			found.error = ENOTUNIQ;
+	probe_cover(coverer->facts, cover, &found);
+	if (found.links.count == 0 &&
+	    text_equal(tree_host_path(coverer->arena, ops, found.path), found.path))
+		return;
+
+	const char *inside = inside_path(coverer, typed);
+	const char *host = inside ? tree_host_path(coverer->arena, ops, inside) : NULL;
+
+	if (host && !text_equal(host, found.path)) {
+		found = resolve_path(coverer->arena, host);
+		probe_cover(coverer->facts, cover, &found);
+	} else if (inside && !host && !cover.is_optional) {
+		cover.is_inside = true;
+		add(coverer->facts, cover, inside, found.mode);
+	}
+}
+
+static void add_rule(struct coverer *coverer, const struct setting *setting, enum cover_kind kind)
+{
+	struct cover *cover = arena_alloc(coverer->arena, sizeof(*cover));
+	struct pattern pattern = pattern_parse(coverer->arena, setting->text);
+	const char *shallowest = pattern_shallowest(coverer->arena, &pattern);
+
+	*cover = (struct cover){kind, .origin = policy_describe(coverer->arena, setting)};
+	if (shallowest)
+		cover_typed(coverer, *cover, shallowest);
+	cover->is_optional = true;
+	if (strchr(setting->text, '\\'))
+		cover_typed(coverer, *cover, setting->text);
+	if (pattern.parts.count > 0)
+		LIST_ADD(coverer->arena, coverer->rules, (struct walk_rule){pattern, cover});
+}
+
+static bool may_enter(void *context, const char *path)
+{
+	const struct coverer *coverer = context;
+
+	return !text_equal(path, "/proc") &&
+	       (tree_holder(&coverer->shares, path) || tree_first_beneath(&coverer->shares, path));
+}
+
+/* A directory that cannot be searched for matches is covered whole. */
+static void cover_match(void *context, const struct walk_rule *rule, const char *path, int error)
+{
+	const struct coverer *coverer = context;
+	struct host_path found = resolve_path(coverer->arena, path);
+
+	if (error != EACCES || !stops_command(coverer->facts, &found) || access(path, X_OK) == 0)
+		probe_cover(coverer->facts, *(const struct cover *)rule->owner, &found);
+}
+
+static void walk_from_base(struct coverer *coverer, const struct walk_rule *rules, size_t count)
+{
+	const struct walk walk = {rules, count, true, coverer, may_enter, cover_match};
+	struct host_path base = resolve_typed(coverer->facts, rules->pattern.base);
+	const char *inside = inside_path(coverer, rules->pattern.base);
+	const char *host =
+		inside ? tree_host_path(coverer->arena, &coverer->plan->mounts, inside) : NULL;
+
+	if (base.error)
+		for (size_t i = 0; i < count; i++)
+			probe_cover(coverer->facts, *(const struct cover *)rules[i].owner, &base);
+	else
+		walk_patterns(&walk, base.path, "");
+	if (host && !text_equal(host, base.path))
+		walk_patterns(&walk, host, "");
+	LIST_EACH(op, coverer->moved) {
+		const char *above = inside ? path_beneath(op->target, inside) : NULL;
+
+		if (above && *above)
+			walk_patterns(&walk, op->source, above);
+	}
+}
+
+static int compare_bases(const void *left, const void *right)
+{
+	return strcmp(((const struct walk_rule *)left)->pattern.base,
+		      ((const struct walk_rule *)right)->pattern.base);
+}
+
+static void walk_rules(struct coverer *coverer)
+{
+	struct walk_rule *rules = coverer->rules.items;
+	size_t count = coverer->rules.count;
+
+	if (count == 0)
+		return;
+	coverer->shares = tree_by_source(coverer->arena, &coverer->plan->mounts);
+	LIST_EACH(op, coverer->plan->mounts)
+		if (op->kind == MOUNT_BIND && op->is_directory &&
+		    !text_equal(op->source, op->target))
+			LIST_ADD(coverer->arena, coverer->moved, *op);
+	qsort(rules, count, sizeof(*rules), compare_bases);
+	for (size_t first = 0, end = 1; first < count; end++) {
+		if (end < count && compare_bases(&rules[first], &rules[end]) == 0)
+			continue;
+		walk_from_base(coverer, &rules[first], end - first);
+		first = end;
+	}
+}
+
+/* A sandbox that could edit a profile would choose the rules of its next run. */
+static void protect_profiles(const struct policy *policy, struct facts *facts)
+{
+	struct cover cover = {COVER_PROTECT, .origin = "fortify's profiles", .is_implicit = true};
+	text_list directories = profile_directories(&facts->arena);
+
+	LIST_EACH(directory, directories) {
+		struct host_path found = resolve_typed(facts, *directory);
+
+		probe_cover(facts, cover, &found);
+	}
+	cover.is_optional = true;
+	LIST_EACH(path, policy->profiles)
+		if (**path == '/')
+			add(facts, cover, *path, S_IFREG);
+}
+
+int probe_covers(const struct policy *policy, const struct plan *plan, struct facts *facts,
+		 struct error *err)
+{
+	struct coverer coverer = {facts, &facts->arena, plan, facts->caller.directory};
+	const char *shared = coverer.directory ? tree_inside_path(coverer.arena, &plan->mounts,
+								  coverer.directory)
+					       : NULL;
+	bool writes = false;
+
+	coverer.directory = shared ? shared : coverer.directory;
+	facts->covers.count = 0;
+	POLICY_EACH(setting, policy, OPTION_HIDE)
+		add_rule(&coverer, setting, COVER_HIDE);
+	POLICY_EACH(setting, policy, OPTION_PROTECT)
+		add_rule(&coverer, setting, COVER_PROTECT);
+	walk_rules(&coverer);
+	LIST_EACH(op, plan->mounts)
+		writes |= tree_writes_host(op);
+	if (writes)
+		protect_profiles(policy, facts);
+	probe_programs(policy, plan, facts);
+	return facts->git.top ? probe_git_covers(policy, facts, err) : 0;
+}

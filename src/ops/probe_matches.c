@@ -1,0 +1,66 @@
+/* What --ro-try and --rw-try match. */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+#include "ops/walk.h"
+
+struct search {
+	struct facts *facts;
+	const char *base;
+};
+
+static void add_named(struct facts *facts, const struct setting *setting, const char *typed)
+{
+	struct host_path host = resolve_typed(facts, typed);
+
+	if (host.error != ENOENT && host.error != ENOTDIR && host.error != ENAMETOOLONG)
+		LIST_ADD(&facts->arena, facts->share_matches, (struct share_match){setting, host});
+}
+
+/* A link that only a wildcard names must not bring in what lies elsewhere. */
+static void add_found(void *context, const struct walk_rule *rule, const char *path, int error)
+{
+	const struct search *search = context;
+	struct facts *facts = search->facts;
+	struct host_path host = resolve_path(&facts->arena, path);
+
+	if (!error && !host.error && path_beneath(host.path, search->base) && !S_ISCHR(host.mode) &&
+	    !S_ISBLK(host.mode))
+		LIST_ADD(&facts->arena, facts->share_matches,
+			 (struct share_match){rule->owner, host});
+}
+
+static void match(struct facts *facts, const struct setting *setting)
+{
+	struct walk_rule rule = {pattern_parse(&facts->arena, setting->text), setting};
+
+	if (rule.pattern.parts.count == 0)
+		add_named(facts, setting, rule.pattern.base);
+	if (!text_equal(rule.pattern.base, setting->text))
+		add_named(facts, setting, setting->text);
+	if (rule.pattern.parts.count == 0)
+		return;
+
+	struct host_path base = resolve_typed(facts, rule.pattern.base);
+	struct search search = {facts, base.path};
+	size_t first = facts->share_matches.count;
+
+	if (S_ISDIR(base.mode))
+		walk_patterns(&(struct walk){&rule, 1, .context = &search, .found = add_found},
+			      base.path, "");
+	for (size_t i = first; i < facts->share_matches.count; i++)
+		LIST_EACH(link, base.links)
+			LIST_ADD(&facts->arena, facts->share_matches.items[i].host.links, *link);
+}
+
+void probe_matches(const struct policy *policy, struct facts *facts)
+{
+	POLICY_EACH(setting, policy, OPTION_RO_TRY)
+		match(facts, setting);
+	POLICY_EACH(setting, policy, OPTION_RW_TRY)
+		match(facts, setting);
+}

@@ -1,0 +1,114 @@
+/* Command rules. A whole program is refused by hiding its file; the rest is left to the guard. */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "plan/planner.h"
+
+enum {
+	NAMES_SHOWN = 3
+};
+
+static struct command_rule read_rule(struct planner *planner, const struct setting *setting,
+				     enum command_action action)
+{
+	text_list words = text_split(planner->arena, setting->text, " \t");
+
+	return (struct command_rule){action,
+				     path_name(words.items[0]),
+				     {words.items + 1, words.count - 1},
+				     .origin = policy_describe(planner->arena, setting)};
+}
+
+static text_list programs_of(struct planner *planner, enum option_id id)
+{
+	text_list names = {0};
+
+	POLICY_EACH(setting, planner->policy, id)
+		LIST_ADD(planner->arena, names, read_rule(planner, setting, COMMAND_DENY).program);
+	text_sort(&names);
+	return names;
+}
+
+static void warn_of_sharers(struct planner *planner, const struct command_rule *rule,
+			    const text_list *sharers)
+{
+	struct arena *arena = planner->arena;
+	text_list shown = {sharers->items,
+			   sharers->count < NAMES_SHOWN ? sharers->count : NAMES_SHOWN};
+	size_t more = sharers->count - shown.count;
+
+	planner_warn(
+		planner,
+		arena_format(
+			arena,
+			"%s also blocks %s%s, since they are one file; --accept-shared-binary %s blocks only that name",
+			rule->origin, text_join(arena, &shown, ", "),
+			more ? arena_format(arena, " and %zu more (-v lists all)", more) : "",
+			text_quote(arena, rule->program)));
+	if (more)
+		LIST_ADD(arena, planner->plan->notes,
+			 arena_format(arena, "%s also blocks %s", rule->origin,
+				      text_join(arena, sharers, ", ")));
+}
+
+static void hide_program(struct planner *planner, const struct command_rule *rule,
+			 const struct program_facts *program)
+{
+	LIST_EACH(path, program->paths)
+		LIST_ADD(planner->arena, planner->covers,
+			 (struct cover){COVER_HIDE, *path, rule->origin, .mode = S_IFREG,
+					.is_program = true});
+	if (program->sharers.count > 0)
+		warn_of_sharers(planner, rule, &program->sharers);
+	if (program->paths.count == 0)
+		LIST_ADD(planner->arena, planner->plan->notes,
+			 arena_format(planner->arena,
+				      "%s: the sandbox has no such program, so nothing is covered",
+				      rule->origin));
+}
+
+static void add_refusals(struct planner *planner, enum option_id id, enum command_action action)
+{
+	text_list accepted = programs_of(planner, OPTION_ACCEPT_SHARED_BINARY);
+	text_list excepted = programs_of(planner, OPTION_ALLOW_EXEC);
+	const struct program_facts *program = planner->facts->programs[id].items;
+
+	POLICY_EACH(setting, planner->policy, id) {
+		struct command_rule rule = read_rule(planner, setting, action);
+		bool is_shared = program->sharers.count > 0;
+
+		rule.files = is_shared ? (identity_list){0} : program->files;
+		if (action == COMMAND_KILL || rule.words.count > 0 ||
+		    text_search(&excepted, rule.program) ||
+		    (is_shared && text_search(&accepted, rule.program)))
+			LIST_ADD(planner->arena, planner->plan->command_rules, rule);
+		else
+			hide_program(planner, &rule, program);
+		program++;
+	}
+}
+
+int plan_commands(struct planner *planner)
+{
+	text_list denied = programs_of(planner, OPTION_DENY_EXEC);
+	text_list fatal = programs_of(planner, OPTION_KILL_ON_EXEC);
+
+	add_refusals(planner, OPTION_KILL_ON_EXEC, COMMAND_KILL);
+	add_refusals(planner, OPTION_DENY_EXEC, COMMAND_DENY);
+	POLICY_EACH(setting, planner->policy, OPTION_ALLOW_EXEC) {
+		struct command_rule rule = read_rule(planner, setting, COMMAND_ALLOW);
+
+		if (text_search(&denied, rule.program) || text_search(&fatal, rule.program))
+			LIST_ADD(planner->arena, planner->plan->command_rules, rule);
+		else
+			planner_warn(
+				planner,
+				arena_format(
+					planner->arena,
+					"%s only makes an exception, and no rule refuses %s; other programs still run",
+					rule.origin, rule.program));
+	}
+	return 0;
+}

@@ -1,0 +1,16 @@
+/* What the command rules say of one exec. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct exec_attempt {
+	const char *names[2]; /* Of the file that it names, and in its first argument. */
+	struct file_identity file;
+	text_list arguments; /* After the first. */
+};
+
+/* Whether the answer could depend on the arguments, which need not be filled in yet. */
+bool judge_is_concerned(const command_rule_list *rules, const struct exec_attempt *attempt);
+/* The rule that refuses it, or NULL. */
+const struct command_rule *judge_exec(struct arena *arena, const command_rule_list *rules,
+				      const struct exec_attempt *attempt);

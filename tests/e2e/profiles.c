@@ -1,0 +1,112 @@
+/* Profiles, what they can be imported from, and launchers. */
+#include "harness/accounts.h"
+#include "harness/desktop.h"
+
+SUITE(profiles);
+
+#define OWN "mkdir -p ~/.config/fortify/profiles; cd ~/.config/fortify/profiles; "
+#define LOADS(json) "printf '" json "' >p.json; fortify exec -c p.json true"
+
+Test(profiles, lists_append_objects_merge_and_flags_come_last)
+{
+	succeeds(
+		"mkdir sub a b; echo '{\"ro\": [\"a\"], \"env\": {\"A\": \"1\", \"B\": \"1\"}, \"hostname\": \"base\", \"net\": true}' >sub/base.json\n"
+		"echo '{\"extends\": [\"./base.json\"], \"ro\": [\"b\"], \"env\": {\"B\": \"2\", \"C\": true}, \"hostname\": \"top\",\n"
+		"\"command\": [\"sh\", \"-c\", \"echo $A$B$C $(hostname) $(ls $W)\"]}' >sub/top.json");
+	prints("C=3 fortify exec -c sub/top.json --env W=$PWD", "123 top a b");
+	prints("fortify exec --hostname flag -c sub/top.json hostname", "flag");
+	succeeds("fortify explain -c sub/top.json --no-net | grep 'loopback only'");
+	prints("echo '{\"hostname\": \"piped\"}' | fortify exec -c - hostname", "piped");
+}
+
+Test(profiles, names_resolve_to_the_users_own_first_and_cycles_are_refused)
+{
+	prints("fortify profile list | cut -d' ' -f1 | xargs",
+	       "agent browser ci desktop permissive");
+	succeeds(
+		"for name in agent browser ci desktop permissive; do fortify exec -p $name true; done");
+	succeeds(
+		OWN
+		"echo '{\"hostname\": \"mine\"}' >ci.json; echo '{\"extends\": [\"y\"]}' >x.json; echo '{\"extends\": [\"x\"]}' >y.json");
+	prints("fortify exec -p ci hostname", "mine");
+	refuses("fortify exec -p x true", "makes a cycle");
+	refuses("fortify exec -p agnet true", "agent");
+}
+
+Test(profiles, mistakes_are_named_and_files_as_people_save_them_are_read)
+{
+	refuses(LOADS("{\"hdie\": []}"), "p.json", "hdie", "hide");
+	refuses(LOADS("{\"net\": true, \"net\": false}"), "p.json", "net");
+	refuses(LOADS("{\"ro\": true}"), "p.json", "\"ro\"");
+	refuses(LOADS("{}\\n x"), "p.json", "line 2");
+	refuses(LOADS("{\"hostname\": \"a\\\\u0000b\"}"), "p.json", "NUL");
+	refuses("printf '%.0s[' {1..70} | fortify exec -c - true", "64");
+	refuses("head -c 17M /dev/zero >p.json; fortify exec -c p.json true", "16 MiB");
+	succeeds(LOADS("\\xef\\xbb\\xbf// why\\r\\n{ /* so */ \"ro\": [\".\",],\\r\\n}\\r\\n"));
+}
+
+Test(profiles, what_show_and_template_print_loads_and_fits_the_schema)
+{
+	succeeds(
+		"fortify profile schema >schema; fortify profile template | fortify explain -c - >plan\n"
+		"for name in agent browser ci desktop permissive; do\n"
+		"fortify profile show $name >p; /usr/bin/python3 -m jsonschema -i p schema\n"
+		"diff <(fortify explain -c - <p | grep -v '^env\\|^note' | sed 's/ *\\[.*//') <(fortify explain -p $name | grep -v '^env\\|^note' | sed 's/ *\\[.*//'); done");
+	fails("echo '{\"ro\": 1}' >p; /usr/bin/python3 -m jsonschema -i p schema", "1");
+}
+
+Test(profiles, a_sandbox_cannot_edit_the_profiles)
+{
+	succeeds("echo '{\"rw\": [\".\", \"~\"]}' >p.json");
+	fails("fortify exec -c p.json touch p.json", "Read-only");
+	fails("fortify exec -c p.json mkdir -p ~/.config/fortify/profiles", "Read-only");
+	prints("fortify exec --rw . --rw ~ touch p.json ~/other; ls -A ~", "other");
+}
+
+Test(profiles, a_configuration_of_the_first_fortify_runs)
+{
+	accounts_allow_sudo();
+	desktop_start_session_bus("org.example.Open org.example.Shut");
+	succeeds(
+		"mkdir -m 777 $T/data; cat >old.json <<END\n"
+		"{\"id\": \"org.example.App\", \"user\": \"guest\", \"method\": \"sudo\",\n"
+		"\"command\": [\"sh\", \"-c\", \"hostname; printenv A; ls /usr/share; touch /data/made; readlink /link; dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames | grep -o 'org.example.[A-Za-z]*'\"],\n"
+		"\"confinement\": {\"sandbox\": {\"hostname\": \"old\", \"userns\": true, \"env\": {\"A\": \"b\"},\n"
+		"\"filesystem\": [{\"src\": \"/absent\"}, {\"src\": \"$T/data\", \"dst\": \"/data\", \"write\": true, \"require\": true}],\n"
+		"\"symlink\": [[\"usr/bin\", \"/bin\"], [\"usr\", \"/link\"]], \"override\": [\"/usr/share\"]},\n"
+		"\"session_bus\": {\"see\": null, \"talk\": [\"org.example.Open\"], \"filter\": true}, \"enablements\": 4}}\nEND");
+	prints("fortify exec -c old.json; stat -c %U $T/data/made",
+	       "old\nb\nusr\norg.example.Open\nguest");
+}
+
+Test(profiles, an_import_keeps_the_other_tools_meaning)
+{
+	succeeds(
+		"mkdir -p ~/keys/public; echo k | tee ~/keys/id ~/keys/public/id ~/notes\n"
+		"echo '{\"filesystem\": {\"denyRead\": [\"~/keys/**\"], \"allowRead\": [\"~/keys/public\"], \"allowWrite\": [\".\"], \"denyWrite\": [\"**/.env\"]},\n"
+		"\"command\": {\"deny\": [\"id -u\"]}, \"network\": {\"httpProxyPort\": 1},}' >settings");
+	exits("fortify profile import --from fence settings >fence.json", 0,
+	      "network.httpProxyPort", "~/keys/public is left out");
+	succeeds("fortify profile import --from srt settings >srt.json");
+	prints("fortify exec -c srt.json cat ~/notes ~/keys/public/id; fortify exec -c fence.json touch new",
+	       "k\nk");
+	fails("fortify exec -c fence.json cat ~/keys/public/id", "Permission denied");
+	fails("fortify exec -c srt.json cat ~/keys/id", "keys/id");
+	fails("fortify exec -c fence.json touch .env", "Read-only");
+	exits("fortify exec -c fence.json id -u", 126, "refused");
+	refuses("echo '{\"ssh\": {\"deniedHosts\": [\"x\"]}}' | fortify profile import --from fence -",
+		"ssh", "cannot be honoured");
+}
+
+Test(profiles, a_launcher_hands_its_arguments_on_as_they_are)
+{
+	world_export("HOME", succeeds("mkdir \"$T/o'd \\$h%me\"; echo $T/o*me"));
+	succeeds(
+		"mkdir -p ~/.config/fortify/profiles; echo '{\"ro\": [\"~\"], \"command\": [\"printf\", \"<%s>\"]}' >~/.config/fortify/profiles/printf.json\n"
+		"fortify launcher add printf; desktop-file-validate ~/.local/share/applications/fortify-printf.desktop");
+	prints("PATH=~/.local/bin:$PATH env printf 'a b' '$x' --net ''; echo",
+	       "<a b><$x><--net><>");
+	prints("fortify launcher remove printf; find ~/.local -type f | wc -l", "0");
+	refuses("touch ~/.local/bin/printf; fortify launcher add printf",
+		"was not made by fortify");
+}
