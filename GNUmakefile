@@ -16,9 +16,10 @@ FORTIFY_PATH ?= $(PREFIX)/bin/fortify
 VERSION := 0.1.0
 PICK = $(if $(TESTS),--filter '$(TESTS)')
 
-LIBRARIES := libacl libcap libcjson libseccomp xau xcb
-# As shared libraries, xcb and what it needs would add a sixth to every launch, with or without --x11.
-X11_LIBS ?= -Wl,-Bstatic $(call libraries,--static xcb xau) -Wl,-Bdynamic
+SELDOM_USED := libevent_extra libevent_core xcb xau
+LIBRARIES := libacl libcap libcjson libseccomp $(SELDOM_USED)
+# As shared libraries, these would slow every launch, whatever its options.
+SELDOM_USED_LIBS ?= -Wl,-Bstatic $(call libraries,--static $(SELDOM_USED)) -Wl,-Bdynamic
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wwrite-strings -Wno-missing-field-initializers -Wno-unused-parameter $(if $(WERROR),-Werror)
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong \
@@ -50,7 +51,7 @@ all: $(BUILD)/fortify
 static: $(BUILD)/fortify-static
 
 $(BUILD)/fortify: $(call objects,plain,$(SOURCES))
-	$(LINK) -Wl,--gc-sections -pie -o $@ $^ $(X11_LIBS) $(call libraries,$(filter-out xau xcb,$(LIBRARIES)))
+	$(LINK) -Wl,--gc-sections -pie -o $@ $^ $(SELDOM_USED_LIBS) $(call libraries,$(filter-out $(SELDOM_USED),$(LIBRARIES)))
 
 $(BUILD)/fortify-static: $(call objects,plain,$(SOURCES)) $(BUILD)/cJSON.o
 	$(LINK) -Wl,--gc-sections -static-pie -o $@ $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))

@@ -10,11 +10,14 @@
 #include "base/fd.h"
 #include "base/socket.h"
 
-/* Only MESSAGE_FAILED is sent whole; the others end before the error. */
+/* It is sent only as far as it is used. */
 struct packet {
 	int32_t type;
 	int32_t value;
-	struct error failure;
+	union {
+		struct error failure;
+		char data[sizeof(struct error)];
+	};
 };
 
 #define SHORT_SIZE offsetof(struct packet, failure)
@@ -26,6 +29,14 @@ int message_send_fd(int socket, enum message_type type, int value, int fd)
 	packet.type = (int32_t)type;
 	packet.value = value;
 	return socket_send(socket, &packet, SHORT_SIZE, &fd, fd >= 0);
+}
+
+int message_send_data(int socket, enum message_type type, int value, const void *data, size_t size)
+{
+	struct packet packet = {(int32_t)type, value};
+
+	memcpy(packet.data, data, size);
+	return socket_send(socket, &packet, SHORT_SIZE + size, NULL, 0);
 }
 
 int message_send(int socket, enum message_type type, int value)
@@ -88,9 +99,11 @@ int message_receive(int socket, struct message *message, struct error *err)
 		return error_set(err, EMFILE, "cannot receive a descriptor: %s", strerror(EMFILE));
 	if (size == sizeof(packet) && packet.type == MESSAGE_FAILED)
 		return take_failure(&packet.failure, err);
-	if (size != SHORT_SIZE || packet.type < MESSAGE_MAPPED || packet.type >= MESSAGE_FAILED)
+	if (size < (ssize_t)SHORT_SIZE || packet.type < MESSAGE_MAPPED ||
+	    packet.type >= MESSAGE_FAILED)
 		return error_set(err, EPROTO, "malformed message on the set-up socket");
 	*message = (struct message){.type = packet.type, .value = packet.value, .fd = fd_take(&fd)};
+	memcpy(message->data, packet.data, (size_t)size - SHORT_SIZE);
 	return 0;
 }
 

@@ -1,6 +1,8 @@
 /* What the launcher and init say to each other over their SOCK_SEQPACKET socket. */
 #pragma once
 
+#include <stdalign.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -20,6 +22,15 @@ enum message_type {
 	MESSAGE_AMEND, /* On that socket: restore the covers in this namespace. Sent back when done.
 			*/
 
+	/* Between the network relay and init's porter. VALUE is a port; the data is a struct
+	 * ip_range. */
+	MESSAGE_LISTEN,	   /* Answered with MESSAGE_SOCKET, as are the next three. */
+	MESSAGE_DIAL,	   /* For a socket of that address's family. */
+	MESSAGE_ROUTE,	   /* Make the range local. */
+	MESSAGE_HOLD,	   /* Leave connections to the range unanswered. */
+	MESSAGE_SOCKET,	   /* VALUE is an errno, or at the start an enum socket_role. */
+	MESSAGE_HOST_RULE, /* From the launcher: the data is one more. */
+
 	/* To init. One of the first two also answers MESSAGE_READY. */
 	MESSAGE_FOREGROUND, /* Let the command's job use the private terminal. */
 	MESSAGE_BACKGROUND, /* Stop it when it tries to. */
@@ -30,6 +41,7 @@ enum message_type {
 
 	/* From init. */
 	MESSAGE_NAMESPACE, /* The descriptor is its mount namespace. */
+	MESSAGE_PORTER,	   /* The descriptor is a socket to its porter, for the network relay. */
 	MESSAGE_LISTENER,  /* The descriptor is the socket of the plan's MOUNT_LISTENER. */
 	MESSAGE_UNUSABLE,  /* The command's UID cannot use what mount op number VALUE shares. */
 	MESSAGE_BUILT,	   /* The tree stands. Sent only if the plan has init wait. */
@@ -37,6 +49,7 @@ enum message_type {
 	MESSAGE_STARTED,   /* The command has been executed. */
 	MESSAGE_DENIED,	   /* Command rule number VALUE has refused an exec; -1 if none could be
 			      judged. */
+	MESSAGE_REFUSAL,   /* The data is a struct refusal. The network relay also sends these. */
 	MESSAGE_STOPPED,   /* The command was stopped by signal VALUE. */
 	MESSAGE_EXITED,	   /* VALUE is its wait status. */
 	MESSAGE_FAILED,	   /* Carries an error record. */
@@ -46,11 +59,14 @@ struct message {
 	enum message_type type;
 	int value;
 	int fd; /* -1 if none came with it; otherwise the receiver's to close. */
+	alignas(max_align_t) char data[sizeof(struct error)]; /* What came with it, and then zeros.
+							       */
 };
 
 /* Senders return 0, or -1 with errno set. None raises SIGPIPE. */
 int message_send(int socket, enum message_type type, int value);
 int message_send_fd(int socket, enum message_type type, int value, int fd);
+int message_send_data(int socket, enum message_type type, int value, const void *data, size_t size);
 int message_send_failure(int socket, const struct error *failure);
 
 /* Waits for a message. MESSAGE_FAILED fails with the sender's error, end of file with EPIPE. */

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -220,4 +221,20 @@ void text_guess_consider(struct text_guess *guess, const char *name)
 		guess->nearest = name;
 		guess->distance = distance;
 	}
+}
+
+const char *text_percent_decode(struct arena *arena, const char *value)
+{
+	char *plain = arena_text(arena, value);
+	char *end = plain;
+
+	for (; *value; value++) {
+		*end++ = *value;
+		if (*value == '%' && isxdigit(value[1]) && isxdigit(value[2])) {
+			end[-1] = (char)strtol((char[]){value[1], value[2], '\0'}, NULL, 16);
+			value += 2;
+		}
+	}
+	*end = '\0';
+	return plain;
 }

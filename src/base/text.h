@@ -31,6 +31,9 @@ void text_sort(text_list *texts);
 /* Whether SORTED holds TEXT. */
 bool text_search(const text_list *sorted, const char *text);
 
+/* Undoes the %XX of URLs and bus addresses. */
+const char *text_percent_decode(struct arena *arena, const char *value);
+
 /* For a terminal: controls, direction marks and bytes that are not UTF-8 become \n or \xNN. */
 const char *text_printable(struct arena *arena, const char *text);
 

@@ -1,6 +1,7 @@
 #include "cli/steps.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -56,12 +57,38 @@ static void add_namespaces(struct writer *writer)
 	const struct plan_ids *ids = &plan->ids;
 
 	add(writer, "unshare", "user mount pid ipc uts cgroup", "", ORIGIN_DEFAULT);
-	add(writer, "network", plan->host_network ? "the host's" : "loopback only", "",
-	    plan->network_origin);
+	add(writer, "network",
+	    plan->host_network	  ? "the host's"
+	    : plan->relay.is_used ? "loopback, and a relay"
+				  : "loopback only",
+	    "", plan->network_origin);
 	add(writer, "user", arena_format(writer->arena, "%u:%u", ids->uid, ids->gid),
 	    describe_ids(writer->arena, ids), ids->origin);
 	if (plan->hostname)
 		add(writer, "hostname", plan->hostname, "", plan->hostname_origin);
+}
+
+static void add_relay(struct writer *writer)
+{
+	const struct plan_relay *relay = &writer->plan->relay;
+	struct arena *arena = writer->arena;
+
+	LIST_EACH(rule, relay->rules)
+		add(writer, rule->denies ? "refuse" : "reach", strrchr(rule->origin, ' ') + 1,
+		    rule->port	   ? ""
+		    : rule->denies ? "every port"
+				   : "ports 80 and 443",
+		    rule->origin);
+	LIST_EACH(port, relay->host_ports)
+		add(writer, "reach", arena_format(arena, "127.0.0.1:%d", *port), "the host's",
+		    arena_format(arena, "--host-port %d", *port));
+	LIST_EACH(port, relay->published)
+		add(writer, "publish", arena_format(arena, "127.0.0.1:%d", port->outside),
+		    arena_format(arena, "leads to port %d inside", port->inside), port->origin);
+	if (relay->tunnel.host)
+		add(writer, "proxy",
+		    arena_format(arena, "%s:%d", relay->tunnel.host, relay->tunnel.port),
+		    "it resolves names itself", arena_format(arena, "$%s", relay->tunnel.variable));
 }
 
 static const char *describe_bind(struct arena *arena, const struct mount_op *op)
@@ -163,6 +190,7 @@ step_list steps_of(struct arena *arena, const struct plan *plan)
 
 	add_host_ops(&writer);
 	add_namespaces(&writer);
+	add_relay(&writer);
 	LIST_EACH(op, plan->mounts)
 		add_mount(&writer, op);
 	add_confinement(&writer);

@@ -6,10 +6,13 @@
 
 #include "plan/plan.h"
 
+/* The variant that confines the network relay. */
+#define FILTER_RELAY FILTER_VARIANTS
+
 /* Every variant, compiled at build time by filter_generate.c. */
 extern const struct filter_variant {
 	unsigned int start, length;
-} filter_variants[FILTER_VARIANTS];
+} filter_variants[FILTER_RELAY + 1];
 extern const struct sock_filter filter_instructions[];
 
 /* Installs a variant in this thread, for good. CALLS, which may widen it, can be NULL. */
@@ -50,6 +53,7 @@ struct filter_group {
 
 extern const struct filter_group filter_groups[];
 extern const size_t filter_group_count;
+extern const char filter_relay_calls[];
 
 /* The feature of the calls that no option allows. */
 #define FILTER_NEVER FILTER_VARIANTS

@@ -152,6 +152,23 @@ static int add_guard_rules(scmp_filter_ctx filter, unsigned int features,
 	return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(execveat), 0);
 }
 
+/* Netlink is for the host's own addresses. A Unix socket would reach the user's session. */
+static int add_relay_rules(scmp_filter_ctx filter, unsigned int features,
+			   const struct plan_calls *calls)
+{
+	static const scmp_datum_t families[] = {AF_INET, AF_INET6, AF_NETLINK};
+	AUTO_ARENA struct arena arena = {0};
+	text_list names = text_split(&arena, filter_relay_calls, " ");
+
+	LIST_EACH(name, names)
+		TRY(seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(*name),
+				     0));
+	for (size_t i = 0; i < COUNT_OF(families); i++)
+		TRY(seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 1,
+				     SCMP_A0(SCMP_CMP_EQ, families[i])));
+	return 0;
+}
+
 static int export_to(struct arena *arena, scmp_filter_ctx filter, filter_program *program)
 {
 	AUTO_CLOSE int file = memfd_create("filter", MFD_CLOEXEC);
@@ -233,6 +250,9 @@ static int report(int result, struct error *err)
 int filter_compile(struct arena *arena, unsigned int features, const struct plan_calls *calls,
 		   filter_program *program, struct error *err)
 {
+	if (features == FILTER_RELAY)
+		return report(append_program(arena, 0, calls, REFUSE, add_relay_rules, program),
+			      err);
 	return report(compile_and_join(arena, features, calls, program), err);
 }
 

@@ -3,32 +3,20 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/capability.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/kernel.h"
 #include "base/message.h"
 #include "base/status.h"
 #include "ns/peek.h"
+#include "ns/privilege.h"
 
 /* A search along PATH tries the same command several times, which is worth one line. */
 struct last_refusal {
 	uint32_t pid;
 	const struct command_rule *rule;
 };
-
-static int confine(const struct plan *plan, struct error *err)
-{
-	cap_t kept = cap_from_text("cap_sys_ptrace=ep");
-	int result = kept ? cap_set_proc(kept) : -1;
-
-	cap_free(kept);
-	if (result < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-		return error_errno(err, "cannot confine the guard of the command rules");
-	return filter_load(FILTER_DEVEL, NULL, err);
-}
 
 /* Returns the errno to refuse it with, or 0. */
 static int judge(const struct guard *guard, const struct seccomp_notif *call,
@@ -68,7 +56,7 @@ static void *serve(void *argument)
 	struct guard *guard = argument;
 	struct last_refusal last = {0};
 
-	guard->result = confine(guard->plan, &guard->err);
+	guard->result = privilege_confine_thread("cap_sys_ptrace=ep", FILTER_DEVEL, &guard->err);
 	sem_post(&guard->is_confined);
 	TEMP_FAILURE_RETRY(sem_wait(&guard->is_armed));
 	for (;;) {

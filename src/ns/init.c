@@ -134,11 +134,15 @@ static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 	TRY(ids_assume(init->plan, init->socket, err));
 	TRY(die_with_launcher(init->socket, err));
 
+	if (init->plan->relay.is_used)
+		TRY(init_call_relay(init, err));
 	if (init->plan->lends_namespace)
 		TRY(lend_namespace(init, err));
 	TRY(mounter_start(mounter, err));
 	TRY(guard_start(init->guard, init->plan, init->socket, err));
 	TRY(make_namespaces_whole(init->plan, err));
+	if (init->plan->relay.is_used)
+		TRY(init_start_porter(init, err));
 	TRY(give_up_privileges(init->plan, err));
 	TRY(watch_children(init, err));
 	TRY(init_found_group(init, err));

@@ -4,6 +4,12 @@
 #include "ns/guard.h"
 #include "ns/spawn.h"
 
+struct porter {
+	int relay;
+	int netlink;
+	int proc;
+};
+
 struct init {
 	const struct spawn_request *request;
 	const struct plan *plan;
@@ -15,6 +21,7 @@ struct init {
 	pid_t opener;
 	pid_t command;
 	struct guard *guard;
+	struct porter porter;
 };
 
 /* Sets the sandbox up, runs the command, and exits when the sandbox should end. */
@@ -22,7 +29,9 @@ _Noreturn void init_main(const struct spawn_request *request, int socket);
 
 /* Its parts, in order. */
 int init_start_opener(struct init *init, int *sources, struct error *err);
+int init_call_relay(struct init *init, struct error *err);
 int init_make_network(struct error *err);
+int init_start_porter(struct init *init, struct error *err);
 int init_found_group(struct init *init, struct error *err);
 void init_report_unusable(const struct init *init);
 int init_open_terminal(struct init *init, struct error *err);

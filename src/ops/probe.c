@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/socket.h>
@@ -108,12 +109,15 @@ static void probe_named_paths(const struct policy *policy, struct facts *facts)
 
 static void probe_network(const struct policy *policy, struct facts *facts)
 {
+	char hostname[HOST_NAME_MAX + 1] = "";
 	bool net = policy_get(policy, OPTION_NET);
 
 	if (net)
 		facts->resolv_conf = resolve_path(&facts->arena, "/etc/resolv.conf");
 	if (policy_get(policy, OPTION_HOSTNAME) || (net && policy_get(policy, OPTION_ROOT)))
 		facts->hosts = fd_read_file(&facts->arena, "/etc/hosts", LARGEST_HOSTS_FILE, NULL);
+	gethostname(hostname, sizeof(hostname));
+	facts->hostname = arena_text(&facts->arena, hostname);
 }
 
 static void probe_store(struct facts *facts)

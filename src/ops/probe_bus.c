@@ -1,5 +1,4 @@
 /* Finds the buses as libdbus would, and their proxy. */
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,22 +9,6 @@
 #include "base/text.h"
 #include "ops/probe.h"
 #include "ops/resolve.h"
-
-static const char *unescape(struct arena *arena, const char *value)
-{
-	char *plain = arena_text(arena, value);
-	char *end = plain;
-
-	for (; *value; value++) {
-		*end++ = *value;
-		if (*value == '%' && isxdigit(value[1]) && isxdigit(value[2])) {
-			end[-1] = (char)strtol((char[]){value[1], value[2], '\0'}, NULL, 16);
-			value += 2;
-		}
-	}
-	*end = '\0';
-	return plain;
-}
 
 static struct host_path find_abstract(struct arena *arena, const char *name)
 {
@@ -42,9 +25,9 @@ static struct host_path find_by_key(struct facts *facts, const char *key)
 	const char *abstract = text_after(key, "abstract=");
 
 	if (path)
-		return probe_socket(facts, unescape(&facts->arena, path));
+		return probe_socket(facts, text_percent_decode(&facts->arena, path));
 	if (abstract)
-		return find_abstract(&facts->arena, unescape(&facts->arena, abstract));
+		return find_abstract(&facts->arena, text_percent_decode(&facts->arena, abstract));
 	if (text_equal(key, "runtime=yes"))
 		return probe_socket(facts, probe_runtime_path(facts, "bus"));
 	return (struct host_path){0};

@@ -91,6 +91,10 @@ static void code_rules(struct codec *codec, struct plan *plan)
 	CODE_LENGTH(codec, plan->calls.denied);
 	LIST_EACH(call, plan->calls.denied)
 		CODE(codec, *call);
+	CODE(codec, plan->relay.is_used);
+	CODE_LENGTH(codec, plan->relay.host_ports);
+	LIST_EACH(port, plan->relay.host_ports)
+		CODE(codec, *port);
 	CODE_LENGTH(codec, plan->command_rules);
 	LIST_EACH(rule, plan->command_rules) {
 		CODE(codec, rule->action);

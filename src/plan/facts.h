@@ -186,6 +186,7 @@ struct facts {
 	const struct host_path *home_place;
 	struct host_path resolv_conf;
 	const char *hosts; /* The text of /etc/hosts. */
+	const char *hostname;
 
 	struct wayland_facts wayland;
 	struct x11_facts x11;

@@ -28,8 +28,10 @@ static void name_the_host(struct planner *planner, const char *origin)
 	const char *hosts = planner->facts->hosts ? planner->facts->hosts : "127.0.0.1 localhost";
 
 	planner_file(planner, "/etc/hostname", arena_format(planner->arena, "%s\n", name), origin);
-	planner_file(planner, "/etc/hosts",
-		     arena_format(planner->arena, "%s\n127.0.1.1 %s\n", hosts, name), origin);
+	if (!planner->plan->relay.is_used)
+		planner_file(planner, "/etc/hosts",
+			     arena_format(planner->arena, "%s\n127.0.1.1 %s\n", hosts, name),
+			     origin);
 }
 
 int plan_network(struct planner *planner)
@@ -42,7 +44,8 @@ int plan_network(struct planner *planner)
 		planner->plan->hostname_origin = policy_describe(planner->arena, hostname);
 		name_the_host(planner, planner->plan->hostname_origin);
 	}
-	planner->plan->network_origin = net ? net : ORIGIN_DEFAULT;
+	if (!planner->plan->relay.is_used)
+		planner->plan->network_origin = net ? net : ORIGIN_DEFAULT;
 	if (net) {
 		planner->plan->host_network = true;
 		share_name_resolution(planner, net);

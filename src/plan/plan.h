@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/facts.h"
+#include "plan/hosts.h"
 
 #define ORIGIN_DEFAULT "default"
 
@@ -146,6 +147,37 @@ struct plan_proxy {
 	const char *instance; /* The HOST_PORTAL_INSTANCE, or NULL. */
 };
 
+/* The sockets that init makes for the network relay before the command starts. */
+enum socket_role {
+	SOCKET_RESOLVER,
+	SOCKET_OBSERVER, /* It sees the first packet of each connection that leaves loopback. */
+	SOCKET_HOST_PORT,
+	SOCKET_LAST, /* No more follow. */
+};
+
+struct published_port {
+	int outside, inside;
+	const char *origin;
+};
+
+/* The caller's HTTP proxy. */
+struct plan_tunnel {
+	const char *host; /* NULL if there is none. */
+	int port;
+	const char *credentials; /* USER:PASSWORD, or NULL. */
+	host_rule_list bypassed;
+	const char *variable;
+};
+
+struct plan_relay {
+	bool is_used;
+	bool waits; /* The command must not dial an address before the relay has its routes. */
+	host_rule_list rules;
+	port_list host_ports;
+	LIST(struct published_port) published;
+	struct plan_tunnel tunnel;
+};
+
 struct plan_landlock {
 	int abi;
 	bool scopes;  /* No signals and no abstract sockets to the outside. */
@@ -161,6 +193,7 @@ struct plan {
 	mount_list mounts; /* Parents come before what lies beneath them. */
 	text_list watched; /* Sorted: the host paths that watched ops depend on. */
 	bool host_network;
+	struct plan_relay relay;
 	const char *hostname; /* NULL keeps the host's. */
 
 	const char *network_origin;

@@ -31,6 +31,7 @@ int plan_private(struct planner *planner);
 int plan_shares(struct planner *planner);
 int plan_git(struct planner *planner);
 int plan_network(struct planner *planner);
+int plan_relay(struct planner *planner);
 int plan_services(struct planner *planner);
 int plan_links(struct planner *planner);
 int plan_tree(struct planner *planner);

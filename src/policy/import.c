@@ -10,13 +10,14 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "policy/json.h"
+#include "policy/profile.h"
 
 /* Keys that import() reads, and those that make no difference under fortify. */
-#define HONOURED                                                                                    \
-	"$schema forceNewSession allowPty mandatoryDenySearchDepth ripgrep seccomp enabled "        \
-	"network.allowAllUnixSockets network.allowLocalBinding network.deniedDomains "              \
-	"filesystem.allowRead filesystem.allowExecute filesystem.denyRead filesystem.allowWrite "   \
-	"filesystem.denyWrite filesystem.defaultDenyRead devices.allow command.deny command.allow " \
+#define HONOURED                                                                                                                              \
+	"$schema forceNewSession allowPty mandatoryDenySearchDepth ripgrep seccomp enabled "                                                  \
+	"network.allowAllUnixSockets network.allowLocalBinding network.deniedDomains network.allowedDomains network.allowLocalOutboundPorts " \
+	"filesystem.allowRead filesystem.allowExecute filesystem.denyRead filesystem.allowWrite "                                             \
+	"filesystem.denyWrite filesystem.defaultDenyRead devices.allow command.deny command.allow "                                           \
 	"command.useDefaults command.acceptSharedBinaryCannotRuntimeDeny command.runtimeExecPolicy"
 #define SECTIONS "network filesystem command devices"
 
@@ -90,6 +91,8 @@ static int judge_key(struct importer *importer, const char *key, const cJSON *va
 static int judge_keys(struct importer *importer, const cJSON *settings)
 {
 	for (const cJSON *value = settings->child; value; value = value->next) {
+		if (strchr(value->string, '.'))
+			return json_refuse_key(value->string, NULL, importer->err);
 		if (!is_among(importer->arena, value->string, SECTIONS) || !cJSON_IsObject(value)) {
 			TRY(judge_key(importer, value->string, value));
 			continue;
@@ -168,6 +171,18 @@ static int add_shares(struct importer *importer, const struct file_rules *rules,
 	return 0;
 }
 
+static int refuse_braces(const char *key, const text_list *patterns, struct error *err)
+{
+	LIST_EACH(pattern, *patterns) {
+		if (!strchr(*pattern, '{') || !strchr(strchr(*pattern, '{'), ','))
+			continue;
+		error_set(err, ENOTSUP, "\"filesystem.%s\": the braces in %s cannot be honoured",
+			  key, *pattern);
+		return error_remedy(err, "write one pattern for each choice");
+	}
+	return 0;
+}
+
 static int import_files(struct importer *importer, const cJSON *files)
 {
 	struct arena *arena = importer->arena;
@@ -184,6 +199,8 @@ static int import_files(struct importer *importer, const cJSON *files)
 	TRY(json_get_texts(arena, files, "denyRead", &rules.hidden, err));
 	TRY(json_get_texts(arena, files, "allowWrite", &rules.writable, err));
 	TRY(json_get_texts(arena, files, "denyWrite", &rules.protected, err));
+	TRY(refuse_braces("denyRead", &rules.hidden, err));
+	TRY(refuse_braces("denyWrite", &rules.protected, err));
 	LIST_EACH(name, always)
 		LIST_ADD(arena, rules.protected, arena_format(arena, "**/%s", *name));
 	TRY(add_shares(importer, &rules, false));
@@ -207,10 +224,39 @@ static int import_commands(struct importer *importer, const cJSON *commands)
 			OPTION_ACCEPT_SHARED_BINARY);
 }
 
+static int add_domains(struct importer *importer, const cJSON *network, const char *key,
+		       enum option_id id)
+{
+	text_list names = {0};
+	bool lacks_ports = false;
+
+	TRY(json_get_texts(importer->arena, network, key, &names, importer->err));
+	LIST_EACH(name, names) {
+		if (id == OPTION_ALLOW_HOST && text_equal(*name, "localhost")) {
+			remark(importer, "network.allowedDomains",
+			       "localhost is left out; name its ports in host-port");
+			continue;
+		}
+		TRY(policy_add(importer->policy, id, *name, NULL, importer->err));
+		lacks_ports |= id == OPTION_ALLOW_HOST && !strchr(*name, ':');
+	}
+	if (lacks_ports)
+		remark(importer, "network.allowedDomains",
+		       "only ports 80 and 443 are allowed; add others as NAME:PORT");
+	return 0;
+}
+
 static int import_network(struct importer *importer, const cJSON *network)
 {
+	const cJSON *ports = NULL;
 	bool allows_sockets = false;
 
+	TRY(json_get_list(network, "allowLocalOutboundPorts", &ports, importer->err));
+	TRY(add_domains(importer, network, "allowedDomains", OPTION_ALLOW_HOST));
+	TRY(add_domains(importer, network, "deniedDomains", OPTION_DENY_HOST));
+	if (ports)
+		TRY(profile_apply_option(importer->policy, &option_table[OPTION_HOST_PORT], ports,
+					 importer->err));
 	TRY(json_get_bool(network, "allowAllUnixSockets", &allows_sockets, importer->err));
 	if (allows_sockets)
 		return 0;

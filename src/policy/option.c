@@ -65,6 +65,14 @@ const struct option option_table[OPTION_COUNT] = {
 
 	[OPTION_NET] = {"net", SHAPE_SWITCH, NULL, NULL,
 		"share the host's network", .heading = "Network"},
+	[OPTION_ALLOW_HOST] = {"allow-host", SHAPE_LIST, "HOST[:PORT]", value_host,
+		"reach a name, *.name, *, address or range; by default at ports 80 and 443"},
+	[OPTION_DENY_HOST] = {"deny-host", SHAPE_LIST, "HOST[:PORT]", value_host,
+		"refuse one, by default at every port; this beats every allowance"},
+	[OPTION_HOST_PORT] = {"host-port", SHAPE_LIST, "PORT", value_port,
+		"reach this port of the host's loopback", .takes_number = true},
+	[OPTION_PUBLISH] = {"publish", SHAPE_LIST, "[HOSTPORT:]PORT", value_port,
+		"offer this port on the host's loopback", .takes_number = true},
 
 	[OPTION_WAYLAND] = {"wayland", SHAPE_SWITCH, NULL, NULL,
 		"share the Wayland compositor", .is_service = true, .heading = "Desktop"},

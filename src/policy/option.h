@@ -39,6 +39,10 @@ enum option_id {
 	OPTION_LINGER,
 
 	OPTION_NET,
+	OPTION_ALLOW_HOST,
+	OPTION_DENY_HOST,
+	OPTION_HOST_PORT,
+	OPTION_PUBLISH,
 
 	OPTION_WAYLAND,
 	OPTION_WAYLAND_MODE,
@@ -114,7 +118,8 @@ struct setting {
 	int64_t number; /* What TEXT means, for options that take a number, a duration or a choice.
 			 */
 	const struct bus_policy *bus; /* What the file holds, for options that name a bus policy. */
-	const char *source;	      /* The profile that it came from, or NULL. */
+	const struct host_rule *host;
+	const char *source; /* The profile that it came from, or NULL. */
 	/* These have no flag, and come only from profiles. */
 	bool unsets;	  /* A variable. */
 	bool is_optional; /* A share. */

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/bus.h"
+#include "policy/host.h"
 #include "policy/json.h"
 
 static int check_path(const char *path, struct error *err)
@@ -170,6 +171,33 @@ int value_command(struct arena *arena, struct setting *setting, struct error *er
 	error_set(err, EINVAL, "not a command");
 	return error_remedy(
 		err, "name one program, without wildcards, and perhaps its arguments: 'git push'");
+}
+
+int value_host(struct arena *arena, struct setting *setting, struct error *err)
+{
+	struct host_rule *rule = arena_alloc(arena, sizeof(*rule));
+
+	setting->host = rule;
+	TRY(host_rule_parse(setting->text, rule, err));
+	rule->denies = option_id(setting->option) == OPTION_DENY_HOST;
+	if (rule->denies || rule->kind != HOST_NAME || !text_equal(rule->name, "localhost"))
+		return 0;
+	error_set(err, EINVAL, "inside, that name is the sandbox's own loopback");
+	return error_remedy(err, "write --host-port %d", rule->port ? rule->port : 80);
+}
+
+int value_port(struct arena *arena, struct setting *setting, struct error *err)
+{
+	const char *text = setting->text;
+	const char *colon = option_id(setting->option) == OPTION_PUBLISH ? strchr(text, ':') : NULL;
+	int outside = 0;
+	int inside = 0;
+
+	TRY(host_parse_port(colon ? arena_copy(arena, text, (size_t)(colon - text)) : text,
+			    &outside, err));
+	TRY(host_parse_port(colon ? colon + 1 : text, &inside, err));
+	setting->number = (int64_t)outside << 16 | inside;
+	return 0;
 }
 
 int value_system_call(struct arena *arena, struct setting *setting, struct error *err)

@@ -24,6 +24,9 @@ int value_identity(struct arena *arena, struct setting *setting, struct error *e
 int value_account(struct arena *arena, struct setting *setting, struct error *err);
 int value_command(struct arena *arena, struct setting *setting, struct error *err);
 
+int value_host(struct arena *arena, struct setting *setting, struct error *err);
+/* The number has the port inside in its lower 16 bits, and the host's above them. */
+int value_port(struct arena *arena, struct setting *setting, struct error *err);
 /* The numbers are libseccomp's for the call, and the kernel's for the family. */
 int value_system_call(struct arena *arena, struct setting *setting, struct error *err);
 int value_socket_family(struct arena *arena, struct setting *setting, struct error *err);

@@ -82,6 +82,7 @@ static int supervise(struct launcher *launcher, struct error *err)
 		INIT = TERMINAL_POLL_COUNT,
 		SIGNALS,
 		WATCH,
+		RELAY,
 		BUS,
 		POLL_COUNT = BUS + BUS_POLL_COUNT
 	};
@@ -94,6 +95,7 @@ static int supervise(struct launcher *launcher, struct error *err)
 
 		polled[INIT] = (struct pollfd){.fd = launcher->sandbox.socket, .events = POLLIN};
 		polled[SIGNALS] = (struct pollfd){.fd = launcher->signals, .events = POLLIN};
+		polled[RELAY] = (struct pollfd){.fd = launcher->relay.socket, .events = POLLIN};
 		bus_watch(&launcher->bus, polled + BUS);
 		timeout = watch_prepare(&launcher->watch, &polled[WATCH], timeout);
 		if (poll(polled, POLL_COUNT, timeout) < 0 && errno != EINTR)
@@ -105,6 +107,8 @@ static int supervise(struct launcher *launcher, struct error *err)
 		terminal_transfer(&launcher->terminal, polled);
 		job_follow_keyboard(launcher);
 		bus_attend(&launcher->bus, polled + BUS);
+		if (polled[RELAY].revents)
+			relay_attend(&launcher->relay);
 		while (polled[SIGNALS].revents && read(launcher->signals, &info, sizeof(info)) > 0)
 			job_forward_signal(launcher, &info);
 		if (polled[INIT].revents && hear_init(launcher) < 0)
@@ -140,6 +144,7 @@ int launcher_run(const struct run_request *request, const struct plan *plan,
 		init_status = ns_destroy(&launcher.sandbox);
 	terminal_close(&launcher.terminal);
 	bus_stop(&launcher.bus);
+	relay_stop(&launcher.relay);
 	watch_stop(&launcher.watch);
 	fd_close(&launcher.wayland_lifeline);
 	fd_close(&launcher.signals);

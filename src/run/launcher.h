@@ -6,6 +6,7 @@
 #include "ns/spawn.h"
 #include "proxy/terminal.h"
 #include "run/bus.h"
+#include "run/relay.h"
 #include "run/run.h"
 #include "run/shim.h"
 #include "run/watch.h"
@@ -16,6 +17,7 @@ struct launcher {
 	struct sandbox sandbox;
 	struct shim shim;
 	struct bus_proxy bus;
+	struct relay relay;
 	struct watch watch;
 	int mount_namespace;
 	int wayland_lifeline;

@@ -36,6 +36,7 @@ static int spawn(struct launcher *launcher, struct error *err)
 	const struct plan *plan = launcher->plan;
 	AUTO_CLOSE int buses = -1;
 
+	TRY(relay_prepare(&launcher->relay, launcher->request, plan, err));
 	if (plan->proxy.program)
 		TRY(bus_start(&launcher->bus, launcher->request, plan, &buses, err));
 	descriptors_prepare(plan);
@@ -85,6 +86,8 @@ static int let_proceed(struct launcher *launcher, struct error *err)
 		TRY(lease_describe_instance(proxy->instance, sandbox->init, err));
 	if (proxy->program)
 		TRY(bus_await_ready(&launcher->bus, err));
+	if (launcher->plan->relay.waits)
+		TRY(relay_await(&launcher->relay, MESSAGE_STARTED, err));
 	message_send(sandbox->socket, MESSAGE_PROCEED, 0);
 	return 0;
 }
@@ -98,6 +101,8 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case MESSAGE_NAMESPACE:
 		fd_replace(&launcher->mount_namespace, fd_take(&message->fd));
 		return 0;
+	case MESSAGE_PORTER:
+		return relay_start(&launcher->relay, message->fd, err);
 	case MESSAGE_DENIED:
 		launcher_report_denial(launcher, message->value);
 		return 0;

@@ -110,3 +110,13 @@ Test(profiles, a_launcher_hands_its_arguments_on_as_they_are)
 	refuses("touch ~/.local/bin/printf; fortify launcher add printf",
 		"was not made by fortify");
 }
+
+Test(profiles, an_import_fails_on_a_denial_that_it_would_misread)
+{
+	const char *import = "fortify profile import --from fence - <<<";
+
+	succeeds(format("%s '{\"filesystem\": {\"denyRead\": [\"*.pem\"]}}' | grep pem", import));
+	refuses(format("%s '{\"filesystem\": {\"denyRead\": [\"*.{pem,key}\"]}}'", import),
+		"braces");
+	refuses(format("%s '{\"filesystem.denyRead\": [\"*.pem\"]}'", import), "unknown key");
+}

@@ -1,0 +1,77 @@
+#include "plan/hosts.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+bool hosts_match(const struct host_rule *rule, const struct destination *destination)
+{
+	const char *name = destination->name;
+
+	if (rule->kind == HOST_ANY)
+		return name || rule->denies || !destination->class;
+	if (rule->kind == HOST_RANGE)
+		return !name && ip_in_range(&destination->ip, &rule->range);
+	if (rule->kind == HOST_NAME || !name)
+		return text_equal(name, rule->name);
+	while ((name = strchr(name, '.')))
+		if (text_equal(++name, rule->name))
+			return true;
+	return false;
+}
+
+static bool covers_port(const struct host_rule *rule, int port)
+{
+	return rule->port ? rule->port == port : rule->denies || port == 80 || port == 443;
+}
+
+struct ruling hosts_judge(const host_rule_list *rules, const struct destination *destination,
+			  int port)
+{
+	struct ruling ruling = {0};
+
+	LIST_EACH(rule, *rules) {
+		if (!covers_port(rule, port) || !hosts_match(rule, destination))
+			continue;
+		if (rule->denies)
+			return (struct ruling){false, rule};
+		ruling.allows = true;
+	}
+	return ruling;
+}
+
+struct ruling hosts_judge_resolved(const host_rule_list *rules, const struct destination *address,
+				   int port)
+{
+	struct ruling ruling = hosts_judge(rules, address, port);
+
+	ruling.allows |= !ruling.denial && !address->class;
+	return ruling;
+}
+
+port_list hosts_open_ports(struct arena *arena, const host_rule_list *rules,
+			   const struct destination *destination, const struct host_rule **denial)
+{
+	uint8_t seen[(UINT16_MAX + 1) / 8] = {0};
+	port_list ports = {0};
+
+	*denial = hosts_judge(rules, destination, -1).denial;
+	LIST_EACH(rule, *rules) {
+		const int named[] = {rule->port ? rule->port : 80, rule->port ? rule->port : 443};
+
+		for (size_t i = 0;
+		     !rule->denies && hosts_match(rule, destination) && i < COUNT_OF(named); i++) {
+			if (seen[named[i] / 8] & 1 << named[i] % 8)
+				continue;
+			seen[named[i] / 8] |= (uint8_t)(1 << named[i] % 8);
+
+			struct ruling ruling = hosts_judge(rules, destination, named[i]);
+
+			if (ruling.allows)
+				LIST_ADD(arena, ports, named[i]);
+			else
+				*denial = ruling.denial;
+		}
+	}
+	return ports;
+}

@@ -1,0 +1,35 @@
+/* What the network rules say of a destination. */
+#pragma once
+
+#include "policy/host.h"
+
+/* Inside, allowed names have addresses in this range. Its first is the sandbox's own. */
+#define HOSTS_RANGE "198.18.0.0/15"
+#define HOSTS_OWN_ADDRESS "198.18.0.1"
+#define HOSTS_RESOLVER "127.0.0.53"
+
+typedef LIST(struct host_rule) host_rule_list;
+typedef LIST(int) port_list;
+
+struct destination {
+	const char *name; /* Normalized; NULL for an address. */
+	struct ip ip;
+	/* Why only a rule on the address itself can allow it, such as "private"; or NULL. */
+	const char *class;
+};
+
+struct ruling {
+	bool allows;
+	const struct host_rule *denial; /* NULL if there merely is no allowance. */
+};
+
+/* Whether RULE is about DESTINATION, at whatever port. */
+bool hosts_match(const struct host_rule *rule, const struct destination *destination);
+struct ruling hosts_judge(const host_rule_list *rules, const struct destination *destination,
+			  int port);
+/* The same for an address that an allowed name resolves to. */
+struct ruling hosts_judge_resolved(const host_rule_list *rules, const struct destination *address,
+				   int port);
+/* Every port that is allowed. If there is none, *DENIAL is a rule that says so, or NULL. */
+port_list hosts_open_ports(struct arena *arena, const host_rule_list *rules,
+			   const struct destination *destination, const struct host_rule **denial);

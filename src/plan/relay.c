@@ -1,0 +1,170 @@
+/* --allow-host, --deny-host, --host-port and --publish. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "plan/planner.h"
+
+static const char *first_variable(struct planner *planner, const char *names, const char **name)
+{
+	text_list list = text_split(planner->arena, names, " ");
+
+	LIST_EACH(each, list) {
+		*name = *each;
+		if (facts_nonempty_variable(planner->facts, *name))
+			return facts_variable(planner->facts, *name);
+	}
+	return NULL;
+}
+
+/* A name there stands for its subdomains too. What is no host at all is passed over, as curl does.
+ */
+static void read_bypassed(struct planner *planner, struct plan_tunnel *tunnel)
+{
+	const char *name = NULL;
+	const char *value = first_variable(planner, "no_proxy NO_PROXY", &name);
+	text_list entries = text_split(planner->arena, value ? value : "", ", ");
+
+	LIST_EACH(entry, entries) {
+		struct host_rule rule = {HOST_RANGE};
+		struct error ignored;
+
+		if (!ip_parse_range(*entry, &rule.range) &&
+		    host_rule_parse(*entry + (**entry == '.'), &rule, &ignored) < 0)
+			continue;
+		rule.denies = true;
+		LIST_ADD(planner->arena, tunnel->bypassed, rule);
+		if (rule.kind != HOST_NAME)
+			continue;
+		rule.kind = HOST_SUBDOMAINS;
+		LIST_ADD(planner->arena, tunnel->bypassed, rule);
+	}
+}
+
+/* No message quotes the variable's value, which may hold a password. */
+static int plan_tunnel(struct planner *planner, struct plan_tunnel *tunnel)
+{
+	const char *url = first_variable(planner, "https_proxy HTTPS_PROXY all_proxy ALL_PROXY",
+					 &tunnel->variable);
+	struct arena *arena = planner->arena;
+	struct host_rule place;
+
+	if (!url)
+		return 0;
+	url += strncasecmp(url, "http://", 7) == 0 ? 7 : 0;
+
+	const char *at = strrchr(url, '@');
+	const char *host = at ? at + 1 : url;
+
+	if (strstr(url, "://") ||
+	    host_rule_parse(arena_copy(arena, host, strcspn(host, "/")), &place, planner->err) <
+		    0 ||
+	    place.kind == HOST_ANY || place.kind == HOST_SUBDOMAINS) {
+		error_set(planner->err, EINVAL,
+			  "%s: $%s is not of the form http://[USER:PASSWORD@]HOST[:PORT]",
+			  planner->plan->network_origin, tunnel->variable);
+		return error_remedy(
+			planner->err,
+			"set https_proxy to an HTTP proxy, or unset %s to connect directly",
+			tunnel->variable);
+	}
+	tunnel->host =
+		place.kind == HOST_NAME
+			? arena_text(arena, place.name)
+			: text_split(arena, ip_format(&place.range.start).text, "[]").items[0];
+	tunnel->port = place.port ? place.port : 1080;
+	tunnel->credentials =
+		at ? text_percent_decode(arena, arena_copy(arena, url, (size_t)(at - url))) : NULL;
+	read_bypassed(planner, tunnel);
+	return 0;
+}
+
+static bool has_port(const port_list *ports, int number)
+{
+	LIST_EACH(port, *ports)
+		if (*port == number)
+			return true;
+	return false;
+}
+
+static int plan_ports(struct planner *planner, struct plan_relay *relay)
+{
+	POLICY_EACH(setting, planner->policy, OPTION_HOST_PORT)
+		if (!has_port(&relay->host_ports, (int)(setting->number >> 16)))
+			LIST_ADD(planner->arena, relay->host_ports, (int)(setting->number >> 16));
+	POLICY_EACH(setting, planner->policy, OPTION_PUBLISH) {
+		struct published_port port = {(int)(setting->number >> 16),
+					      (int)(setting->number & UINT16_MAX),
+					      policy_describe(planner->arena, setting)};
+		bool is_repeated = false;
+
+		if (has_port(&relay->host_ports, port.inside)) {
+			error_set(planner->err, EADDRINUSE,
+				  "%s: port %d inside is in use by --host-port", port.origin,
+				  port.inside);
+			return error_remedy(planner->err, "have the server inside use another");
+		}
+		LIST_EACH(other, relay->published)
+			is_repeated |=
+				other->outside == port.outside && other->inside == port.inside;
+		if (!is_repeated)
+			LIST_ADD(planner->arena, relay->published, port);
+	}
+	return 0;
+}
+
+static void add_name_service(struct planner *planner, const char *origin)
+{
+	const struct setting *hostname = policy_get(planner->policy, OPTION_HOSTNAME);
+
+	planner_file(planner, "/etc/resolv.conf", "nameserver " HOSTS_RESOLVER "\nsearch .\n",
+		     origin);
+	planner_file(
+		planner, "/etc/nsswitch.conf",
+		"passwd: files\ngroup: files\nhosts: files dns\nservices: files\nprotocols: files\n",
+		origin);
+	planner_file(planner, "/etc/hosts",
+		     arena_format(planner->arena,
+				  "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n",
+				  hostname ? hostname->text : planner->facts->hostname),
+		     origin);
+}
+
+int plan_relay(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+
+	for (enum option_id id = OPTION_PUBLISH; id >= OPTION_ALLOW_HOST; id--)
+		if (policy_get(planner->policy, id))
+			plan->network_origin = planner_origin(planner, id);
+	if (!plan->network_origin)
+		return 0;
+	if (policy_get(planner->policy, OPTION_NET)) {
+		error_set(planner->err, EINVAL,
+			  "%s gives the whole network, so %s would have no effect",
+			  planner_origin(planner, OPTION_NET), plan->network_origin);
+		return error_remedy(planner->err,
+				    "keep one of them; --no-net takes a profile's away");
+	}
+	plan->relay.is_used = true;
+	for (enum option_id id = OPTION_ALLOW_HOST; id <= OPTION_DENY_HOST; id++) {
+		POLICY_EACH(setting, planner->policy, id) {
+			struct host_rule rule = *setting->host;
+
+			snprintf(rule.origin, sizeof(rule.origin), "%s",
+				 policy_describe(planner->arena, setting));
+			LIST_ADD(planner->arena, plan->relay.rules, rule);
+			plan->relay.waits |=
+				!rule.denies && (rule.kind == HOST_ANY || rule.kind == HOST_RANGE);
+		}
+	}
+	plan->waits |= plan->relay.waits;
+	add_name_service(planner, plan->network_origin);
+	TRY(plan_ports(planner, &plan->relay));
+	/* Without an allowance, a proxy that cannot be used is no reason to fail. */
+	if (plan_tunnel(planner, &plan->relay.tunnel) < 0 &&
+	    policy_get(planner->policy, OPTION_ALLOW_HOST))
+		return -planner->err->code;
+	return 0;
+}

@@ -1,0 +1,218 @@
+#include <errno.h>
+#include <event2/dns.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "proxy/net_state.h"
+
+enum {
+	/* The listeners' share of the descriptors, the pipes' and the rest. */
+	RESERVED_FDS = 2 * MOST_PIPES + 64,
+};
+
+/* At the end, how long a server may take nothing before what is left for it is dropped. */
+static const struct timeval last_patience = {.tv_sec = 2};
+
+void net_notice(struct net *net, const char *format, ...)
+{
+	char text[sizeof(((struct refusal *)NULL)->subject)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	refusal_send(&net->refusals, REFUSAL_NOTICE, text, "", "");
+}
+
+int net_ask_porter(struct net *net, enum message_type type, struct ip_range range, int port)
+{
+	struct message answer;
+	struct error ignored;
+
+	if (message_send_data(net->porter, type, port, &range, sizeof(range)) < 0)
+		return -errno;
+	TRY(message_receive(net->porter, &answer, &ignored));
+	return answer.value ? -answer.value : MAX(answer.fd, 0);
+}
+
+static void accept_again(evutil_socket_t unused, short events, void *listener)
+{
+	event_add(&((struct listener *)listener)->event, NULL);
+}
+
+static bool accept_one(struct listener *listener)
+{
+	int client =
+		accept4(event_get_fd(&listener->event), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+
+	if (client >= 0) {
+		dial_start(listener, client);
+	} else if (errno != EAGAIN && errno != ECONNABORTED) {
+		net_notice(listener->net, "connections are waiting: %s", strerror(errno));
+		event_del(&listener->event);
+		event_base_once(listener->net->base, -1, EV_TIMEOUT, accept_again, listener,
+				&(struct timeval){.tv_usec = 100000});
+	}
+	return client >= 0;
+}
+
+static void on_connection(evutil_socket_t fd, short events, void *listener)
+{
+	accept_one(listener);
+}
+
+void net_listen(struct net *net, int fd, struct listener listener)
+{
+	struct listener *kept = arena_alloc(&net->arena, sizeof(*kept));
+
+	*kept = listener;
+	kept->net = net;
+	event_assign(&kept->event, net->base, fd, EV_READ | EV_PERSIST, on_connection, kept);
+	event_add(&kept->event, NULL);
+	LIST_ADD(&net->arena, net->listeners, kept);
+}
+
+static void on_packet(evutil_socket_t observer, short events, void *net)
+{
+	targets_observe(net, observer);
+}
+
+static void on_last_patience(evutil_socket_t unused, short events, void *argument)
+{
+	struct net *net = argument;
+
+	if (net->has_moved) {
+		net->has_moved = false;
+		event_base_once(net->base, -1, EV_TIMEOUT, on_last_patience, net, &last_patience);
+		return;
+	}
+	while (net->newest)
+		dial_end(net->newest, false);
+}
+
+/* The command may have written its last words to a connection that is not even accepted yet. */
+static void begin_end(struct net *net)
+{
+	net->is_ending = true;
+	for (size_t i = 0; i < net->observer_count; i++)
+		while (targets_observe(net, net->observers[i]))
+			;
+	LIST_EACH(listener, net->listeners) {
+		while (!(*listener)->leads_inside && accept_one(*listener))
+			;
+		event_del(&(*listener)->event);
+	}
+	for (struct connection *next = net->newest; next;) {
+		struct connection *connection = next;
+
+		next = connection->older;
+		if (connection->flows[connection->listener->leads_inside].is_over)
+			dial_end(connection, true);
+	}
+	net->has_moved = true;
+	on_last_patience(-1, 0, net);
+}
+
+static void on_launcher(evutil_socket_t launcher, short events, void *argument)
+{
+	struct net *net = argument;
+	struct message message;
+	struct host_rule rule;
+	struct error ignored;
+
+	if (message_receive(launcher, &message, &ignored) < 0) {
+		begin_end(net);
+		return;
+	}
+	memcpy(&rule, message.data, sizeof(rule));
+	LIST_ADD(&net->arena, net->rules, rule);
+	targets_apply(net, &rule);
+	message_send(launcher, MESSAGE_HOST_RULE, 0);
+	event_base_once(net->base, launcher, EV_READ, on_launcher, net, NULL);
+}
+
+static void say_nothing(int severity, const char *text)
+{
+}
+
+static size_t raise_descriptor_limit(void)
+{
+	struct rlimit limit = {0};
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	return limit.rlim_max;
+}
+
+int net_open(const struct plan *plan, int launcher, int porter, const int *published,
+	     struct net **opened, struct error *err)
+{
+	struct arena arena = {0};
+	struct net *net = arena_alloc(&arena, sizeof(*net));
+	size_t descriptors = raise_descriptor_limit();
+
+	*net = (struct net){arena, plan, .refusals = {launcher}, .porter = porter,
+			    .tunnel = {net, {plan->relay.tunnel.host}}};
+	net->most_connections =
+		MIN((MAX(descriptors, RESERVED_FDS + 2) - RESERVED_FDS) / 2, MOST_CONNECTIONS);
+	LIST_EACH(rule, plan->relay.rules)
+		LIST_ADD(&net->arena, net->rules, *rule);
+	event_set_log_callback(say_nothing);
+	net->base = event_base_new();
+	net->resolver = net->base ? evdns_base_new(net->base, 0) : NULL;
+	if (!net->resolver)
+		return error_errno(err, "cannot start its event loop");
+	/* This reads /etc/hosts too, and without the file asks 127.0.0.1, as the C library does. */
+	evdns_base_resolv_conf_parse(net->resolver, DNS_OPTIONS_ALL, "/etc/resolv.conf");
+	evdns_base_set_option(net->resolver, "randomize-case:", "0");
+	LIST_EACH(port, plan->relay.published)
+		net_listen(net, *published++,
+			   (struct listener){.port = port->inside, .leads_inside = true});
+	*opened = net;
+	return 0;
+}
+
+static int take_first_sockets(struct net *net, struct error *err)
+{
+	for (;;) {
+		union ip_endpoint endpoint = {0};
+		struct message message;
+		struct ip ip;
+
+		TRY(message_receive(net->porter, &message, err));
+		if (message.value == SOCKET_LAST)
+			return 0;
+		if (message.value == SOCKET_RESOLVER) {
+			targets_answer_names(net, message.fd);
+		} else if (message.value == SOCKET_OBSERVER) {
+			net->observers[net->observer_count++] = message.fd;
+			event_add(event_new(net->base, message.fd, EV_READ | EV_PERSIST, on_packet,
+					    net),
+				  NULL);
+		} else if (getsockname(message.fd, &endpoint.any, &(socklen_t){sizeof(endpoint)}) ==
+			   0) {
+			net_listen(net, message.fd,
+				   (struct listener){.port = ip_from_endpoint(&endpoint.any, &ip)});
+		}
+	}
+}
+
+int net_serve(struct net *net, struct error *err)
+{
+	TRY(take_first_sockets(net, err));
+	LIST_EACH(rule, net->rules)
+		targets_apply(net, rule);
+	message_send(net->refusals.socket, MESSAGE_STARTED, 0);
+	event_base_once(net->base, net->refusals.socket, EV_READ, on_launcher, net, NULL);
+	while (!net->is_ending || net->newest)
+		if (event_base_loop(net->base, EVLOOP_ONCE) < 0)
+			return error_errno(err, "its event loop has failed");
+	return 0;
+}

@@ -1,0 +1,15 @@
+/* The network relay: it answers names inside the sandbox, and carries connections across. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct net;
+
+/*
+ * Does all that takes files. LAUNCHER and PORTER are sockets to those; PUBLISHED has a listener for
+ * each of the plan's published ports. For a process of its own, since nothing is ever freed.
+ */
+int net_open(const struct plan *plan, int launcher, int porter, const int *published,
+	     struct net **net, struct error *err);
+/* Returns once the launcher has hung up, and what the sandbox sent last has gone out. */
+int net_serve(struct net *net, struct error *err);

@@ -1,0 +1,189 @@
+/* Takes a connection from its acceptance to the server that it is for. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "proxy/net_state.h"
+
+enum {
+	NEXT_ADDRESS_SECONDS = 3,
+	LAST_ADDRESS_SECONDS = 30,
+};
+
+static void close_side(int *fd, bool is_clean)
+{
+	if (!is_clean)
+		setsockopt(*fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+			   sizeof(struct linger));
+	fd_close(fd);
+}
+
+void dial_end(struct connection *connection, bool is_clean)
+{
+	struct net *net = connection->net;
+
+	lookup_forget(connection);
+	pump_stop(connection);
+	if (event_initialized(&connection->event))
+		event_del(&connection->event);
+	close_side(&connection->client, is_clean);
+	close_side(&connection->server, is_clean);
+	*(connection->newer ? &connection->newer->older : &net->newest) = connection->older;
+	if (connection->older)
+		connection->older->newer = connection->newer;
+	net->connection_count--;
+	free(connection);
+}
+
+const char *dial_describe(struct arena *arena, const struct connection *connection)
+{
+	const struct listener *listener = connection->listener;
+	const struct destination *destination =
+		listener->target ? &listener->target->destination : NULL;
+
+	if (!destination)
+		return arena_format(arena, "port %d %s", listener->port,
+				    listener->leads_inside ? "inside" : "of the host");
+	return arena_format(arena, "%s:%d",
+			    destination->name ? destination->name
+					      : ip_format(&destination->ip).text,
+			    listener->port);
+}
+
+void dial_fail(struct connection *connection, const char *cause)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	/* Waiting for a server on loopback by trying it again and again is usual. */
+	if (connection->listener->target)
+		net_notice(connection->net, "cannot reach %s%s: %s",
+			   dial_describe(&arena, connection),
+			   connection->is_tunnelled ? " through the proxy" : "", cause);
+	dial_end(connection, false);
+}
+
+static void try_next(struct connection *connection, int error);
+
+static void on_connected(evutil_socket_t server, short events, void *argument)
+{
+	struct connection *connection = argument;
+	int error = ETIMEDOUT;
+
+	if (events & EV_WRITE)
+		getsockopt(server, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof(error)});
+	if (error)
+		try_next(connection, error);
+	else if (connection->is_tunnelled)
+		tunnel_start(connection);
+	else
+		pump_start(connection);
+}
+
+static int open_socket(struct connection *connection, const struct ip *ip)
+{
+	if (connection->listener->leads_inside)
+		return net_ask_porter(connection->net, MESSAGE_DIAL, (struct ip_range){*ip}, 0);
+
+	int fd = socket(ip_family(ip), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+	return fd < 0 ? -errno : fd;
+}
+
+static void try_next(struct connection *connection, int error)
+{
+	while (connection->tried < connection->candidate_count) {
+		const struct ip *ip = &connection->candidates[connection->tried++];
+		bool is_last = connection->tried == connection->candidate_count;
+		union ip_endpoint endpoint;
+		socklen_t size = ip_to_endpoint(ip, connection->port, &endpoint);
+
+		fd_replace(&connection->server, open_socket(connection, ip));
+		if (connection->server < 0 ||
+		    (connect(connection->server, &endpoint.any, size) < 0 &&
+		     errno != EINPROGRESS)) {
+			/* That this host lacks IPv6 says less than why IPv4 has failed. */
+			error = error			 ? error
+				: connection->server < 0 ? -connection->server
+							 : errno;
+			continue;
+		}
+		event_assign(&connection->event, connection->net->base, connection->server,
+			     EV_WRITE, on_connected, connection);
+		event_add(&connection->event,
+			  &(struct timeval){is_last ? LAST_ADDRESS_SECONDS : NEXT_ADDRESS_SECONDS});
+		return;
+	}
+	dial_fail(connection, strerror(error));
+}
+
+/* Keeps the answers that the rules allow. If some were found and none is left, says why. */
+static bool choose_addresses(struct connection *connection, const struct target *target)
+{
+	const struct lookup *lookup = &target->lookup;
+	struct net *net = connection->net;
+
+	connection->candidate_count = 0;
+	for (size_t i = 0; i < lookup->count; i++)
+		if (target == &net->tunnel ||
+		    hosts_judge_resolved(&net->rules, &lookup->answers[i], connection->port).allows)
+			connection->candidates[connection->candidate_count++] =
+				lookup->answers[i].ip;
+	if (connection->candidate_count > 0 || lookup->count == 0)
+		return true;
+	targets_refuse(net, lookup->answers, connection->port,
+		       hosts_judge(&net->rules, lookup->answers, connection->port).denial,
+		       target->destination.name);
+	return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): once, for the proxy's own name. */
+void dial_resolved(struct connection *connection, const struct target *target)
+{
+	struct net *net = connection->net;
+
+	if (!choose_addresses(connection, target)) {
+		dial_end(connection, false);
+	} else if (connection->is_tunnelled && target != &net->tunnel) {
+		connection->port = net->plan->relay.tunnel.port;
+		lookup_await(&net->tunnel, connection);
+	} else if (connection->candidate_count == 0) {
+		dial_fail(connection, evutil_gai_strerror(target->lookup.error));
+	} else {
+		try_next(connection, 0);
+	}
+}
+
+void dial_start(const struct listener *listener, int client)
+{
+	struct net *net = listener->net;
+	const struct plan_tunnel *tunnel = &net->plan->relay.tunnel;
+	struct connection *connection = net->connection_count < net->most_connections
+						? calloc(1, sizeof(*connection))
+						: NULL;
+
+	if (!connection) {
+		net_notice(net, "refused a connection: a sandbox may have %zu at once",
+			   net->most_connections);
+		close_side(&client, false);
+		return;
+	}
+	*connection =
+		(struct connection){net, listener, client, -1, net->newest, .port = listener->port};
+	if (net->newest)
+		net->newest->newer = connection;
+	net->newest = connection;
+	net->connection_count++;
+	if (listener->target) {
+		connection->is_tunnelled =
+			tunnel->host && !hosts_judge(&tunnel->bypassed,
+						     &listener->target->destination, listener->port)
+						 .denial;
+		lookup_await(listener->target, connection);
+		return;
+	}
+	connection->candidates[connection->candidate_count++] = ip_range_of("127.0.0.1").start;
+	connection->candidates[connection->candidate_count++] = ip_range_of("::1").start;
+	try_next(connection, 0);
+}

@@ -1,0 +1,139 @@
+/* What the files of the network relay share. */
+#pragma once
+
+#include <event2/event.h>
+#include <event2/event_struct.h>
+#include <event2/util.h>
+
+#include "base/refusal.h"
+#include "proxy/net.h"
+
+enum {
+	MOST_CONNECTIONS = 4096,
+	MOST_NAMES = 4096,
+	MOST_ADDRESSES = 4096,
+	MOST_ANSWERS = 16,
+	MOST_PIPES = 32,
+};
+
+/* What a name resolves to on the host. */
+struct lookup {
+	struct destination answers[MOST_ANSWERS];
+	size_t count;
+	int error; /* As from getaddrinfo(). */
+	int64_t expires;
+	bool is_pending;
+	struct connection *waiting;
+};
+
+/* A name or an address that connections go to. */
+struct target {
+	struct net *net;
+	struct destination destination;
+	struct ip inside;
+	port_list ports; /* Those that are being listened on. */
+	struct lookup lookup;
+};
+
+struct listener {
+	struct event event;
+	struct net *net;
+	struct target *target; /* NULL for loopback. */
+	int port;
+	bool leads_inside;
+};
+
+struct pipe_ends {
+	int reading, writing;
+};
+
+/* One direction of a connection. */
+struct flow {
+	struct connection *connection;
+	int from, to;
+	struct event event;
+	struct pipe_ends pipe; /* Only while it holds something. */
+	size_t held;
+	bool is_over;
+};
+
+struct connection {
+	struct net *net;
+	const struct listener *listener;
+	int client, server;
+	struct connection *older, *newer; /* Among all. */
+	struct lookup *awaited;
+	struct connection *next_waiting;
+
+	/* Until it is connected: */
+	struct event event;
+	struct ip candidates[MOST_ANSWERS];
+	size_t candidate_count, tried;
+	int port;
+	bool is_tunnelled;
+	char reply[64]; /* The start of the proxy's. */
+	size_t reply_size, line_size;
+
+	struct flow flows[2]; /* From the client first. */
+};
+
+struct net {
+	struct arena arena;
+	const struct plan *plan;
+	struct event_base *base;
+	struct evdns_base *resolver;
+	struct refusal_channel refusals; /* To the launcher. */
+	int porter;
+	host_rule_list rules;
+	LIST(struct target *) targets;
+	void *target_index;
+	size_t name_count;
+	struct target tunnel;
+	LIST(struct listener *) listeners;
+	int observers[2];
+	size_t observer_count;
+	struct connection *newest;
+	size_t connection_count, most_connections;
+	struct pipe_ends spare_pipes[MOST_PIPES];
+	size_t spare_pipe_count, pipe_count;
+	bool is_full; /* No more addresses are taken. */
+	bool is_ending;
+	bool has_moved; /* Bytes have gone out since this was last cleared. */
+};
+
+/* net.c */
+void net_notice(struct net *net, const char *format, ...) PRINTF_LIKE(2);
+/* Returns the socket, if the request is for one; 0; or a negative errno. */
+int net_ask_porter(struct net *net, enum message_type type, struct ip_range range, int port);
+/* Takes FD over. */
+void net_listen(struct net *net, int fd, struct listener listener);
+
+/* net_targets.c */
+void targets_answer_names(struct net *net, int socket);
+/* Reads one packet from an observer, and returns whether there was one. */
+bool targets_observe(struct net *net, int observer);
+/* Puts the newest rule into force. */
+void targets_apply(struct net *net, const struct host_rule *rule);
+/* Reports DESTINATION at PORT, which may be 0. VIA is the name that resolved to it, or NULL. */
+void targets_refuse(struct net *net, const struct destination *destination, int port,
+		    const struct host_rule *denial, const char *via);
+
+/* net_dial.c */
+void dial_start(const struct listener *listener, int client);
+/* Resets both sides, unless it IS_CLEAN. */
+void dial_end(struct connection *connection, bool is_clean);
+/* Ends it, and says why. */
+void dial_fail(struct connection *connection, const char *cause);
+const char *dial_describe(struct arena *arena, const struct connection *connection);
+
+/* net_lookup.c. It calls dial_resolved() when TARGET's lookup is current, which may be at once. */
+void lookup_await(struct target *target, struct connection *connection);
+void lookup_forget(struct connection *connection);
+void dial_resolved(struct connection *connection, const struct target *target);
+
+/* net_tunnel.c: asks the proxy for the connection, and then goes on to pump_start(). */
+void tunnel_start(struct connection *connection);
+
+/* net_pump.c */
+void pump_start(struct connection *connection);
+void pump_stop(struct connection *connection);

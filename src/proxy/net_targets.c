@@ -1,0 +1,313 @@
+/*
+ * Makes a destination reachable inside just before it is dialled: a name when it is looked up, and
+ * an address when the first packet for it is seen.
+ */
+#include <errno.h>
+#include <event2/dns.h>
+#include <event2/dns_struct.h>
+#include <netinet/tcp.h>
+#include <search.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "proxy/net_state.h"
+
+enum {
+	ANSWER_SECONDS = 60,
+	IPV4_DESTINATION_AT = 16,
+};
+
+static int compare_targets(const void *left_target, const void *right_target)
+{
+	const struct destination *left = &((const struct target *)left_target)->destination;
+	const struct destination *right = &((const struct target *)right_target)->destination;
+
+	if (left->name && right->name)
+		return strcmp(left->name, right->name);
+	if (left->name || right->name)
+		return left->name ? -1 : 1;
+	return memcmp(&left->ip, &right->ip, sizeof(left->ip));
+}
+
+static struct target *find(struct net *net, struct destination destination)
+{
+	struct target **found = tfind(&(struct target){.destination = destination},
+				      &net->target_index, compare_targets);
+
+	return found ? *found : NULL;
+}
+
+static struct target *add(struct net *net, struct destination destination, struct ip inside)
+{
+	struct target *target = arena_alloc(&net->arena, sizeof(*target));
+
+	*target = (struct target){net, destination, inside};
+	tsearch(target, &net->target_index, compare_targets);
+	LIST_ADD(&net->arena, net->targets, target);
+	return target;
+}
+
+static const char *describe(struct arena *arena, const struct destination *destination, int port)
+{
+	const char *host = destination->name ? destination->name
+					     : arena_text(arena, ip_format(&destination->ip).text);
+
+	return port ? arena_format(arena, "%s:%d", host, port) : host;
+}
+
+void targets_refuse(struct net *net, const struct destination *destination, int port,
+		    const struct host_rule *denial, const char *via)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *subject = describe(&arena, destination, port);
+	const char *rule = denial ? denial->origin : "not allowed";
+
+	if (via)
+		rule = arena_format(&arena, "it resolves to %s: %s", subject,
+				    denial ? rule : destination->class);
+	else if (!denial && destination->class)
+		rule = arena_format(&arena, "not allowed, and %s", destination->class);
+	refusal_send(
+		&net->refusals, REFUSAL_NET,
+		via ? describe(&arena, &(struct destination){via}, port) : subject, rule,
+		denial ? "leave that rule out"
+		       : arena_format(&arena, "add --allow-host %s", text_quote(&arena, subject)));
+}
+
+static bool is_open(const struct target *target, int number)
+{
+	LIST_EACH(port, target->ports)
+		if (*port == number)
+			return true;
+	return false;
+}
+
+static void open_ports(struct target *target)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct net *net = target->net;
+	const struct host_rule *denial = NULL;
+	port_list ports = hosts_open_ports(&arena, &net->rules, &target->destination, &denial);
+
+	LIST_EACH(port, ports) {
+		if (is_open(target, *port))
+			continue;
+
+		int fd = net_ask_porter(net, MESSAGE_LISTEN, (struct ip_range){target->inside},
+					*port);
+
+		if (fd == -EADDRINUSE)
+			net_notice(
+				net,
+				"%s cannot be reached while a server inside has that port on every address",
+				describe(&arena, &target->destination, *port));
+		else if (fd < 0 && !net->is_ending)
+			net_notice(net, "%s cannot be reached: %s",
+				   describe(&arena, &target->destination, *port), strerror(-fd));
+		if (fd < 0)
+			continue;
+		net_listen(net, fd, (struct listener){.target = target, .port = *port});
+		LIST_ADD(&net->arena, target->ports, *port);
+	}
+}
+
+static struct ip address_of_name(size_t number)
+{
+	struct ip ip = ip_range_of(HOSTS_RANGE).start;
+
+	/* Some programs take an address that ends in 0 or 255 for a network's. */
+	ip.bytes[14] = (uint8_t)(1 + number / 128);
+	ip.bytes[15] = (uint8_t)(1 + number % 128);
+	return ip;
+}
+
+/* Returns a DNS error code. */
+static int answer(struct net *net, struct evdns_server_request *request,
+		  const struct evdns_server_question *question)
+{
+	AUTO_ARENA struct arena arena = {0};
+	char name[HOST_LONGEST_NAME + 1];
+	struct destination destination = {name};
+	const struct host_rule *denial = NULL;
+
+	if (question->type == EVDNS_TYPE_PTR || !*question->name)
+		return DNS_ERR_NOTEXIST;
+	if (!host_normalize(question->name, name)) {
+		refusal_send(&net->refusals, REFUSAL_NET, question->name, "not a host name", "");
+		return DNS_ERR_NOTEXIST;
+	}
+
+	struct target *target = find(net, destination);
+
+	if (!target && hosts_open_ports(&arena, &net->rules, &destination, &denial).count == 0) {
+		targets_refuse(net, &destination, 0, denial, NULL);
+		return DNS_ERR_NOTEXIST;
+	}
+	if (question->type != EVDNS_TYPE_A)
+		return DNS_ERR_NONE;
+	if (!target && net->name_count == MOST_NAMES) {
+		net_notice(net, "refused a name: a sandbox may look up %d", MOST_NAMES);
+		return DNS_ERR_NOTEXIST;
+	}
+	if (!target)
+		target = add(net, (struct destination){arena_text(&net->arena, name)},
+			     address_of_name(net->name_count++));
+	open_ports(target);
+	evdns_server_request_add_a_reply(request, question->name, 1, target->inside.bytes + 12,
+					 ANSWER_SECONDS);
+	return DNS_ERR_NONE;
+}
+
+static void on_question(struct evdns_server_request *request, void *net)
+{
+	/* The C library passes over an empty answer that is not authoritative. */
+	evdns_server_request_set_flags(request, EVDNS_FLAGS_AA);
+	evdns_server_request_respond(request, answer(net, request, request->questions[0]));
+}
+
+void targets_answer_names(struct net *net, int socket)
+{
+	evdns_add_server_port_with_base(net->base, socket, 0, on_question, net);
+}
+
+static bool is_within(const struct ip_range *inner, const char *outer_text)
+{
+	struct ip_range outer = ip_range_of(outer_text);
+
+	return inner->bits >= outer.bits && ip_in_range(&inner->start, &outer);
+}
+
+static bool is_sandboxs_own(const struct ip_range *range)
+{
+	return is_within(range, "127.0.0.0/8") || is_within(range, "::1") ||
+	       is_within(range, HOSTS_RANGE);
+}
+
+static void route(struct net *net, enum message_type type, const struct host_rule *rule)
+{
+	if (!rule->denies && rule->kind == HOST_ANY) {
+		net_ask_porter(net, type, ip_range_of("0.0.0.0/0"), 0);
+		net_ask_porter(net, type, ip_range_of("::/0"), 0);
+	} else if (!rule->denies && rule->kind == HOST_RANGE && !is_sandboxs_own(&rule->range)) {
+		net_ask_porter(net, type, rule->range, 0);
+	}
+}
+
+void targets_apply(struct net *net, const struct host_rule *rule)
+{
+	route(net, MESSAGE_HOLD, rule);
+	LIST_EACH(target, net->targets)
+		if (hosts_match(rule, &(*target)->destination))
+			open_ports(*target);
+}
+
+struct syn {
+	struct ip from, to;
+	uint8_t *segment;
+	size_t size;
+	uint8_t packet[2048];
+};
+
+static bool receive_syn(int observer, struct syn *syn)
+{
+	alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct in6_pktinfo))];
+	struct iovec data = {syn->packet, sizeof(syn->packet) - 1};
+	union ip_endpoint from = {0};
+	struct msghdr header = {&from, sizeof(from), &data, 1, control, sizeof(control)};
+	ssize_t size = recvmsg(observer, &header, 0);
+	size_t start = from.any.sa_family == AF_INET ? (size_t)(syn->packet[0] & 15) * 4 : 0;
+
+	if (size < (ssize_t)(start + sizeof(struct tcphdr)))
+		return false;
+	ip_from_endpoint(&from.any, &syn->from);
+	syn->to = syn->from;
+	if (start)
+		memcpy(syn->to.bytes + 12, syn->packet + IPV4_DESTINATION_AT, 4);
+	else if (CMSG_FIRSTHDR(&header))
+		memcpy(&syn->to, CMSG_DATA(CMSG_FIRSTHDR(&header)), sizeof(syn->to));
+	syn->segment = syn->packet + start;
+	syn->size = (size_t)size - start;
+	return true;
+}
+
+static uint32_t sum_words(const uint8_t *bytes, size_t size)
+{
+	uint32_t sum = 0;
+
+	for (size_t i = 0; i < size; i++)
+		sum += (uint32_t)bytes[i] << (i % 2 ? 0 : 8);
+	return sum;
+}
+
+/* The client would send it again only after a second. Loopback had left its checksum unfinished. */
+static void send_again(int observer, struct syn *syn)
+{
+	uint8_t *checksum = memset(syn->segment + offsetof(struct tcphdr, check), 0, 2);
+	union ip_endpoint to;
+	socklen_t size = ip_to_endpoint(&syn->to, 0, &to);
+	/* The 0xffff before an IPv4 address adds nothing to such a sum. */
+	uint32_t sum = sum_words(syn->from.bytes, sizeof(syn->from)) +
+		       sum_words(syn->to.bytes, sizeof(syn->to)) + IPPROTO_TCP +
+		       (uint32_t)syn->size + sum_words(syn->segment, syn->size);
+
+	while (sum >> 16)
+		sum = (sum & UINT16_MAX) + (sum >> 16);
+	checksum[0] = (uint8_t)(~sum >> 8);
+	checksum[1] = (uint8_t)~sum;
+	sendto(observer, syn->segment, syn->size, 0, &to.any, size);
+}
+
+static bool is_held(const struct net *net, const struct destination *destination)
+{
+	LIST_EACH(rule, net->rules)
+		if (!rule->denies && (rule->kind == HOST_ANY || hosts_match(rule, destination)))
+			return true;
+	return false;
+}
+
+static struct target *release(struct net *net, struct destination destination)
+{
+	if (net->targets.count - net->name_count < MOST_ADDRESSES) {
+		struct target *target = add(net, destination, destination.ip);
+
+		open_ports(target);
+		return target;
+	}
+	net_notice(net, "refused an address: a sandbox may dial %d", MOST_ADDRESSES);
+	return NULL;
+}
+
+bool targets_observe(struct net *net, int observer)
+{
+	struct syn syn = {0};
+
+	if (!receive_syn(observer, &syn))
+		return false;
+
+	const struct ip_range address = {syn.to, 128};
+	const int port = syn.segment[2] << 8 | syn.segment[3];
+	struct destination destination = {.ip = syn.to, .class = ip_class(&syn.to)};
+	struct target *target = find(net, destination);
+
+	if (is_sandboxs_own(&address)) {
+		LIST_EACH(named, net->targets)
+			if (memcmp(&(*named)->inside, &syn.to, sizeof(syn.to)) == 0)
+				target = *named;
+		if (!target)
+			return true;
+		destination = target->destination;
+	} else if (!target && !net->is_full && is_held(net, &destination)) {
+		net->is_full = !release(net, destination);
+		if (net->is_full)
+			LIST_EACH(rule, net->rules)
+				route(net, MESSAGE_ROUTE, rule);
+		net_ask_porter(net, MESSAGE_ROUTE, address, 0);
+		send_again(observer, &syn);
+	}
+
+	struct ruling ruling = hosts_judge(&net->rules, &destination, port);
+
+	if (!ruling.allows)
+		targets_refuse(net, &destination, port, ruling.denial, NULL);
+	return true;
+}

@@ -1,0 +1,84 @@
+/* HTTP CONNECT, through the caller's proxy. */
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/text.h"
+#include "proxy/net_state.h"
+
+enum {
+	LONGEST_REPLY = 16384,
+	REPLY_SECONDS = 30,
+};
+
+static const char *to_base64(struct arena *arena, const char *text)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	const uint8_t *bytes = (const uint8_t *)text;
+	size_t size = strlen(text);
+	size_t length = (size + 2) / 3 * 4;
+	char *encoded = memset(arena_alloc(arena, length + 1), '=', length);
+
+	/* The NUL at the end supplies the last digit's missing bits. */
+	for (size_t bit = 0; bit < size * 8; bit += 6)
+		encoded[bit / 6] =
+			digits[(bytes[bit / 8] << 8 | bytes[bit / 8 + 1]) >> (10 - bit % 8) & 63];
+	return encoded;
+}
+
+static void conclude(struct connection *connection)
+{
+	char *reply = connection->reply;
+	const char *status = strchr(reply, ' ');
+
+	reply[strcspn(reply, "\r\n")] = '\0';
+	event_del(&connection->event);
+	if (text_after(reply, "HTTP/1.") && status && status[1] == '2')
+		pump_start(connection);
+	else
+		dial_fail(connection, reply);
+}
+
+/* It is read byte by byte, since the server's own first words may follow at once. */
+static void on_reply(evutil_socket_t server, short events, void *argument)
+{
+	struct connection *connection = argument;
+	ssize_t size = 0;
+	char byte = 0;
+
+	while (events & EV_READ && connection->reply_size < LONGEST_REPLY &&
+	       (size = recv(server, &byte, 1, 0)) == 1) {
+		if (connection->reply_size < sizeof(connection->reply) - 1)
+			connection->reply[connection->reply_size] = byte;
+		connection->reply_size++;
+		if (byte == '\n' && connection->line_size == 0) {
+			conclude(connection);
+			return;
+		}
+		connection->line_size = byte == '\n' ? 0 : connection->line_size + (byte != '\r');
+	}
+	if (size >= 0 || errno != EAGAIN)
+		dial_fail(connection, "it gave no proper answer");
+}
+
+void tunnel_start(struct connection *connection)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *credentials = connection->net->plan->relay.tunnel.credentials;
+	const char *place = dial_describe(&arena, connection);
+	const char *request =
+		arena_format(&arena, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", place, place,
+			     credentials ? arena_format(&arena, "Proxy-Authorization: Basic %s\r\n",
+							to_base64(&arena, credentials))
+					 : "");
+
+	if (send(connection->server, request, strlen(request), MSG_NOSIGNAL) !=
+	    (ssize_t)strlen(request)) {
+		dial_fail(connection, "it did not take the request");
+		return;
+	}
+	event_assign(&connection->event, connection->net->base, connection->server,
+		     EV_READ | EV_PERSIST, on_reply, connection);
+	event_add(&connection->event, &(struct timeval){REPLY_SECONDS});
+}

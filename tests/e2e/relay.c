@@ -1,0 +1,111 @@
+/* --host-port, --publish, and how the network relay carries connections. */
+#include "harness/internet.h"
+#include "harness/shell.h"
+
+SUITE(relay);
+
+#define RELAYED EXEC "--host-port $PORT --env PORT "
+#define PYTHON                                                                                     \
+	"python3 -c 'import os, socket\n"                                                          \
+	"def call(order):\n"                                                                       \
+	"  s = socket.create_connection((\"localhost\", os.environ[\"PORT\"]))\n"                  \
+	"  s.sendall(order); return s\n"
+
+static void choose_port(const char *variable)
+{
+	world_export(variable,
+		     succeeds("python3 -c 'import socket\n"
+			      "print(socket.create_server((\"127.0.0.1\", 0)).getsockname()[1])'"));
+}
+
+static void start_server(void)
+{
+	choose_port("PORT");
+	background("peer", "exec peer serve $PORT");
+	eventually("peer dial 127.0.0.1 $PORT 1");
+}
+
+Test(relay, only_the_named_port_of_the_host_is_reached)
+{
+	start_server();
+	succeeds(RELAYED "peer dial 127.0.0.1 $PORT 1");
+	succeeds(RELAYED "peer dial ::1 $PORT 1");
+	fails(EXEC "--host-port 1 --allow-host '*':$PORT peer dial 127.0.0.1 $PORT 1",
+	      "Connection refused");
+}
+
+Test(relay, a_published_port_is_on_the_hosts_loopback_alone)
+{
+	choose_port("PORT");
+	background("sandbox", "exec " EXEC "--publish $PORT:80 peer serve 80");
+	eventually("peer dial 127.0.0.1 $PORT 1");
+	prints("ss -Htln sport = $PORT | awk '{print $4}' | cut -d: -f1", "127.0.0.1");
+	refuses("fortify exec --publish $PORT true", "Address already in use");
+}
+
+Test(relay, servers_inside_keep_every_port_of_loopback)
+{
+	prints("fortify exec --allow-host good.test python3 -c 'import socket as s\n"
+	       "s.gethostbyname(\"good.test\"); own = s.create_server((\"127.0.0.1\", 443))\n"
+	       "s.create_connection((\"localhost\", 443)).send(b\"own\")\n"
+	       "print(own.accept()[0].recv(9).decode())'",
+	       "own");
+}
+
+Test(relay, half_closes_and_resets_arrive_while_other_connections_stall)
+{
+	start_server();
+	prints(RELAYED PYTHON "stalled = [call(order) for order in [b\"f\"] * 40 + [b\"n\"] * 40]\n"
+			      "s = call(b\"c\" + bytes(5_000_000)); s.shutdown(socket.SHUT_WR)\n"
+			      "print(s.makefile().read(), end=\"\")\n"
+			      "try: call(b\"r\").recv(1)\n"
+			      "except ConnectionResetError: print(\"reset\")'",
+	       "5000000\nreset");
+}
+
+Test(relay, what_the_command_wrote_last_is_delivered)
+{
+	start_server();
+	succeeds(RELAYED
+		 "bash -c '{ printf c; head -c 3000000 /dev/zero; } >/dev/tcp/127.0.0.1/$PORT'");
+	eventually("grep -x 3000000 $T/peer.log");
+}
+
+Test(relay, a_thousand_connections_lose_no_byte)
+{
+	start_server();
+	prints(RELAYED "peer many 127.0.0.1 $PORT 1000", "1000");
+}
+
+Test(relay, too_many_connections_or_names_are_refused_in_words)
+{
+	start_server();
+	exits("ulimit -n 228; " RELAYED "peer many 127.0.0.1 $PORT 60 | grep -x 50", 0,
+	      "refused a connection: a sandbox may have 50 at once");
+	exits("fortify exec --allow-host '*.test:1' python3 -c 'import socket\n"
+	      "for i in range(4097): socket.gethostbyname(f\"n{i}.test\"); print(i)' | tail -n1 | "
+	      "grep -x 4095 >&2",
+	      1, "4095\n", "refused a name: a sandbox may look up 4096");
+}
+
+Test(relay, it_is_confined_and_dies_with_the_launcher)
+{
+	pid_t launcher = background("sandbox", "exec fortify exec --host-port 1 sleep 999");
+	const char *find = format("pgrep -P %d -x fortify-relay", launcher);
+
+	eventually(format("grep -P 'Seccomp:\\t2' /proc/$(%s)/status", find));
+	world_export("RELAY", succeeds(find));
+	prints("awk '/NoNewPrivs|CapPrm/ {print $2}' /proc/$RELAY/status", "0000000000000000\n1");
+	succeeds(format("kill -9 %d", launcher));
+	eventually("! grep -P 'State:\\t[^Z]' /proc/$RELAY/status");
+}
+
+Test(relay, its_death_is_reported)
+{
+	pid_t launcher = background("sandbox", "exec fortify exec --host-port 1 sleep 999");
+
+	eventually(format("pgrep -P $(pgrep -d, -P %1$d) -x sleep && "
+			  "kill -9 $(pgrep -P %1$d -x fortify-relay)",
+			  launcher));
+	eventually("grep 'has died; the command has lost its network' $T/sandbox.log");
+}
