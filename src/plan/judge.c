@@ -35,6 +35,13 @@ static bool is_cluster(const char *text)
 	return text[0] == '-' && text[1] && !text[1 + strspn(text + 1, TEXT_LETTERS)];
 }
 
+/* A value may be attached to the last of an argument's letters: -ni.bak. */
+static bool has_letter(const char *argument, char letter)
+{
+	return argument[0] == '-' &&
+	       memchr(argument + 1, letter, strspn(argument + 1, TEXT_LETTERS TEXT_DIGITS));
+}
+
 /* An option or a NAME=VALUE counts wherever it stands. */
 static bool floats(const char *word)
 {
@@ -56,7 +63,7 @@ static bool has_floating(const char *word, const text_list *arguments)
 		bool found = false;
 
 		LIST_EACH(argument, *arguments)
-			found |= is_cluster(*argument) && strchr(*argument, *letter);
+			found |= has_letter(*argument, *letter);
 		letters += found;
 	}
 	return letters > 0 && letters == strlen(word) - 1;

@@ -62,6 +62,14 @@ Test(command_rules, a_subcommand_is_refused_in_one_line_and_others_run)
 	succeeds("[ -z \"$(git -C to branch)\" ]; fortify exec --rw . git push to HEAD");
 }
 
+Test(command_rules, a_short_option_is_seen_with_a_value_attached)
+{
+	succeeds("echo a >f");
+	exits("fortify exec --rw . --deny-exec 'sed -i' sed -i.bak d f", 126, "refused");
+	exits("fortify exec --rw . --deny-exec 'sed -i' sed -ni.bak d f", 126, "refused");
+	prints("fortify exec --rw . --deny-exec 'sed -i' sed --quiet '-e s/a/i/p' f", "i");
+}
+
 Test(command_rules, threads_descriptors_and_closed_processes_are_judged_too)
 {
 	static const char *const ways[] = {
