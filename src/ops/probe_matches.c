@@ -1,5 +1,6 @@
 /* What --ro-try and --rw-try match. */
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
@@ -11,6 +12,7 @@
 struct search {
 	struct facts *facts;
 	const char *base;
+	bool wants_directories;
 };
 
 static void add_named(struct facts *facts, const struct setting *setting, const char *typed)
@@ -29,7 +31,7 @@ static void add_found(void *context, const struct walk_rule *rule, const char *p
 	struct host_path host = resolve_path(&facts->arena, path);
 
 	if (!error && !host.error && path_beneath(host.path, search->base) && !S_ISCHR(host.mode) &&
-	    !S_ISBLK(host.mode))
+	    !S_ISBLK(host.mode) && (S_ISDIR(host.mode) || !search->wants_directories))
 		LIST_ADD(&facts->arena, facts->share_matches,
 			 (struct share_match){rule->owner, host});
 }
@@ -46,7 +48,7 @@ static void match(struct facts *facts, const struct setting *setting)
 		return;
 
 	struct host_path base = resolve_typed(facts, rule.pattern.base);
-	struct search search = {facts, base.path};
+	struct search search = {facts, base.path, text_equal(strrchr(setting->text, '/'), "/")};
 	size_t first = facts->share_matches.count;
 
 	if (S_ISDIR(base.mode))

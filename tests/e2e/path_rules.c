@@ -64,6 +64,13 @@ Test(path_rules, patterns_match_at_launch_and_explain_lists_them)
 	prints(RW "--protect '*.pem' sh -c 'echo new >new.pem; cat new.pem'", "new");
 }
 
+Test(path_rules, a_share_that_ends_in_a_slash_matches_only_directories)
+{
+	succeeds("mkdir dir; touch file");
+	prints("fortify exec --rw-try '*' ls $PWD", "dir\nfile");
+	prints("fortify exec --rw-try '*/' ls $PWD", "dir");
+}
+
 Test(path_rules, a_rule_on_a_link_covers_its_target_and_the_walk_stays_in_the_share)
 {
 	succeeds(
