@@ -71,6 +71,16 @@ Test(path_rules, a_share_that_ends_in_a_slash_matches_only_directories)
 	prints("fortify exec --rw-try '*/' ls $PWD", "dir");
 }
 
+Test(path_rules, what_only_a_shell_would_expand_is_warned_of)
+{
+	exits(RW "--hide '$HOME/.ssh' true", 0, "$NAME is not expanded");
+	exits(RW "--hide '~root/.ssh' true", 0, "~USER is not expanded");
+	exits(RW "--protect '**/*.{pem,key}' true", 0, "{a,b} is not expanded");
+	prints(RW
+	       "--hide '\\$a' --hide '\\{a,b}' --hide '{a}' --hide '~/a' --hide '~$*' echo ran 2>&1",
+	       "ran");
+}
+
 Test(path_rules, a_rule_on_a_link_covers_its_target_and_the_walk_stays_in_the_share)
 {
 	succeeds(
