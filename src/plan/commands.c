@@ -1,10 +1,13 @@
 /* Command rules. A whole program is refused by hiding its file; the rest is left to the guard. */
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/planner.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
 	NAMES_SHOWN = 3
@@ -69,6 +72,23 @@ static void hide_program(struct planner *planner, const struct command_rule *rul
 				      rule->origin));
 }
 
+/* A rule that is written for a shell, or pasted from a web page, would refuse nothing. */
+static void warn_of_spelling(struct planner *planner, const struct command_rule *rule,
+			     const char *text)
+{
+	const char *problem = NULL;
+
+	LIST_EACH(word, rule->words)
+		if (strchr("'\"|", **word) || text_equal(*word, "&&"))
+			problem =
+				"quotes, | and && are matched as they are; a rule is one program's words, with ? for a space within one";
+	if (strstr(text, NO_BREAK_SPACE))
+		problem = "a no-break space does not part words; type a plain one";
+	if (problem)
+		planner_warn(planner,
+			     arena_format(planner->arena, "%s: %s", rule->origin, problem));
+}
+
 static void add_refusals(struct planner *planner, enum option_id id, enum command_action action)
 {
 	text_list accepted = programs_of(planner, OPTION_ACCEPT_SHARED_BINARY);
@@ -79,6 +99,7 @@ static void add_refusals(struct planner *planner, enum option_id id, enum comman
 		struct command_rule rule = read_rule(planner, setting, action);
 		bool is_shared = program->sharers.count > 0;
 
+		warn_of_spelling(planner, &rule, setting->text);
 		rule.files = is_shared ? (identity_list){0} : program->files;
 		if (action == COMMAND_KILL || rule.words.count > 0 ||
 		    text_search(&excepted, rule.program) ||

@@ -103,6 +103,14 @@ Test(command_rules, an_exception_alone_is_warned_of)
 	exits("fortify exec --allow-exec git true", 0, "no rule refuses git");
 }
 
+Test(command_rules, a_rule_that_is_not_plain_words_is_warned_of)
+{
+	exits("fortify exec --deny-exec \"echo 'a b'\" true", 0, "with ? for a space");
+	exits("fortify exec --deny-exec 'curl | sh' true", 0, "one program's words");
+	exits("fortify exec --deny-exec $'git\\xc2\\xa0push' true", 0, "no-break space");
+	exits("fortify exec --deny-exec 'echo a?b' echo 'a b'", 126, "refused");
+}
+
 Test(command_rules, they_hold_under_another_account)
 {
 	accounts_allow_sudo();
