@@ -136,11 +136,25 @@ int profile_apply_keys(struct policy *policy, const cJSON *object, struct error 
 	for (const cJSON *value = object->child; value; value = value->next) {
 		const struct option *option = option_find(value->string);
 
-		if (text_equal(value->string, "extends") || text_equal(value->string, "command") ||
-		    text_equal(value->string, "$schema"))
+		if (text_equal(value->string, "extends") || text_equal(value->string, "command")) {
+			if (cJSON_IsNull(value))
+				return json_refuse_type(value->string, value, "a list of strings",
+							err);
 			continue;
+		}
+		if (text_equal(value->string, "$schema")) {
+			if (!cJSON_IsString(value))
+				return json_refuse_type(value->string, value, "a string", err);
+			continue;
+		}
 		if (!option || option_id(option) >= OPTION_PROFILE_KEYS)
 			return refuse_key(value->string, err);
+		if (text_equal(value->string, option->alias) &&
+		    cJSON_GetObjectItemCaseSensitive(object, option->name)) {
+			error_set(err, EINVAL, "the key \"%s\" is given twice, once as \"%s\"",
+				  option->name, option->alias);
+			return error_remedy(err, "keep one of the two");
+		}
 		TRY(profile_apply_option(policy, option, value, err));
 	}
 	return profile_apply_command(policy, object, err);

@@ -38,6 +38,10 @@ Test(profiles, mistakes_are_named_and_files_as_people_save_them_are_read)
 	refuses(LOADS("{\"hdie\": []}"), "p.json", "hdie", "hide");
 	refuses(LOADS("{\"net\": true, \"net\": false}"), "p.json", "net");
 	refuses(LOADS("{\"ro\": true}"), "p.json", "\"ro\"");
+	refuses(LOADS("{\"extends\": null}"), "p.json", "\"extends\"", "null");
+	refuses(LOADS("{\"command\": null}"), "p.json", "\"command\"", "null");
+	refuses(LOADS("{\"$schema\": 1}"), "p.json", "\"$schema\"");
+	refuses(LOADS("{\"new-session\": true, \"force-new-session\": false}"), "p.json", "twice");
 	refuses(LOADS("{}\\n x"), "p.json", "line 2");
 	refuses(LOADS("{\"hostname\": \"a\\\\u0000b\"}"), "p.json", "NUL");
 	refuses("printf '%.0s[' {1..70} | fortify exec -c - true", "64");
