@@ -1,9 +1,12 @@
 # make            build/fortify
 # make static     build/fortify-static; CJSON_SOURCE=DIR names a copy of cJSON's source
+# make aarch64    build/aarch64/fortify-static, cross-built on Debian
+# make install    with PREFIX and DESTDIR; `make uninstall` undoes every kind of install
 # make fsu        build/fsu, which runs FORTIFY_PATH; `make install-fsu` installs it setuid
 # make check      all tests; TESTS='terminal/*' picks some
 # make check-vm   tests under a real systemd, in an emulated Debian 12
-# make lint       formatting, static analysis, shell scripts, layering
+# make check-packages  builds, installs and runs a clone, a tarball, the .debs and the aarch64 binary
+# make lint       formatting, static analysis, shell scripts, Python, layering
 # WERROR=1 turns warnings into errors.
 
 BUILD := build
@@ -13,7 +16,9 @@ CJSON_SOURCE ?= $(BUILD)/cjson
 TESTS ?=
 PREFIX ?= /usr/local
 FORTIFY_PATH ?= $(PREFIX)/bin/fortify
-VERSION := 0.1.0
+INSTALLED = $(DESTDIR)$(PREFIX)
+# When cross-building: what runs the target's programs. The filter is made by one of them.
+EMULATOR ?=
 PICK = $(if $(TESTS),--filter '$(TESTS)')
 
 SELDOM_USED := libevent_extra libevent_core xcb xau
@@ -39,15 +44,21 @@ SOURCES := $(filter-out %_generate.c src/fsu/%,$(wildcard src/*/*.c)) \
 UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES))
 E2E_SOURCES := $(wildcard tests/e2e/*.c tests/harness/*.c src/base/*.c)
 PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/programs/%,$(wildcard tests/programs/*.c))
-C_FILES = $(shell find src tests scripts -name '*.[ch]')
-SHELL_FILES = .ci/run $(shell grep -rlE '^.!/.*sh$$' scripts tests)
+C_FILES = $(shell find src tests scripts examples -name '*.[ch]')
+SHELL_FILES = .ci/run $(shell grep -rlE '^.!/.*sh$$' scripts tests examples)
+PYTHON_FILES = $(shell find examples scripts tests -name '*.py')
+
+# As they lie beneath PREFIX/share.
+SHARED_FILES := man/man1/fortify.1 man/man5/fortify-profile.5 bash-completion/completions/fortify \
+	zsh/site-functions/_fortify fish/vendor_completions.d/fortify.fish
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
-.PHONY: all static fsu install-fsu test-programs check check-unit check-e2e check-vm lint format clean
+.PHONY: all static aarch64 fsu install install-fsu uninstall test-programs check \
+	check-unit check-e2e check-vm check-packages lint format clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/fortify
+all: $(BUILD)/fortify $(addprefix $(BUILD)/share/,$(SHARED_FILES))
 static: $(BUILD)/fortify-static
 
 $(BUILD)/fortify: $(call objects,plain,$(SOURCES))
@@ -61,8 +72,37 @@ fsu:
 	@mkdir -p $(BUILD)
 	$(COMPILE) $(FSU_PATH) $(LINK_FLAGS) -pie -o $(BUILD)/fsu src/fsu/fsu.c
 
+$(BUILD)/share/man/%: $(BUILD)/fortify $(wildcard man/*)
+	@mkdir -p $(@D)
+	$(EMULATOR) $< manual <man/$(@F).in >$@
+
+$(BUILD)/share/%: $(BUILD)/fortify
+	@mkdir -p $(@D)
+	$(EMULATOR) $< completions $(firstword $(subst -, ,$(subst /, ,$*))) >$@
+
+install: all
+	install -D -m 755 $(BUILD)/fortify '$(INSTALLED)/bin/fortify'
+	for file in $(SHARED_FILES); do install -D -m 644 $(BUILD)/share/$$file '$(INSTALLED)'/share/$$file || exit; done
+	install -D -m 644 -t '$(INSTALLED)/share/doc/fortify' docs/*.md
+	install -D -m 644 packaging/apparmor '$(INSTALLED)/share/fortify/apparmor'
+
 install-fsu:
-	install -D -o root -g root -m 4755 $(BUILD)/fsu '$(DESTDIR)$(PREFIX)/bin/fsu'
+	install -D -m 4755 $(BUILD)/fsu '$(INSTALLED)/bin/fsu'
+	install -D -m 644 man/fsu.8 '$(INSTALLED)/share/man/man8/fsu.8'
+
+uninstall:
+	for file in bin/fortify bin/fsu $(addprefix share/,$(SHARED_FILES) fortify/apparmor man/man8/fsu.8) \
+		$(patsubst docs/%,share/doc/fortify/%,$(wildcard docs/*.md)); do rm -f '$(INSTALLED)'/$$file || exit; done
+	for folder in '$(INSTALLED)/share/fortify' '$(INSTALLED)/share/doc/fortify'; do \
+		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
+
+$(BUILD)/arm64:
+	scripts/fetch-debian $@ "$$(. /etc/os-release && echo $$VERSION_CODENAME)" arm64 $$(scripts/install-packages --list libraries)
+
+aarch64: $(BUILD)/arm64 $(CJSON_SOURCE)/cJSON.c
+	PKG_CONFIG_SYSROOT_DIR='$(abspath $<)' PKG_CONFIG_LIBDIR='$</usr/lib/aarch64-linux-gnu/pkgconfig:$</usr/share/pkgconfig' \
+		$(MAKE) BUILD=$(BUILD)/aarch64 CC='aarch64-linux-gnu-gcc --sysroot=$(abspath $<)' \
+		EMULATOR=qemu-aarch64 CJSON_SOURCE=$(CJSON_SOURCE) static
 
 $(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
@@ -72,15 +112,15 @@ $(BUILD)/sanitized/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZERS) -Itests -MMD -MP -c -o $@ $<
 
-$(BUILD)/version.h: GNUmakefile
+$(BUILD)/version.h: FORCE
 	@mkdir -p $(@D)
-	echo '#define FORTIFY_VERSION "$(VERSION)"' >$@
+	@line="#define FORTIFY_VERSION \"$$(scripts/version)\""; [ "$$line" = "$$(cat $@ 2>&1)" ] || echo "$$line" >$@
 
 $(BUILD)/filter-generate: $(call objects,plain,$(GENERATOR_SOURCES) $(wildcard src/base/*.c))
-	$(LINK) -o $@ $^ $(call libraries,libseccomp)
+	$(LINK) $(if $(EMULATOR),-static) -o $@ $^ $(call libraries,libseccomp)
 
 $(BUILD)/filter_variants.c: $(BUILD)/filter-generate
-	$< >$@
+	$(EMULATOR) $< >$@
 
 $(BUILD)/builtin_profiles.c: $(wildcard profiles/*.json) scripts/embed-profiles
 	@mkdir -p $(@D)
@@ -112,9 +152,10 @@ $(PROGRAMS): $(BUILD)/programs/%: $(BUILD)/plain/tests/programs/%.o
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(call libraries,libseccomp)
 
-# Debian 12's sway has no security contexts, and its portal asks less of a sandbox.
+# Debian 12's sway has no security contexts, its portal asks less of a sandbox, and its
+# AppArmor knows no user namespaces.
 $(BUILD)/debian13:
-	scripts/fetch-debian13 $@ sway xdg-desktop-portal xdg-dbus-proxy
+	scripts/fetch-debian $@ trixie "$$(dpkg --print-architecture)" sway xdg-desktop-portal xdg-dbus-proxy apparmor
 
 test-programs: all static $(BUILD)/debian13 $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized e2e)
 
@@ -134,9 +175,14 @@ $(BUILD)/vm/disk: tests/vm/build-image
 check-vm: $(BUILD)/vm/disk $(BUILD)/fortify-static
 	scripts/check-vm $(BUILD)/vm $(BUILD)/fortify-static '$(TESTS)'
 
+check-packages: aarch64
+	scripts/check-packages $(BUILD)
+
 lint: $(BUILD)/version.h
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources $(SHELL_FILES)
+	flake8 --max-line-length 100 $(PYTHON_FILES)
+	mypy --strict --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_FILES))
 	scripts/check-layers
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS) $(FSU_PATH) -Itests

@@ -7,6 +7,7 @@
 #include <stdalign.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/kernel.h"
@@ -140,6 +141,21 @@ int fd_pipe(int *reading, int *writing)
 	*reading = ends[0];
 	*writing = ends[1];
 	return 0;
+}
+
+int fd_from_bytes(const void *bytes, size_t size)
+{
+	AUTO_CLOSE int file = memfd_create("fortify", MFD_CLOEXEC);
+
+	if (file < 0 || fd_write_all(file, bytes, size) < 0 || lseek(file, 0, SEEK_SET) < 0)
+		return -1;
+	return fd_take(&file);
+}
+
+int fd_move_above(int *fd, int floor)
+{
+	fd_replace(fd, fcntl(*fd, F_DUPFD_CLOEXEC, floor + 1));
+	return *fd;
 }
 
 struct fd_link fd_link(int fd)

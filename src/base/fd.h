@@ -36,6 +36,10 @@ int fd_write_file(const char *path, const char *text);
 text_list fd_list_directory(struct arena *arena, int from, const char *path, const char *prefix);
 
 int fd_pipe(int *reading, int *writing);
+/* A file in memory that holds BYTES, to be read from its start. */
+int fd_from_bytes(const void *bytes, size_t size);
+/* Moves *FD to a number above FLOOR, and returns that. */
+int fd_move_above(int *fd, int floor);
 
 /* A path to what FD refers to, for calls that take no descriptor. */
 struct fd_link {

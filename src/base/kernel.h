@@ -6,6 +6,7 @@
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,6 +30,10 @@
 #ifndef SECCOMP_IOCTL_NOTIF_SET_FLAGS
 #define SECCOMP_IOCTL_NOTIF_SET_FLAGS SECCOMP_IOW(4, __u64)
 #define SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP (1UL << 0)
+#endif
+
+#ifndef SO_PEERPIDFD
+#define SO_PEERPIDFD 77
 #endif
 
 /* The Landlock versions that brought each feature. */
@@ -65,4 +70,13 @@ static inline void kernel_reset_signal(int number)
 static inline pid_t kernel_fork(unsigned long flags)
 {
 	return (pid_t)syscall(SYS_clone, flags | SIGCHLD, NULL, NULL, NULL, NULL);
+}
+
+/* The same, into a cgroup: moving there afterwards would wait for RCU. */
+static inline pid_t kernel_fork_into(unsigned long flags, int cgroup)
+{
+	const uint64_t into_cgroup = UINT64_C(1) << 33;
+	uint64_t arguments[11] = {flags | into_cgroup, [4] = SIGCHLD, [10] = (uint64_t)cgroup};
+
+	return (pid_t)syscall(SYS_clone3, arguments, sizeof(arguments));
 }

@@ -21,6 +21,7 @@ enum message_type {
 	MESSAGE_INIT,  /* VALUE is init's. */
 	MESSAGE_AMEND, /* On that socket: restore the covers in this namespace. Sent back when done.
 			*/
+	MESSAGE_SHARE, /* The same, to add a share. Each comes after a MESSAGE_PLAN. */
 
 	/* Between the network relay and init's porter. VALUE is a port; the data is a struct
 	 * ip_range. */
@@ -30,6 +31,13 @@ enum message_type {
 	MESSAGE_HOLD,	   /* Leave connections to the range unanswered. */
 	MESSAGE_SOCKET,	   /* VALUE is an errno, or at the start an enum socket_role. */
 	MESSAGE_HOST_RULE, /* From the launcher: the data is one more. */
+
+	/* From another fortify to a launcher, which answers MESSAGE_PROCEED. So is MESSAGE_SIGNAL.
+	 */
+	MESSAGE_ENTER, /* Init is sent this connection, and takes a command on it as a shim does. */
+	MESSAGE_GRANT, /* VALUE is an option; the descriptor is a file that holds its value. */
+	MESSAGE_SHOW,  /* The answer has init's PID, and a file that holds JSON. */
+	MESSAGE_END,   /* End the sandbox. Passed on to init. */
 
 	/* To init. One of the first two also answers MESSAGE_READY. */
 	MESSAGE_FOREGROUND, /* Let the command's job use the private terminal. */
@@ -50,9 +58,13 @@ enum message_type {
 	MESSAGE_DENIED,	   /* Command rule number VALUE has refused an exec; -1 if none could be
 			      judged. */
 	MESSAGE_REFUSAL,   /* The data is a struct refusal. The network relay also sends these. */
-	MESSAGE_STOPPED,   /* The command was stopped by signal VALUE. */
-	MESSAGE_EXITED,	   /* VALUE is its wait status. */
-	MESSAGE_FAILED,	   /* Carries an error record. */
+	MESSAGE_PATH, /* The data is a path that the command could not use. VALUE is a path_intent.
+		       */
+	MESSAGE_TIMEOUT, /* The time is up, and the sandbox is ending. */
+	MESSAGE_USAGE,	 /* The data is a struct rusage, of all its children. */
+	MESSAGE_STOPPED, /* The command was stopped by signal VALUE. */
+	MESSAGE_EXITED,	 /* VALUE is its wait status. */
+	MESSAGE_FAILED,	 /* Carries an error record. */
 };
 
 struct message {

@@ -1,6 +1,8 @@
 /* Something that a running sandbox has refused, on its way to the user. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/message.h"
 
 enum refusal_kind {
@@ -9,6 +11,19 @@ enum refusal_kind {
 	REFUSAL_EXEC,
 	REFUSAL_SYSCALL,
 	REFUSAL_NOTICE, /* No refusal: the subject says what went wrong. */
+};
+
+/* The names of the kinds, for --monitor and --status-fd. */
+#define REFUSAL_KINDS "file,net,exec,syscall"
+
+/* What a command wanted of a path. */
+enum path_intent {
+	INTENT_LOOK,
+	INTENT_READ,
+	INTENT_RUN,
+	INTENT_CHANGE,
+	INTENT_WRITE, /* Change it, or make it. */
+	INTENT_MAKE,
 };
 
 struct refusal {
@@ -25,7 +40,12 @@ struct refusal_channel {
 	size_t count;
 };
 
-/* Texts that are too long are cut. After 1,000 refusals, one notice says that no more follow. */
+/* Texts that are too long are cut. */
+struct refusal refusal_of(enum refusal_kind kind, const char *subject, const char *rule,
+			  const char *remedy);
+/* False for one that was seen before. The 1,001st becomes a notice that no more follow. */
+bool refusal_is_new(struct refusal_channel *channel, struct refusal *refusal);
+/* Sends it if it is new. */
 void refusal_send(struct refusal_channel *channel, enum refusal_kind kind, const char *subject,
 		  const char *rule, const char *remedy);
 /* The refusal in a MESSAGE_REFUSAL, made safe to read whoever sent it. */

@@ -202,6 +202,28 @@ static size_t edit_distance(const char *left, size_t rows, const char *right, si
 	return cost[rows][columns];
 }
 
+const char *text_escape(struct arena *arena, const char *text, const char *special,
+			const char *prefix)
+{
+	char *escaped = arena_alloc(arena, strlen(text) * (strlen(prefix) + 1) + 1);
+
+	for (char *end = escaped; *text; text++) {
+		if (strchr(special, *text))
+			end = stpcpy(end, prefix);
+		*end++ = *text;
+	}
+	return escaped;
+}
+
+const char *text_quote_all(struct arena *arena, const text_list *words)
+{
+	text_list quoted = {0};
+
+	LIST_EACH(word, *words)
+		LIST_ADD(arena, quoted, text_quote(arena, *word));
+	return text_join(arena, &quoted, " ");
+}
+
 void text_guess_consider(struct text_guess *guess, const char *name)
 {
 	size_t typed_length = strlen(guess->typed);
@@ -237,4 +259,13 @@ const char *text_percent_decode(struct arena *arena, const char *value)
 	}
 	*end = '\0';
 	return plain;
+}
+
+uint64_t text_digest(const char *text)
+{
+	uint64_t hash = 0xcbf29ce484222325;
+
+	for (; *text; text++)
+		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+	return hash;
 }

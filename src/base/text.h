@@ -33,7 +33,12 @@ bool text_search(const text_list *sorted, const char *text);
 
 /* Undoes the %XX of URLs and bus addresses. */
 const char *text_percent_decode(struct arena *arena, const char *value);
+/* FNV-1a. */
+uint64_t text_digest(const char *text);
 
+/* Puts PREFIX before each of the bytes in SPECIAL. */
+const char *text_escape(struct arena *arena, const char *text, const char *special,
+			const char *prefix);
 /* For a terminal: controls, direction marks and bytes that are not UTF-8 become \n or \xNN. */
 const char *text_printable(struct arena *arena, const char *text);
 
@@ -42,6 +47,7 @@ const char *text_as_utf8(struct arena *arena, const char *text);
 
 /* For a command line that the user may paste: one printable shell word. */
 const char *text_quote(struct arena *arena, const char *text);
+const char *text_quote_all(struct arena *arena, const text_list *words);
 
 /* A search for the known name that a mistyped one was meant to be. */
 struct text_guess {

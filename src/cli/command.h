@@ -5,6 +5,7 @@
 
 struct invocation {
 	struct policy *policy;
+	const char *sandbox;	  /* The name that was given. */
 	const struct flag *flags; /* The command's own, filled in. */
 	bool verbose;
 	bool quiet;
@@ -21,10 +22,14 @@ struct command {
 	const char *name;
 	const char *usage;
 	const char *summary;
-	bool is_internal;	  /* It is not listed. */
-	bool takes_policy;	  /* It accepts the options of the option table. */
-	bool takes_operands;	  /* Words may follow the options. */
-	const struct flag *flags; /* Its own, ending with a zeroed one; or NULL. */
+	bool is_internal;    /* It is not listed. */
+	bool takes_policy;   /* It accepts the options of the option table. */
+	bool takes_operands; /* Words may follow the options. */
+	bool takes_sandbox;  /* The first of them names a running sandbox, and more options may
+				follow. */
+	bool (*offers)(
+		enum option_id id); /* Unless it is NULL, it takes only these of the table. */
+	const struct flag *flags;   /* Its own, ending with a zeroed one; or NULL. */
 	const struct verb *verbs; /* The same. A command has either these or the function below. */
 	/* Returns the exit status, or a negative errno. */
 	int (*run)(const struct invocation *invocation, struct error *err);
@@ -33,10 +38,29 @@ struct command {
 extern const struct command command_exec;
 extern const struct command command_explain;
 extern const struct command command_doctor;
+extern const struct command command_ps;
+extern const struct command command_show;
+extern const struct command command_enter;
+extern const struct command command_grant;
+extern const struct command command_kill;
 extern const struct command command_files;
 extern const struct command command_profile;
 extern const struct command command_launcher;
 extern const struct command command_shim;
 
-void help_overview(const struct command *const *commands, size_t count);
+extern const struct command command_completions;
+extern const struct command command_manual;
+
+/* In the order of --help, ending with NULL. */
+extern const struct command *const command_table[];
+
+/* The flags of every command, and then those of COMMAND, which may be NULL. */
+struct flag *command_flags(struct arena *arena, const struct command *command);
+
+static inline bool command_offers(const struct command *command, enum option_id id)
+{
+	return command->takes_policy && (!command->offers || command->offers(id));
+}
+
+void help_overview(void);
 void help_command(const struct command *command, const struct flag *flags);

@@ -3,7 +3,8 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/json.h"
+#include "cli/print.h"
+#include "policy/json.h"
 #include "run/checkup.h"
 
 static const struct flag flags[] = {{"json", 0, NULL, "print JSON"}, {0}};
@@ -34,7 +35,7 @@ static int print_checks_as_json(const struct checkup *checkup, struct error *err
 		json_add_text(object, "detail", check->detail);
 		json_add_text(object, "remedy", check->remedy);
 	}
-	return json_print(root, err);
+	return print_json(root, err);
 }
 
 static int run(const struct invocation *invocation, struct error *err)

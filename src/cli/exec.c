@@ -1,5 +1,6 @@
-/* fortify exec */
+/* fortify exec, and fortify enter */
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 
 #include "base/status.h"
@@ -54,7 +55,13 @@ static int run(const struct invocation *invocation, struct error *err)
 				      .notify = notify};
 	struct run_outcome outcome = {0};
 
-	TRY(run_policy(&request, &outcome, err));
+	TRY(invocation->sandbox ? run_enter(&request, invocation->sandbox,
+					    &invocation->policy->command, &outcome, err)
+				: run_policy(&request, &outcome, err));
+	if (*outcome.detached_id)
+		puts(outcome.detached_id);
+	if (outcome.timed_out)
+		return STATUS_TIMEOUT;
 	if (outcome.interrupted)
 		die_of_interrupt();
 	if (WIFSIGNALED(outcome.wait_status))
@@ -68,5 +75,14 @@ const struct command command_exec = {
 	.summary = "Run a command (by default $SHELL) in a new sandbox.",
 	.takes_policy = true,
 	.takes_operands = true,
+	.run = run,
+};
+
+const struct command command_enter = {
+	.name = "enter",
+	.usage = "NAME [--] [COMMAND [ARG...]]",
+	.summary = "Run a command in a running sandbox, under all its restrictions.",
+	.takes_operands = true,
+	.takes_sandbox = true,
 	.run = run,
 };

@@ -3,8 +3,9 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/json.h"
+#include "cli/print.h"
 #include "cli/steps.h"
+#include "policy/json.h"
 #include "run/run.h"
 #include "run/verdict.h"
 
@@ -51,7 +52,7 @@ static int print_plan_as_json(struct arena *arena, const struct plan *plan, stru
 	}
 	json_add_texts(root, "notes", &plan->notes);
 	json_add_texts(root, "warnings", &plan->warnings);
-	return json_print(root, err);
+	return print_json(root, err);
 }
 
 static int print_verdict(struct arena *arena, const struct verdict *verdict, bool as_json,
@@ -69,7 +70,7 @@ static int print_verdict(struct arena *arena, const struct verdict *verdict, boo
 	json_add_text(root, "path", verdict->path);
 	json_add_text(root, "access", verdict->access);
 	json_add_text(root, "rule", verdict->rule);
-	return json_print(root, err);
+	return print_json(root, err);
 }
 
 static int run(const struct invocation *invocation, struct error *err)

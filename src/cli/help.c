@@ -3,7 +3,8 @@
 
 #include "cli/command.h"
 
-static void print_entry(char letter, const char *name, const char *placeholder, const char *help)
+static void print_entry(char letter, const char *name, const char *placeholder, bool is_optional,
+			const char *help)
 {
 	enum {
 		HELP_COLUMN = 29
@@ -11,19 +12,19 @@ static void print_entry(char letter, const char *name, const char *placeholder, 
 	int width = letter ? printf("  -%c, --%s", letter, name) : printf("  --%s", name);
 
 	if (placeholder)
-		width += printf(" %s", placeholder);
+		width += printf(is_optional ? "[=%s]" : " %s", placeholder);
 	if (width > HELP_COLUMN)
 		width = printf("\n") - 1;
 	printf("%*s %s\n", HELP_COLUMN - width, "", help);
 }
 
-void help_overview(const struct command *const *commands, size_t count)
+void help_overview(void)
 {
 	puts("Usage: fortify COMMAND [OPTIONS]\n\n"
 	     "Runs a program in a sandbox that shares only what you name.\n\nCommands:");
-	for (size_t i = 0; i < count; i++)
-		if (!commands[i]->is_internal)
-			printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	for (size_t i = 0; command_table[i]; i++)
+		if (!command_table[i]->is_internal)
+			printf("  %-11s %s\n", command_table[i]->name, command_table[i]->summary);
 	puts("\nExamples:\n"
 	     "  fortify exec --rw . -- make\n"
 	     "  fortify exec --wayland --pulse -- foot\n\n"
@@ -33,17 +34,20 @@ void help_overview(const struct command *const *commands, size_t count)
 void help_command(const struct command *command, const struct flag *flags)
 {
 	printf("Usage: fortify %s %s\n\n%s\n", command->name, command->usage, command->summary);
-	for (size_t i = 0; command->takes_policy && i < OPTION_COUNT; i++) {
+	for (size_t i = 0; i < OPTION_COUNT; i++) {
 		const struct option *option = &option_table[i];
 
+		if (!command_offers(command, (enum option_id)i))
+			continue;
 		if (option->heading)
 			printf("\n%s:\n", option->heading);
-		print_entry(option->letter, option->name, option->placeholder, option->help);
+		print_entry(option->letter, option->name, option->placeholder, option->bare,
+			    option->help);
 	}
 	puts("\nGeneral:");
 	for (; flags->name; flags++)
-		print_entry(flags->letter, flags->name, flags->placeholder, flags->help);
-	if (command->takes_policy)
+		print_entry(flags->letter, flags->name, flags->placeholder, false, flags->help);
+	if (command->takes_policy && !command->offers)
 		puts("\n--no-NAME turns a switch off again. Of two path rules the deeper wins, and at\n"
 		     "one path the stricter.");
 }

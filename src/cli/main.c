@@ -9,9 +9,10 @@
 #include "run/run.h"
 #include "version.h"
 
-static const struct command *const commands[] = {
-	&command_exec,	   &command_explain, &command_doctor, &command_profile,
-	&command_launcher, &command_files,   &command_shim};
+const struct command *const command_table[] = {
+	&command_exec,	&command_explain,     &command_doctor, &command_ps,	 &command_show,
+	&command_enter, &command_grant,	      &command_kill,   &command_profile, &command_launcher,
+	&command_files, &command_completions, &command_manual, &command_shim,	 NULL};
 
 enum {
 	FLAG_VERBOSE,
@@ -28,8 +29,7 @@ static const struct flag common_flags[COMMON_FLAG_COUNT] = {
 	[FLAG_VERSION] = {"version", 0, NULL, "print the version"},
 };
 
-/* The common flags, then the command's own. */
-static struct flag *all_flags(struct arena *arena, const struct command *command)
+struct flag *command_flags(struct arena *arena, const struct command *command)
 {
 	LIST(struct flag) flags = {0};
 
@@ -46,7 +46,7 @@ static bool obey_common_flags(const struct command *command, const struct flag *
 	if (flags[FLAG_HELP].given && command)
 		help_command(command, flags);
 	else if (flags[FLAG_HELP].given)
-		help_overview(commands, COUNT_OF(commands));
+		help_overview();
 	else if (flags[FLAG_VERSION].given)
 		puts("fortify " FORTIFY_VERSION);
 	return flags[FLAG_HELP].given || flags[FLAG_VERSION].given;
@@ -97,35 +97,70 @@ static int run_verb(const struct command *command, const struct invocation *invo
 	return refuse_usage(command, words->count > 0 ? words->items[0] : NULL, err);
 }
 
+static int read_arguments(const struct command *command, char *const *arguments, struct flag *flags,
+			  struct invocation *invocation, struct error *err)
+{
+	struct policy *policy = invocation->policy;
+
+	if (command->verbs)
+		return read_words(arguments, flags, policy, err);
+	TRY(flags_parse(arguments, flags, command->takes_policy, policy, err));
+	if (!command->takes_sandbox || policy->command.count == 0)
+		return 0;
+	invocation->sandbox = policy->command.items[0];
+	arguments = (char *const *)policy->command.items + 1;
+	policy->command = (text_list){0};
+	return flags_parse(arguments, flags, command->takes_policy, policy, err);
+}
+
 /* EARLIER are the common flags that came before the command's name. */
+static int try_command(const struct command *command, char *const *arguments,
+		       const struct flag *earlier, struct policy *policy, struct error *err)
+{
+	struct flag *flags = command_flags(&policy->arena, command);
+	struct invocation invocation = {policy, .flags = flags + COMMON_FLAG_COUNT};
+
+	TRY(read_arguments(command, arguments, flags, &invocation, err));
+	if (obey_common_flags(command, flags))
+		return 0;
+	if (command->takes_sandbox && !invocation.sandbox)
+		return refuse_usage(command, NULL, err);
+	if (policy->command.count > 0 && !command->takes_operands && !command->verbs)
+		return refuse_usage(command, policy->command.items[0], err);
+	for (enum option_id id = 0; command->offers && id < OPTION_COUNT; id++)
+		if ((policy_get(policy, id) || policy->turned_off[id]) && !command->offers(id))
+			return refuse_usage(
+				command,
+				arena_format(&policy->arena, "--%s", option_table[id].name), err);
+	invocation.verbose = flags[FLAG_VERBOSE].given || earlier[FLAG_VERBOSE].given;
+	invocation.quiet = flags[FLAG_QUIET].given || earlier[FLAG_QUIET].given;
+	return command->verbs ? run_verb(command, &invocation, err)
+			      : command->run(&invocation, err);
+}
+
+static int status_of(const struct error *failure)
+{
+	if (failure->kind != ERROR_EXEC)
+		return STATUS_SETUP;
+	return failure->code == ENOENT || failure->code == ENOTDIR ? STATUS_NOT_FOUND
+								   : STATUS_NOT_EXECUTABLE;
+}
+
 static int run_command(const struct command *command, char *const *arguments,
 		       const struct flag *earlier, struct error *err)
 {
 	AUTO_POLICY struct policy policy = {0};
-	struct flag *flags = all_flags(&policy.arena, command);
+	int result = try_command(command, arguments, earlier, &policy, err);
 
-	TRY(command->verbs ? read_words(arguments, flags, &policy, err)
-			   : flags_parse(arguments, flags, command->takes_policy, &policy, err));
-	if (obey_common_flags(command, flags))
-		return 0;
-	if (policy.command.count > 0 && !command->takes_operands && !command->verbs)
-		return refuse_usage(command, policy.command.items[0], err);
-
-	struct invocation invocation = {
-		.policy = &policy,
-		.flags = flags + COMMON_FLAG_COUNT,
-		.verbose = flags[FLAG_VERBOSE].given || earlier[FLAG_VERBOSE].given,
-		.quiet = flags[FLAG_QUIET].given || earlier[FLAG_QUIET].given,
-	};
-
-	return command->verbs ? run_verb(command, &invocation, err)
-			      : command->run(&invocation, err);
+	if (result < 0 && command == &command_exec)
+		run_report_failure(&policy, err, status_of(err));
+	return result;
 }
 
 static int dispatch(char *const *arguments, struct error *err)
 {
 	AUTO_POLICY struct policy words = {0};
-	struct flag *flags = all_flags(&words.arena, NULL);
+	struct flag *flags = command_flags(&words.arena, NULL);
 
 	if (flags_parse(arguments, flags, false, &words, err) < 0)
 		return error_remedy(err,
@@ -139,12 +174,12 @@ static int dispatch(char *const *arguments, struct error *err)
 
 	struct text_guess guess = {.typed = words.command.items[0]};
 
-	for (size_t i = 0; i < COUNT_OF(commands); i++) {
-		if (text_equal(commands[i]->name, guess.typed))
-			return run_command(commands[i], (char *const *)words.command.items + 1,
+	for (size_t i = 0; command_table[i]; i++) {
+		if (text_equal(command_table[i]->name, guess.typed))
+			return run_command(command_table[i], (char *const *)words.command.items + 1,
 					   flags, err);
-		if (!commands[i]->is_internal)
-			text_guess_consider(&guess, commands[i]->name);
+		if (!command_table[i]->is_internal)
+			text_guess_consider(&guess, command_table[i]->name);
 	}
 	error_set(err, EINVAL, "unknown command %s", guess.typed);
 	if (guess.nearest)
@@ -167,7 +202,5 @@ int main(int count, char **arguments)
 	if (status >= 0)
 		return status;
 	print_error(&err);
-	if (err.kind != ERROR_EXEC)
-		return STATUS_SETUP;
-	return err.code == ENOENT || err.code == ENOTDIR ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+	return status_of(&err);
 }

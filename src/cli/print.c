@@ -1,10 +1,12 @@
 #include "cli/print.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "policy/json.h"
 
 static void print_labelled(const char *label, const char *text)
 {
@@ -33,4 +35,17 @@ void print_error(const struct error *err)
 void print_warning(const char *text)
 {
 	print_labelled("warning: ", text);
+}
+
+int print_json(cJSON *value, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	char *text = cJSON_Print(value);
+
+	cJSON_Delete(value);
+	if (!text)
+		return error_set(err, ENOMEM, "out of memory");
+	puts(text_as_utf8(&arena, text));
+	cJSON_free(text);
+	return 0;
 }

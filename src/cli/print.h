@@ -8,3 +8,7 @@ void print_error(const struct error *err);
 
 /* That the sandbox is weaker than usual. Not even -q silences this. */
 void print_warning(const char *text);
+
+struct cJSON;
+/* Prints VALUE on standard output instead, and frees it. */
+int print_json(struct cJSON *value, struct error *err);

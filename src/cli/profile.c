@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/json.h"
 #include "cli/print.h"
 #include "policy/import.h"
+#include "policy/json.h"
 
 static int list(const struct invocation *invocation, const char *operand, struct error *err)
 {
@@ -26,26 +26,13 @@ static int show(const struct invocation *invocation, const char *name, struct er
 	AUTO_POLICY struct policy policy = {0};
 
 	TRY(profile_load_named(&policy, name, err));
-	return json_print(profile_export(&policy), err);
-}
-
-static void print_example(struct arena *arena, const struct option *option)
-{
-	text_list words = text_split(arena, option->placeholder ? option->placeholder : "", " ");
-	const char *value = arena_format(arena, "\"%s\"", text_join(arena, &words, "\", \""));
-
-	if (option_id(option) == OPTION_ENV)
-		value = "{\"NAME\": \"VALUE\", \"PASSED\": true}";
-	else if (option->shape == SHAPE_SWITCH)
-		value = "true";
-	else if (option->shape != SHAPE_VALUE)
-		value = arena_format(arena, option->shape == SHAPE_LIST ? "[%s]" : "[[%s]]", value);
-	printf("  // %-44s // %s\n", arena_format(arena, "\"%s\": %s,", option->name, value),
-	       option->help);
+	return print_json(profile_export(&policy), err);
 }
 
 static int template(const struct invocation *invocation, const char *operand, struct error *err)
 {
+	struct arena *arena = &invocation->policy->arena;
+
 	puts("// Save this as ~/.config/fortify/profiles/NAME.json, and run fortify exec -p NAME.\n"
 	     "{\n"
 	     "  // \"extends\": [\"ci\"],\n"
@@ -53,7 +40,10 @@ static int template(const struct invocation *invocation, const char *operand, st
 	for (size_t i = 0; i < OPTION_PROFILE_KEYS; i++) {
 		if (option_table[i].heading)
 			printf("\n  // %s\n", option_table[i].heading);
-		print_example(&invocation->policy->arena, &option_table[i]);
+		printf("  // %-44s // %s\n",
+		       arena_format(arena, "\"%s\": %s,", option_table[i].name,
+				    profile_example(arena, &option_table[i])),
+		       option_table[i].help);
 	}
 	puts("}");
 	return 0;
@@ -61,7 +51,7 @@ static int template(const struct invocation *invocation, const char *operand, st
 
 static int schema(const struct invocation *invocation, const char *operand, struct error *err)
 {
-	return json_print(profile_schema(), err);
+	return print_json(profile_schema(), err);
 }
 
 static int import(const struct invocation *invocation, const char *path, struct error *err)
@@ -80,7 +70,7 @@ static int import(const struct invocation *invocation, const char *path, struct 
 
 	LIST_EACH(remark, remarks)
 		print_line(*remark);
-	return result < 0 ? result : json_print(profile_export(&policy), err);
+	return result < 0 ? result : print_json(profile_export(&policy), err);
 }
 
 const struct command command_profile = {

@@ -157,11 +157,54 @@ static void add_confinement(struct writer *writer)
 		add(writer, "guard", rule->program, outcomes[rule->action], rule->origin);
 }
 
+static void add_limits(struct writer *writer)
+{
+	static const char *const names[] = {[LIMIT_PIDS] = "processes",
+					    [LIMIT_MEMORY] = "memory",
+					    [LIMIT_CPU] = "processor time"};
+	static const char *const ways[] = {
+		[CGROUP_BENEATH] = "lease a cgroup in this one",
+		[CGROUP_MOVE_CALLERS] =
+			"lease a cgroup in this one, whose processes move to another",
+		[CGROUP_SYSTEMD] = "have your systemd make this cgroup"};
+	const struct plan_limits *limits = &writer->plan->limits;
+	const char *first = NULL;
+
+	if (limits->timeout_ms)
+		add(writer, "limit", "time",
+		    arena_format(writer->arena, "%" PRId64 " ms", limits->timeout_ms),
+		    limits->timeout_origin);
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+		first = first ? first : limits->origins[limit];
+		if (limits->origins[limit] || limits->in_cgroup[limit])
+			add(writer, "limit", names[limit],
+			    limits->in_cgroup[limit] ? "by the cgroup"
+			    : limit == LIMIT_PIDS    ? "by RLIMIT_NPROC"
+						     : "for each process",
+			    limits->origins[limit] ? limits->origins[limit] : "your own cgroup");
+	}
+	if (limits->cgroup.way)
+		add(writer, "host", limits->cgroup.parent, ways[limits->cgroup.way], first);
+}
+
+static void add_oversight(struct writer *writer)
+{
+	const struct plan *plan = writer->plan;
+	text_list kinds = text_split(writer->arena, REFUSAL_KINDS, ",");
+
+	if (plan->name)
+		add(writer, "name", plan->name, "", "--name");
+	if (plan->detaches)
+		add(writer, "detach", "output goes to a log", "", "--detach");
+	for (enum refusal_kind kind = 0; kind < kinds.count; kind++)
+		if (plan_monitors(plan, kind))
+			add(writer, "monitor", kinds.items[kind], "report refusals", "--monitor");
+}
+
 static void add_process(struct writer *writer)
 {
 	const struct plan *plan = writer->plan;
 	struct arena *arena = writer->arena;
-	text_list words = {0};
 
 	LIST_EACH(variable, plan->variables)
 		add(writer, "env", variable->name, variable->value, variable->origin);
@@ -179,9 +222,7 @@ static void add_process(struct writer *writer)
 		add(writer, "linger", arena_format(arena, "%" PRId64 " ms", plan->linger_ms),
 		    "for leftover processes", plan->linger_origin);
 	add(writer, "chdir", plan->directory, "", plan->directory_origin);
-	LIST_EACH(word, plan->command)
-		LIST_ADD(arena, words, text_quote(arena, *word));
-	add(writer, "run", text_join(arena, &words, " "), "", "command");
+	add(writer, "run", text_quote_all(arena, &plan->command), "", "command");
 }
 
 step_list steps_of(struct arena *arena, const struct plan *plan)
@@ -194,6 +235,8 @@ step_list steps_of(struct arena *arena, const struct plan *plan)
 	LIST_EACH(op, plan->mounts)
 		add_mount(&writer, op);
 	add_confinement(&writer);
+	add_limits(&writer);
+	add_oversight(&writer);
 	add_process(&writer);
 	return writer.steps;
 }

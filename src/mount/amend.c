@@ -6,15 +6,23 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/kernel.h"
+#include "base/path.h"
 #include "mount/builder.h"
+
+static int make_workplace(struct builder *builder, int *own, struct error *err)
+{
+	if (unshare(CLONE_NEWNS) < 0 ||
+	    (*own = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)) < 0)
+		return error_errno(err, "cannot make a mount namespace");
+	return builder_raise_scaffold(builder, "/proc", err);
+}
 
 static int move_in(struct builder *builder, int namespace, struct error *err)
 {
 	builder->sandbox_namespace = namespace;
-	if (unshare(CLONE_NEWNS) < 0 ||
-	    (builder->own_namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)) < 0)
-		return error_errno(err, "cannot make a mount namespace");
-	TRY(builder_raise_scaffold(builder, "/proc", err));
+	builder->parent_path = NULL;
+	fd_close(&builder->root);
 	if (setns(namespace, CLONE_NEWNS) < 0 ||
 	    (builder->root = open("/", O_PATH | O_CLOEXEC)) < 0)
 		return error_errno(err, "cannot enter the sandbox's mount namespace");
@@ -47,6 +55,7 @@ int mount_restore_covers(const struct plan *plan, int namespace, enum mount_repi
 	bool pins = repin == REPIN_ALWAYS;
 	int result = 0;
 
+	TRY(make_workplace(&builder, &builder.own_namespace, err));
 	TRY(move_in(&builder, namespace, err));
 	LIST_EACH(op, plan->mounts) {
 		int restored =
@@ -64,4 +73,57 @@ int mount_restore_covers(const struct plan *plan, int namespace, enum mount_repi
 			TRY(restore(&builder, op, err));
 	TRY(cover_fix_pins(&builder, err));
 	return result;
+}
+
+/* A copy of all that is mounted at and beneath OP's target, or -1. */
+static int copy_from(int root, const struct mount_op *op)
+{
+	AUTO_CLOSE int place = kernel_openat2(root, op->target, O_PATH | O_CLOEXEC,
+					      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+
+	return place < 0 ? -1 : source_clone(place, "");
+}
+
+static int carry(struct builder *builder, const struct mount_op *op, int own, int namespace,
+		 struct error *err)
+{
+	AUTO_CLOSE int root =
+		setns(namespace, CLONE_NEWNS) < 0 ? -1 : open("/", O_PATH | O_CLOEXEC);
+	AUTO_CLOSE int tree = root < 0 ? -1 : copy_from(root, op);
+
+	if (tree < 0 || setns(own, CLONE_NEWNS) < 0)
+		return error_errno(err, "cannot keep %s in its place", op->target);
+	return target_attach(builder, op, tree, err);
+}
+
+/* It is put together out of sight, so that there is no moment without its covers. */
+int mount_add_share(const struct plan *change, int source, int namespace, struct error *err)
+{
+	AUTO_BUILDER struct builder builder = builder_new(change);
+	const struct mount_op *end = change->mounts.items + change->mounts.count;
+	const struct mount_op *share = change->mounts.items;
+	const struct mount_op *op = share + 1;
+	AUTO_CLOSE int own = -1;
+
+	builder.links = (struct mount_links){-1, -1, -1};
+	TRY(make_workplace(&builder, &own, err));
+	TRY(root_create(&builder, err));
+	TRY(target_attach(&builder, share, source, err));
+	for (; op < end && path_beneath(op->target, share->target); op++)
+		TRY(op->is_carried ? carry(&builder, op, own, namespace, err)
+				   : root_apply(&builder, op, err));
+	TRY(root_seal(&builder, err));
+
+	AUTO_CLOSE int whole = copy_from(builder.root, share);
+
+	if (whole < 0)
+		return error_errno(err, "cannot share %s", share->source);
+	builder.unsealed.count = 0;
+	builder.own_namespace = fd_take(&own);
+	TRY(move_in(&builder, namespace, err));
+	for (; op < end; op++)
+		TRY(root_apply(&builder, op, err));
+	TRY(cover_fix_pins(&builder, err));
+	TRY(target_attach(&builder, share, whole, err));
+	return root_seal(&builder, err);
 }

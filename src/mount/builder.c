@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/mount.h>
 
 #include "base/fd.h"
@@ -19,13 +20,21 @@ struct builder builder_new(const struct plan *plan)
 
 int builder_raise_scaffold(struct builder *builder, const char *place, struct error *err)
 {
+	const int64_t size = builder->plan->limits.tmpfs_size;
+	/* An empty file takes about a kilobyte too. */
+	const char *const settings[] = {
+		"size", arena_format(&builder->arena, "%" PRId64, size), "nr_inodes",
+		arena_format(&builder->arena, "%" PRId64,
+			     size / 1024 + 2 * (int64_t)builder->plan->mounts.count),
+		NULL};
+
 	/* Otherwise a mount that the host makes later would appear, writable, in a share. */
 	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0) {
 		error_errno(err, "cannot take over the mount namespace");
 		return error_classify(err, ERROR_NAMESPACES);
 	}
-	builder->scaffold =
-		source_new_filesystem("tmpfs", NULL, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
+	builder->scaffold = source_new_filesystem("tmpfs", size ? settings : NULL,
+						  MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
 	if (builder->scaffold < 0 && errno == ENOSYS) {
 		error_errno(err, "cannot use the descriptor-based mount calls");
 		return error_remedy(err, "fortify needs Linux 5.12 or later");

@@ -47,6 +47,11 @@ int builder_raise_scaffold(struct builder *builder, const char *place, struct er
 const char *builder_next_name(struct builder *builder);
 void builder_free(struct builder *builder);
 
+/* Makes an empty root in the scaffold; carries one op out; makes what should be read-only so. */
+int root_create(struct builder *builder, struct error *err);
+int root_apply(struct builder *builder, const struct mount_op *op, struct error *err);
+int root_seal(struct builder *builder, struct error *err);
+
 /* Where an op goes: NAME in DIRECTORY, which belongs to the builder. */
 struct place {
 	int directory;

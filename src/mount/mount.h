@@ -33,3 +33,5 @@ enum mount_repin {
  */
 int mount_restore_covers(const struct plan *plan, int namespace, enum mount_repin repin,
 			 struct error *err);
+/* The same, to carry out a grant's ops, which are CHANGE's. SOURCE is the first one's. */
+int mount_add_share(const struct plan *change, int source, int namespace, struct error *err);

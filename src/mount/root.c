@@ -6,9 +6,8 @@
 #include "base/text.h"
 #include "mount/builder.h"
 
-static int create_empty_root(struct builder *builder, struct error *err)
+int root_create(struct builder *builder, struct error *err)
 {
-	TRY(builder_raise_scaffold(builder, "/", err));
 	builder->root = source_private_directory(builder, 0755);
 	if (builder->root < 0 ||
 	    move_mount(builder->root, "", builder->scaffold, "0", MOVE_MOUNT_F_EMPTY_PATH) < 0)
@@ -57,7 +56,7 @@ static int seal(struct builder *builder, const struct mount_op *op, int *tree, s
 	return 0;
 }
 
-static int apply(struct builder *builder, const struct mount_op *op, struct error *err)
+int root_apply(struct builder *builder, const struct mount_op *op, struct error *err)
 {
 	AUTO_CLOSE int tree = -1;
 	struct place place;
@@ -77,11 +76,16 @@ static int apply(struct builder *builder, const struct mount_op *op, struct erro
 	return op->kind == MOUNT_EXPORT ? export(builder, tree, err) : 0;
 }
 
-static int pivot_into_root(struct builder *builder, struct error *err)
+int root_seal(struct builder *builder, struct error *err)
 {
 	LIST_EACH(fd, builder->unsealed)
 		if (source_make_read_only(*fd, 0) < 0)
 			return error_errno(err, "cannot make the sandbox's root read-only");
+	return 0;
+}
+
+static int pivot_into_root(struct builder *builder, struct error *err)
+{
 	/* Each unmount waits for RCU. Beneath the old root rather than on it, the scaffold needs
 	 * none. */
 	if (move_mount(builder->scaffold, "", AT_FDCWD, "/proc", MOVE_MOUNT_F_EMPTY_PATH) < 0 ||
@@ -101,12 +105,14 @@ int mount_build_root(const struct plan *plan, const struct mount_links *links, s
 	AUTO_BUILDER struct builder builder = builder_new(plan);
 
 	builder.links = *links;
-	TRY(create_empty_root(&builder, err));
+	TRY(builder_raise_scaffold(&builder, "/", err));
+	TRY(root_create(&builder, err));
 	LIST_EACH(op, plan->mounts)
-		if (apply(&builder, op, err) < 0)
+		if (root_apply(&builder, op, err) < 0)
 			return text_equal(op->origin, ORIGIN_DEFAULT)
 				       ? -err->code
 				       : error_context(err, op->origin);
 	TRY(cover_fix_pins(&builder, err));
+	TRY(root_seal(&builder, err));
 	return pivot_into_root(&builder, err);
 }

@@ -138,7 +138,7 @@ static int open_proc(int *tree, struct error *err)
 	if (err->code == EPERM)
 		error_remedy(
 			err,
-			"the kernel refuses that where part of /proc is covered, as in a container; start it with --security-opt systempaths=unconfined");
+			"the kernel refuses that where part of /proc is covered, as in a container; add --proc=none or --proc=host, or start it with --security-opt systempaths=unconfined");
 	return -err->code;
 }
 

@@ -4,8 +4,11 @@
  */
 #include <errno.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/vfs.h>
 
 #include "base/kernel.h"
 #include "base/path.h"
@@ -27,6 +30,31 @@ static int make_entry(int directory, const char *name, const struct mount_op *op
 	return mknodat(directory, name, S_IFREG | 0644, 0);
 }
 
+/* Whether DIRECTORY is one of a running sandbox's own, like its read-only root. */
+static bool is_sealed(const struct builder *builder, int directory)
+{
+	struct statfs filesystem;
+	struct stat root;
+	struct stat status;
+
+	return builder->sandbox_namespace >= 0 && fstatfs(builder->root, &filesystem) == 0 &&
+	       filesystem.f_type == TMPFS_MAGIC && filesystem.f_flags & ST_RDONLY &&
+	       fstat(builder->root, &root) == 0 && fstat(directory, &status) == 0 &&
+	       root.st_dev == status.st_dev;
+}
+
+/* Those who are in it already would not see a graft. */
+static int make_behind_seal(int directory, const char *name, const struct mount_op *op)
+{
+	struct mount_attr attributes = {.attr_clr = MOUNT_ATTR_RDONLY};
+	AUTO_CLOSE int view =
+		open_tree(directory, "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH);
+
+	if (view < 0 || mount_setattr(view, "", AT_EMPTY_PATH, &attributes, sizeof(attributes)) < 0)
+		return -1;
+	return make_entry(view, name, op);
+}
+
 /* Makes NAME in the current parent. Returns 1 if it was there already. */
 static int make_in_parent(struct builder *builder, const char *name, const struct mount_op *op)
 {
@@ -34,6 +62,8 @@ static int make_in_parent(struct builder *builder, const char *name, const struc
 		return 0;
 	if (errno == EEXIST)
 		return 1;
+	if (errno == EROFS && is_sealed(builder, builder->parent))
+		return make_behind_seal(builder->parent, name, op);
 	if ((errno != EROFS && errno != EACCES) || graft_directory(builder, &builder->parent) < 0)
 		return -1;
 	if (text_equal(builder->parent_path, "/"))

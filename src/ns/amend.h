@@ -8,3 +8,5 @@
  * sandbox: the launcher, or the shim.
  */
 int amend_covers(const struct plan *plan, int namespace, enum mount_repin repin, struct error *err);
+/* The same for mount_add_share(). */
+int amend_share(const struct plan *change, int namespace, struct error *err);

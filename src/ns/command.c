@@ -51,6 +51,10 @@ static void become_command(const struct init *init, const filter_program *denial
 	}
 	if (init->plan->command.count == 0)
 		_exit(0);
+	if (init_limit_process(&init->plan->limits) < 0) {
+		error_errno(err, "cannot set the command's limits");
+		return;
+	}
 	init->guard->starting = (uintptr_t)arguments;
 	/* Init itself may need what the user denies. */
 	if (denials->count > 0 && filter_install(denials, 0) < 0) {
@@ -70,7 +74,9 @@ int init_start_command(struct init *init, struct error *err)
 	filter_program denials = {0};
 	text_list environment = {0};
 
-	if (calls->denied.count > 0 || calls->denied_families)
+	if (init->guard->monitor.denials.count > 0)
+		LIST_ADD(&arena, denials, (struct sock_filter)MONITOR_MARK);
+	else if (calls->denied.count > 0 || calls->denied_families)
 		TRY(filter_compile_denials(&arena, init->plan->filter, calls, &denials, err));
 	LIST_EACH(variable, init->plan->variables)
 		LIST_ADD(&arena, environment,

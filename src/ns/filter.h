@@ -31,12 +31,19 @@ int filter_compile(struct arena *arena, unsigned int features, const struct plan
 int filter_compile_calls(struct arena *arena, unsigned int features, const struct plan_calls *calls,
 			 filter_program *program);
 
-/* Filters to load on top: one that refuses what CALLS deny, and one that reports each exec. */
+/* Filters to load on top: one that refuses what CALLS deny, and one that reports
+ * each exec, and what CALLS allow. */
 int filter_compile_denials(struct arena *arena, unsigned int features,
 			   const struct plan_calls *calls, filter_program *program,
 			   struct error *err);
-int filter_compile_guard(struct arena *arena, unsigned int features, filter_program *program,
-			 struct error *err);
+int filter_compile_guard(struct arena *arena, unsigned int features, const struct plan_calls *calls,
+			 filter_program *program, struct error *err);
+/* The program that filter_load() would install. */
+int filter_choose(struct arena *arena, unsigned int features, const struct plan_calls *calls,
+		  filter_program *program, struct error *err);
+/* Appends PROGRAM to JOINED, so that it reports what it refused, and passes on what it allowed. */
+void filter_append_reporting(struct arena *arena, const filter_program *program,
+			     filter_program *joined);
 /* Appends to FOLDED a short program with the same answers. ABIS ends with 0. */
 int filter_fold(struct arena *arena, const filter_program *program, const uint32_t *abis,
 		filter_program *folded);

@@ -148,6 +148,8 @@ static int add_guard_rules(scmp_filter_ctx filter, unsigned int features,
 			   const struct plan_calls *calls)
 {
 	TRY(add_second_abi(filter, features));
+	LIST_EACH(call, calls->allowed)
+		TRY(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, *call, 0));
 	TRY(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(execve), 0));
 	return seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(execveat), 0);
 }
@@ -223,6 +225,17 @@ static void continue_where_allowed(filter_program *program)
 	}
 }
 
+void filter_append_reporting(struct arena *arena, const filter_program *program,
+			     filter_program *joined)
+{
+	LIST_EACH(step, *program) {
+		LIST_ADD(arena, *joined, *step);
+		if (step->code == (BPF_RET | BPF_K) && step->k == REFUSE)
+			joined->items[joined->count - 1].k = SCMP_ACT_NOTIFY;
+	}
+	continue_where_allowed(joined);
+}
+
 int filter_compile_calls(struct arena *arena, unsigned int features, const struct plan_calls *calls,
 			 filter_program *program)
 {
@@ -264,10 +277,10 @@ int filter_compile_denials(struct arena *arena, unsigned int features,
 		      err);
 }
 
-int filter_compile_guard(struct arena *arena, unsigned int features, filter_program *program,
-			 struct error *err)
+int filter_compile_guard(struct arena *arena, unsigned int features, const struct plan_calls *calls,
+			 filter_program *program, struct error *err)
 {
 	return report(
-		append_program(arena, features, NULL, SCMP_ACT_ALLOW, add_guard_rules, program),
+		append_program(arena, features, calls, SCMP_ACT_ALLOW, add_guard_rules, program),
 		err);
 }

@@ -8,11 +8,12 @@
 #include <stdint.h>
 
 #include "ns/filter.h"
+#include "ns/monitor.h"
 
 /* A zeroed one guards nothing. */
 struct guard {
 	const struct plan *plan;
-	int socket; /* To the launcher. */
+	struct monitor monitor;
 	int listener;
 	sem_t is_confined, is_armed;
 	int result;
@@ -21,9 +22,14 @@ struct guard {
 	 */
 	_Atomic uintptr_t starting;
 	const struct command_rule *_Atomic refusal;
+	/* The same for a guest's command. Its memory is closed to the guard, so it judges itself.
+	 */
+	const char **vetted;
 };
 
 /* Call this while there are capabilities: reading any process's arguments takes one. */
 int guard_start(struct guard *guard, const struct plan *plan, int socket, struct error *err);
 /* From now on it judges this thread's execs, and those of all that it starts. */
 int guard_arm(struct guard *guard, struct error *err);
+/* In a guest: judges the command of ENTERED, and has the guard let it pass. */
+int guard_vet(const struct guard *guard, struct plan *entered, struct error *err);

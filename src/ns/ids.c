@@ -128,6 +128,18 @@ int ids_map_from_outside(const struct plan *plan, const struct sandbox *sandbox,
 	return open_mapped_sources(plan, sandbox->socket, err);
 }
 
+int ids_open_source(const struct plan *plan, const struct mount_op *op, int *tree,
+		    struct error *err)
+{
+	struct id_map map = {.fd = -1};
+	int result = make_id_map(plan, op, &map, err);
+
+	if (result == 0)
+		result = mount_open_source(op, map.fd, tree, err);
+	fd_close(&map.fd);
+	return result;
+}
+
 int ids_rehearse(const struct plan *plan, struct error *err)
 {
 	return open_mapped_sources(plan, -1, err);

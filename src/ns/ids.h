@@ -11,3 +11,6 @@ int ids_assume(const struct plan *plan, int socket, struct error *err);
 
 /* Whether the plan's ID-mapped mounts can be made. Changes nothing. */
 int ids_rehearse(const struct plan *plan, struct error *err);
+/* The source of one such mount. */
+int ids_open_source(const struct plan *plan, const struct mount_op *op, int *tree,
+		    struct error *err);

@@ -41,7 +41,9 @@ static int arrange_descriptors(const struct init *init, struct error *err)
 	AUTO_ARENA struct arena arena = {0};
 	LIST(int) keep = {0};
 
-	for (int fd = STDIN_FILENO; request->output >= 0 && fd <= STDERR_FILENO; fd++)
+	/* A detached launcher has /dev/null as its input already. */
+	for (int fd = init->plan->detaches ? STDOUT_FILENO : STDIN_FILENO;
+	     request->output >= 0 && fd <= STDERR_FILENO; fd++)
 		dup2(request->output, fd);
 	LIST_ADD(&arena, keep, init->socket);
 	LIST_ADD(&arena, keep, request->import);
@@ -91,10 +93,12 @@ static int give_up_privileges(const struct plan *plan, struct error *err)
 	/* Init holds the caller's environment, the set-up socket and the host's fortify binary. */
 	if (prctl(PR_SET_DUMPABLE, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
 		return error_errno(err, "cannot protect init");
-	return filter_load(plan->filter, &plan->calls, err);
+	/* The guard loads one that also reports. */
+	return plan_monitors(plan, REFUSAL_SYSCALL) ? 0
+						    : filter_load(plan->filter, &plan->calls, err);
 }
 
-static int enter_directory(const struct plan *plan, struct error *err)
+int init_enter_directory(const struct plan *plan, struct error *err)
 {
 	if (chdir(plan->directory) == 0)
 		return 0;
@@ -156,7 +160,7 @@ static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 	if (init->request->terminal_fds)
 		TRY(init_open_terminal(init, err));
 	TRY(init_restrict_with_landlock(init->plan, err));
-	TRY(enter_directory(init->plan, err));
+	TRY(init_enter_directory(init->plan, err));
 	return init_start_command(init, err);
 }
 

@@ -22,6 +22,8 @@ struct init {
 	pid_t command;
 	struct guard *guard;
 	struct porter porter;
+	bool is_guest; /* This is a child of init's, which does init's work for one entered command.
+			*/
 };
 
 /* Sets the sandbox up, runs the command, and exits when the sandbox should end. */
@@ -36,5 +38,10 @@ int init_found_group(struct init *init, struct error *err);
 void init_report_unusable(const struct init *init);
 int init_open_terminal(struct init *init, struct error *err);
 int init_restrict_with_landlock(const struct plan *plan, struct error *err);
+int init_enter_directory(const struct plan *plan, struct error *err);
 int init_start_command(struct init *init, struct error *err);
 void init_reap(struct init *init);
+/* Runs the command of the `fortify enter` at the other end of CONNECTION, beneath a guest. */
+void init_admit(const struct init *init, int connection);
+/* For a command that is about to be executed. Returns -1 with errno set if it cannot. */
+int init_limit_process(const struct plan_limits *limits);

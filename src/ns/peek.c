@@ -67,6 +67,22 @@ static uint64_t argument(const struct seccomp_notif *call, size_t index)
 						    : (uint32_t)call->data.args[index];
 }
 
+int peek_bytes(const struct seccomp_notif *call, size_t index, void *bytes, size_t size)
+{
+	struct reader reader = {(pid_t)call->pid};
+
+	for (size_t i = 0; i < size; i++)
+		TRY(read_byte(&reader, argument(call, index) + i, (char *)bytes + i));
+	return 0;
+}
+
+int peek_text(struct arena *arena, const struct seccomp_notif *call, size_t index,
+	      const char **text)
+{
+	return read_text(arena, &(struct reader){(pid_t)call->pid}, argument(call, index),
+			 &(size_t){0}, text);
+}
+
 static int read_arguments(struct arena *arena, const struct seccomp_notif *call, size_t most,
 			  text_list *arguments)
 {
@@ -117,13 +133,11 @@ static const char *as_seen(struct arena *arena, const struct seccomp_notif *call
 int peek_program(struct arena *arena, const struct seccomp_notif *call,
 		 struct exec_attempt *attempt)
 {
-	struct reader reader = {(pid_t)call->pid};
 	text_list first = {0};
 	const char *path = "";
 	struct stat status;
-	size_t total = 0;
 
-	TRY(read_text(arena, &reader, argument(call, is_execveat(call)), &total, &path));
+	TRY(peek_text(arena, call, is_execveat(call), &path));
 	TRY(read_arguments(arena, call, 1, &first));
 	attempt->names[0] = basename(path);
 	attempt->names[1] = first.count ? basename(first.items[0]) : "";

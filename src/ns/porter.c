@@ -146,18 +146,25 @@ static void tune(const struct porter *porter, const char *setting, const char *v
 	fd_write_all(file, value, strlen(value));
 }
 
+static int open_routes(struct porter *porter, struct error *err)
+{
+	tune(porter, "sys/net/ipv4/ip_unprivileged_port_start", "0");
+	/* It paces no packets. */
+	tune(porter, "sys/net/ipv4/tcp_congestion_control", "reno");
+	porter->netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+	if (porter->netlink < 0 || (errno = -routes_set_up(porter->netlink)) != 0)
+		return error_errno(err, "cannot set the routes of the network rules up");
+	return 0;
+}
+
 int init_start_porter(struct init *init, struct error *err)
 {
 	struct porter *porter = &init->porter;
 	pthread_t thread;
 
-	tune(porter, "sys/net/ipv4/ip_unprivileged_port_start", "0");
-	/* It paces no packets. */
-	tune(porter, "sys/net/ipv4/tcp_congestion_control", "reno");
+	if (!init->plan->relay.only_observes)
+		TRY(open_routes(porter, err));
 	fd_close(&porter->proc);
-	porter->netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-	if (porter->netlink < 0 || (errno = -routes_set_up(porter->netlink)) != 0)
-		return error_errno(err, "cannot set the routes of the network rules up");
 	if (hand_first_sockets_over(init->plan, porter) < 0)
 		return error_errno(err, "cannot make the network relay's sockets");
 	errno = pthread_create(&thread, NULL, serve, porter);

@@ -2,18 +2,25 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/kernel.h"
+#include "base/message.h"
 #include "base/socket.h"
 #include "ns/ids.h"
 #include "ns/init.h"
 
 int ns_spawn_on(const struct spawn_request *request, int socket, pid_t *init, struct error *err)
 {
-	*init = kernel_fork(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC |
-			    CLONE_NEWUTS | CLONE_NEWCGROUP);
+	const unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC |
+				    CLONE_NEWUTS | CLONE_NEWCGROUP;
+
+	*init = request->cgroup > 0 ? kernel_fork_into(flags, request->cgroup) : -1;
+	if (*init < 0)
+		*init = kernel_fork(flags);
 	if (*init == 0)
 		init_main(request, socket);
 	if (*init > 0)
@@ -46,4 +53,15 @@ int ns_destroy(struct sandbox *sandbox)
 	sandbox->init = -1;
 	fd_close(&sandbox->socket);
 	return status;
+}
+
+/* The caller's terminal is not among them: the private one is put in its place. */
+int ns_send_standard_fds(const struct spawn_request *request, int socket)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (!(request->terminal_fds & 1U << fd))
+			TRY(message_send_fd(
+				socket, MESSAGE_DESCRIPTOR, fd,
+				fd != STDIN_FILENO && request->output >= 0 ? request->output : fd));
+	return 0;
 }

@@ -9,8 +9,21 @@ struct spawn_request {
 	unsigned int terminal_fds; /* Bit N: descriptor N is replaced by the private terminal. */
 	bool leads_group;	   /* The command leads its process group, as the launcher does. */
 	int import;		   /* The mount for the plan's MOUNT_IMPORT, or -1. */
-	int output; /* Unless it is -1, it replaces the caller's input and both outputs. */
+	int output; /* Unless it is -1, it replaces both of the caller's outputs, and there is no
+		       input. */
+	int cgroup; /* If it is above 0, init starts there where the host allows that. */
 };
+
+/* The value of MESSAGE_PLAN, above the request's three bits for the terminal. */
+enum {
+	SPAWN_LEADS_GROUP = 1 << 3,
+	SPAWN_DETACHES = 1 << 4,
+};
+
+static inline int ns_request_flags(const struct spawn_request *request)
+{
+	return (int)request->terminal_fds | (request->leads_group ? SPAWN_LEADS_GROUP : 0);
+}
 
 struct sandbox {
 	pid_t init;
@@ -28,3 +41,7 @@ int ns_spawn_on(const struct spawn_request *request, int socket, pid_t *init, st
 
 /* Kills what is left of the sandbox, waits until it is gone, and returns init's wait status. */
 int ns_destroy(struct sandbox *sandbox);
+
+/* For a shim, or a guest of init's: sends those of descriptors 0 to 2 that the command is to have.
+ */
+int ns_send_standard_fds(const struct spawn_request *request, int socket);

@@ -13,6 +13,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "ops/roster.h"
 #include "ops/store.h"
 #include "ops/x11.h"
 #include "policy/json.h"
@@ -34,6 +35,8 @@ static const struct {
 	[LEASE_PORTAL_INSTANCE] = {"portal-instance", lease_undo_directory},
 	[LEASE_DIRECTORY] = {"directory", lease_undo_directory},
 	[LEASE_PLACEHOLDER] = {"placeholder", lease_undo_placeholder},
+	[LEASE_CGROUP] = {"cgroup", lease_undo_cgroup},
+	[LEASE_CGROUP_CALLERS] = {"cgroup-callers", lease_undo_callers},
 };
 
 static int write_record(struct arena *arena, int record, const struct lease *lease)
@@ -59,13 +62,6 @@ static int write_record(struct arena *arena, int record, const struct lease *lea
 	return result;
 }
 
-static double number_in(const cJSON *object, const char *key)
-{
-	const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
-
-	return cJSON_IsNumber(value) ? value->valuedouble : 0;
-}
-
 struct orphan {
 	const char *name;
 	struct lease lease; /* No path if the record was never finished, nor the change made. */
@@ -83,10 +79,10 @@ static bool read_record(struct arena *arena, int record, struct lease *lease)
 
 	if (!text || json_parse(text, size, &object, &ignored) < 0)
 		return text != NULL;
-	*lease = (struct lease){.uid = (uid_t)number_in(object, "uid"),
-				.earlier = (int)number_in(object, "earlier"),
-				.granted = (int)number_in(object, "granted"),
-				.display = (int)number_in(object, "display"),
+	*lease = (struct lease){.uid = (uid_t)json_get_number(object, "uid"),
+				.earlier = (int)json_get_number(object, "earlier"),
+				.granted = (int)json_get_number(object, "granted"),
+				.display = (int)json_get_number(object, "display"),
 				.authority = ""};
 	json_get_text(arena, object, "kind", &kind, &ignored);
 	json_get_text(arena, object, "path", &lease->path, &ignored);
@@ -95,7 +91,7 @@ static bool read_record(struct arena *arena, int record, struct lease *lease)
 	lease->inode = strtoull(inode, NULL, 10);
 	while (lease->kind < LEASE_KINDS && !text_equal(kinds[lease->kind].name, kind))
 		lease->kind++;
-	return number_in(object, "version") == FORMAT_VERSION && lease->kind < LEASE_KINDS;
+	return json_get_number(object, "version") == FORMAT_VERSION && lease->kind < LEASE_KINDS;
 }
 
 /* Within a kind, what lies beneath a directory goes before it. */
@@ -110,11 +106,11 @@ static int compare_orphans(const void *left_orphan, const void *right_orphan)
 }
 
 /* The store is locked, so no one can take a lease between the look at it and its end. */
-static void undo_orphans(int store)
+static bool undo_orphans(int store, text_list names)
 {
 	AUTO_ARENA struct arena arena = {0};
-	text_list names = fd_list_directory(&arena, store, ".", PREFIX);
 	LIST(struct orphan) orphans = {0};
+	bool is_done = true;
 
 	LIST_EACH(name, names) {
 		AUTO_CLOSE int record =
@@ -127,35 +123,32 @@ static void undo_orphans(int store)
 	}
 	if (orphans.count)
 		qsort(orphans.items, orphans.count, sizeof(*orphans.items), compare_orphans);
-	LIST_EACH(orphan, orphans)
+	LIST_EACH(orphan, orphans) {
 		if (!orphan->lease.path || kinds[orphan->lease.kind].undo(&orphan->lease))
 			unlinkat(store, orphan->name, 0);
+		else
+			is_done = false;
+	}
+	return is_done;
 }
 
-void leases_sweep(void)
+static bool undo_all_orphans(int store)
 {
-	AUTO_CLOSE int store = -1;
-	struct error ignored;
+	AUTO_ARENA struct arena arena = {0};
 
-	if (store_open(false, &store, &ignored) == 0 && flock(store, LOCK_EX | LOCK_NB) == 0)
-		undo_orphans(store);
+	return undo_orphans(store, fd_list_directory(&arena, store, ".", PREFIX));
 }
 
-/* FNV-1a: a path does not fit into a file's name. */
-static uint64_t digest(const char *path)
+bool leases_sweep(int store)
 {
-	uint64_t hash = 0xcbf29ce484222325;
-
-	for (; *path; path++)
-		hash = (hash ^ (unsigned char)*path) * 0x100000001b3;
-	return hash;
+	return flock(store, LOCK_EX | LOCK_NB) == 0 && undo_all_orphans(store);
 }
 
 static const char *record_name(struct arena *arena, const struct lease *lease,
 			       const struct stat *subject)
 {
 	return arena_format(arena, PREFIX "%s-%jx-%ju-%u", kinds[lease->kind].name,
-			    (uintmax_t)(subject ? subject->st_dev : digest(lease->path)),
+			    (uintmax_t)(subject ? subject->st_dev : text_digest(lease->path)),
 			    (uintmax_t)(subject ? subject->st_ino : 0), lease->uid);
 }
 
@@ -168,15 +161,18 @@ int leases_hold(struct leases *leases, const struct lease *lease, const struct s
 		struct error *err)
 {
 	const char *name = record_name(&leases->arena, lease, subject);
-	AUTO_CLOSE int record =
-		openat(leases->store, name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	AUTO_CLOSE int record = openat(leases->store, name,
+				       O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, STORE_FILE_MODE);
 	/* An ACL on a directory must not outlast its record in a crash. */
 	bool lasts = subject && S_ISDIR(subject->st_mode);
 
 	void *mapping = record < 0 ? MAP_FAILED : mmap(NULL, 1, PROT_NONE, MAP_SHARED, record, 0);
 
 	if (mapping != MAP_FAILED)
-		LIST_ADD(&leases->arena, leases->records, mapping);
+		LIST_ADD(&leases->arena, leases->held,
+			 (struct held_lease){kinds[lease->kind].name,
+					     arena_text(&leases->arena, lease->path), name,
+					     mapping});
 	if (mapping == MAP_FAILED || madvise(mapping, 1, MADV_DONTFORK) < 0 ||
 	    flock(record, LOCK_SH) < 0)
 		return error_errno(err, "cannot hold a lease in %s", store_path(&leases->arena));
@@ -188,18 +184,22 @@ int leases_hold(struct leases *leases, const struct lease *lease, const struct s
 	return 0;
 }
 
+int leases_lock(struct leases *leases, int store, struct error *err)
+{
+	leases->store = store;
+	if (leases->is_locked)
+		return 0;
+	if (flock(store, LOCK_EX) < 0)
+		return error_errno(err, "cannot lock %s", store_path(&leases->arena));
+	leases->is_locked = true;
+	if (roster_has_dead(store))
+		undo_all_orphans(store);
+	return 0;
+}
+
 int leases_take(struct leases *leases, const struct plan *plan, const struct host_op *op,
 		struct error *err)
 {
-	if (!leases->is_open) {
-		/* Without a store, what is there can be no one's placeholder. */
-		if (store_open(true, &leases->store, err) < 0)
-			return op->is_there ? 0 : -err->code;
-		leases->is_open = true;
-		if (flock(leases->store, LOCK_EX) < 0)
-			return error_errno(err, "cannot lock %s", store_path(&leases->arena));
-		undo_orphans(leases->store);
-	}
 	if (op->kind == HOST_PLACEHOLDER)
 		return lease_take_placeholder(leases, op, err);
 	if (op->kind == HOST_ACL)
@@ -211,22 +211,30 @@ int leases_take(struct leases *leases, const struct plan *plan, const struct hos
 
 void leases_settle(struct leases *leases)
 {
-	if (leases->is_open)
+	if (leases->is_locked)
 		flock(leases->store, LOCK_UN);
+	leases->is_locked = false;
 }
 
-void leases_release(struct leases *leases)
+bool leases_release(struct leases *leases)
 {
-	if (!leases->is_open)
-		return;
-	flock(leases->store, LOCK_EX);
-	LIST_EACH(record, leases->records)
-		munmap(*record, 1);
-	undo_orphans(leases->store);
+	bool is_clean = true;
+	text_list names = {0};
+	struct error ignored;
+
+	if (leases->held.count > 0 && leases_lock(leases, leases->store, &ignored) == 0) {
+		LIST_EACH(held, leases->held) {
+			munmap(held->mapping, 1);
+			LIST_ADD(&leases->arena, names, held->record);
+		}
+
+		is_clean = undo_orphans(leases->store, names);
+	}
+	leases_settle(leases);
 	x11_disconnect(&leases->x11);
-	fd_close(&leases->store);
 	arena_free(&leases->arena);
 	*leases = (struct leases){0};
+	return is_clean;
 }
 
 int lease_open_subject(const struct lease *lease)

@@ -16,6 +16,8 @@ enum lease_kind {
 	LEASE_PORTAL_INSTANCE,
 	LEASE_DIRECTORY,
 	LEASE_PLACEHOLDER,
+	LEASE_CGROUP,
+	LEASE_CGROUP_CALLERS,
 	LEASE_KINDS
 };
 
@@ -34,25 +36,36 @@ struct lease {
 	const char *authority;
 };
 
+struct held_lease {
+	const char *kind;
+	const char *path;
+	const char *record;
+	void *mapping; /* It keeps the lock without using up a descriptor. */
+};
+
 /* What one sandbox holds. A zeroed one holds nothing. */
 struct leases {
 	struct arena arena;
-	bool is_open;
+	bool is_locked;
 	int store;
-	LIST(void *) records; /* Mappings, which keep a lock without using up a descriptor. */
-	struct x11 x11;	      /* A server that loses its last client forgets its hosts. */
+	LIST(struct held_lease) held;
+	struct x11 x11; /* A server that loses its last client forgets its hosts. */
 };
 
-/* Carries out a host op that is a lease. Other launches wait until leases_settle(). */
+/* Call this before taking any. Other launches wait until leases_settle(). STORE is only borrowed.
+ */
+int leases_lock(struct leases *leases, int store, struct error *err);
+/* Carries out a host op that is a lease. */
 int leases_take(struct leases *leases, const struct plan *plan, const struct host_op *op,
 		struct error *err);
+/* Makes the cgroup PATH with these CONTROLLERS ("+pids +cpu"), and CGROUP_LEAF in it. */
+int lease_take_cgroup(struct leases *leases, const char *path, const char *controllers,
+		      struct error *err);
 void leases_settle(struct leases *leases);
-
-/* Lets go, and undoes what no one else holds. */
-void leases_release(struct leases *leases);
-
-/* Undoes what launchers that were killed have left. Never waits for another fortify. */
-void leases_sweep(void);
+/* Lets go, and undoes what no one else holds. Returns false if some of that has to wait. */
+bool leases_release(struct leases *leases);
+/* The same for what the dead have left. Never waits for another fortify. STORE stays locked. */
+bool leases_sweep(int store);
 
 /* For the kinds of lease: */
 
@@ -84,6 +97,8 @@ bool lease_undo_acl(const struct lease *lease);
 bool lease_undo_x11(const struct lease *lease);
 bool lease_undo_directory(const struct lease *lease);
 bool lease_undo_placeholder(const struct lease *lease);
+bool lease_undo_cgroup(const struct lease *lease);
+bool lease_undo_callers(const struct lease *lease);
 
 /* Tells portals which process the sandbox with this HOST_PORTAL_INSTANCE is. */
 int lease_describe_instance(const char *directory, pid_t init, struct error *err);

@@ -166,8 +166,9 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	if (policy_get(policy, OPTION_PROTECT_GIT))
 		probe_git(facts);
 	TRY(probe_identity(policy, facts, err));
-	TRY(probe_desktop(policy, facts, err));
-	return draw_sandbox_id(facts, err);
+	TRY(draw_sandbox_id(facts, err));
+	probe_limits(policy, facts);
+	return probe_desktop(policy, facts, err);
 }
 
 /* A datagram tells a listening stream socket from a stale file without waking its server. */

@@ -5,6 +5,9 @@
 
 #include "base/arena.h"
 
+/* systemd-tmpfiles spares old files that have the sticky bit. */
+#define STORE_FILE_MODE 01600
+
 /* It depends on the UID alone, so that every launch finds the same, also after a reboot. */
 const char *store_path(struct arena *arena);
 

@@ -72,6 +72,7 @@ static void code_mount(struct codec *codec, struct mount_op *op)
 	CODE(codec, op->is_scratch);
 	CODE(codec, op->is_optional);
 	CODE(codec, op->is_watched);
+	CODE(codec, op->is_carried);
 	CODE(codec, op->allows_sockets);
 	code_text(codec, &op->target);
 	code_text(codec, &op->origin);
@@ -92,6 +93,7 @@ static void code_rules(struct codec *codec, struct plan *plan)
 	LIST_EACH(call, plan->calls.denied)
 		CODE(codec, *call);
 	CODE(codec, plan->relay.is_used);
+	CODE(codec, plan->relay.only_observes);
 	CODE_LENGTH(codec, plan->relay.host_ports);
 	LIST_EACH(port, plan->relay.host_ports)
 		CODE(codec, *port);
@@ -126,6 +128,12 @@ static void code_plan(struct codec *codec, struct plan *plan)
 	CODE(codec, plan->new_session);
 	CODE(codec, plan->linger_ms);
 	CODE(codec, plan->lends_namespace);
+	CODE(codec, plan->has_own_proc);
+	CODE(codec, plan->reports_usage);
+	CODE(codec, plan->monitored);
+	CODE(codec, plan->limits.timeout_ms);
+	CODE(codec, plan->limits.per_process);
+	CODE(codec, plan->limits.tmpfs_size);
 	code_rules(codec, plan);
 	code_text(codec, &plan->hostname);
 	code_text(codec, &plan->directory);

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/planner.h"
+#include "plan/tree.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -131,5 +132,13 @@ int plan_commands(struct planner *planner)
 					"%s only makes an exception, and no rule refuses %s; other programs still run",
 					rule.origin, rule.program));
 	}
+
+	const struct mount_op *proc = tree_at(&planner->plan->mounts, "/proc");
+
+	planner->plan->has_own_proc = proc && proc->kind == MOUNT_PROC;
+	if (plan_has_guard(planner->plan) && !planner->plan->has_own_proc)
+		planner_warn(
+			planner,
+			"without a /proc of the sandbox's own, command rules know a relative path only by its name, and --monitor does not see it");
 	return 0;
 }

@@ -170,6 +170,31 @@ struct program_facts {
 		sharers; /* If essential commands share a file: all its other names, those first. */
 };
 
+/* The limits that a cgroup can hold, in the order of their options. */
+enum limit {
+	LIMIT_PIDS,
+	LIMIT_MEMORY,
+	LIMIT_CPU, /* In thousandths of a processor. */
+	LIMIT_COUNT
+};
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
+/* How the sandbox can get a cgroup. */
+enum cgroup_way {
+	CGROUP_NONE,
+	CGROUP_BENEATH,	     /* PARENT can have children with controllers. */
+	CGROUP_MOVE_CALLERS, /* It can, once its own processes are in a child. */
+	CGROUP_SYSTEMD,	     /* The user's systemd can give the launcher such a one. */
+};
+
+struct cgroup_facts {
+	enum cgroup_way way;
+	const char *parent;
+	bool offers[LIMIT_COUNT];
+	int64_t escaped[LIMIT_COUNT]; /* The caller's own limits that do not hold there; or 0. */
+};
+
 struct facts {
 	struct arena arena;
 	const char *sandbox_id;
@@ -178,6 +203,9 @@ struct facts {
 	struct identity_facts identity;
 	const char *store;
 	int landlock_abi;
+	bool counts_processes; /* RLIMIT_NPROC holds for the command, and counts only its sandbox.
+				*/
+	struct cgroup_facts cgroup;
 
 	LIST(struct system_path) system;
 	LIST(struct system_path) devices;

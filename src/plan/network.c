@@ -28,7 +28,7 @@ static void name_the_host(struct planner *planner, const char *origin)
 	const char *hosts = planner->facts->hosts ? planner->facts->hosts : "127.0.0.1 localhost";
 
 	planner_file(planner, "/etc/hostname", arena_format(planner->arena, "%s\n", name), origin);
-	if (!planner->plan->relay.is_used)
+	if (!planner->plan->relay.is_used || planner->plan->relay.only_observes)
 		planner_file(planner, "/etc/hosts",
 			     arena_format(planner->arena, "%s\n127.0.1.1 %s\n", hosts, name),
 			     origin);

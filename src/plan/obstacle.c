@@ -46,7 +46,7 @@ void obstacle_explain(const struct namespace_facts *facts, struct error *err)
 	} else if (facts->apparmor_restricted) {
 		blame(err,
 		      "AppArmor restricts user namespaces: kernel.apparmor_restrict_unprivileged_userns is 1",
-		      "give fortify an AppArmor profile that allows \"userns\", or as root: sysctl -w kernel.apparmor_restrict_unprivileged_userns=0");
+		      "load the AppArmor profile that comes with fortify (share/fortify/apparmor), which allows \"userns\", or as root: sysctl -w kernel.apparmor_restrict_unprivileged_userns=0");
 	} else if (facts->filtered) {
 		blame(err, "a seccomp filter, such as a container's, refuses user namespaces",
 		      "start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined");

@@ -11,11 +11,6 @@
 #include "plan/planner.h"
 #include "plan/tree.h"
 
-static bool is_cover(const struct mount_op *op)
-{
-	return op->kind == MOUNT_READ_ONLY || op->kind == MOUNT_HIDDEN || op->kind == MOUNT_PIN;
-}
-
 static const struct mount_op *holder_above(struct planner *planner, const struct mount_op *op)
 {
 	if (text_equal(op->target, "/"))
@@ -63,8 +58,8 @@ static void watch(struct planner *planner, struct mount_op *op)
 
 	const char *path = on_host(planner, holder, op->target);
 
-	if (!is_cover(op) && !(op->kind == MOUNT_BIND && op->read_only &&
-			       tree_writes_host(holder) && text_equal(op->source, path)))
+	if (!mount_is_cover(op) && !(op->kind == MOUNT_BIND && op->read_only &&
+				     tree_writes_host(holder) && text_equal(op->source, path)))
 		return;
 	op->is_watched = true;
 	for (; !text_equal(path, holder->source); path = path_parent(planner->arena, path))
@@ -73,7 +68,7 @@ static void watch(struct planner *planner, struct mount_op *op)
 
 static int check_nesting(struct planner *planner, const struct mount_op *op)
 {
-	if (!planner->plan->may_mount || !is_cover(op) || op->rank != RANK_ASKED ||
+	if (!planner->plan->may_mount || !mount_is_cover(op) || op->rank != RANK_ASKED ||
 	    !tree_writes_host(holder_above(planner, op)) ||
 	    policy_get(planner->policy, OPTION_ACCEPT_WEAK_COVERS))
 		return 0;
@@ -122,13 +117,13 @@ int plan_pins(struct planner *planner)
 	LIST_EACH(op, plan->mounts) {
 		TRY(check_nesting(planner, op));
 		watch(planner, op);
-		if (is_cover(op) ||
+		if (mount_is_cover(op) ||
 		    (op->rank == RANK_ASKED && op->kind != MOUNT_SYMLINK && !tree_writes_host(op)))
 			pin_above(planner, op);
 	}
 	add_pins(planner);
 	text_sort(&plan->watched);
-	plan->lends_namespace = plan->watched.count > 0;
+
 	if (plan->host_ops.count)
 		qsort(plan->host_ops.items, plan->host_ops.count, sizeof(struct host_op),
 		      planner_compare_host_ops);

@@ -18,11 +18,10 @@ int plan_build(const struct policy *policy, const struct facts *facts, struct pl
 	       struct error *err)
 {
 	static int (*const steps[])(struct planner *) = {
-		plan_identity, plan_environment, plan_system,
-		plan_private,  plan_shares,	 plan_git,
-		plan_relay,    plan_network,	 plan_services,
-		plan_links,    plan_tree,	 plan_access,
-		plan_process,  plan_confinement, plan_asked_variables,
+		plan_identity, plan_environment, plan_system,	   plan_private,
+		plan_shares,   plan_git,	 plan_oversight,   plan_relay,
+		plan_network,  plan_services,	 plan_links,	   plan_tree,
+		plan_access,   plan_process,	 plan_confinement, plan_asked_variables,
 		NULL,
 	};
 
@@ -33,7 +32,7 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
 	       struct error *err)
 {
 	static int (*const steps[])(struct planner *) = {
-		plan_commands, plan_covers, plan_pins, plan_sockets, NULL,
+		plan_commands, plan_limits, plan_covers, plan_pins, plan_sockets, NULL,
 	};
 
 	return take_steps(policy, facts, &(struct planner){.plan = plan, .err = err}, steps);

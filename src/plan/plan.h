@@ -1,6 +1,7 @@
 /* What will be done. Each op remembers its origin: the flag behind it, or ORIGIN_DEFAULT. */
 #pragma once
 
+#include "base/refusal.h"
 #include "plan/facts.h"
 #include "plan/hosts.h"
 
@@ -67,6 +68,7 @@ struct mount_op {
 	bool is_scratch;  /* Writes to this bind go to an overlay. */
 	bool is_optional; /* A cover that is left out if nothing is at its target. */
 	bool is_watched;  /* The host could take it away, by replacing what it lies on. */
+	bool is_carried;  /* In a grant: the sandbox has this mount, which is to stay on top. */
 	bool allows_sockets;
 	/* For root: files of this owner and group appear as the sandbox's own. */
 	bool id_mapped;
@@ -171,6 +173,7 @@ struct plan_tunnel {
 
 struct plan_relay {
 	bool is_used;
+	bool only_observes; /* There are no rules: it reports each name, and the look-up fails. */
 	bool waits; /* The command must not dial an address before the relay has its routes. */
 	host_rule_list rules;
 	port_list host_ports;
@@ -183,6 +186,16 @@ struct plan_landlock {
 	bool scopes;  /* No signals and no abstract sockets to the outside. */
 	bool files;   /* Nothing outside the tree gains rights by way of /proc. */
 	bool sockets; /* The host's sockets can be reached only where an op allows that. */
+};
+
+/* An amount of 0 is no limit. */
+struct plan_limits {
+	int64_t timeout_ms;
+	int64_t per_process[LIMIT_COUNT]; /* Resource limits and affinity, which are inherited. */
+	int64_t in_cgroup[LIMIT_COUNT];
+	int64_t tmpfs_size;
+	struct cgroup_facts cgroup;
+	const char *origins[LIMIT_COUNT], *timeout_origin;
 };
 
 struct plan {
@@ -213,6 +226,13 @@ struct plan {
 	bool checks_access;   /* Init reports the shares that the command's UID cannot use. */
 	bool waits;	      /* Init asks before it starts the command. */
 	bool lends_namespace; /* Init hands its mount namespace out, for later changes. */
+	bool has_own_proc;
+
+	struct plan_limits limits;
+	const char *name;
+	bool detaches;
+	bool reports_usage;
+	unsigned int monitored; /* Bit N: refusals of kind N are looked for. */
 
 	text_list command; /* Empty: build the sandbox and exit with 0. */
 	LIST(struct variable) variables;
@@ -242,6 +262,23 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
  */
 int plan_build_proxy(const struct plan *application, const struct facts *facts, int ready,
 		     struct plan *plan, struct error *err);
+/* A path that is granted to a running sandbox. */
+struct plan_grant {
+	const char *path;
+	bool writes;
+	const char *origin;
+	/* Filled in: */
+	mount_list
+		ops; /* The share, what lies beneath it, and then the rest. None if it is there. */
+	size_t first_host_op;
+};
+
+/*
+ * WIDER is the plan that the sandbox would have had with the grant, from these FACTS. Turns it into
+ * the plan of the RUNNING sandbox once the grant's ops, and the host ops from its first, are done.
+ */
+int plan_grant(const struct plan *running, const struct facts *facts, struct plan_grant *grant,
+	       struct plan *wider, struct error *err);
 void plan_free(struct plan *plan);
 
 /* The value that the command gets for a variable, or NULL. */
@@ -252,4 +289,20 @@ static inline bool plan_uses_shim(const struct plan *plan)
 {
 	return plan->ids.method == IDS_FSU || plan->ids.method == IDS_SUDO ||
 	       plan->ids.method == IDS_SYSTEMD;
+}
+
+static inline bool plan_monitors(const struct plan *plan, enum refusal_kind kind)
+{
+	return plan->monitored & 1U << kind;
+}
+
+/* Whether init has the thread that seccomp reports to. */
+static inline bool plan_has_guard(const struct plan *plan)
+{
+	return plan->command_rules.count > 0 || plan->monitored;
+}
+
+static inline bool mount_is_cover(const struct mount_op *op)
+{
+	return op->kind == MOUNT_READ_ONLY || op->kind == MOUNT_HIDDEN || op->kind == MOUNT_PIN;
 }

@@ -30,6 +30,7 @@ int plan_system(struct planner *planner);
 int plan_private(struct planner *planner);
 int plan_shares(struct planner *planner);
 int plan_git(struct planner *planner);
+int plan_oversight(struct planner *planner);
 int plan_network(struct planner *planner);
 int plan_relay(struct planner *planner);
 int plan_services(struct planner *planner);
@@ -43,6 +44,7 @@ int plan_asked_variables(struct planner *planner);
 int plan_proxy(struct planner *planner);
 
 int plan_commands(struct planner *planner);
+int plan_limits(struct planner *planner);
 int plan_covers(struct planner *planner);
 int plan_pins(struct planner *planner);
 int plan_sockets(struct planner *planner);

@@ -6,7 +6,7 @@
 #include "plan/planner.h"
 
 static const struct mount_op fixed_ops[] = {
-	{MOUNT_PROC, .target = "/proc"},
+
 	{MOUNT_TMPFS, .target = "/dev", .mode = 0755, .read_only = true},
 	{MOUNT_DEVPTS, .target = "/dev/pts"},
 	{MOUNT_MQUEUE, .target = "/dev/mqueue"},
@@ -80,11 +80,26 @@ static int add_identity_home(struct planner *planner, const char *home)
 		ids->host_uid, ids->host_gid, text_quote(planner->arena, host->path));
 }
 
+static void add_proc(struct planner *planner)
+{
+	const struct setting *chosen = policy_get(planner->policy, OPTION_PROC);
+	enum proc_mode mode = chosen ? (enum proc_mode)chosen->number : PROC_NEW;
+
+	if (mode == PROC_NEW)
+		planner_mount(planner, (struct mount_op){MOUNT_PROC, .target = "/proc"});
+	if (mode == PROC_HOST)
+		planner_mount(planner,
+			      (struct mount_op){MOUNT_BIND, RANK_DEFAULT, "/proc", "/proc",
+						.read_only = true, .is_directory = true,
+						.origin = policy_describe(planner->arena, chosen)});
+}
+
 int plan_private(struct planner *planner)
 {
 	const struct setting *lasting_home = policy_get(planner->policy, OPTION_HOME);
 	const char *home = path_clean(planner->arena, planner->facts->caller.home);
 
+	add_proc(planner);
 	for (size_t i = 0; i < COUNT_OF(fixed_ops); i++)
 		planner_mount(planner, fixed_ops[i]);
 	/* Read-only stops chmod on the host's node, and does not stop writes to the device. */

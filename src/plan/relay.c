@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "plan/planner.h"
 
+#define RESOLV_CONF "nameserver " HOSTS_RESOLVER "\nsearch .\n"
+
 static const char *first_variable(struct planner *planner, const char *names, const char **name)
 {
 	text_list list = text_split(planner->arena, names, " ");
@@ -118,8 +120,7 @@ static void add_name_service(struct planner *planner, const char *origin)
 {
 	const struct setting *hostname = policy_get(planner->policy, OPTION_HOSTNAME);
 
-	planner_file(planner, "/etc/resolv.conf", "nameserver " HOSTS_RESOLVER "\nsearch .\n",
-		     origin);
+	planner_file(planner, "/etc/resolv.conf", RESOLV_CONF, origin);
 	planner_file(
 		planner, "/etc/nsswitch.conf",
 		"passwd: files\ngroup: files\nhosts: files dns\nservices: files\nprotocols: files\n",
@@ -131,6 +132,19 @@ static void add_name_service(struct planner *planner, const char *origin)
 		     origin);
 }
 
+/* Only the resolver can tell which names a sandbox without a network asks for. */
+static int observe_names(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+
+	if (!plan_monitors(plan, REFUSAL_NET) || policy_get(planner->policy, OPTION_NET))
+		return 0;
+	plan->relay.is_used = plan->relay.only_observes = true;
+	plan->network_origin = planner_origin(planner, OPTION_MONITOR);
+	planner_file(planner, "/etc/resolv.conf", RESOLV_CONF, plan->network_origin);
+	return 0;
+}
+
 int plan_relay(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
@@ -139,7 +153,7 @@ int plan_relay(struct planner *planner)
 		if (policy_get(planner->policy, id))
 			plan->network_origin = planner_origin(planner, id);
 	if (!plan->network_origin)
-		return 0;
+		return observe_names(planner);
 	if (policy_get(planner->policy, OPTION_NET)) {
 		error_set(planner->err, EINVAL,
 			  "%s gives the whole network, so %s would have no effect",

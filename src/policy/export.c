@@ -71,6 +71,20 @@ cJSON *profile_export(const struct policy *policy)
 	return object;
 }
 
+const char *profile_example(struct arena *arena, const struct option *option)
+{
+	text_list words = text_split(arena, option->placeholder ? option->placeholder : "", " ");
+	const char *value = arena_format(arena, "\"%s\"", text_join(arena, &words, "\", \""));
+
+	if (option_id(option) == OPTION_ENV)
+		value = "{\"NAME\": \"VALUE\", \"PASSED\": true}";
+	else if (option->shape == SHAPE_SWITCH)
+		value = "true";
+	else if (option->shape != SHAPE_VALUE)
+		value = arena_format(arena, option->shape == SHAPE_LIST ? "[%s]" : "[[%s]]", value);
+	return value;
+}
+
 static const char *schema_of_value(struct arena *arena, const struct option *option)
 {
 	text_list choices = value_choices(arena, option);
@@ -83,6 +97,8 @@ static const char *schema_of_value(struct arena *arena, const struct option *opt
 		       "\"see\": " NAMES ", \"talk\": " NAMES ", \"own\": " NAMES
 		       ", \"call\": " RULES ", \"broadcast\": " RULES
 		       ", \"log\": {\"type\": \"boolean\"}, \"filter\": {\"type\": \"boolean\"}}}";
+	if (option->bare)
+		return "{\"type\": [\"string\", \"boolean\"]}";
 	return option->takes_number ? "{\"type\": [\"string\", \"number\"]}"
 				    : "{\"type\": \"string\"}";
 }

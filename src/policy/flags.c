@@ -76,15 +76,18 @@ static int read_flag(struct parser *parser, struct flag *flag, struct error *err
 
 static int read_option(struct parser *parser, const struct option *option, struct error *err)
 {
-	const char *text = NULL;
+	const char *text = option->bare;
 	const char *second = NULL;
 
-	if (option->shape != SHAPE_SWITCH)
+	if (option->shape != SHAPE_SWITCH && (!text || parser->attached))
 		TRY(take_value(parser, option->name, option->placeholder, &text, err));
 	if (option->shape == SHAPE_PAIRS)
 		TRY(take_value(parser, option->name, option->placeholder, &second, err));
 	TRY(refuse_value(parser, option->name, err));
 	LIST_ADD(&parser->policy->arena, parser->uses, (struct use){{option, text, second}});
+	/* It should also hear of the mistakes that are yet to be found. */
+	if (option_id(option) == OPTION_STATUS_FD)
+		return policy_add(parser->policy, OPTION_STATUS_FD, text, NULL, err);
 	return 0;
 }
 
@@ -126,7 +129,7 @@ static int read_argument(struct parser *parser, const char *argument, struct err
 		return read_option(parser, option, err);
 
 	option = parser->name ? option_find(text_after(parser->name, "no-")) : NULL;
-	if (!option || option->shape != SHAPE_SWITCH)
+	if (!option || (option->shape != SHAPE_SWITCH && !option->bare))
 		return refuse_unknown(parser, argument, err);
 	LIST_ADD(&parser->policy->arena, parser->uses, (struct use){{option}, true});
 	return refuse_value(parser, parser->name, err);

@@ -245,6 +245,13 @@ int json_get_bool(const cJSON *object, const char *key, bool *value, struct erro
 	return 0;
 }
 
+double json_get_number(const cJSON *object, const char *key)
+{
+	const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
+
+	return cJSON_IsNumber(value) ? value->valuedouble : 0;
+}
+
 int json_get_text(struct arena *arena, const cJSON *object, const char *key, const char **text,
 		  struct error *err)
 {

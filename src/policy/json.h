@@ -6,6 +6,7 @@
 
 #include <cJSON.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/arena.h"
 
@@ -35,9 +36,20 @@ int json_refuse_key(const char *key, const char *nearest, struct error *err);
 
 /* These read OBJECT's KEY. One that is absent or null leaves the result as it is. */
 int json_get_bool(const cJSON *object, const char *key, bool *value, struct error *err);
+/* 0 unless it is a number. */
+double json_get_number(const cJSON *object, const char *key);
 int json_get_text(struct arena *arena, const cJSON *object, const char *key, const char **text,
 		  struct error *err);
 int json_get_texts(struct arena *arena, const cJSON *object, const char *key, text_list *texts,
 		   struct error *err);
 int json_get_object(const cJSON *object, const char *key, const cJSON **value, struct error *err);
 int json_get_list(const cJSON *object, const char *key, const cJSON **value, struct error *err);
+
+/* Writing, in json_write.c. A NULL text and a negative amount become null. */
+void json_add_text(cJSON *object, const char *key, const char *text);
+void json_add_texts(cJSON *object, const char *key, const text_list *texts);
+void json_add_amount(cJSON *object, const char *key, int64_t amount);
+/* Appends an empty object to ARRAY and returns it. */
+cJSON *json_append_object(cJSON *array);
+/* VALUE on one line, with its newline. */
+const char *json_line(struct arena *arena, const cJSON *value);

@@ -89,14 +89,14 @@ int profile_apply_option(struct policy *policy, const struct option *option, con
 		return apply_variables(policy, value, err);
 	if (option->parse == value_bus_policy && cJSON_IsObject(value))
 		return apply_bus(policy, option_id(option), value, err);
-	if (option->shape == SHAPE_VALUE)
+	if (option->shape == SHAPE_VALUE && !(option->bare && cJSON_IsBool(value)))
 		return apply_value(policy, option, value,
 				   option->takes_number ? "a string or a number" : "a string", err);
-	if (option->shape == SHAPE_SWITCH) {
+	if (option->shape == SHAPE_SWITCH || option->bare) {
 		if (!cJSON_IsBool(value))
 			return json_refuse_type(option->name, value, "true or false", err);
 		if (cJSON_IsTrue(value))
-			return policy_add(policy, option_id(option), NULL, NULL, err);
+			return policy_add(policy, option_id(option), option->bare, NULL, err);
 		policy_turn_off(policy, option_id(option));
 		return 0;
 	}

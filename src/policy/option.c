@@ -1,5 +1,6 @@
 #include "policy/option.h"
 
+#include "base/refusal.h"
 #include "base/text.h"
 #include "policy/value.h"
 
@@ -30,6 +31,8 @@ const struct option option_table[OPTION_COUNT] = {
 	[OPTION_HOME] = {"home", SHAPE_VALUE, "DIR", value_path,
 		"keep $HOME in this host directory (made if missing)", .names_host_path = true},
 
+	[OPTION_PROC] = {"proc", SHAPE_VALUE, "new|none|host", value_choice,
+		"for containers that forbid a new /proc: do without, or show the host's"},
 	[OPTION_HIDE] = {"hide", SHAPE_LIST, "PATTERN", value_path,
 		"what matches cannot be read or written", .heading = "Path rules"},
 	[OPTION_PROTECT] = {"protect", SHAPE_LIST, "PATTERN", value_path,
@@ -62,6 +65,26 @@ const struct option option_table[OPTION_COUNT] = {
 		"give the command no controlling terminal", .alias = "force-new-session"},
 	[OPTION_LINGER] = {"linger", SHAPE_VALUE, "DURATION", value_duration,
 		"wait this long for leftover processes (30, 1.5s, 5m)", .takes_number = true},
+
+	[OPTION_TIMEOUT] = {"timeout", SHAPE_VALUE, "DURATION", value_duration,
+		"end the sandbox after this long, and exit with 124", .takes_number = true, .heading = "Limits"},
+	[OPTION_PIDS] = {"pids", SHAPE_VALUE, "N", value_count,
+		"allow this many processes and threads", .takes_number = true},
+	[OPTION_MEMORY] = {"memory", SHAPE_VALUE, "SIZE", value_size,
+		"allow this much memory (512M, 2G)", .takes_number = true},
+	[OPTION_CPUS] = {"cpus", SHAPE_VALUE, "N", value_processors,
+		"allow the time of this many processors (2, 0.5)", .takes_number = true},
+	[OPTION_BEST_EFFORT_LIMITS] = {"best-effort-limits", SHAPE_SWITCH, NULL, NULL,
+		"without a cgroup, limit each process instead of refusing"},
+
+	[OPTION_NAME] = {"name", SHAPE_VALUE, "NAME", value_name,
+		"name the sandbox, for enter, grant, show and kill", .heading = "While it runs"},
+	[OPTION_DETACH] = {"detach", SHAPE_SWITCH, NULL, NULL,
+		"return once the command runs, and print the sandbox's ID"},
+	[OPTION_STATUS_FD] = {"status-fd", SHAPE_VALUE, "N", value_descriptor,
+		"write events to descriptor N, as JSON Lines", .takes_number = true},
+	[OPTION_MONITOR] = {"monitor", SHAPE_VALUE, "KINDS", value_kinds,
+		"report what is refused: " REFUSAL_KINDS, .bare = REFUSAL_KINDS},
 
 	[OPTION_NET] = {"net", SHAPE_SWITCH, NULL, NULL,
 		"share the host's network", .heading = "Network"},

@@ -19,6 +19,7 @@ enum option_id {
 	OPTION_SYMLINK,
 	OPTION_ROOT,
 	OPTION_HOME,
+	OPTION_PROC,
 
 	OPTION_HIDE,
 	OPTION_PROTECT,
@@ -37,6 +38,15 @@ enum option_id {
 	OPTION_KEEP_FD,
 	OPTION_NEW_SESSION,
 	OPTION_LINGER,
+	OPTION_TIMEOUT,
+	OPTION_PIDS,
+	OPTION_MEMORY,
+	OPTION_CPUS,
+	OPTION_BEST_EFFORT_LIMITS,
+	OPTION_NAME,
+	OPTION_DETACH,
+	OPTION_STATUS_FD,
+	OPTION_MONITOR,
 
 	OPTION_NET,
 	OPTION_ALLOW_HOST,
@@ -92,7 +102,13 @@ enum option_shape {
 	SHAPE_PAIRS,  /* Two values; they add up. */
 };
 
-/* The numbers of --wayland-mode and --method, in the order of their placeholders. */
+/* The numbers of --proc, --wayland-mode and --method, in the order of their placeholders. */
+enum proc_mode {
+	PROC_NEW,
+	PROC_NONE,
+	PROC_HOST,
+};
+
 enum wayland_mode {
 	WAYLAND_AUTO,
 	WAYLAND_SECURE,
@@ -135,6 +151,7 @@ struct option {
 	const char *help;
 	const char *heading; /* On the first option of each group in --help. */
 	const char *alias;
+	const char *bare; /* The value that it has without one; another must follow "=". */
 	const struct option *implies; /* The service that it configures, and so asks for. */
 	char letter;
 	bool takes_number;    /* In a profile, its value may be a JSON number. */

@@ -37,3 +37,5 @@ int profile_apply_legacy(struct policy *policy, const struct cJSON *object, stru
 /* The opposite of loading, and the JSON schema of a profile, in export.c. The caller frees them. */
 struct cJSON *profile_export(const struct policy *policy);
 struct cJSON *profile_schema(void);
+/* The form of an option's value in a profile, with its placeholders. */
+const char *profile_example(struct arena *arena, const struct option *option);

@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 
 #include "base/path.h"
+#include "base/refusal.h"
 #include "base/text.h"
 #include "policy/bus.h"
 #include "policy/host.h"
@@ -61,35 +62,6 @@ int value_descriptor(struct arena *arena, struct setting *setting, struct error 
 	return error_remedy(err, "give the number of an open descriptor, such as 3");
 }
 
-int value_duration(struct arena *arena, struct setting *setting, struct error *err)
-{
-	static const struct {
-		const char *suffix;
-		double milliseconds;
-	} units[] = {{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
-	const double longest = 3650 * 86400e3;
-	size_t digits = strspn(setting->text, "0123456789.");
-	char *suffix = NULL;
-	double amount = strtod(setting->text, &suffix);
-
-	for (size_t i = 0; digits > 0 && suffix == setting->text + digits && i < COUNT_OF(units);
-	     i++) {
-		double milliseconds = amount * units[i].milliseconds;
-
-		if (!text_equal(suffix, units[i].suffix))
-			continue;
-		if (milliseconds > longest) {
-			error_set(err, ERANGE, "the duration is too long");
-			return error_remedy(err, "the most is 3650d");
-		}
-		/* Rounded up, so that a tiny duration does not turn into none. */
-		setting->number = (int64_t)(milliseconds + 0.999);
-		return 0;
-	}
-	error_set(err, EINVAL, "not a duration");
-	return error_remedy(err, "write seconds, or a number and ms, s, m, h or d: 30, 1.5s, 5m");
-}
-
 text_list value_choices(struct arena *arena, const struct option *option)
 {
 	text_list choices = {0};
@@ -120,6 +92,37 @@ int value_service(struct arena *arena, struct setting *setting, struct error *er
 	TRY(value_choice(arena, setting, err));
 	setting->number = option_id(option_find(setting->text));
 	return 0;
+}
+
+int value_name(struct arena *arena, struct setting *setting, struct error *err)
+{
+	const char *name = setting->text;
+	size_t length = strspn(name, TEXT_LETTERS TEXT_DIGITS "-._");
+
+	if (length <= 64 && !name[length] && !strchr(".-", name[0]))
+		return 0;
+	error_set(err, EINVAL, "not the name of a sandbox");
+	return error_remedy(
+		err,
+		"use 1 to 64 letters, digits, dots, hyphens and underscores, and no dot or hyphen first");
+}
+
+int value_kinds(struct arena *arena, struct setting *setting, struct error *err)
+{
+	text_list known = text_split(arena, REFUSAL_KINDS, ",");
+	text_list kinds = text_split(arena, setting->text, ", ");
+	bool is_valid = kinds.count > 0;
+
+	LIST_EACH(kind, kinds) {
+		const char **found = text_find(&known, *kind);
+
+		is_valid &= found != NULL;
+		setting->number |= found ? 1 << (found - known.items) : 0;
+	}
+	if (is_valid)
+		return 0;
+	error_set(err, EINVAL, "not a list of kinds");
+	return error_remedy(err, "choose from " REFUSAL_KINDS);
 }
 
 int value_bus_name(struct arena *arena, struct setting *setting, struct error *err)

@@ -11,6 +11,14 @@ int value_descriptor(struct arena *arena, struct setting *setting, struct error 
 /* The number is in milliseconds. */
 int value_duration(struct arena *arena, struct setting *setting, struct error *err);
 
+int value_count(struct arena *arena, struct setting *setting, struct error *err);
+/* The number is in bytes. */
+int value_size(struct arena *arena, struct setting *setting, struct error *err);
+/* The number is in thousandths of a processor. */
+int value_processors(struct arena *arena, struct setting *setting, struct error *err);
+int value_name(struct arena *arena, struct setting *setting, struct error *err);
+/* Bit N of the number stands for refusal kind N. */
+int value_kinds(struct arena *arena, struct setting *setting, struct error *err);
 /* One of the words that "|" separates in the placeholder. The number is its place among them. */
 int value_choice(struct arena *arena, struct setting *setting, struct error *err);
 

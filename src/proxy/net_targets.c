@@ -141,7 +141,8 @@ static int answer(struct net *net, struct evdns_server_request *request,
 
 	if (!target && hosts_open_ports(&arena, &net->rules, &destination, &denial).count == 0) {
 		targets_refuse(net, &destination, 0, denial, NULL);
-		return DNS_ERR_NOTEXIST;
+		/* As where no server can be reached. */
+		return net->plan->relay.only_observes ? DNS_ERR_SERVERFAILED : DNS_ERR_NOTEXIST;
 	}
 	if (question->type != EVDNS_TYPE_A)
 		return DNS_ERR_NONE;

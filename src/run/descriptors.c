@@ -1,5 +1,6 @@
 #include "run/descriptors.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
@@ -14,6 +15,19 @@ int descriptors_fill_standard(struct error *err)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
 			return error_errno(
 				err, "descriptor %d is closed, and cannot open /dev/null", fd);
+	return 0;
+}
+
+int descriptors_check_standard(struct error *err)
+{
+	struct stat status;
+
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fstat(fd, &status) == 0 && S_ISDIR(status.st_mode))
+			return error_set(
+				err, EISDIR,
+				"descriptor %d: it is a directory, whose \"..\" leads to every file of the host",
+				fd);
 	return 0;
 }
 
@@ -32,10 +46,8 @@ static void open_pipe_to_other_uids(int fd)
 		fchmod(fd, (status.st_mode & ACCESSPERMS) | needed);
 }
 
-void descriptors_prepare(const struct plan *plan)
+void descriptors_open_to_other_uids(const struct plan *plan)
 {
-	if (plan->ids.method == IDS_CALLER)
-		return;
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		open_pipe_to_other_uids(fd);
 	LIST_EACH(fd, plan->kept_fds)
@@ -44,8 +56,6 @@ void descriptors_prepare(const struct plan *plan)
 
 void descriptors_let_go(const struct plan *plan)
 {
-	if (plan->command.count == 0)
-		return;
 
 	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 

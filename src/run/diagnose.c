@@ -141,9 +141,20 @@ int diagnose_failure(struct facts *facts, const struct plan *plan, struct error 
 	return -err->code;
 }
 
-/* A 32-bit program that gets ENOSYS for everything, even for exit, can only crash. */
-const char *diagnose_exit(struct facts *facts, const struct plan *plan, int wait_status)
+const char *diagnose_exit(struct facts *facts, const struct plan *plan,
+			  const struct run_outcome *outcome)
 {
+	const int wait_status = outcome->wait_status;
+
+	if (outcome->timed_out)
+		return arena_format(&facts->arena, "%s: the time is up",
+				    plan->limits.timeout_origin);
+	if (outcome->ran_out_of_memory)
+		return arena_format(
+			&facts->arena, "%s: the sandbox ran out of memory, and was killed",
+			plan->limits.origins[LIMIT_MEMORY] ? plan->limits.origins[LIMIT_MEMORY]
+							   : "your own limit");
+	/* A 32-bit program that gets ENOSYS for everything, even for exit, can only crash. */
 	if (!WIFSIGNALED(wait_status) || plan->filter & FILTER_MULTIARCH || sizeof(long) == 4 ||
 	    plan->command.count == 0 ||
 	    (WTERMSIG(wait_status) != SIGSEGV && WTERMSIG(wait_status) != SIGILL))

@@ -2,10 +2,11 @@
  */
 #pragma once
 
-#include "plan/plan.h"
+#include "run/run.h"
 
 /* Rewrites ERR if more can be said. Returns its negated code. */
 int diagnose_failure(struct facts *facts, const struct plan *plan, struct error *err);
 
 /* A warning if the sandbox is the likely reason for how the command ended; otherwise NULL. */
-const char *diagnose_exit(struct facts *facts, const struct plan *plan, int wait_status);
+const char *diagnose_exit(struct facts *facts, const struct plan *plan,
+			  const struct run_outcome *outcome);

@@ -6,14 +6,31 @@
 #include "ns/spawn.h"
 #include "proxy/terminal.h"
 #include "run/bus.h"
+#include "run/holdings.h"
 #include "run/relay.h"
 #include "run/run.h"
 #include "run/shim.h"
 #include "run/watch.h"
 
+/* Init takes a second to end a sandbox. */
+enum {
+	LAUNCHER_KILL_AFTER_MS = 2000
+};
+
+/* What lasts from one try at a launch to the next. */
+struct launch {
+	struct report report;
+	const struct facts *facts;
+	struct run_outcome *outcome;
+	int caller; /* Under --detach, a socket to it until the command runs; otherwise -1. */
+};
+
 struct launcher {
+	struct launch *launch;
 	const struct run_request *request;
 	const struct plan *plan;
+	struct revision *revision; /* The newest grant's, or NULL. */
+	struct holdings holdings;
 	struct sandbox sandbox;
 	struct shim shim;
 	struct bus_proxy bus;
@@ -22,6 +39,12 @@ struct launcher {
 	int mount_namespace;
 	int wayland_lifeline;
 	int signals;
+	int output;    /* Under --detach, what the command writes; otherwise -1. */
+	bool is_guest; /* It stands in for an entered command, and has only a socket to the sandbox.
+			*/
+	int64_t started_at; /* 0 until the command runs. */
+	int64_t kill_at;    /* When init will have failed to end the sandbox; or 0. */
+	bool was_ended;
 	bool has_exited;
 	int wait_status;
 
@@ -33,13 +56,34 @@ struct launcher {
 };
 
 /* Starts the plan's sandbox, and returns when all of it is gone. Signals must be blocked. */
-int launcher_run(const struct run_request *request, const struct plan *plan,
-		 struct run_outcome *outcome, struct error *err);
-
-/* Takes it as far as the command's start, in start.c. */
+int launcher_run(struct launch *launch, const struct plan *plan, struct error *err);
+/* The same for a guest: COMMAND runs in the sandbox at the other end of SOCKET, which is taken
+ * over. */
+int launcher_visit(struct launch *launch, const struct plan *plan, int socket, struct error *err);
+/* These take it as far as the command's start, in start.c. */
 int launcher_start(struct launcher *launcher, struct error *err);
-/* Says which command rule, by the number in a MESSAGE_DENIED, has refused an exec. */
-void launcher_report_denial(const struct launcher *launcher, int number);
+int launcher_start_guest(struct launcher *launcher, struct error *err);
+/* Calls amend_covers() or amend_share(), by ORDER, or has the shim do it. */
+int launcher_amend(const struct launcher *launcher, const struct plan *plan,
+		   enum message_type order, enum mount_repin repin, struct error *err);
+
+/* Answers one request on the control socket, in control.c. */
+void launcher_answer_request(struct launcher *launcher);
+
+/* Grants, in grant.c. */
+struct revision {
+	struct policy policy;
+	struct facts facts;
+	struct plan plan;
+	struct revision *earlier; /* These point into it. */
+	int number;
+};
+
+/* Returns 1 if the sandbox had that already. */
+int launcher_grant(struct launcher *launcher, enum option_id id, const char *value,
+		   struct error *err);
+const struct policy *launcher_policy(const struct launcher *launcher);
+void launcher_forget_grants(struct launcher *launcher);
 
 /* Job control, in job.c. */
 

@@ -13,16 +13,15 @@
 #include "ns/filter.h"
 #include "ns/privilege.h"
 #include "proxy/net.h"
-#include "run/report.h"
 
 #define NAME "the network relay"
 
-int relay_prepare(struct relay *relay, const struct run_request *request, const struct plan *plan,
+int relay_prepare(struct relay *relay, struct report *report, const struct plan *plan,
 		  struct error *err)
 {
 	const struct ip loopback = ip_range_of("127.0.0.1").start;
 
-	*relay = (struct relay){request, plan, .socket = -1};
+	*relay = (struct relay){report, plan, .socket = -1};
 	LIST_EACH(port, plan->relay.published) {
 		int fd = ip_bind(&loopback, port->outside, SOCK_STREAM);
 
@@ -90,7 +89,7 @@ static int hear(struct relay *relay, struct error *err)
 	}
 	fd_close(&message.fd);
 	if (message.type == MESSAGE_REFUSAL)
-		report_refusal(relay->request, &message);
+		report_message(relay->report, relay->plan, &message);
 	return (int)message.type;
 }
 
@@ -101,13 +100,20 @@ int relay_await(struct relay *relay, enum message_type type, struct error *err)
 	return 0;
 }
 
+int relay_add_rule(struct relay *relay, const struct host_rule *rule, struct error *err)
+{
+	if (message_send_data(relay->socket, MESSAGE_HOST_RULE, 0, rule, sizeof(*rule)) < 0)
+		return error_set(err, EPIPE, NAME " has died");
+	return relay_await(relay, MESSAGE_HOST_RULE, err);
+}
+
 void relay_attend(struct relay *relay)
 {
 	AUTO_ARENA struct arena arena = {0};
 	struct error err;
 
 	if (hear(relay, &err) < 0)
-		run_say(relay->request, RUN_WARNING,
+		run_say(relay->report->request, RUN_WARNING,
 			arena_format(&arena, "%s; the command has lost its network", err.text));
 }
 
@@ -116,7 +122,7 @@ void relay_stop(struct relay *relay)
 	struct error ignored;
 	sigset_t pending;
 
-	if (!relay->request)
+	if (!relay->report)
 		return;
 	close_published(relay);
 	shutdown(relay->socket, SHUT_WR);

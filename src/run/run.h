@@ -8,6 +8,10 @@ struct run_outcome {
 	/* The user's Ctrl-C ended the command, so the launcher should seem to have died of it too.
 	 */
 	bool interrupted;
+	bool timed_out;
+	bool ran_out_of_memory;
+	int64_t wall_ms, cpu_ms, peak_bytes; /* Negative where it is not known. */
+	char detached_id[32]; /* If this is set, the sandbox runs on, and the rest is not. */
 };
 
 enum run_voice {
@@ -47,3 +51,12 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 /* The plan that run_policy() would carry out now. Changes nothing. */
 int run_foresee(const struct policy *policy, struct facts *facts, struct plan *plan,
 		struct error *err);
+/* Runs COMMAND in the running sandbox that has this name or ID, as run_policy() would. In remote.c.
+ */
+int run_enter(const struct run_request *request, const char *name, const text_list *command,
+	      struct run_outcome *outcome, struct error *err);
+/* Tells the reader of the policy's --status-fd, if there is one, why fortify exits with STATUS. */
+void run_report_failure(const struct policy *policy, const struct error *failure, int status);
+/* Both stages of planning, from FACTS that probe_facts() has filled in. */
+int run_make_plan(const struct policy *policy, struct facts *facts, struct plan *plan,
+		  struct error *err);

@@ -50,12 +50,6 @@ static int receive_plan(int socket, struct plan *plan, int *flags, struct error 
 	return 0;
 }
 
-static int move_above(int *fd, int floor)
-{
-	fd_replace(fd, fcntl(*fd, F_DUPFD_CLOEXEC, floor + 1));
-	return *fd;
-}
-
 static int receive_descriptors(int *socket, int *control, struct spawn_request *request,
 			       struct error *err)
 {
@@ -64,13 +58,13 @@ static int receive_descriptors(int *socket, int *control, struct spawn_request *
 
 	LIST_EACH(fd, request->plan->kept_fds)
 		highest = MAX(highest, *fd);
-	if (move_above(socket, highest) < 0 || move_above(control, highest) < 0)
+	if (fd_move_above(socket, highest) < 0 || fd_move_above(control, highest) < 0)
 		return error_errno(err, "cannot make room for descriptor %d", highest);
 	for (;;) {
 		TRY(message_receive(*socket, &message, err));
 		if (message.type != MESSAGE_DESCRIPTOR)
 			return 0;
-		if (move_above(&message.fd, highest) < 0 ||
+		if (fd_move_above(&message.fd, highest) < 0 ||
 		    (message.value != SHIM_IMPORT && dup2(message.fd, message.value) < 0))
 			return error_errno(err, "cannot take descriptor %d over", message.value);
 		if (message.value == SHIM_IMPORT)
@@ -80,27 +74,32 @@ static int receive_descriptors(int *socket, int *control, struct spawn_request *
 	}
 }
 
-static int obey_launcher(const struct plan *plan, int control)
+static int obey_launcher(int control)
 {
-	struct message message;
+	AUTO_PLAN struct plan plan = {0};
+	struct message order;
 	struct error err;
+	int unused = 0;
 
-	TRY(message_receive(control, &message, &err));
+	TRY(receive_plan(control, &plan, &unused, &err));
+	TRY(message_receive(control, &order, &err));
 
-	AUTO_CLOSE int namespace = message.fd;
+	AUTO_CLOSE int namespace = order.fd;
 
-	if (amend_covers(plan, namespace, (enum mount_repin)message.value, &err) < 0)
+	if ((order.type == MESSAGE_SHARE
+		     ? amend_share(&plan, namespace, &err)
+		     : amend_covers(&plan, namespace, (enum mount_repin)order.value, &err)) < 0)
 		return message_send_failure(control, &err);
 	return message_send(control, MESSAGE_AMEND, 0);
 }
 
-static void outlive_init(const struct plan *plan, int socket, int control, pid_t init)
+static void outlive_init(int socket, int control, pid_t init)
 {
 	AUTO_CLOSE int process = pidfd_open(init, 0);
 	struct pollfd polled[] = {{process, POLLIN}, {socket, POLLRDHUP}, {control, POLLIN}};
 
 	while (process >= 0 && TEMP_FAILURE_RETRY(poll(polled, COUNT_OF(polled), -1)) > 0 &&
-	       polled[2].revents && obey_launcher(plan, control) == 0)
+	       polled[2].revents && obey_launcher(control) == 0)
 		;
 
 	int status = ns_destroy(&(struct sandbox){init, -1});
@@ -119,9 +118,9 @@ static int serve(int *socket, struct error *err)
 	int flags = 0;
 
 	TRY(receive_plan(*socket, &plan, &flags, err));
-	request.terminal_fds = (unsigned int)flags & (SHIM_LEADS_GROUP - 1);
-	request.leads_group = flags & SHIM_LEADS_GROUP;
-	if (flags & SHIM_DETACHES && daemon(0, 0) < 0)
+	request.terminal_fds = (unsigned int)flags & (SPAWN_LEADS_GROUP - 1);
+	request.leads_group = flags & SPAWN_LEADS_GROUP;
+	if (flags & SPAWN_DETACHES && daemon(0, 0) < 0)
 		return error_errno(err, "the shim cannot detach");
 	if (socket_pair(&control, &launchers_end) < 0)
 		return error_errno(err, "the shim cannot make a socket");
@@ -133,7 +132,7 @@ static int serve(int *socket, struct error *err)
 	/* A pipe must see its end when the command closes it. */
 	fd_close_others((int[]){*socket, control}, 2);
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
-	outlive_init(&plan, *socket, control, init);
+	outlive_init(*socket, control, init);
 	return 0;
 }
 

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/message.h"
 #include "mount/mount.h"
 #include "ns/spawn.h"
 
@@ -15,9 +16,6 @@ enum {
 	SHIM_NAME_DIGITS = 16,
 	SHIM_SECRET_DIGITS = 8,
 
-	/* The value of MESSAGE_PLAN, above the request's three bits for the terminal. */
-	SHIM_LEADS_GROUP = 1 << 3,
-	SHIM_DETACHES = 1 << 4,
 	/* The value of the MESSAGE_DESCRIPTOR that is the request's import. */
 	SHIM_IMPORT = -1,
 };
@@ -32,8 +30,9 @@ struct shim {
 /* Like ns_spawn(), but init's PID comes later, as MESSAGE_INIT. shim_destroy() must follow. */
 int shim_spawn(const struct spawn_request *request, struct shim *shim, struct sandbox *sandbox,
 	       struct error *err);
-/* Has the shim call amend_covers(). */
-int shim_amend(const struct shim *shim, int namespace, enum mount_repin repin, struct error *err);
+/* Has the shim call amend_covers() for MESSAGE_AMEND, or amend_share() for MESSAGE_SHARE. */
+int shim_amend(const struct shim *shim, const struct plan *plan, enum message_type order,
+	       int namespace, enum mount_repin repin, struct error *err);
 void shim_destroy(struct shim *shim, struct sandbox *sandbox);
 
 /* The shim's side. Fails only if it cannot tell the launcher. */

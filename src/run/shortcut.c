@@ -50,23 +50,9 @@ static int check_ours(struct arena *arena, const char *path, struct error *err)
 	return error_remedy(err, "move it away, or give the profile another name");
 }
 
-/* Puts PREFIX before each of the bytes in SPECIAL. */
-static const char *escape(struct arena *arena, const char *text, const char *special,
-			  const char *prefix)
-{
-	char *escaped = arena_alloc(arena, strlen(text) * (strlen(prefix) + 1) + 1);
-
-	for (char *end = escaped; *text; text++) {
-		if (strchr(special, *text))
-			end = stpcpy(end, prefix);
-		*end++ = *text;
-	}
-	return escaped;
-}
-
 static const char *double_quote(struct arena *arena, const char *text)
 {
-	return arena_format(arena, "\"%s\"", escape(arena, text, "\"`$\\", "\\"));
+	return arena_format(arena, "\"%s\"", text_escape(arena, text, "\"`$\\", "\\"));
 }
 
 /*
@@ -80,7 +66,7 @@ static const char *wrapper_text(struct arena *arena, const char *profile, const 
 		arena, "#!/bin/sh\n" MARK "exec %s exec --profile %s %s %s --append -- \"$@\"\n",
 		double_quote(arena, resolve_path(arena, "/proc/self/exe").path), profile,
 		nests ? "--ro-at /dev/null" : "--hide",
-		double_quote(arena, nests ? path : escape(arena, path, "*?[\\", "\\")));
+		double_quote(arena, nests ? path : text_escape(arena, path, "*?[\\", "\\")));
 }
 
 /* Exec is quoted as for a shell, then escaped as every value is, and "%" starts a field code. */
@@ -91,7 +77,8 @@ static const char *entry_text(struct arena *arena, const char *profile, const ch
 		"[Desktop Entry]\n" MARK
 		"Type=Application\nName=%s\nComment=In a fortify sandbox\nExec=%s %%U\n",
 		profile,
-		escape(arena, escape(arena, double_quote(arena, wrapper), "\\", "\\"), "%", "%"));
+		text_escape(arena, text_escape(arena, double_quote(arena, wrapper), "\\", "\\"),
+			    "%", "%"));
 }
 
 static int write_whole(struct arena *arena, const char *path, const char *text, mode_t mode,

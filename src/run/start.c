@@ -1,6 +1,8 @@
 /* The launcher's part in setting a sandbox up. */
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -10,6 +12,7 @@
 #include "ops/lease.h"
 #include "ops/wayland.h"
 #include "run/descriptors.h"
+#include "run/detach.h"
 #include "run/launcher.h"
 
 enum {
@@ -35,17 +38,27 @@ static int spawn(struct launcher *launcher, struct error *err)
 {
 	const struct plan *plan = launcher->plan;
 	AUTO_CLOSE int buses = -1;
+	AUTO_CLOSE int output = -1;
+	/* Another group takes a process to found it. */
+	const struct setting *pids = policy_get(launcher->request->policy, OPTION_PIDS);
+	const bool is_alone = pids && pids->number == 1;
 
-	TRY(relay_prepare(&launcher->relay, launcher->request, plan, err));
+	TRY(holdings_take(&launcher->holdings, launcher->request->policy, plan, err));
+	TRY(relay_prepare(&launcher->relay, &launcher->launch->report, plan, err));
 	if (plan->proxy.program)
 		TRY(bus_start(&launcher->bus, launcher->request, plan, &buses, err));
-	descriptors_prepare(plan);
+	if (plan->detaches)
+		TRY(detach_open_output(&launcher->output, &output, err));
+	if (plan->ids.method != IDS_CALLER)
+		descriptors_open_to_other_uids(plan);
 
 	struct spawn_request request = {.plan = plan,
 					.terminal_fds = launcher->terminal.fds,
-					.leads_group = getpgrp() == getpid(),
+					.leads_group =
+						getpgrp() == getpid() || plan->detaches || is_alone,
 					.import = buses,
-					.output = -1};
+					.output = output,
+					.cgroup = launcher->holdings.cgroup.leaf};
 
 	if (plan_uses_shim(plan))
 		return shim_spawn(&request, &launcher->shim, &launcher->sandbox, err);
@@ -82,6 +95,9 @@ static int let_proceed(struct launcher *launcher, struct error *err)
 
 	if (sandbox->init < 0)
 		TRY(message_expect_value(sandbox->socket, MESSAGE_INIT, &sandbox->init, err));
+	if (launcher->holdings.cgroup.path)
+		TRY(cgroup_enforce(&launcher->holdings.cgroup, &launcher->plan->limits,
+				   sandbox->init, err));
 	if (proxy->instance)
 		TRY(lease_describe_instance(proxy->instance, sandbox->init, err));
 	if (proxy->program)
@@ -89,6 +105,24 @@ static int let_proceed(struct launcher *launcher, struct error *err)
 	if (launcher->plan->relay.waits)
 		TRY(relay_await(&launcher->relay, MESSAGE_STARTED, err));
 	message_send(sandbox->socket, MESSAGE_PROCEED, 0);
+	return 0;
+}
+
+/* All that a guest may say. */
+static int answer_about_command(struct launcher *launcher, struct message *message,
+				struct error *err)
+{
+	if (message->type == MESSAGE_READY) {
+		terminal_attach(&launcher->terminal, fd_take(&message->fd));
+		launcher->terminal.keyboard_paused_until = clock_milliseconds() + TYPE_AHEAD_MS;
+		job_claim_terminal(launcher);
+	} else if (message->type == MESSAGE_STARTED) {
+		if (!launcher->request->set_up_only)
+			descriptors_let_go(launcher->plan);
+		launcher->started_at = clock_milliseconds();
+	} else if (!report_message(&launcher->launch->report, launcher->plan, message)) {
+		return error_set(err, EPROTO, "the sandbox ended before its command started");
+	}
 	return 0;
 }
 
@@ -103,9 +137,6 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 		return 0;
 	case MESSAGE_PORTER:
 		return relay_start(&launcher->relay, message->fd, err);
-	case MESSAGE_DENIED:
-		launcher_report_denial(launcher, message->value);
-		return 0;
 	case MESSAGE_LISTENER:
 		if (wayland_serve(launcher->plan, message->fd, &launcher->wayland_lifeline, err) <
 		    0)
@@ -116,32 +147,67 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 		return 0;
 	case MESSAGE_BUILT:
 		return let_proceed(launcher, err);
-	case MESSAGE_READY:
-		terminal_attach(&launcher->terminal, fd_take(&message->fd));
-		launcher->terminal.keyboard_paused_until = clock_milliseconds() + TYPE_AHEAD_MS;
-		job_claim_terminal(launcher);
-		return 0;
-	case MESSAGE_STARTED:
-		descriptors_let_go(launcher->plan);
-		return 0;
 	default:
-		return error_set(err, EPROTO, "the sandbox ended before its command started");
+		return answer_about_command(launcher, message, err);
 	}
 }
 
-int launcher_start(struct launcher *launcher, struct error *err)
+static int await_start(struct launcher *launcher, struct error *err)
 {
-	struct message message = {0};
+	while (!launcher->started_at) {
+		struct message message;
 
-	TRY(spawn(launcher, err));
-	while (message.type != MESSAGE_STARTED) {
 		TRY(await_init(launcher, err));
 		TRY(message_receive(launcher->sandbox.socket, &message, err));
 
-		int result = answer(launcher, &message, err);
+		int result = launcher->is_guest ? answer_about_command(launcher, &message, err)
+						: answer(launcher, &message, err);
 
 		fd_close(&message.fd);
 		TRY(result);
 	}
 	return 0;
+}
+
+int launcher_start(struct launcher *launcher, struct error *err)
+{
+	const struct plan *plan = launcher->plan;
+	struct launch *launch = launcher->launch;
+
+	TRY(spawn(launcher, err));
+	/* While init is at work. */
+	if (!launcher->holdings.is_listed && !launcher->request->set_up_only)
+		holdings_list(&launcher->holdings, launcher->request->policy, plan);
+	TRY(await_start(launcher, err));
+	if (plan->limits.timeout_ms)
+		launcher->kill_at =
+			launcher->started_at + plan->limits.timeout_ms + LAUNCHER_KILL_AFTER_MS;
+	events_started(&launch->report.events, plan->id);
+	if (plan->detaches)
+		detach_succeed(&launch->caller, plan->id, launcher->holdings.entry.log);
+	return 0;
+}
+
+static int send_command(const struct spawn_request *request, int socket)
+{
+	AUTO_CLOSE int file = fd_from_bytes("", 0);
+
+	LIST_EACH(word, request->plan->command)
+		TRY(fd_write_all(file, *word, strlen(*word) + 1));
+	TRY((int)lseek(file, 0, SEEK_SET));
+	TRY(message_send_fd(socket, MESSAGE_PLAN, ns_request_flags(request), file));
+	TRY(ns_send_standard_fds(request, socket));
+	return message_send(socket, MESSAGE_PROCEED, 0);
+}
+
+int launcher_start_guest(struct launcher *launcher, struct error *err)
+{
+	const struct spawn_request request = {launcher->plan, launcher->terminal.fds,
+					      getpgrp() == getpid(), .output = -1};
+
+	/* If the guest has given up, its own words are waiting on the socket. */
+	if (send_command(&request, launcher->sandbox.socket) < 0 && errno != EPIPE &&
+	    errno != ECONNRESET)
+		return error_errno(err, "cannot hand the command to the sandbox");
+	return await_start(launcher, err);
 }

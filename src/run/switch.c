@@ -118,12 +118,19 @@ static int await_shim(const struct plan_ids *ids, const char *switcher, int outp
 	return 0;
 }
 
-/* The caller's terminal is not among them: init puts the private one in its place. */
+static int send_plan(int socket, const struct plan *plan, int flags)
+{
+	AUTO_ARENA struct arena arena = {0};
+	size_t size = 0;
+	const char *bytes = codec_encode(&arena, plan, &size);
+	AUTO_CLOSE int file = fd_from_bytes(bytes, size);
+
+	return file < 0 ? -1 : message_send_fd(socket, MESSAGE_PLAN, flags, file);
+}
+
 static int send_descriptors(const struct spawn_request *request, int socket)
 {
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (!(request->terminal_fds & 1U << fd))
-			TRY(message_send_fd(socket, MESSAGE_DESCRIPTOR, fd, fd));
+	TRY(ns_send_standard_fds(request, socket));
 	LIST_EACH(fd, request->plan->kept_fds)
 		TRY(message_send_fd(socket, MESSAGE_DESCRIPTOR, *fd, *fd));
 	if (request->import >= 0)
@@ -148,22 +155,14 @@ static int hand_over(const struct spawn_request *request, const char *ticket, st
 {
 	/* sudo would compete with us for the keyboard. systemd would end a shim that left it. */
 	bool detaches = request->plan->ids.method != IDS_SYSTEMD;
-	AUTO_ARENA struct arena arena = {0};
-	AUTO_CLOSE int file = memfd_create("plan", MFD_CLOEXEC);
-	size_t size = 0;
-	const char *bytes = codec_encode(&arena, request->plan, &size);
 	int secret = 0;
 
 	/* A sandbox of that UID could find the socket's name, but not the shim's command line. */
 	TRY(message_expect_value(socket, MESSAGE_TICKET, &secret, err));
 	if (secret != shim_secret(ticket))
 		return error_set(err, EPERM, "another process of that UID posed as the shim");
-	if (file < 0 || fd_write_all(file, bytes, size) < 0 || lseek(file, 0, SEEK_SET) < 0 ||
-	    message_send_fd(socket, MESSAGE_PLAN,
-			    (int)request->terminal_fds |
-				    (request->leads_group ? SHIM_LEADS_GROUP : 0) |
-				    (detaches ? SHIM_DETACHES : 0),
-			    file) < 0)
+	if (send_plan(socket, request->plan,
+		      ns_request_flags(request) | (detaches ? SPAWN_DETACHES : 0)) < 0)
 		return error_errno(err, "cannot hand the plan to the shim");
 	TRY(meet_shim(shim, socket, err));
 	if (detaches)
@@ -219,9 +218,11 @@ int shim_spawn(const struct spawn_request *request, struct shim *shim, struct sa
 	return error_context(err, request->plan->ids.origin);
 }
 
-int shim_amend(const struct shim *shim, int namespace, enum mount_repin repin, struct error *err)
+int shim_amend(const struct shim *shim, const struct plan *plan, enum message_type order,
+	       int namespace, enum mount_repin repin, struct error *err)
 {
-	if (message_send_fd(shim->control, MESSAGE_AMEND, repin, namespace) < 0)
+	if (send_plan(shim->control, plan, 0) < 0 ||
+	    message_send_fd(shim->control, order, repin, namespace) < 0)
 		return error_errno(err, "cannot reach the shim");
 	return message_expect(shim->control, MESSAGE_AMEND, NULL, err);
 }

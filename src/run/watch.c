@@ -28,10 +28,8 @@ void watch_start(struct watch *watch, const struct plan *plan)
 
 int watch_prepare(const struct watch *watch, struct pollfd *polled, int timeout)
 {
-	int own = watch->next_look ? clock_until(watch->next_look) : -1;
-
 	*polled = (struct pollfd){watch->plan ? watch->notices : -1, POLLIN};
-	return own >= 0 && (timeout < 0 || own < timeout) ? own : timeout;
+	return clock_sooner(timeout, watch->next_look);
 }
 
 static void watch_directories(struct watch *watch)
@@ -119,4 +117,5 @@ void watch_stop(struct watch *watch)
 	if (watch->plan)
 		fd_close(&watch->notices);
 	arena_free(&watch->arena);
+	*watch = (struct watch){0};
 }

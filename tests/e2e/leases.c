@@ -47,7 +47,7 @@ Test(leases, a_grant_lasts_until_its_last_holder_exits)
 	prints(GRANTS, "#365533 user:365533");
 	succeeds("getfacl $XDG_RUNTIME_DIR/wayland-1 | grep mask::rwx");
 	end(other, SIGTERM);
-	prints(STATE "; ls -A /var/tmp/fortify-$UID", before);
+	prints(STATE ";" LIST_STORE, before);
 }
 
 Test(leases, the_next_command_cleans_up_after_a_kill_and_spares_the_living)
@@ -107,7 +107,8 @@ Test(leases, the_callers_own_uid_needs_none)
 
 	background("own", "fortify exec" SHARING "sh -c 'echo up; exec sleep 600'");
 	eventually("grep up $T/own.log");
-	prints(STATE "; ls -A /var/tmp", before);
+	prints(STATE "; fortify show --json $(fortify ps --json | jq -r .[].id) | jq .leases[]",
+	       before);
 }
 
 Test(leases, the_store_is_hidden_and_must_be_the_callers)
@@ -130,7 +131,7 @@ Test(leases, an_unfinished_record_goes_and_a_newer_versions_stays)
 	       "mkdir ~/made\n"
 	       "echo '{\"vers' >lease-torn; echo '{\"version\": 2}' >lease-newer\n"
 	       "echo '{\"version\":1,\"kind\":\"directory\",\"earlier\":-1,\"path\":\"'$HOME/made'\"}' >lease-1\n"
-	       "fortify exec true; ls; ls -A ~",
+	       "fortify exec true; ls lease*; ls -A ~",
 	       "lease-newer");
 }
 

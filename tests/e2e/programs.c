@@ -6,7 +6,7 @@ SUITE(programs);
 Test(programs, make_builds_this_project)
 {
 	succeeds(
-		"cp -r \"$SOURCE\"/{GNUmakefile,src,profiles,scripts} .; fortify exec --rw . -- make -j2 CFLAGS=-O1");
+		"cp -r \"$SOURCE\"/{GNUmakefile,src,profiles,scripts,man} .; fortify exec --rw . -- make -j2 CFLAGS=-O1");
 	prints("build/fortify exec echo built", "built");
 }
 

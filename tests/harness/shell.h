@@ -30,3 +30,8 @@ const char *as_root(const char *script);
 
 /* The start of a launch whose command may use the programs of tests/programs. */
 #define EXEC "fortify exec --ro $T/bin "
+/* Prints what is in the store, other than what is always there. */
+#define LIST_STORE                                                                                 \
+	"find /var/tmp/fortify-$UID -mindepth 1 ! -name running ! -name roster-1 -printf '%f\\n'"
+/* Starts the sandbox "work" with these OPTIONS, and leaves it running. */
+#define START_WORK(options) EXEC "--name work --detach " options " sleep infinity >$T/id\n"

@@ -91,6 +91,12 @@ void world_create(void)
 	world_act_as_user();
 }
 
+void world_create_as_root(void)
+{
+	world_need_root();
+	world_create();
+}
+
 static text_list children(void)
 {
 	const char *list = fd_read_file(&world.arena, "/proc/thread-self/children", 1 << 20, NULL);

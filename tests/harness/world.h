@@ -11,12 +11,15 @@
 #include "base/arena.h"
 
 #define SUITE(name) TestSuite(name, .init = world_create, .fini = world_destroy)
+/* For tests that must be the only ones in their store. */
+#define ROOT_SUITE(name) TestSuite(name, .init = world_create_as_root, .fini = world_destroy)
 
 enum {
 	PATIENCE_MS = 60000 /* How long anything may take before its test fails. */
 };
 
 void world_create(void);
+void world_create_as_root(void);
 
 /* Kills the test's remaining descendants, and removes its files. */
 void world_destroy(void);

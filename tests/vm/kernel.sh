@@ -25,3 +25,15 @@ test_identity_keeps_its_home() {
 test_doctor_is_content() {
 	fortify doctor
 }
+
+test_enter_grant_and_monitor() {
+	mkdir data
+	echo text >data/file
+	fortify exec --name work --detach --monitor --deny-exec 'id -u' -- sleep 600
+	exits 1 fortify enter work -- cat "$PWD/data/file"
+	exits 126 fortify enter work -- id -u
+	eventually grep "refused $PWD/data/file (not shared)" "$(fortify show work | awk '$1 == "LOG" { print $2 }')"
+	fortify grant work --ro data
+	same "$(fortify enter work -- cat "$PWD/data/file")" text
+	fortify kill work
+}

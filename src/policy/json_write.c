@@ -1,9 +1,6 @@
-#include "cli/json.h"
-
-#include <errno.h>
-#include <stdio.h>
-
+/* JSON output that stays valid whatever bytes a text holds. */
 #include "base/text.h"
+#include "policy/json.h"
 
 static cJSON *create_text(const char *text)
 {
@@ -25,6 +22,12 @@ void json_add_texts(cJSON *object, const char *key, const text_list *texts)
 		cJSON_AddItemToArray(array, create_text(*text));
 }
 
+void json_add_amount(cJSON *object, const char *key, int64_t amount)
+{
+	cJSON_AddItemToObject(object, key,
+			      amount < 0 ? cJSON_CreateNull() : cJSON_CreateNumber((double)amount));
+}
+
 cJSON *json_append_object(cJSON *array)
 {
 	cJSON *object = cJSON_CreateObject();
@@ -33,14 +36,11 @@ cJSON *json_append_object(cJSON *array)
 	return object;
 }
 
-int json_print(cJSON *value, struct error *err)
+const char *json_line(struct arena *arena, const cJSON *value)
 {
-	char *text = cJSON_Print(value);
+	char *text = cJSON_PrintUnformatted(value);
+	const char *line = arena_format(arena, "%s\n", text ? text : "null");
 
-	cJSON_Delete(value);
-	if (!text)
-		return error_set(err, ENOMEM, "out of memory");
-	puts(text);
 	cJSON_free(text);
-	return 0;
+	return line;
 }

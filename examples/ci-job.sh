@@ -1,0 +1,12 @@
+#!/bin/sh
+# ci-job.sh COMMAND...: runs a build or test step that you do not trust. It can write only to the
+# working directory, has no network, and is ended after ten minutes.
+set -eu
+events=$(mktemp)
+trap 'rm -f "$events"' EXIT
+
+status=0
+fortify exec -p ci --timeout 10m --pids 500 --memory 2G --best-effort-limits \
+	--status-fd 3 -- "$@" 3>"$events" || status=$?
+tail -n 1 "$events"
+exit "$status"

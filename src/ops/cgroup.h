@@ -1,0 +1,44 @@
+/*
+ * A sandbox's cgroup. The limits are on a cgroup above the one that its processes are in, so they
+ * are out of reach from inside, and no manager further up can turn their controllers off.
+ */
+#pragma once
+
+#include "ops/lease.h"
+
+#define CGROUP_LEAF "sandbox"
+#define CGROUP_USER_BUS "/run/user/%u/bus"
+
+/* Negative where it is not known. */
+struct usage {
+	int64_t cpu_ms;
+	int64_t peak_bytes;
+	bool ran_out_of_memory;
+};
+
+/* A zeroed one is none. */
+struct cgroup {
+	const char *path;
+	int leaf;
+};
+
+/* It goes with the LEASES, which must be locked. */
+int cgroup_create(struct cgroup *cgroup, const struct plan *plan, struct leases *leases,
+		  struct error *err);
+/* Moves INIT there unless it was born there, and sets the limits. */
+int cgroup_enforce(const struct cgroup *cgroup, const struct plan_limits *limits, pid_t init,
+		   struct error *err);
+/* Replaces what the cgroup knows better. */
+void cgroup_measure(const struct cgroup *cgroup, struct usage *usage);
+/* Has the user's systemd make the plan's parent cgroup, and move this process there. */
+int cgroup_ask_systemd(const struct plan *plan, struct error *err);
+
+/* For the other files on cgroups: */
+extern const char *const cgroup_controllers[LIMIT_COUNT];
+/* The words in one of its files; none if that is missing. */
+text_list cgroup_read(struct arena *arena, const char *path, const char *file);
+int cgroup_write(const char *path, const char *file, const char *text);
+/* That of this process, or NULL. */
+const char *cgroup_own(struct arena *arena);
+/* Whether it has processes of its own that keep its children from having controllers. */
+bool cgroup_is_occupied(struct arena *arena, const char *path);

@@ -1,0 +1,51 @@
+/*
+ * The running sandboxes. Each has a record in the store, and is alive for exactly as long as its
+ * launcher holds a lock on that. Its control socket, its name and its log lie beside it.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+struct listing {
+	const char *id;
+	const char *name; /* Or NULL, as is the log. */
+	const char *log;
+	pid_t pid;	 /* The launcher's, as the reader sees it; 0 if it cannot. */
+	uid_t uid;	 /* The command's, on the host. */
+	int64_t started; /* In seconds since boot. */
+	text_list shares;
+	text_list command;
+};
+
+typedef LIST(struct listing) listing_list;
+
+/* A launcher's own. A zeroed one is not listed. */
+struct entry {
+	const char *id;
+	const char *name;
+	int directory;
+	int record;
+	int listener;
+	int log; /* -1 if it has none. */
+};
+
+/* Fails with EEXIST if the name is taken. entry_remove() must follow in any case. */
+int entry_create(struct entry *entry, int store, const struct listing *listing, bool has_log,
+		 struct error *err);
+int entry_revise(const struct entry *entry, const struct listing *listing);
+/* A log that it KEEPS takes the place of the last one that was kept under that name. */
+void entry_remove(struct entry *entry, bool keeps_log);
+
+/* The living, oldest first. */
+int registry_list(struct arena *arena, listing_list *listings, struct error *err);
+/* By its name, or else by the start of its ID. */
+int registry_find(struct arena *arena, const char *wanted, struct listing *listing,
+		  struct error *err);
+/* The path of its control socket. */
+const char *registry_socket(struct arena *arena, const char *id);
+/* Removes what the dead have left. Returns false if that has to wait. */
+bool registry_sweep(int store);

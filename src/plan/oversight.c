@@ -1,0 +1,35 @@
+/* --name, --detach, --status-fd and --monitor. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "plan/planner.h"
+
+static int check_status(struct planner *planner, const struct setting *status)
+{
+	bool is_passed = status->number <= STDERR_FILENO;
+
+	POLICY_EACH(kept, planner->policy, OPTION_KEEP_FD)
+		is_passed |= kept->number == status->number;
+	if (!is_passed)
+		return 0;
+	error_set(planner->err, EINVAL,
+		  "%s: the command has that descriptor, and could forge events",
+		  policy_describe(planner->arena, status));
+	return error_remedy(planner->err, "use another, as in --status-fd 3 3>status.jsonl");
+}
+
+int plan_oversight(struct planner *planner)
+{
+	const struct setting *name = policy_get(planner->policy, OPTION_NAME);
+	const struct setting *status = policy_get(planner->policy, OPTION_STATUS_FD);
+	const struct setting *monitor = policy_get(planner->policy, OPTION_MONITOR);
+	struct plan *plan = planner->plan;
+
+	plan->lends_namespace = true;
+	plan->name = name ? name->text : NULL;
+	plan->waits |= name != NULL; /* So that it is listed before it does anything. */
+	plan->detaches = policy_get(planner->policy, OPTION_DETACH);
+	plan->reports_usage = status;
+	plan->monitored = monitor ? (unsigned int)monitor->number : 0;
+	return status ? check_status(planner, status) : 0;
+}

@@ -1,0 +1,105 @@
+/* Finds the rule, if any, that kept a command from a path. */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "ops/resolve.h"
+#include "plan/tree.h"
+#include "run/report.h"
+
+struct inquiry {
+	struct arena arena;
+	const char *path; /* Inside, with its links followed. */
+	enum path_intent intent;
+	mode_t mode; /* Of what was found on the host. */
+};
+
+/* HOST, or for what is being made its directory; NULL if the host has that no more than the
+ * sandbox. */
+static const char *find_on_host(struct inquiry *inquiry, const char *host)
+{
+	struct stat status;
+
+	if (!host)
+		return NULL;
+	if (lstat(host, &status) < 0) {
+		if (errno != ENOENT || inquiry->intent < INTENT_WRITE)
+			return NULL;
+		host = path_parent(&inquiry->arena, host);
+		if (stat(host, &status) < 0)
+			return NULL;
+	}
+	inquiry->mode = status.st_mode;
+	return host;
+}
+
+static const char *sharing_flag(struct inquiry *inquiry, const char *host)
+{
+	if (text_equal(host, "/"))
+		return "add --tmpfs, for a directory there";
+	return arena_format(&inquiry->arena, "add %s %s",
+			    S_ISCHR(inquiry->mode) || S_ISBLK(inquiry->mode) ? "--device"
+			    : inquiry->intent >= INTENT_CHANGE		     ? "--rw"
+									     : "--ro",
+			    text_quote(&inquiry->arena, host));
+}
+
+static bool blame_cover(struct inquiry *inquiry, const struct mount_op *cover,
+			struct refusal *refusal)
+{
+	const char *host = cover->source ? path_join(&inquiry->arena, cover->source,
+						     path_beneath(inquiry->path, cover->target))
+					 : inquiry->path;
+	bool is_program = cover->kind == MOUNT_HIDDEN && cover->mode && !cover->is_directory;
+
+	*refusal = refusal_of(
+		is_program ? REFUSAL_EXEC : REFUSAL_FILE, inquiry->path, cover->origin,
+		cover->rank == RANK_ASKED ? "leave that rule out" : "no option allows that");
+	return (cover->kind == MOUNT_HIDDEN || inquiry->intent >= INTENT_CHANGE) &&
+	       find_on_host(inquiry, host);
+}
+
+static bool blame_share(struct inquiry *inquiry, const struct mount_op *share, const char *host,
+			struct refusal *refusal)
+{
+	struct arena *arena = &inquiry->arena;
+
+	*refusal = refusal_of(REFUSAL_FILE, inquiry->path,
+			      arena_format(arena, "read-only: %s", share->origin),
+			      text_equal(share->source, share->target) ? sharing_flag(inquiry, host)
+								       : "share it with --rw-at");
+	return share->read_only && inquiry->intent >= INTENT_CHANGE;
+}
+
+static bool blame(struct inquiry *inquiry, const struct plan *plan, struct refusal *refusal)
+{
+	const struct mount_op *holder = tree_holder(&plan->mounts, inquiry->path);
+
+	if (holder && mount_is_cover(holder) && holder->kind != MOUNT_PIN)
+		return blame_cover(inquiry, holder, refusal);
+
+	const char *host = find_on_host(
+		inquiry, tree_host_path(&inquiry->arena, &plan->mounts, inquiry->path));
+
+	if (holder && host)
+		return blame_share(inquiry, holder, host, refusal);
+	host = find_on_host(inquiry, inquiry->path);
+	if (host)
+		*refusal = refusal_of(REFUSAL_FILE, inquiry->path, "not shared",
+				      sharing_flag(inquiry, host));
+	return host;
+}
+
+bool report_blame_path(const struct plan *plan, const char *path, enum path_intent intent,
+		       struct refusal *refusal)
+{
+	struct inquiry inquiry = {.intent = intent};
+
+	inquiry.path = resolve_inside(&inquiry.arena, plan, path);
+
+	bool is_blamed = inquiry.path && blame(&inquiry, plan, refusal);
+
+	arena_free(&inquiry.arena);
+	return is_blamed;
+}

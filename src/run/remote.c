@@ -1,0 +1,184 @@
+#include "run/remote.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/pidfd.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+#include "base/message.h"
+#include "base/path.h"
+#include "base/socket.h"
+#include "ops/probe.h"
+#include "policy/json.h"
+#include "run/descriptors.h"
+#include "run/launcher.h"
+
+enum {
+	LARGEST_DESCRIPTION = 1 << 28,
+	/* For a launcher to clean up. It may be stuck writing to a terminal. */
+	END_PATIENCE_MS = 8000,
+};
+
+struct remote {
+	struct listing listing;
+	int socket;
+	int process;
+	pid_t pid;
+};
+
+#define AUTO_REMOTE __attribute__((cleanup(hang_up)))
+
+static void hang_up(struct remote *remote)
+{
+	fd_close(&remote->socket);
+	fd_close(&remote->process);
+}
+
+/* The listing is only a hint: what counts is who answers. */
+static int reach(struct remote *remote, struct arena *arena, const char *name, struct error *err)
+{
+	*remote = (struct remote){.socket = -1, .process = -1};
+	TRY(registry_find(arena, name, &remote->listing, err));
+	remote->socket = socket_connect(registry_socket(arena, remote->listing.id), SOCK_SEQPACKET);
+	if (remote->socket < 0)
+		return error_errno(err, "cannot reach the sandbox %s", name);
+	remote->process = process_open_peer(remote->socket, &remote->pid);
+	if (remote->process >= 0)
+		return 0;
+	error_set(err, EPERM, "the sandbox %s was started in other namespaces than these", name);
+	return error_remedy(err, "run this where it was started");
+}
+
+static int refuse_stopped(const struct remote *remote, struct error *err)
+{
+	error_set(err, EAGAIN, "the sandbox's fortify is stopped");
+	return error_remedy(err, "continue it with fg or bg, or kill -CONT %d", remote->pid);
+}
+
+static int ask(struct remote *remote, enum message_type type, int value, int fd,
+	       struct message *answer, struct error *err)
+{
+	enum {
+		LOOK_AGAIN_MS = 100
+	};
+
+	/* If it has refused us, its words are waiting on the socket. */
+	message_send_fd(remote->socket, type, value, fd);
+	while (poll(&(struct pollfd){remote->socket, POLLIN}, 1, LOOK_AGAIN_MS) == 0)
+		if (process_is_stopped(remote->pid))
+			return refuse_stopped(remote, err);
+	if (message_receive(remote->socket, answer, err) < 0)
+		return err->code == EPIPE ? error_set(err, ESRCH, "the sandbox has ended")
+					  : -err->code;
+	return 0;
+}
+
+int remote_describe(struct arena *arena, const char *name, struct description *description,
+		    struct error *err)
+{
+	AUTO_REMOTE struct remote remote;
+	struct message answer = {.fd = -1};
+
+	TRY(reach(&remote, arena, name, err));
+	if (ask(&remote, MESSAGE_SHOW, 0, -1, &answer, err) < 0 && err->code != EAGAIN)
+		return -err->code;
+
+	AUTO_CLOSE int file = answer.fd;
+
+	*description = (struct description){
+		remote.listing, cJSON_Parse(fd_read_all(arena, file, LARGEST_DESCRIPTION, NULL)),
+		processes_beneath(arena, answer.value ? answer.value : remote.pid)};
+	return 0;
+}
+
+int remote_grant(const char *name, const struct setting *setting, struct error *err)
+{
+	const enum option_id id = option_id(setting->option);
+	AUTO_FACTS struct facts facts = {0};
+	AUTO_REMOTE struct remote remote;
+	struct message answer;
+
+	TRY(reach(&remote, &facts.arena, name, err));
+	probe_caller(&(struct policy){0}, &facts);
+
+	const char *value = id == OPTION_ALLOW_HOST
+				    ? setting->text
+				    : path_absolute(&facts.arena, setting->text,
+						    facts.caller.directory, facts.caller.home);
+
+	if (!value)
+		return error_set(err, ENOENT, "%s: the working directory no longer exists",
+				 policy_describe(&facts.arena, setting));
+
+	AUTO_CLOSE int file = fd_from_bytes(value, strlen(value));
+
+	TRY(ask(&remote, MESSAGE_GRANT, id, file, &answer, err));
+	return answer.value;
+}
+
+static void wake(const struct remote *remote)
+{
+	if (process_is_stopped(remote->pid))
+		pidfd_send_signal(remote->process, SIGCONT, NULL, 0);
+}
+
+int remote_signal(const char *name, int number, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_REMOTE struct remote remote;
+	struct message answer;
+
+	TRY(reach(&remote, &arena, name, err));
+	if (number == SIGCONT || number == SIGKILL)
+		wake(&remote);
+	return ask(&remote, MESSAGE_SIGNAL, number, -1, &answer, err);
+}
+
+int remote_end(const char *name, struct error *err)
+{
+	enum {
+		ROUND_MS = 100
+	};
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_REMOTE struct remote remote;
+
+	TRY(reach(&remote, &arena, name, err));
+	message_send(remote.socket, MESSAGE_END, 0);
+
+	const int64_t deadline = clock_milliseconds() + END_PATIENCE_MS;
+
+	do {
+		wake(&remote);
+		if (clock_until(deadline) == 0)
+			pidfd_send_signal(remote.process, SIGKILL, NULL, 0);
+	} while (poll(&(struct pollfd){remote.process, POLLIN}, 1, ROUND_MS) == 0);
+	holdings_sweep();
+	return 0;
+}
+
+int run_enter(const struct run_request *request, const char *name, const text_list *command,
+	      struct run_outcome *outcome, struct error *err)
+{
+	struct launch launch = {{request, {-1}}, .outcome = outcome, .caller = -1};
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_REMOTE struct remote remote;
+	struct message answer;
+	sigset_t all;
+
+	TRY(reach(&remote, &arena, name, err));
+	TRY(descriptors_check_standard(err));
+	TRY(ask(&remote, MESSAGE_ENTER, 0, -1, &answer, err));
+
+	const struct plan plan = {.command = *command,
+				  .new_session = answer.value & REMOTE_NEW_SESSION,
+				  .ids.method = IDS_CALLER};
+
+	if (answer.value & REMOTE_OTHER_UID)
+		descriptors_open_to_other_uids(&plan);
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	return launcher_visit(&launch, &plan, fd_take(&remote.socket), err);
+}

@@ -1,0 +1,66 @@
+/* --monitor */
+#include "harness/shell.h"
+#include "harness/world.h"
+
+SUITE(monitor);
+
+/* What fortify says of SCRIPT, with the test's directory left out. */
+static void says(const char *options, const char *script, const char *expected)
+{
+	world_export("SCRIPT", script);
+	prints(format("{ " EXEC
+		      "--env T %s sh -c \"exec 2>&-; $SCRIPT\" 2>&1 || true; } | sed -n \"s|$T||g; s/^fortify: //p\"",
+		      options),
+	       expected);
+}
+
+Test(monitor, each_refused_path_is_said_once_with_its_rule_and_remedy)
+{
+	succeeds("mkdir closed; touch key kept closed/file ~/notes");
+	says("--monitor=file --rw . --ro closed --hide key --protect kept",
+	     "for twice in 1 2; do cat ~/notes key missing ~/missing /nowhere; echo >kept; echo >closed/new; echo >fine; done",
+	     "refused /home/notes (not shared); add --ro /home/notes\n"
+	     "refused /work/key (--hide key); leave that rule out\n"
+	     "refused /work/kept (--protect kept); leave that rule out\n"
+	     "refused /work/closed/new (read-only: --ro closed); add --rw /work/closed");
+}
+
+Test(monitor, hosts_commands_and_calls_are_said)
+{
+	says("-q --monitor=net", "getent hosts good.test; bash -c '</dev/tcp/203.0.113.10/80'",
+	     "refused good.test (not allowed); add --allow-host good.test\n"
+	     "refused 203.0.113.10:80 (not allowed); add --allow-host 203.0.113.10:80");
+	says("--monitor=exec --deny-exec 'git push' --deny-exec /usr/bin/dd",
+	     "git push; git push; /usr/bin/dd",
+	     "refused git push (--deny-exec 'git push'); add --allow-exec 'git push'\n"
+	     "refused /usr/bin/dd (--deny-exec /usr/bin/dd); leave that rule out");
+	says("--monitor=syscall --deny-syscall mkdir",
+	     "attempt keyctl; attempt keyctl; attempt userns; attempt socket 40; mkdir a",
+	     "refused keyctl (the system call filter); add --allow-syscall keyctl\n"
+	     "refused unshare (the system call filter); add --userns\n"
+	     "refused socket (the system call filter); add --allow-socket 40\n"
+	     "refused mkdir (--deny-syscall mkdir); leave that rule out");
+}
+
+Test(monitor, the_command_sees_the_same_errors)
+{
+	world_export(
+		"SCRIPT",
+		"cat ~/notes key; touch /usr/new; git push; mkdir a; getent hosts good.test; echo $?\n"
+		"for action in keyctl userns ptrace clone3 'socket 40' 'syscall 9999' 'ioctl 0x5412'; do attempt $action; done\n"
+		"bash -c '</dev/tcp/203.0.113.10/80'; true");
+	succeeds(
+		"touch key ~/notes\n"
+		"try() { " EXEC
+		"--rw . --hide key --deny-exec 'git push' --deny-syscall mkdir \"$@\" sh -c \"exec 2>&1; $SCRIPT\"; }\n"
+		"try >without; try --monitor >with; grep -c denied with; diff without with >&2");
+}
+
+Test(monitor, the_same_go_to_the_status_descriptor)
+{
+	prints("touch ~/notes\n" EXEC
+	       "--monitor --status-fd 3 sh -c 'cat ~/notes; attempt keyctl' 3>events &>/dev/null\n"
+	       "jq -r 'select(.subject // \"\" | test(\"notes|keyctl\")) | \"\\(.event) \\(.kind): \\(.rule)\"' events",
+	       "denied file: not shared\ndenied syscall: the system call filter");
+	refuses("fortify exec --monitor=files true", "file,net,exec,syscall");
+}

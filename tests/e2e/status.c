@@ -1,0 +1,68 @@
+/* --status-fd */
+#include "harness/shell.h"
+#include "harness/world.h"
+
+SUITE(status);
+
+static void ends_with(const char *arguments, const char *query, const char *expected)
+{
+	prints(format("fortify exec --status-fd 3 %s 3>events &>/dev/null || true; jq -sc 'last | %s' events",
+		      arguments, query),
+	       expected);
+}
+
+Test(status, the_commands_own_status_can_be_told_from_ours)
+{
+	const char *end = "[.event, .code, .signal, .reason]";
+
+	ends_with("sh -c 'exit 125'", end, "[\"exited\",125,null,\"exit\"]");
+	ends_with("sh -c 'exit 143'", end, "[\"exited\",143,null,\"exit\"]");
+	ends_with("sh -c 'kill $$'", end, "[\"exited\",null,15,\"signal\"]");
+	ends_with("--timeout 0.1 sleep 99", end, "[\"exited\",null,15,\"timeout\"]");
+	ends_with("--ro /nowhere true", "[.event, .status]", "[\"failed\",125]");
+	ends_with("--nope true", ".error", "\"unknown option --nope\"");
+	ends_with("no-such-program", "[.event, .status]", "[\"failed\",127]");
+}
+
+Test(status, started_comes_first_and_names_the_sandbox)
+{
+	prints("fortify exec --status-fd 3 --deny-exec 'git push' sh -c 'git push; echo $FORTIFY_SANDBOX' 3>events >id 2>/dev/null & wait\n"
+	       "jq -sc --arg id $(cat id) \"map(.event), map(.version), .[0].id == \\$id, .[0].pid == $!\" events",
+	       "[\"started\",\"denied\",\"exited\"]\n[1,1,1]\ntrue\ntrue");
+}
+
+Test(status, usage_counts_what_the_command_left_behind_too)
+{
+	ends_with(
+		"--rw . sh -c 'python3 -c \"import time; a = b\\\"x\\\" * (80 << 20)\n"
+		"while time.process_time() < 0.3: pass\n"
+		"open(\\\"done\\\", \\\"w\\\"); time.sleep(99)\" & until [ -e done ]; do sleep 0.1; done'",
+		"[.wall_ms >= 300, .cpu_ms >= 300, .peak_memory_bytes > 80e6]", "[true,true,true]");
+}
+
+Test(status, it_is_json_whatever_a_path_holds)
+{
+	prints("fortify exec --status-fd 3 --ro $'a\"\\n\\xff\\e' true 3>events 2>/dev/null || true\n"
+	       "python3 -c 'import json; print([json.loads(line)[\"event\"] for line in open(\"events\", \"rb\")])'",
+	       "['failed']");
+}
+
+Test(status, the_command_cannot_write_to_it)
+{
+	succeeds("fortify exec --keep-fd 3 sh -c 'echo >&3' 3>events");
+	fails("fortify exec --status-fd 3 sh -c 'echo >&3 || echo >/proc/1/fd/3' 3>events",
+	      "Bad file descriptor");
+	refuses("fortify exec --status-fd 3 --keep-fd 3 true 3>events", "could forge events");
+	refuses("fortify exec --status-fd 1 true", "could forge events");
+	refuses("fortify exec --status-fd 3 true", "not open for writing");
+}
+
+Test(status, a_reader_that_leaves_or_stalls_holds_nothing_up)
+{
+	world_export(
+		"RUN",
+		"import fcntl, os, subprocess, sys\n"
+		"r, w = os.pipe(); os.write(w, bytes(fcntl.fcntl(w, fcntl.F_GETPIPE_SZ))); sys.argv[1] == \"stalls\" or os.close(r)\n"
+		"print(subprocess.call([\"fortify\", \"exec\", \"--status-fd\", str(w), \"sh\", \"-c\", \"sleep 0.2; exit 3\"], pass_fds=[w]))");
+	prints("python3 -c \"$RUN\" leaves; python3 -c \"$RUN\" stalls", "3\n3");
+}

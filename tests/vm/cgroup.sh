@@ -1,0 +1,108 @@
+#!/bin/sh
+# --memory, --pids and --cpus, in real cgroups: through the user's systemd, delegated, and root's.
+# shellcheck disable=SC2016 # The sandbox's shell expands these.
+
+eat='x=$(head -c 40000000 /dev/zero | tr "\0" x); sleep 2'
+
+no_cgroup_left() {
+	! find /sys/fs/cgroup -name 'fortify-*' | grep .
+}
+
+sleeping() {
+	[ "$(pgrep -cx sleep)" = "$1" ]
+}
+
+memory_holds_for_the_tree() {
+	fortify exec --memory 250M --status-fd 3 "$@" -- sh -c "$eat" 3>events
+	grep -E '"reason":"exit".*"peak_memory_bytes":[0-9]{8,}' events || fail "$(cat events)"
+	exits 137 fortify exec --memory 250M --status-fd 3 "$@" -- \
+		sh -c 'for _ in 1 2 3 4 5 6 7; do sh -c "$0; sleep 30" & done; wait' "$eat" 3>events 2>err
+	grep '"signal":9,"reason":"memory"' events || fail "$(cat events)"
+	grep 'memory 250M: the sandbox ran out of memory' err
+	eventually no_cgroup_left
+}
+
+test_memory_through_systemd() {
+	fortify explain --memory 1G | grep 'have your systemd make this cgroup'
+	memory_holds_for_the_tree
+}
+
+test_memory_under_an_identity() {
+	memory_holds_for_the_tree --identity 1
+}
+
+root_test_memory_as_root() {
+	memory_holds_for_the_tree
+}
+
+test_a_full_tmp_stays_inside() {
+	exits 137 fortify exec --memory 50M -- sh -c 'cat /dev/zero >/tmp/full'
+}
+
+test_cpu_time_is_rationed() {
+	exits 124 fortify exec --cpus 0.1 --timeout 5 --status-fd 3 -- \
+		sh -c 'for _ in 1 2 3; do while :; do :; done & done; wait' 3>events
+	used=$(sed -n 's/.*"cpu_ms":\([0-9]*\).*/\1/p' events)
+	if [ "$used" -lt 300 ] || [ "$used" -gt 1500 ]; then
+		fail "$used ms in 5 s"
+	fi
+}
+
+test_pids_hold_for_entered_commands_too() {
+	fortify exec --name work --detach --pids 10 --memory 200M -- sleep 600
+	cgroup=$(fortify show work | awk '$1 == "cgroup" { print $2 }')
+	same "$(cat "$cgroup/memory.max")" 209715200
+	exits 2 fortify enter work -- sh -c 'for _ in $(seq 20); do sleep 600 & done' >/dev/null
+	same "$(grep -c . "$cgroup/sandbox/cgroup.procs")" "$(fortify show work | grep -cE '^ +[0-9]+ [A-Z] ')"
+	fortify kill work
+	eventually no_cgroup_left
+}
+
+test_the_limits_cannot_be_lifted_from_inside() {
+	fortify exec --name work --detach --memory 200M --rw /sys/fs/cgroup -- sleep 600
+	cgroup=$(fortify show work | awk '$1 == "cgroup" { print $2 }')
+	exits 2 fortify enter work -- sh -c 'echo max >"$0/memory.max"' "$cgroup"
+	echo max >"$cgroup/memory.max"
+	fortify kill work
+}
+
+in_delegated_service() {
+	own=/sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup)
+	fortify explain --memory 1G | grep 'whose processes move'
+	memory_holds_for_the_tree
+	same "/sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup)" "$own"
+
+	fortify exec --memory 100M -- sleep 600 &
+	eventually sleeping 1
+	fortify exec --cpus 1 -- true
+	kill -KILL $!
+	wait $! || true
+	find "$own" -name 'fortify-*' | grep .
+	fortify ps
+	no_cgroup_left
+	same "$(cat "$own/cgroup.subtree_control")" ''
+}
+
+root_test_delegated_and_cleaned_up_after_sigkill() {
+	systemd-run --quiet --wait --pipe --collect --uid alice -p Delegate=yes "$0" cgroup in_delegated_service
+}
+
+under_a_limit_of_its_own() {
+	fortify exec --name work --detach --memory 900M -- sleep 600
+	same "$(cat "$(fortify show work | awk '$1 == "cgroup" { print $2 }')/memory.max")" 314572800
+	fortify kill work
+}
+
+root_test_the_callers_own_limit_is_kept() {
+	systemd-run --quiet --wait --pipe --collect -p MemoryMax=300M "$0" cgroup under_a_limit_of_its_own
+}
+
+without_delegation() {
+	exits 125 fortify exec --memory 100M -- true 2>err
+	grep 'takes a cgroup' err
+	fortify exec --pids 5 -- true
+}
+
+root_test_refused_without_delegation() {
+	systemd-run --quiet --wait --pipe --collect --uid viewer "$0" cgroup without_delegation
+}
