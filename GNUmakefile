@@ -2,6 +2,7 @@
 # make static     build/fortify-static; CJSON_SOURCE=DIR names a copy of cJSON's source
 # make aarch64    build/aarch64/fortify-static, cross-built on Debian
 # make install    with PREFIX and DESTDIR; `make uninstall` undoes every kind of install
+# make install-bwrap  the same, and a link that stands in for bubblewrap
 # make fsu        build/fsu, which runs FORTIFY_PATH; `make install-fsu` installs it setuid
 # make check      all tests; TESTS='terminal/*' picks some
 # make check-vm   tests under a real systemd, in an emulated Debian 12
@@ -54,7 +55,7 @@ SHARED_FILES := man/man1/fortify.1 man/man5/fortify-profile.5 bash-completion/co
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
-.PHONY: all static aarch64 fsu install install-fsu uninstall test-programs check \
+.PHONY: all static aarch64 fsu install install-bwrap install-fsu uninstall test-programs check \
 	check-unit check-e2e check-vm check-packages lint format clean FORCE
 .DELETE_ON_ERROR:
 
@@ -86,11 +87,15 @@ install: all
 	install -D -m 644 -t '$(INSTALLED)/share/doc/fortify' docs/*.md
 	install -D -m 644 packaging/apparmor '$(INSTALLED)/share/fortify/apparmor'
 
+install-bwrap: install
+	ln -sT fortify '$(INSTALLED)/bin/bwrap' || [ "$$(readlink '$(INSTALLED)/bin/bwrap')" = fortify ]
+
 install-fsu:
 	install -D -m 4755 $(BUILD)/fsu '$(INSTALLED)/bin/fsu'
 	install -D -m 644 man/fsu.8 '$(INSTALLED)/share/man/man8/fsu.8'
 
 uninstall:
+	[ "$$(readlink '$(INSTALLED)/bin/bwrap')" != fortify ] || rm '$(INSTALLED)/bin/bwrap'
 	for file in bin/fortify bin/fsu $(addprefix share/,$(SHARED_FILES) fortify/apparmor man/man8/fsu.8) \
 		$(patsubst docs/%,share/doc/fortify/%,$(wildcard docs/*.md)); do rm -f '$(INSTALLED)'/$$file || exit; done
 	for folder in '$(INSTALLED)/share/fortify' '$(INSTALLED)/share/doc/fortify'; do \

@@ -71,6 +71,16 @@ int fd_write_all(int fd, const void *bytes, size_t size)
 	return 0;
 }
 
+int fd_copy(int from, int to)
+{
+	char bytes[1 << 14];
+	ssize_t size;
+
+	while ((size = TEMP_FAILURE_RETRY(read(from, bytes, sizeof(bytes)))) > 0)
+		TRY(fd_write_all(to, bytes, (size_t)size));
+	return (int)size;
+}
+
 char *fd_read_all(struct arena *arena, int fd, size_t limit, size_t *size)
 {
 	size_t capacity = 2048;

@@ -24,6 +24,8 @@ int fd_close_others(const int *keep, size_t count);
 int fd_open_exact(const char *path, int flags);
 
 int fd_write_all(int fd, const void *bytes, size_t size);
+/* All that is left to read. */
+int fd_copy(int from, int to);
 
 /* Reads to the end and adds a NUL. More than LIMIT bytes is EFBIG. SIZE may be NULL. */
 char *fd_read_all(struct arena *arena, int fd, size_t limit, size_t *size);

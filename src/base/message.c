@@ -44,6 +44,11 @@ int message_send(int socket, enum message_type type, int value)
 	return message_send_fd(socket, type, value, -1);
 }
 
+int message_write(int socket, enum message_type type, int value)
+{
+	return fd_write_all(socket, (const int32_t[]){(int32_t)type, value}, SHORT_SIZE);
+}
+
 int message_send_failure(int socket, const struct error *failure)
 {
 	struct packet packet = {.type = MESSAGE_FAILED, .failure = *failure};

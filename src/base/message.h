@@ -77,6 +77,8 @@ struct message {
 
 /* Senders return 0, or -1 with errno set. None raises SIGPIPE. */
 int message_send(int socket, enum message_type type, int value);
+/* The same through write(), for a process under a filter that is not ours. It may raise SIGPIPE. */
+int message_write(int socket, enum message_type type, int value);
 int message_send_fd(int socket, enum message_type type, int value, int fd);
 int message_send_data(int socket, enum message_type type, int value, const void *data, size_t size);
 int message_send_failure(int socket, const struct error *failure);

@@ -48,6 +48,7 @@ extern const struct command command_profile;
 extern const struct command command_launcher;
 extern const struct command command_shim;
 
+extern const struct command command_bwrap;
 extern const struct command command_completions;
 extern const struct command command_manual;
 
@@ -64,3 +65,6 @@ static inline bool command_offers(const struct command *command, enum option_id 
 
 void help_overview(void);
 void help_command(const struct command *command, const struct flag *flags);
+
+/* It has its own messages and statuses, and touches no store. */
+int bwrap_main(char *const *arguments);

@@ -63,7 +63,13 @@ static word_list options_of(struct arena *arena, const struct command *command)
 					 option->bare ? NULL : option->placeholder, option->help,
 					 value_choices(arena, option)));
 	}
-	for (const struct flag *flag = command_flags(arena, command); flag->name; flag++)
+	for (const struct bwrap_option *option = bwrap_table;
+	     command == &command_bwrap && option < bwrap_table + BWRAP_COUNT; option++)
+		LIST_ADD(arena, words,
+			 word_of(arena, option->name, 0, option->placeholder, option->help,
+				 (text_list){0}));
+	for (const struct flag *flag = command_flags(arena, command);
+	     command != &command_bwrap && flag->name; flag++)
 		LIST_ADD(arena, words,
 			 word_of(arena, flag->name, flag->letter, flag->placeholder, flag->help,
 				 (text_list){0}));

@@ -64,9 +64,7 @@ static int run(const struct invocation *invocation, struct error *err)
 		return STATUS_TIMEOUT;
 	if (outcome.interrupted)
 		die_of_interrupt();
-	if (WIFSIGNALED(outcome.wait_status))
-		return STATUS_SIGNAL_BASE + WTERMSIG(outcome.wait_status);
-	return WEXITSTATUS(outcome.wait_status);
+	return status_of_wait(outcome.wait_status);
 }
 
 const struct command command_exec = {

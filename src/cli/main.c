@@ -1,6 +1,7 @@
 /* Picks the command, reads its arguments, and turns its failure into words and a status. */
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/status.h"
 #include "base/text.h"
@@ -10,9 +11,10 @@
 #include "version.h"
 
 const struct command *const command_table[] = {
-	&command_exec,	&command_explain,     &command_doctor, &command_ps,	 &command_show,
-	&command_enter, &command_grant,	      &command_kill,   &command_profile, &command_launcher,
-	&command_files, &command_completions, &command_manual, &command_shim,	 NULL};
+	&command_exec,	      &command_explain,	 &command_doctor, &command_ps,
+	&command_show,	      &command_enter,	 &command_grant,  &command_kill,
+	&command_profile,     &command_launcher, &command_files,  &command_bwrap,
+	&command_completions, &command_manual,	 &command_shim,	  NULL};
 
 enum {
 	FLAG_VERBOSE,
@@ -192,6 +194,11 @@ static int dispatch(char *const *arguments, struct error *err)
 
 int main(int count, char **arguments)
 {
+	if (count > 0 && text_equal(basename(arguments[0]), command_bwrap.name))
+		return bwrap_main(arguments + 1);
+	if (count > 1 && text_equal(arguments[1], command_bwrap.name))
+		return bwrap_main(arguments + 2);
+
 	struct error err;
 	int status = run_adopt_process(&err);
 

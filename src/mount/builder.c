@@ -21,6 +21,8 @@ struct builder builder_new(const struct plan *plan)
 int builder_raise_scaffold(struct builder *builder, const char *place, struct error *err)
 {
 	const int64_t size = builder->plan->limits.tmpfs_size;
+	const struct plan_direct *direct = &builder->plan->direct;
+	const char *const label[] = {"context", direct->file_label, NULL};
 	/* An empty file takes about a kilobyte too. */
 	const char *const settings[] = {
 		"size", arena_format(&builder->arena, "%" PRId64, size), "nr_inodes",
@@ -29,11 +31,14 @@ int builder_raise_scaffold(struct builder *builder, const char *place, struct er
 		NULL};
 
 	/* Otherwise a mount that the host makes later would appear, writable, in a share. */
-	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0) {
+	if (mount(NULL, "/", NULL, MS_REC | (direct->is_used ? MS_SLAVE : MS_PRIVATE), NULL) < 0) {
 		error_errno(err, "cannot take over the mount namespace");
 		return error_classify(err, ERROR_NAMESPACES);
 	}
-	builder->scaffold = source_new_filesystem("tmpfs", size ? settings : NULL,
+	builder->scaffold = source_new_filesystem("tmpfs",
+						  size		       ? settings
+						  : direct->file_label ? label
+								       : NULL,
 						  MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
 	if (builder->scaffold < 0 && errno == ENOSYS) {
 		error_errno(err, "cannot use the descriptor-based mount calls");

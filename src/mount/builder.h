@@ -51,6 +51,8 @@ void builder_free(struct builder *builder);
 int root_create(struct builder *builder, struct error *err);
 int root_apply(struct builder *builder, const struct mount_op *op, struct error *err);
 int root_seal(struct builder *builder, struct error *err);
+/* Carries one op of a direct plan out. */
+int direct_apply(struct builder *builder, const struct mount_op *op, struct error *err);
 
 /* Where an op goes: NAME in DIRECTORY, which belongs to the builder. */
 struct place {
@@ -64,6 +66,9 @@ int source_private_directory(struct builder *builder, mode_t mode);
 int source_clone(int directory, const char *name);
 
 int source_make_read_only(int tree, unsigned int flags);
+/* The mount for a MOUNT_OVERLAY. */
+int scratch_layers(struct builder *builder, const struct mount_op *op, int *tree,
+		   struct error *err);
 /* Replaces *TREE by an overlay on it. */
 int scratch_overlay(struct builder *builder, const struct mount_op *op, int *tree,
 		    struct error *err);

@@ -108,11 +108,12 @@ int mount_build_root(const struct plan *plan, const struct mount_links *links, s
 	TRY(builder_raise_scaffold(&builder, "/", err));
 	TRY(root_create(&builder, err));
 	LIST_EACH(op, plan->mounts)
-		if (root_apply(&builder, op, err) < 0)
+		if ((plan->direct.is_used ? direct_apply : root_apply)(&builder, op, err) < 0)
 			return text_equal(op->origin, ORIGIN_DEFAULT)
 				       ? -err->code
 				       : error_context(err, op->origin);
 	TRY(cover_fix_pins(&builder, err));
-	TRY(root_seal(&builder, err));
+	if (!plan->direct.is_used)
+		TRY(root_seal(&builder, err));
 	return pivot_into_root(&builder, err);
 }

@@ -1,11 +1,13 @@
-/* --scratch: an overlay whose upper layer is in the scaffold. */
+/* Overlays: that of --scratch, whose upper layer is in the scaffold, and bubblewrap's. */
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/text.h"
 #include "mount/builder.h"
 
 static int explain(const struct mount_op *op, struct error *err)
@@ -40,4 +42,44 @@ int scratch_overlay(struct builder *builder, const struct mount_op *op, int *tre
 	fd_replace(tree, source_new_filesystem("overlay", settings,
 					       MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV));
 	return *tree < 0 ? explain(op, err) : 0;
+}
+
+/* A short name in the scaffold for the host's PATH, or if that is NULL for a new directory. */
+static const char *name_layer(struct builder *builder, const char *path, int *result)
+{
+	const char *name = builder_next_name(builder);
+
+	if ((path ? symlinkat(path, builder->scaffold, name)
+		  : mkdirat(builder->scaffold, name, 0755)) < 0)
+		*result = -1;
+	return name;
+}
+
+/* mount() takes a page of options, where fsconfig() takes 256 bytes. */
+int scratch_layers(struct builder *builder, const struct mount_op *op, int *tree, struct error *err)
+{
+	struct arena *arena = &builder->arena;
+	int result = fchdir(builder->scaffold);
+	const char *place = name_layer(builder, NULL, &result);
+	const char *writable = "";
+	text_list lower = {0};
+
+	for (size_t i = op->layers.count; i-- > 0;)
+		LIST_ADD(arena, lower, name_layer(builder, op->layers.items[i], &result));
+	if (!op->read_only)
+		writable = arena_format(arena, "upperdir=%s,workdir=%s,",
+					name_layer(builder, op->source, &result),
+					name_layer(builder, op->work, &result));
+
+	const char *options = arena_format(arena, "userxattr,%slowerdir=%s", writable,
+					   text_join(arena, &lower, ":"));
+
+	if (strlen(options) >= 4096)
+		return error_set(err, E2BIG, "the overlay has too many layers");
+	if (result < 0 || mount("overlay", place, "overlay", MS_NOSUID | MS_NODEV, options) < 0 ||
+	    (*tree = source_clone(builder->scaffold, place)) < 0)
+		return error_errno(err, errno == ELOOP
+						? "one of the overlay's directories lies in another"
+						: "cannot make the overlay");
+	return 0;
 }

@@ -55,7 +55,8 @@ static int generated_file(struct builder *builder, const struct mount_op *op)
 	AUTO_CLOSE int file =
 		openat(builder->scaffold, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, op->mode);
 
-	if (file < 0 || fd_write_all(file, op->source, op->size) < 0)
+	if (file < 0 ||
+	    (op->has_fd ? fd_copy(op->fd, file) : fd_write_all(file, op->source, op->size)) < 0)
 		return -1;
 
 	AUTO_CLOSE int tree = source_clone(file, "");
@@ -85,7 +86,8 @@ int mount_open_source(const struct mount_op *op, int id_map, int *tree, struct e
 	struct mount_attr attributes = {
 		.attr_set = MOUNT_ATTR_NOSUID | (op->devices ? 0 : MOUNT_ATTR_NODEV) |
 			    (op->read_only || op->is_scratch ? MOUNT_ATTR_RDONLY : 0),
-		.propagation = MS_PRIVATE, /* It may come from a namespace that is not ours. */
+		/* It may come from a namespace that is not ours. */
+		.propagation = op->follows_host ? 0 : MS_PRIVATE,
 	};
 
 	if (source < 0)
@@ -150,6 +152,8 @@ int source_open(struct builder *builder, const struct mount_op *op, int *tree, s
 	case MOUNT_BIND:
 		TRY(open_bind(builder, op, tree, err));
 		return op->is_scratch ? scratch_overlay(builder, op, tree, err) : 0;
+	case MOUNT_OVERLAY:
+		return scratch_layers(builder, op, tree, err);
 	case MOUNT_PROC:
 		return open_proc(tree, err);
 	case MOUNT_IMPORT:
@@ -170,7 +174,8 @@ int source_open(struct builder *builder, const struct mount_op *op, int *tree, s
 		*tree = source_new_filesystem("devpts", devpts_settings, INERT & ~MOUNT_ATTR_NODEV);
 		break;
 	case MOUNT_MQUEUE:
-		*tree = source_new_filesystem("mqueue", NULL, INERT);
+		*tree = source_new_filesystem("mqueue", NULL,
+					      builder->plan->direct.is_used ? 0 : INERT);
 		break;
 	default:
 		errno = EINVAL;

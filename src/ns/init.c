@@ -24,7 +24,7 @@
  * The signal comes only if the launcher dies after this call, so its socket is checked afterwards.
  * Every change of IDs clears the signal.
  */
-static int die_with_launcher(int socket, struct error *err)
+int init_die_with_launcher(int socket, struct error *err)
 {
 	struct pollfd lifeline = {.fd = socket};
 
@@ -67,19 +67,17 @@ static int ask_to_proceed(const struct init *init, struct error *err)
 	return message_expect(init->socket, MESSAGE_PROCEED, NULL, err);
 }
 
-static int lend_namespace(const struct init *init, struct error *err)
+static int lend_namespace(const struct init *init, int *namespace, struct error *err)
 {
-	AUTO_CLOSE int namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-
-	if (namespace < 0 || message_send_fd(init->socket, MESSAGE_NAMESPACE, 0, namespace) < 0)
+	if (init->plan->lends_namespace &&
+	    (*namespace < 0 || message_send_fd(init->socket, MESSAGE_NAMESPACE, 0, *namespace) < 0))
 		return error_errno(err, "cannot hand the mount namespace to the launcher");
+	fd_close(namespace);
 	return 0;
 }
 
-static int make_namespaces_whole(const struct plan *plan, struct error *err)
+int init_name_host(const struct plan *plan, struct error *err)
 {
-	if (!plan->host_network)
-		TRY(init_make_network(err));
 	if (plan->hostname && sethostname(plan->hostname, strlen(plan->hostname)) < 0)
 		return error_errno(err, "cannot set the host name");
 	return 0;
@@ -130,21 +128,25 @@ static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 {
 	/* First, as our own copy of the launcher's end would keep the lifeline from breaking. */
 	TRY(arrange_descriptors(init, err));
-	TRY(die_with_launcher(init->socket, err));
+	TRY(init_die_with_launcher(init->socket, err));
 	if (setsid() < 0)
 		return error_errno(err, "cannot start a session");
 	if (init->plan->ids.method == IDS_SUBUID)
 		TRY(init_start_opener(init, &mounter->links.opener, err));
 	TRY(ids_assume(init->plan, init->socket, err));
-	TRY(die_with_launcher(init->socket, err));
+	TRY(init_die_with_launcher(init->socket, err));
 
 	if (init->plan->relay.is_used)
 		TRY(init_call_relay(init, err));
-	if (init->plan->lends_namespace)
-		TRY(lend_namespace(init, err));
+
+	/* It is sent later, when waking the launcher takes no processor from the thread. */
+	AUTO_CLOSE int namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+
 	TRY(mounter_start(mounter, err));
 	TRY(guard_start(init->guard, init->plan, init->socket, err));
-	TRY(make_namespaces_whole(init->plan, err));
+	if (!init->plan->host_network)
+		TRY(init_make_network(false, err));
+	TRY(init_name_host(init->plan, err));
 	if (init->plan->relay.is_used)
 		TRY(init_start_porter(init, err));
 	TRY(give_up_privileges(init->plan, err));
@@ -152,6 +154,7 @@ static int set_up(struct init *init, struct mounter *mounter, struct error *err)
 	TRY(init_found_group(init, err));
 	TRY(guard_arm(init->guard, err));
 	TRY(mounter_finish(mounter, err));
+	TRY(lend_namespace(init, &namespace, err));
 	if (init->opener > 0)
 		waitpid(init->opener, NULL, 0);
 	fd_close(&mounter->links.opener);
@@ -175,6 +178,8 @@ void init_main(const struct spawn_request *request, int socket)
 	struct mounter mounter = {.plan = init.plan, .links = {socket, -1, request->import}};
 	struct error err;
 
+	if (init.plan->direct.is_used)
+		init_run_direct(&init);
 	if (set_up(&init, &mounter, &err) < 0) {
 		message_send_failure(socket, &err);
 		_exit(STATUS_SETUP);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ns/guard.h"
+
 #include "ns/spawn.h"
 
 struct porter {
@@ -30,9 +31,12 @@ struct init {
 _Noreturn void init_main(const struct spawn_request *request, int socket);
 
 /* Its parts, in order. */
+int init_die_with_launcher(int socket, struct error *err);
 int init_start_opener(struct init *init, int *sources, struct error *err);
 int init_call_relay(struct init *init, struct error *err);
-int init_make_network(struct error *err);
+/* Unless it IS_THERE, this makes the namespace too. */
+int init_make_network(bool is_there, struct error *err);
+int init_name_host(const struct plan *plan, struct error *err);
 int init_start_porter(struct init *init, struct error *err);
 int init_found_group(struct init *init, struct error *err);
 void init_report_unusable(const struct init *init);
@@ -45,3 +49,7 @@ void init_reap(struct init *init);
 void init_admit(const struct init *init, int connection);
 /* For a command that is about to be executed. Returns -1 with errno set if it cannot. */
 int init_limit_process(const struct plan_limits *limits);
+
+/* The rest of init_main() for a direct plan, and the end of that. */
+_Noreturn void init_run_direct(struct init *init);
+int init_start_direct_command(struct init *init, struct error *err);

@@ -7,11 +7,11 @@
 #include "base/fd.h"
 #include "ns/init.h"
 
-int init_make_network(struct error *err)
+int init_make_network(bool is_there, struct error *err)
 {
 	struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
 
-	if (unshare(CLONE_NEWNET) < 0) {
+	if (!is_there && unshare(CLONE_NEWNET) < 0) {
 		error_errno(err, "cannot create a network namespace");
 		return error_classify(err, ERROR_NAMESPACES);
 	}

@@ -12,6 +12,7 @@ struct spawn_request {
 	int output; /* Unless it is -1, it replaces both of the caller's outputs, and there is no
 		       input. */
 	int cgroup; /* If it is above 0, init starts there where the host allows that. */
+	int launchers_end; /* Filled in by ns_spawn(). */
 };
 
 /* The value of MESSAGE_PLAN, above the request's three bits for the terminal. */

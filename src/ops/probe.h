@@ -13,6 +13,8 @@ int probe_covers(const struct policy *policy, const struct plan *plan, struct fa
 		 struct error *err);
 
 struct namespace_facts probe_namespaces(struct arena *arena);
+/* In place of probe_facts(), for bubblewrap's command line. It reads the filters' descriptors. */
+int probe_bwrap(const struct policy *policy, struct facts *facts, struct error *err);
 
 /* The kernel's Landlock ABI version, or 0. */
 int probe_landlock(void);

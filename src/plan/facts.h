@@ -195,6 +195,25 @@ struct cgroup_facts {
 	int64_t escaped[LIMIT_COUNT]; /* The caller's own limits that do not hold there; or 0. */
 };
 
+struct bytes {
+	const char *start;
+	size_t size;
+};
+
+/* What one of bubblewrap's options refers to. */
+struct bwrap_operand {
+	struct host_path sources[2];
+	struct bytes filter;
+	bool is_open;
+};
+
+struct bwrap_facts {
+	struct bwrap_operand *operands; /* One for each use. */
+	struct host_path console; /* The terminal of standard output; no path if that is none. */
+	uint64_t capabilities;	  /* The caller's effective ones. */
+	bool has_selinux;
+};
+
 struct facts {
 	struct arena arena;
 	const char *sandbox_id;
@@ -224,6 +243,7 @@ struct facts {
 	struct bus_facts bus;
 	LIST(struct share_match) share_matches;
 	struct git_facts git;
+	struct bwrap_facts bwrap;
 
 	/* These depend on what is shared. */
 	cover_list covers;

@@ -51,6 +51,20 @@ int plan_build_proxy(const struct plan *application, const struct facts *facts, 
 	return take_steps(&no_options, facts, &(struct planner){.plan = plan, .err = err}, steps);
 }
 
+int plan_build_bwrap(const struct policy *policy, const struct facts *facts, struct plan *plan,
+		     struct error *err)
+{
+	static int (*const steps[])(struct planner *) = {
+		plan_bwrap_descriptors,
+		plan_bwrap_namespaces,
+		plan_bwrap_mounts,
+		plan_bwrap_command,
+		NULL,
+	};
+
+	return take_steps(policy, facts, &(struct planner){.plan = plan, .err = err}, steps);
+}
+
 void plan_free(struct plan *plan)
 {
 	arena_free(&plan->arena);

@@ -46,6 +46,12 @@ enum mount_kind {
 	MOUNT_READ_ONLY, /* The same thing, read-only. */
 	MOUNT_HIDDEN,	 /* A blank of the same type that no one may open. */
 	MOUNT_PIN,	 /* Nothing visible, but the directory can be neither moved nor deleted. */
+	/* Only in a direct plan: */
+	MOUNT_COPY,    /* A plain file with what the descriptor holds. */
+	MOUNT_OVERLAY, /* Of the LAYERS. Changes go to SOURCE, by way of WORK; or to memory. */
+	MOUNT_CHMOD,
+	MOUNT_SEAL,	  /* The mount at the target becomes read-only. */
+	MOUNT_PROC_COVER, /* The target becomes read-only if it could be written to. */
 };
 
 /* Of two ops for one place, the higher rank is kept. */
@@ -74,6 +80,13 @@ struct mount_op {
 	bool id_mapped;
 	uid_t owner;
 	gid_t group;
+	/* For a direct plan, whose targets are as they were typed: */
+	bool follows_host; /* Mounts that the host makes later come in. */
+	bool has_fd;	   /* What a bind's source must be, or what a file is filled from. */
+	int fd;
+	mode_t parent_mode;
+	text_list layers; /* The lowest first. */
+	const char *work;
 	const struct host_path *place; /* What the target, as typed, means on the host; or NULL. */
 	const char *origin;
 };
@@ -198,6 +211,34 @@ struct plan_limits {
 	const char *origins[LIMIT_COUNT], *timeout_origin;
 };
 
+/*
+ * bubblewrap's meaning: the mounts are made in the order given, and the command is started
+ * directly, with the caller's descriptors, terminal and signals. A descriptor that is not used is
+ * -1.
+ */
+struct plan_direct {
+	bool is_used;
+	unsigned long namespaces;				 /* As clone flags. */
+	bool may_keep_user_namespace;				 /* If no new one can be had. */
+	int user_namespace, later_user_namespace, pid_namespace; /* To join. */
+	bool nests; /* The command's user namespace is a child of the one that owns its mounts. */
+	uid_t uid;  /* The command's; or -1 to leave it. */
+	gid_t gid;
+	bool disables_nesting, checks_nesting;
+	bool sets_capabilities; /* Otherwise root's command has what exec gives it. */
+	uint64_t capabilities;
+	LIST(struct bytes) filters;
+	const char *exec_label, *file_label;
+	const char *program;   /* To run, whatever the command's first word is. */
+	text_list directories; /* It starts in the first that it can. */
+	text_list environment; /* With a PWD, which init fills in. */
+	bool has_reaper;
+	bool dies_with_parent;
+	text_list lock_files;
+	int sync, block, map_block, info, status;
+	LIST(int) used_fds; /* The command does not get these. */
+};
+
 struct plan {
 	struct arena arena;
 	const char *id;
@@ -229,6 +270,7 @@ struct plan {
 	bool has_own_proc;
 
 	struct plan_limits limits;
+	struct plan_direct direct;
 	const char *name;
 	bool detaches;
 	bool reports_usage;
@@ -262,6 +304,10 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
  */
 int plan_build_proxy(const struct plan *application, const struct facts *facts, int ready,
 		     struct plan *plan, struct error *err);
+/* The whole plan for bubblewrap's command line. */
+int plan_build_bwrap(const struct policy *policy, const struct facts *facts, struct plan *plan,
+		     struct error *err);
+
 /* A path that is granted to a running sandbox. */
 struct plan_grant {
 	const char *path;
@@ -289,6 +335,12 @@ static inline bool plan_uses_shim(const struct plan *plan)
 {
 	return plan->ids.method == IDS_FSU || plan->ids.method == IDS_SUDO ||
 	       plan->ids.method == IDS_SYSTEMD;
+}
+
+/* Whether the launcher tells the caller of init's namespaces, before init does anything. */
+static inline bool plan_describes_itself(const struct plan *plan)
+{
+	return plan->direct.is_used && (plan->direct.info >= 0 || plan->direct.status >= 0);
 }
 
 static inline bool plan_monitors(const struct plan *plan, enum refusal_kind kind)

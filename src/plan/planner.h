@@ -49,6 +49,11 @@ int plan_covers(struct planner *planner);
 int plan_pins(struct planner *planner);
 int plan_sockets(struct planner *planner);
 
+int plan_bwrap_descriptors(struct planner *planner);
+int plan_bwrap_namespaces(struct planner *planner);
+int plan_bwrap_mounts(struct planner *planner);
+int plan_bwrap_command(struct planner *planner);
+
 /* The desktop services. One that is not there fails with ERROR_ABSENT before it adds anything. */
 int plan_wayland(struct planner *planner, const char *origin);
 int plan_x11(struct planner *planner, const char *origin);

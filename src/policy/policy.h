@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "policy/bwrap.h"
 #include "policy/option.h"
 
 enum {
@@ -18,6 +19,8 @@ struct policy {
 	text_list
 		profiles; /* Those loaded: the real paths of files, and other words for the rest. */
 	const char *source; /* The profile that is being loaded. */
+	struct bwrap_policy
+		bwrap; /* For that command line, this stands in place of the settings. */
 };
 
 #define AUTO_POLICY __attribute__((cleanup(policy_free)))

@@ -9,10 +9,10 @@
 
 #include "base/fd.h"
 
-int descriptors_fill_standard(struct error *err)
+int descriptors_fill_standard(int flags, struct error *err)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR | flags) < 0)
 			return error_errno(
 				err, "descriptor %d is closed, and cannot open /dev/null", fd);
 	return 0;

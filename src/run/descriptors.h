@@ -4,7 +4,7 @@
 #include "plan/plan.h"
 
 /* Opens /dev/null on those of 0 to 2 that are closed, so that nothing of ours lands there. */
-int descriptors_fill_standard(struct error *err);
+int descriptors_fill_standard(int flags, struct error *err);
 
 /* For an entered command, which has no plan of its own to refuse a directory among them. */
 int descriptors_check_standard(struct error *err);

@@ -57,6 +57,19 @@ static void note_usage(struct run_outcome *outcome, const struct message *messag
 	outcome->peak_bytes = (int64_t)usage.ru_maxrss * 1024;
 }
 
+/* What no one can still want is given back while init ends, rather than after it. */
+static void let_go_early(struct launcher *launcher)
+{
+	const struct plan *plan = launcher->plan;
+
+	if (plan->linger_ms || plan->name || plan->detaches)
+		return;
+	entry_remove(&launcher->holdings.entry, false);
+	launcher->holdings.is_listed = false;
+	if (!launcher->watch.plan)
+		fd_close(&launcher->mount_namespace);
+}
+
 /* The command may have taken init over by now, so what it says is only ever passed on. */
 static int hear_init(struct launcher *launcher)
 {
@@ -82,6 +95,7 @@ static int hear_init(struct launcher *launcher)
 		/* From here on, Ctrl-C comes to us and ends the wait for leftover processes. */
 		terminal_drain(&launcher->terminal);
 		terminal_release_keyboard(&launcher->terminal);
+		let_go_early(launcher);
 	}
 	return 0;
 }
@@ -183,7 +197,7 @@ static void end_sandbox(struct launcher *launcher)
 
 	outcome->wall_ms = clock_milliseconds() - launcher->started_at;
 	fd_close(&launcher->mount_namespace);
-	/* While the kernel takes the namespaces down. */
+
 	entry_remove(&launcher->holdings.entry,
 		     launcher->started_at && !launcher->was_ended &&
 			     (!launcher->has_exited || launcher->wait_status != 0));

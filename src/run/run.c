@@ -14,7 +14,7 @@ int run_adopt_process(struct error *err)
 {
 	/* While SIGCHLD is ignored, the kernel reaps children and their status is lost. */
 	signal(SIGCHLD, SIG_DFL);
-	TRY(descriptors_fill_standard(err));
+	TRY(descriptors_fill_standard(0, err));
 	holdings_sweep();
 	return 0;
 }

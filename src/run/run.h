@@ -60,3 +60,6 @@ void run_report_failure(const struct policy *policy, const struct error *failure
 /* Both stages of planning, from FACTS that probe_facts() has filled in. */
 int run_make_plan(const struct policy *policy, struct facts *facts, struct plan *plan,
 		  struct error *err);
+/* For a policy from bubblewrap's command line, in bwrap.c. PARENT is the process that started this
+ * one. Returns the command's exit status. */
+int run_bwrap(const struct policy *policy, pid_t parent, struct error *err);

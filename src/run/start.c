@@ -175,10 +175,10 @@ int launcher_start(struct launcher *launcher, struct error *err)
 	struct launch *launch = launcher->launch;
 
 	TRY(spawn(launcher, err));
-	/* While init is at work. */
+	TRY(await_start(launcher, err));
+	/* Not earlier, when both processors of a small machine have work. */
 	if (!launcher->holdings.is_listed && !launcher->request->set_up_only)
 		holdings_list(&launcher->holdings, launcher->request->policy, plan);
-	TRY(await_start(launcher, err));
 	if (plan->limits.timeout_ms)
 		launcher->kill_at =
 			launcher->started_at + plan->limits.timeout_ms + LAUNCHER_KILL_AFTER_MS;

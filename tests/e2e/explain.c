@@ -55,7 +55,7 @@ Test(explain, help_and_version_work_everywhere)
 {
 	succeeds("for command in '' $(fortify --help | awk '/^  [a-z]+   /{print $1}'); do\n"
 		 "  fortify $command --help | grep '^Usage: fortify'\n"
-		 "  fortify $command --version | grep '^fortify [0-9]'\n"
+		 "  fortify $command --version | grep -E '(^|[(])fortify [0-9]'\n"
 		 "done");
 	refuses("fortify --help >/dev/full", "No space left");
 }

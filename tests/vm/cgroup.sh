@@ -2,7 +2,7 @@
 # --memory, --pids and --cpus, in real cgroups: through the user's systemd, delegated, and root's.
 # shellcheck disable=SC2016 # The sandbox's shell expands these.
 
-eat='x=$(head -c 40000000 /dev/zero | tr "\0" x); sleep 2'
+eat='dd if=/dev/zero bs=100M count=1 status=none | sleep "$1"'
 
 no_cgroup_left() {
 	! find /sys/fs/cgroup -name 'fortify-*' | grep .
@@ -13,10 +13,10 @@ sleeping() {
 }
 
 memory_holds_for_the_tree() {
-	fortify exec --memory 250M --status-fd 3 "$@" -- sh -c "$eat" 3>events
+	fortify exec --memory 250M --status-fd 3 "$@" -- sh -c "$eat" - 2 3>events
 	grep -E '"reason":"exit".*"peak_memory_bytes":[0-9]{8,}' events || fail "$(cat events)"
 	exits 137 fortify exec --memory 250M --status-fd 3 "$@" -- \
-		sh -c 'for _ in 1 2 3 4 5 6 7; do sh -c "$0; sleep 30" & done; wait' "$eat" 3>events 2>err
+		sh -c 'for _ in 1 2 3; do sh -c "$0" - 60 & done; wait' "$eat" 3>events 2>err
 	grep '"signal":9,"reason":"memory"' events || fail "$(cat events)"
 	grep 'memory 250M: the sandbox ran out of memory' err
 	eventually no_cgroup_left

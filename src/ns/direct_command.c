@@ -1,0 +1,198 @@
+/* Starts the command of a direct plan, and reaps for it if the plan has a reaper. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/capability.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/message.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "ns/init.h"
+
+/* What is not permitted cannot be kept. */
+static int keep_capabilities(uint64_t wanted)
+{
+	struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+	struct __user_cap_data_struct sets[2];
+
+	TRY(capget(&header, sets));
+	wanted &= (uint64_t)sets[1].permitted << 32 | sets[0].permitted;
+	for (int i = 0; i < 2; i++)
+		sets[i].effective = sets[i].permitted = sets[i].inheritable =
+			(uint32_t)(wanted >> 32 * i);
+	TRY(capset(&header, sets));
+	for (int number = 0; number < 64; number++)
+		if (wanted >> number & 1)
+			TRY(prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number, 0, 0));
+	return 0;
+}
+
+static int drop_privileges(const struct plan_direct *direct)
+{
+	/* A new user namespace starts with them all. */
+	if (direct->namespaces & CLONE_NEWUSER || direct->user_namespace >= 0)
+		for (int number = 0; number < cap_max_bits(); number++)
+			if (!(direct->capabilities >> number & 1))
+				TRY(prctl(PR_CAPBSET_DROP, number, 0, 0, 0));
+	if (direct->sets_capabilities)
+		TRY(keep_capabilities(direct->capabilities));
+	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+}
+
+static int enter_directory(struct arena *arena, const struct plan_direct *direct, struct error *err)
+{
+	LIST_EACH(directory, direct->directories) {
+		if (chdir(*directory) < 0)
+			continue;
+		LIST_EACH(entry, direct->environment)
+			if (text_after(*entry, "PWD="))
+				*entry = arena_format(arena, "PWD=%s", *directory);
+		return 0;
+	}
+	return error_errno(err, "cannot start in %s", direct->directories.items[0]);
+}
+
+/* Through prctl(), which is what the callers' filters allow for the next one. */
+static int load_filters(const struct plan_direct *direct, struct error *err)
+{
+	LIST_EACH(filter, direct->filters) {
+		struct sock_fprog program = {
+			(unsigned short)(filter->size / sizeof(struct sock_filter)),
+			(struct sock_filter *)filter->start};
+
+		if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) < 0)
+			return error_errno(err, "cannot load the system call filter");
+	}
+	return 0;
+}
+
+static _Noreturn void become_command(const struct init *init)
+{
+	const struct plan_direct *direct = &init->plan->direct;
+	struct error err;
+
+	message_send(init->socket, MESSAGE_STARTED, 0);
+	if (load_filters(direct, &err) == 0) {
+		execvp(direct->program, (char *const *)init->plan->command.items);
+		error_errno(&err, "cannot run %s", direct->program);
+	}
+	message_send_failure(init->socket, &err);
+	_exit(STATUS_BWRAP);
+}
+
+/* The caller's filter holds here too, so this makes no more kinds of call than bubblewrap's reaper.
+ */
+static _Noreturn void reap(const struct init *init)
+{
+	int status = 0;
+	pid_t child;
+
+	while ((child = wait(&status)) != init->command)
+		if (child < 0 && errno != EINTR)
+			_exit(STATUS_BWRAP);
+	while ((child = waitpid(-1, NULL, WNOHANG)) > 0)
+		;
+	/* Otherwise the launcher waits for this process, which leaves no zombie. */
+	if (child == 0)
+		message_write(init->socket, MESSAGE_EXITED, status);
+	while (wait(NULL) > 0 || errno == EINTR)
+		;
+	_exit(status_of_wait(status));
+}
+
+static int take_locks(struct arena *arena, const struct init *init, int **kept, struct error *err)
+{
+	const struct plan_direct *direct = &init->plan->direct;
+	int *next = *kept = arena_alloc(arena, (direct->lock_files.count + 3) * sizeof(int));
+
+	LIST_EACH(path, direct->lock_files) {
+		*next = open(*path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+		if (*next < 0 || fcntl(*next++, F_SETLK, &(struct flock){F_RDLCK}) < 0)
+			return error_errno(err, "--lock-file: cannot lock %s", *path);
+	}
+	next[0] = init->socket;
+	next[1] = direct->sync;
+	return 0;
+}
+
+/* GATE is -1, or what the reaper writes to when the command may start. */
+static _Noreturn void become_child(const struct init *init, pid_t reaper, int gate)
+{
+	if ((init->plan->direct.dies_with_parent && prctl(PR_SET_PDEATHSIG, SIGKILL) < 0) ||
+	    getppid() != reaper || (gate >= 0 && read(gate, (char[1]){0}, 1) != 1))
+		_exit(STATUS_BWRAP);
+	become_command(init);
+}
+
+/* The command could trace the reaper, so it waits until that is as confined. Otherwise vfork() is
+ * quicker. */
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+static pid_t start_child(const struct init *init, int *gate)
+{
+	const struct plan_direct *direct = &init->plan->direct;
+	const pid_t reaper = getpid();
+	int inner_end = -1;
+	pid_t child;
+
+	if (direct->filters.count > 0 || direct->capabilities)
+		child = fd_pipe(&inner_end, gate) < 0 ? -1 : fork();
+	else
+		child = vfork();
+	if (child == 0) {
+		close(*gate);
+		become_child(init, reaper, inner_end);
+	}
+	return child;
+}
+/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+
+static int start_beneath_reaper(struct arena *arena, struct init *init, struct error *err)
+{
+	const struct plan_direct *direct = &init->plan->direct;
+	int *kept = NULL;
+
+	TRY(take_locks(arena, init, &kept, err));
+
+	int *gate = &kept[direct->lock_files.count + 2];
+
+	*gate = -1;
+	fcntl(direct->sync, F_SETFD, FD_CLOEXEC);
+	init->command = start_child(init, gate);
+	if (init->command < 0)
+		return error_errno(err, "cannot start the command");
+	signal(SIGPIPE, SIG_IGN);
+	if (keep_capabilities(0) < 0 || fd_close_others(kept, (size_t)(gate - kept) + 1) < 0)
+		return error_errno(err, "cannot confine the reaper");
+	TRY(load_filters(direct, err));
+	if (*gate >= 0 && write(*gate, "", 1) != 1)
+		return error_errno(err, "cannot start the command");
+	reap(init);
+}
+
+int init_start_direct_command(struct init *init, struct error *err)
+{
+	const struct plan_direct *direct = &init->plan->direct;
+	AUTO_ARENA struct arena arena = {0};
+
+	if (drop_privileges(direct) < 0)
+		return error_errno(err, "cannot set the capabilities");
+	if (direct->block >= 0 && TEMP_FAILURE_RETRY(read(direct->block, (char[1]){0}, 1)) < 0)
+		return error_errno(err, "--block-fd: cannot read");
+	LIST_EACH(fd, direct->used_fds)
+		fcntl(*fd, F_SETFD, FD_CLOEXEC);
+	TRY(enter_directory(&arena, direct, err));
+	if (init->plan->new_session && setsid() < 0)
+		return error_errno(err, "cannot start a session");
+	environ = (char **)direct->environment.items;
+	if (direct->has_reaper)
+		return start_beneath_reaper(&arena, init, err);
+	become_command(init);
+}

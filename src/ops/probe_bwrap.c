@@ -1,0 +1,77 @@
+/* What bubblewrap's options refer to on the host. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <stdlib.h>
+#include <sys/capability.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "ops/probe.h"
+#include "ops/resolve.h"
+
+static int probe_operand(struct facts *facts, const struct bwrap_use *use,
+			 struct bwrap_operand *operand, struct error *err)
+{
+	struct arena *arena = &facts->arena;
+	const int fd = (int)use->number;
+
+	for (int i = 0; i < bwrap_count_sources(use->id); i++) {
+		const char *typed = use->words[i];
+
+		operand->sources[i] =
+			*typed ? resolve_path(arena,
+					      *typed == '/'
+						      ? typed
+						      : path_join(arena, "/proc/self/cwd", typed))
+			       : (struct host_path){"", ENOENT};
+	}
+	if (!bwrap_takes_descriptor(use->id))
+		return 0;
+	/* Those that were closed are close-on-exec by now. */
+	operand->is_open = fcntl(fd, F_GETFD) == 0;
+	if (use->id == BWRAP_BIND_FD || use->id == BWRAP_RO_BIND_FD)
+		operand->sources[0] = resolve_path(arena, fd_link(fd).path);
+	if (!operand->is_open || (use->id != BWRAP_ADD_SECCOMP_FD && use->id != BWRAP_SECCOMP))
+		return 0;
+	operand->filter.start = fd_read_all(arena, fd, BPF_MAXINSNS * sizeof(struct sock_filter),
+					    &operand->filter.size);
+	return operand->filter.start ? 0
+				     : error_errno(err, "%s: cannot read the filter", use->origin);
+}
+
+static uint64_t own_capabilities(void)
+{
+	struct __user_cap_data_struct sets[2] = {0};
+
+	capget(&(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3}, sets);
+	return (uint64_t)sets[1].effective << 32 | sets[0].effective;
+}
+
+int probe_bwrap(const struct policy *policy, struct facts *facts, struct error *err)
+{
+	const struct bwrap_policy *bwrap = &policy->bwrap;
+	struct bwrap_facts *found = &facts->bwrap;
+	struct arena *arena = &facts->arena;
+	const char *console = bwrap_get(bwrap, BWRAP_DEV) ? ttyname(STDOUT_FILENO) : NULL;
+	char *directory = get_current_dir_name();
+
+	facts->caller = (struct caller_facts){
+		geteuid(), getegid(), .directory = directory ? arena_text(arena, directory) : NULL,
+		.umask = umask(0), .environment = environ};
+	umask(facts->caller.umask);
+	free(directory);
+	if (console)
+		found->console = resolve_path(arena, console);
+	found->capabilities = own_capabilities();
+	found->has_selinux =
+		(bwrap_get(bwrap, BWRAP_EXEC_LABEL) || bwrap_get(bwrap, BWRAP_FILE_LABEL)) &&
+		access("/sys/fs/selinux/enforce", F_OK) == 0;
+	found->operands = arena_alloc(arena, bwrap->uses.count * sizeof(*found->operands));
+	for (size_t i = 0; i < bwrap->uses.count; i++)
+		if (bwrap->uses.items[i].id != BWRAP_SECCOMP || i + 1 == bwrap->last[BWRAP_SECCOMP])
+			TRY(probe_operand(facts, &bwrap->uses.items[i], &found->operands[i], err));
+	return 0;
+}

@@ -1,0 +1,267 @@
+/* bubblewrap's options for descriptors, namespaces and the command. */
+#include <errno.h>
+#include <linux/filter.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "plan/planner.h"
+
+static const struct bwrap_use *given(const struct planner *planner, enum bwrap_id id)
+{
+	return bwrap_get(&planner->policy->bwrap, id);
+}
+
+static const struct bwrap_operand *operand_of(const struct planner *planner,
+					      const struct bwrap_use *use)
+{
+	return &planner->facts->bwrap.operands[use - planner->policy->bwrap.uses.items];
+}
+
+static int descriptor(const struct planner *planner, enum bwrap_id id)
+{
+	const struct bwrap_use *use = given(planner, id);
+
+	return use && operand_of(planner, use)->is_open ? (int)use->number : -1;
+}
+
+static const char *word(const struct planner *planner, enum bwrap_id id)
+{
+	return given(planner, id) ? given(planner, id)->words[0] : NULL;
+}
+
+int plan_bwrap_descriptors(struct planner *planner)
+{
+	struct plan_direct *direct = &planner->plan->direct;
+
+	*direct = (struct plan_direct){true,
+				       .user_namespace = descriptor(planner, BWRAP_USERNS),
+				       .later_user_namespace = descriptor(planner, BWRAP_USERNS2),
+				       .pid_namespace = descriptor(planner, BWRAP_PIDNS),
+				       .sync = descriptor(planner, BWRAP_SYNC_FD),
+				       .block = descriptor(planner, BWRAP_BLOCK_FD),
+				       .map_block = descriptor(planner, BWRAP_USERNS_BLOCK_FD),
+				       .info = descriptor(planner, BWRAP_INFO_FD),
+				       .status = descriptor(planner, BWRAP_JSON_STATUS_FD)};
+	LIST_EACH(use, planner->policy->bwrap.uses) {
+		const struct bwrap_operand *operand = operand_of(planner, use);
+
+		if (!bwrap_takes_descriptor(use->id) || use->id == BWRAP_SYNC_FD ||
+		    (bwrap_table[use->id].replaces && use != given(planner, use->id)))
+			continue;
+		if (!operand->is_open)
+			return error_set(planner->err, EBADF, "%s: that descriptor is not open",
+					 use->origin);
+		LIST_ADD(planner->arena, direct->used_fds, (int)use->number);
+		if (operand->filter.size % sizeof(struct sock_filter))
+			return error_set(
+				planner->err, EINVAL,
+				"%s: it is no compiled filter, whose size is a multiple of 8",
+				use->origin);
+		if (operand->filter.start)
+			LIST_ADD(planner->arena, direct->filters, operand->filter);
+	}
+	return 0;
+}
+
+static unsigned long asked_namespaces(const struct planner *planner)
+{
+	static const unsigned long flags[BWRAP_COUNT] = {
+		[BWRAP_UNSHARE_ALL] = CLONE_NEWUSER | CLONE_NEWIPC | CLONE_NEWPID | CLONE_NEWNET |
+				      CLONE_NEWUTS | CLONE_NEWCGROUP,
+		[BWRAP_UNSHARE_USER] = CLONE_NEWUSER,
+		[BWRAP_UNSHARE_USER_TRY] = CLONE_NEWUSER,
+		[BWRAP_UNSHARE_IPC] = CLONE_NEWIPC,
+		[BWRAP_UNSHARE_PID] = CLONE_NEWPID,
+		[BWRAP_UNSHARE_NET] = CLONE_NEWNET,
+		[BWRAP_UNSHARE_UTS] = CLONE_NEWUTS,
+		[BWRAP_UNSHARE_CGROUP] = CLONE_NEWCGROUP,
+		[BWRAP_UNSHARE_CGROUP_TRY] = CLONE_NEWCGROUP,
+	};
+	unsigned long asked = CLONE_NEWNS;
+
+	LIST_EACH(use, planner->policy->bwrap.uses)
+		asked = use->id == BWRAP_SHARE_NET ? asked & ~(unsigned long)CLONE_NEWNET
+						   : asked | flags[use->id];
+	return planner->facts->caller.uid != 0 && !given(planner, BWRAP_USERNS)
+		       ? asked | CLONE_NEWUSER
+		       : asked;
+}
+
+static int choose_ids(struct planner *planner)
+{
+	const struct caller_facts *caller = &planner->facts->caller;
+	struct plan_direct *direct = &planner->plan->direct;
+	const uid_t uid =
+		given(planner, BWRAP_UID) ? (uid_t)given(planner, BWRAP_UID)->number : caller->uid;
+	const gid_t gid =
+		given(planner, BWRAP_GID) ? (gid_t)given(planner, BWRAP_GID)->number : caller->gid;
+	const bool changes = uid != caller->uid || gid != caller->gid;
+	const bool maps = direct->namespaces & CLONE_NEWUSER && direct->map_block < 0;
+	/* bubblewrap mounts a devpts as UID 0, so capabilities cannot undo its mounts then. */
+	const bool starts_as_root = maps && given(planner, BWRAP_DEV);
+
+	if (changes && !(direct->namespaces & CLONE_NEWUSER) && direct->user_namespace < 0)
+		return error_set(planner->err, EINVAL,
+				 "--uid and --gid need --unshare-user or --userns");
+	planner->plan->ids = (struct plan_ids){IDS_CALLER, starts_as_root ? 0 : uid, caller->uid,
+					       starts_as_root ? 0 : gid, caller->gid};
+	direct->disables_nesting = given(planner, BWRAP_DISABLE_USERNS);
+	direct->checks_nesting =
+		direct->disables_nesting || given(planner, BWRAP_ASSERT_USERNS_DISABLED);
+	direct->nests = (starts_as_root && (uid || gid)) || direct->disables_nesting;
+	direct->uid = maps || (direct->user_namespace >= 0 && uid != caller->uid) ? uid : (uid_t)-1;
+	direct->gid = maps || (direct->user_namespace >= 0 && gid != caller->gid) ? gid : (gid_t)-1;
+	direct->may_keep_user_namespace =
+		caller->uid == 0 && !changes && !given(planner, BWRAP_UNSHARE_USER);
+	return 0;
+}
+
+int plan_bwrap_namespaces(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	struct plan_direct *direct = &plan->direct;
+
+	direct->namespaces = asked_namespaces(planner);
+	plan->host_network = !(direct->namespaces & CLONE_NEWNET);
+	plan->hostname = word(planner, BWRAP_HOSTNAME);
+	if (plan->hostname && !(direct->namespaces & CLONE_NEWUTS))
+		return error_set(planner->err, EINVAL, "--hostname needs --unshare-uts");
+	if (given(planner, BWRAP_AS_PID_1) && !(direct->namespaces & CLONE_NEWPID))
+		return error_set(planner->err, EINVAL, "--as-pid-1 needs --unshare-pid");
+	return choose_ids(planner);
+}
+
+struct assignment {
+	const char *text; /* NAME=VALUE, or NAME to unset it. */
+	size_t order;
+};
+
+static int compare_orders(const void *left, const void *right)
+{
+	return (((const struct assignment *)left)->order >
+		((const struct assignment *)right)->order) -
+	       (((const struct assignment *)left)->order <
+		((const struct assignment *)right)->order);
+}
+
+static int compare_names(const struct assignment *left, const struct assignment *right)
+{
+	size_t left_size = strcspn(left->text, "=");
+	size_t right_size = strcspn(right->text, "=");
+
+	return left_size != right_size ? (left_size > right_size) - (left_size < right_size)
+				       : memcmp(left->text, right->text, left_size);
+}
+
+static int compare_assignments(const void *left, const void *right)
+{
+	return compare_names(left, right) ? compare_names(left, right)
+					  : compare_orders(left, right);
+}
+
+/* What setenv() and unsetenv() would leave, without their search for each. */
+static void choose_environment(struct planner *planner)
+{
+	struct arena *arena = planner->arena;
+	LIST(struct assignment) all = {0};
+	LIST(struct assignment) kept = {0};
+
+	for (char *const *entry = planner->facts->caller.environment; entry && *entry; entry++)
+		LIST_ADD(arena, all, (struct assignment){*entry, all.count});
+	LIST_EACH(use, planner->policy->bwrap.uses) {
+		if (use->id == BWRAP_CLEARENV)
+			all.count = 0;
+		if (use->id == BWRAP_SETENV || use->id == BWRAP_UNSETENV)
+			LIST_ADD(arena, all,
+				 (struct assignment){use->words[1] ? arena_format(arena, "%s=%s",
+										  use->words[0],
+										  use->words[1])
+								   : use->words[0],
+						     all.count});
+	}
+	LIST_ADD(arena, all, (struct assignment){"PWD=", all.count});
+	qsort(all.items, all.count, sizeof(*all.items), compare_assignments);
+	LIST_EACH(next, all) {
+		bool is_set =
+			kept.count > 0 && compare_names(&kept.items[kept.count - 1], next) == 0;
+
+		if (!strchr(next->text, '='))
+			kept.count -= is_set;
+		else if (is_set)
+			kept.items[kept.count - 1].text = next->text;
+		else
+			LIST_ADD(arena, kept, *next);
+	}
+	if (kept.count)
+		qsort(kept.items, kept.count, sizeof(*kept.items), compare_orders);
+	LIST_EACH(assignment, kept)
+		LIST_ADD(arena, planner->plan->direct.environment, assignment->text);
+}
+
+static void choose_directories(struct planner *planner)
+{
+	struct plan_direct *direct = &planner->plan->direct;
+	const char *asked = word(planner, BWRAP_CHDIR);
+
+	if (asked || planner->facts->caller.directory)
+		LIST_ADD(planner->arena, direct->directories,
+			 asked ? asked : planner->facts->caller.directory);
+	if (asked)
+		return;
+	LIST_EACH(entry, direct->environment)
+		if (text_after(*entry, "HOME="))
+			LIST_ADD(planner->arena, direct->directories, text_after(*entry, "HOME="));
+	LIST_ADD(planner->arena, direct->directories, "/");
+}
+
+static void choose_capabilities(struct planner *planner)
+{
+	struct plan_direct *direct = &planner->plan->direct;
+
+	direct->sets_capabilities = planner->facts->caller.uid != 0;
+	direct->capabilities = direct->sets_capabilities ? 0 : planner->facts->bwrap.capabilities;
+	LIST_EACH(use, planner->policy->bwrap.uses) {
+		if (use->id != BWRAP_CAP_ADD && use->id != BWRAP_CAP_DROP)
+			continue;
+
+		uint64_t bits = use->number == BWRAP_ALL_CAPABILITIES
+					? UINT64_MAX
+					: UINT64_C(1) << (use->number & 63);
+
+		direct->capabilities = use->id == BWRAP_CAP_ADD ? direct->capabilities | bits
+								: direct->capabilities & ~bits;
+		direct->sets_capabilities = true;
+	}
+}
+
+int plan_bwrap_command(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	struct plan_direct *direct = &plan->direct;
+
+	direct->exec_label = word(planner, BWRAP_EXEC_LABEL);
+	direct->file_label = word(planner, BWRAP_FILE_LABEL);
+	if ((direct->exec_label || direct->file_label) && !planner->facts->bwrap.has_selinux)
+		return error_set(planner->err, ENOTSUP,
+				 "labels need SELinux, which is not in use here");
+	LIST_EACH(argument, planner->policy->command)
+		LIST_ADD(planner->arena, plan->command, *argument);
+	direct->program = planner->policy->command.items[0];
+	if (given(planner, BWRAP_ARGV0))
+		plan->command.items[0] = word(planner, BWRAP_ARGV0);
+	LIST_EACH(use, planner->policy->bwrap.uses)
+		if (use->id == BWRAP_LOCK_FILE)
+			LIST_ADD(planner->arena, direct->lock_files, use->words[0]);
+	direct->has_reaper = !given(planner, BWRAP_AS_PID_1) &&
+			     (direct->namespaces & CLONE_NEWPID || direct->lock_files.count > 0 ||
+			      given(planner, BWRAP_SYNC_FD));
+	direct->dies_with_parent = given(planner, BWRAP_DIE_WITH_PARENT);
+	plan->new_session = given(planner, BWRAP_NEW_SESSION);
+	plan->umask = planner->facts->caller.umask;
+	choose_environment(planner);
+	choose_directories(planner);
+	choose_capabilities(planner);
+	return 0;
+}
