@@ -5,6 +5,7 @@
 # make install-bwrap  the same, and a link that stands in for bubblewrap
 # make fsu        build/fsu, which runs FORTIFY_PATH; `make install-fsu` installs it setuid
 # make check      all tests; TESTS='terminal/*' picks some
+# make stress     the stress tests at full size, as root
 # make check-vm   tests under a real systemd, in an emulated Debian 12
 # make check-packages  builds, installs and runs a clone, a tarball, the .debs and the aarch64 binary
 # make lint       formatting, static analysis, shell scripts, Python, layering
@@ -15,6 +16,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 CJSON_SOURCE ?= $(BUILD)/cjson
 TESTS ?=
+FUZZ_SECONDS ?= 1
 PREFIX ?= /usr/local
 FORTIFY_PATH ?= $(PREFIX)/bin/fortify
 INSTALLED = $(DESTDIR)$(PREFIX)
@@ -30,7 +32,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 	-Wwrite-strings -Wno-missing-field-initializers -Wno-unused-parameter $(if $(WERROR),-Werror)
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong \
 	-fstack-clash-protection -fPIE
-SANITIZERS := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
+# With clang, so that the unit tests and the fuzzer share their objects.
+SANITIZERS := -O1 -g -DARENA_BLOCK_SIZE=1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 PREPROCESS := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(CPPFLAGS)
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
@@ -56,7 +59,7 @@ SHARED_FILES := man/man1/fortify.1 man/man5/fortify-profile.5 bash-completion/co
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 .PHONY: all static aarch64 fsu install install-bwrap install-fsu uninstall test-programs check \
-	check-unit check-e2e check-vm check-packages lint format clean FORCE
+	check-unit check-e2e check-fuzz check-vm stress check-packages lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/fortify $(addprefix $(BUILD)/share/,$(SHARED_FILES))
@@ -115,7 +118,7 @@ $(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
 
 $(BUILD)/sanitized/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
-	$(COMPILE) $(SANITIZERS) -Itests -MMD -MP -c -o $@ $<
+	clang $(PREPROCESS) $(SANITIZERS) $(FSU_PATH) -Itests -MMD -MP -c -o $@ $<
 
 $(BUILD)/version.h: FORCE
 	@mkdir -p $(@D)
@@ -147,7 +150,11 @@ $(BUILD)/tests/unit: $(call objects,plain,$(UNIT_SOURCES))
 
 $(BUILD)/tests/unit-sanitized: $(call objects,sanitized,$(UNIT_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
+	clang $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
+
+$(BUILD)/tests/fuzz: $(call objects,sanitized,$(wildcard tests/fuzz/*.c) $(filter-out src/cli/%,$(SOURCES)))
+	@mkdir -p $(@D)
+	clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(call libraries,$(LIBRARIES))
 
 $(BUILD)/tests/e2e: $(call objects,plain,$(E2E_SOURCES))
 	@mkdir -p $(@D)
@@ -162,9 +169,12 @@ $(PROGRAMS): $(BUILD)/programs/%: $(BUILD)/plain/tests/programs/%.o
 $(BUILD)/debian13:
 	scripts/fetch-debian $@ trixie "$$(dpkg --print-architecture)" sway xdg-desktop-portal xdg-dbus-proxy apparmor
 
-test-programs: all static $(BUILD)/debian13 $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized e2e)
+test-programs: all static $(BUILD)/debian13 $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized fuzz e2e)
 
-check: check-unit check-e2e
+check: check-unit check-e2e $(if $(TESTS),,check-fuzz)
+
+check-fuzz: all $(BUILD)/tests/fuzz
+	scripts/fuzz $(FUZZ_SECONDS)
 
 check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
 	$(BUILD)/tests/unit $(PICK)
@@ -173,6 +183,10 @@ check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
 # These tests mostly wait, so more of them run at once than there are processors.
 check-e2e: all static $(BUILD)/debian13 $(BUILD)/tests/e2e $(PROGRAMS)
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 $(PICK)
+
+stress: export STRESS = 1
+stress: TESTS = stress/*
+stress: check-e2e
 
 $(BUILD)/vm/disk: tests/vm/build-image
 	$< $(@D)

@@ -9,9 +9,10 @@
 
 #include "base/status.h"
 
-enum {
-	BLOCK_SIZE = 16 * 1024
-};
+/* The sanitizers' build gives each allocation a block of its own, whose end they can watch. */
+#ifndef ARENA_BLOCK_SIZE
+#define ARENA_BLOCK_SIZE (16 * 1024)
+#endif
 
 struct arena_block {
 	struct arena_block *older;
@@ -33,9 +34,9 @@ static void add_block(struct arena *arena, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-	if (!arena->newest || arena->newest->size - arena->used < size)
-		add_block(arena, size > BLOCK_SIZE ? size : BLOCK_SIZE);
+	arena->used = (arena->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (!arena->newest || arena->used + size > arena->newest->size)
+		add_block(arena, size > ARENA_BLOCK_SIZE ? size : ARENA_BLOCK_SIZE);
 
 	char *memory = arena->newest->bytes + arena->used;
 

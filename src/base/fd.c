@@ -129,7 +129,8 @@ text_list fd_list_directory(struct arena *arena, int from, const char *path, con
 	alignas(struct dirent64) char entries[8192];
 	text_list names = {0};
 
-	for (ssize_t size; (size = getdents64(directory, entries, sizeof(entries))) > 0;) {
+	for (ssize_t size; directory >= 0 && (errno = 0, size = getdents64(directory, entries,
+									   sizeof(entries))) > 0;) {
 		for (const char *next = entries; next < entries + size;) {
 			const struct dirent64 *entry = (const struct dirent64 *)next;
 

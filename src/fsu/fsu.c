@@ -67,9 +67,8 @@ static FILE *open_configuration(void)
 }
 
 /* The whole file is checked, so that a mistake in it never goes unnoticed. */
-static long long find_fid(uid_t caller)
+static long long find_fid(FILE *file, uid_t caller)
 {
-	FILE *file = open_configuration();
 	long long found = -1;
 	char *line = NULL;
 	size_t capacity = 0;
@@ -98,7 +97,6 @@ static long long find_fid(uid_t caller)
 	if (!feof(file))
 		fail("read " CONFIGURATION);
 	free(line);
-	fclose(file);
 	if (found < 0)
 		refuse("you are not listed in " CONFIGURATION "; root can add a line \"UID FID\"");
 	return found;
@@ -146,7 +144,8 @@ int main(int count, char **arguments)
 	if (geteuid() != 0)
 		refuse("not installed setuid root, or run where that has no effect");
 
-	const uid_t id = (uid_t)(FIRST_ID + find_fid(caller) * IDENTITIES + identity);
+	const uid_t id =
+		(uid_t)(FIRST_ID + find_fid(open_configuration(), caller) * IDENTITIES + identity);
 	const char *ticket = arguments[2];
 	char caller_text[16];
 

@@ -21,12 +21,20 @@ static int open_directory(int from, const char *path)
 			      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
 }
 
+/* The way through it to a deeper share cannot be listed either. */
+static bool is_hidden(int directory)
+{
+	struct stat status;
+
+	return fstat(directory, &status) == 0 && (status.st_mode & ACCESSPERMS) == 0111;
+}
+
 static int make_entry(int directory, const char *name, const struct mount_op *op)
 {
 	if (op->kind == MOUNT_SYMLINK)
 		return symlinkat(op->source, directory, name);
 	if (op->is_directory)
-		return mkdirat(directory, name, 0755);
+		return mkdirat(directory, name, is_hidden(directory) ? 0111 : 0755);
 	return mknodat(directory, name, S_IFREG | 0644, 0);
 }
 

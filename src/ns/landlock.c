@@ -20,7 +20,10 @@ static int allow(int ruleset, int fd, uint64_t rights)
 static int allow_passed(int ruleset, int fd, uint64_t write_rights, uint64_t other_rights)
 {
 	uint64_t rights = other_rights;
-	int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
+	int mode = fcntl(fd, F_GETFL);
+
+	TRY(mode);
+	mode &= O_ACCMODE;
 
 	if (mode != O_RDONLY)
 		rights |= write_rights;

@@ -168,7 +168,7 @@ int leases_hold(struct leases *leases, const struct lease *lease, const struct s
 
 	void *mapping = record < 0 ? MAP_FAILED : mmap(NULL, 1, PROT_NONE, MAP_SHARED, record, 0);
 
-	if (mapping != MAP_FAILED)
+	if (record >= 0)
 		LIST_ADD(&leases->arena, leases->held,
 			 (struct held_lease){kinds[lease->kind].name,
 					     arena_text(&leases->arena, lease->path), name,

@@ -8,6 +8,7 @@
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/kernel.h"
@@ -20,6 +21,20 @@
 enum {
 	LARGEST_HOSTS_FILE = 64 << 20
 };
+
+void probe_doubt(struct facts *facts, const char *path, int error)
+{
+	if (resolve_is_unsure(error))
+		facts->doubt = (struct host_path){path, error};
+}
+
+text_list probe_list(struct facts *facts, const char *directory, const char *prefix)
+{
+	text_list names = fd_list_directory(&facts->arena, AT_FDCWD, directory, prefix);
+
+	probe_doubt(facts, directory, errno);
+	return names;
+}
 
 static int draw_sandbox_id(struct facts *facts, struct error *err)
 {
@@ -38,6 +53,7 @@ static void probe_system_path(struct facts *facts, const char *root, const char 
 	struct system_path entry = {.inside = path_join(arena, "/", name),
 				    .host = resolve_path(arena, path)};
 
+	probe_doubt(facts, path, entry.host.error);
 	if (entry.host.links.count > 0 && text_equal(entry.host.links.items[0].path, path))
 		entry.link_target = entry.host.links.items[0].target;
 	else if (entry.host.error || (entry.host.links.count > 0 && !text_equal(root, "/")))
@@ -48,7 +64,7 @@ static void probe_system_path(struct facts *facts, const char *root, const char 
 static void probe_system(struct facts *facts, const char *root)
 {
 	static const char *const names[] = {"usr", "etc", "opt", "nix/store", "bin", "sbin"};
-	text_list libraries = fd_list_directory(&facts->arena, AT_FDCWD, root, "lib");
+	text_list libraries = probe_list(facts, root, "lib");
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		probe_system_path(facts, root, names[i]);
@@ -147,7 +163,8 @@ int probe_landlock(void)
 {
 	long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
 
-	return abi < 0 ? 0 : (int)abi;
+	/* A container's filter may say EPERM. */
+	return abi < 0 && (errno == ENOSYS || errno == EOPNOTSUPP || errno == EPERM) ? 0 : (int)abi;
 }
 
 int probe_facts(const struct policy *policy, struct facts *facts, struct error *err)
@@ -155,6 +172,8 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	const struct setting *image = policy_get(policy, OPTION_ROOT);
 
 	facts->landlock_abi = probe_landlock();
+	if (facts->landlock_abi < 0)
+		return error_errno(err, "cannot ask the kernel about Landlock");
 	probe_caller(policy, facts);
 	probe_root(facts);
 	probe_named_paths(policy, facts);

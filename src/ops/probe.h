@@ -16,7 +16,7 @@ struct namespace_facts probe_namespaces(struct arena *arena);
 /* In place of probe_facts(), for bubblewrap's command line. It reads the filters' descriptors. */
 int probe_bwrap(const struct policy *policy, struct facts *facts, struct error *err);
 
-/* The kernel's Landlock ABI version, or 0. */
+/* The kernel's Landlock ABI version; 0 if it has none; or -1 with errno set. */
 int probe_landlock(void);
 
 /* The parts of probe_facts(). */
@@ -39,6 +39,9 @@ void probe_programs(const struct policy *policy, const struct plan *plan, struct
 /* Adds COVER for what was FOUND, and protects the links on the way there. */
 void probe_cover(struct facts *facts, struct cover cover, const struct host_path *found);
 
+/* If ERROR leaves it open what is at PATH, probe_covers() will fail: a rule might miss it. */
+void probe_doubt(struct facts *facts, const char *path, int error);
+text_list probe_list(struct facts *facts, const char *directory, const char *prefix);
 /* Has an error unless a server listens there. */
 struct host_path probe_socket(struct facts *facts, const char *typed);
 

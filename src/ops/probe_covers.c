@@ -86,7 +86,8 @@ void probe_cover(struct facts *facts, struct cover cover, const struct host_path
 			protect_absent(facts, cover, found);
 	} else if (found->error == EACCES) {
 		cover_closed(facts, cover, found);
-	} else if (found->error != ELOOP && !cover.is_implicit) {
+	} else if (resolve_is_unsure(found->error) ||
+		   (found->error != ELOOP && !cover.is_implicit)) {
 		cover.error = found->error;
 		add(facts, cover, found->path, 0);
 	}
@@ -249,5 +250,10 @@ int probe_covers(const struct policy *policy, const struct plan *plan, struct fa
 	if (writes)
 		protect_profiles(policy, facts);
 	probe_programs(policy, plan, facts);
-	return facts->git.top ? probe_git_covers(policy, facts, err) : 0;
+	if (facts->git.top)
+		TRY(probe_git_covers(policy, facts, err));
+	if (facts->doubt.error)
+		return error_set(err, facts->doubt.error, "cannot look at %s: %s",
+				 facts->doubt.path, strerror(facts->doubt.error));
+	return 0;
 }

@@ -39,15 +39,34 @@ static const char *join(struct survey *survey, const char *directory, const char
 	return path[0] == '/' ? path : path_join(survey->arena, directory, path);
 }
 
+static struct host_path look_up(struct survey *survey, const char *path)
+{
+	struct host_path found = resolve_path(survey->arena, path);
+
+	probe_doubt(survey->facts, path, found.error);
+	return found;
+}
+
+/* Its type, without following a link; 0 if it is not there. */
+static mode_t type_of(struct survey *survey, const char *path)
+{
+	struct stat status;
+
+	if (lstat(path, &status) == 0)
+		return status.st_mode & S_IFMT;
+	probe_doubt(survey->facts, path, errno);
+	return 0;
+}
+
 /* "" for what git could not read either. */
 static char *read_file(struct survey *survey, const char *path)
 {
-	struct stat status;
-	AUTO_CLOSE int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-				    ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-				    : -1;
+	const bool is_file = S_ISREG(look_up(survey, path).mode);
+	AUTO_CLOSE int fd = is_file ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 	char *text = fd < 0 ? NULL : fd_read_all(survey->arena, fd, LARGEST_FILE, NULL);
 
+	if (is_file && !text)
+		probe_doubt(survey->facts, path, errno);
 	if (fd >= 0 && !text) {
 		survey->error = errno;
 		survey->unreadable = path;
@@ -66,13 +85,13 @@ static struct host_path follow(struct survey *survey, const char *directory, con
 
 	const char *path = text_after(text, prefix);
 
-	return path && *path ? resolve_path(survey->arena, join(survey, directory, path))
+	return path && *path ? look_up(survey, join(survey, directory, path))
 			     : (struct host_path){.error = ENOENT};
 }
 
 static bool is_git_directory(struct survey *survey, const char *path)
 {
-	return faccessat(AT_FDCWD, join(survey, path, "HEAD"), F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+	return type_of(survey, join(survey, path, "HEAD"));
 }
 
 static text_list values_in(struct survey *survey, const char *path, const char *section,
@@ -100,8 +119,7 @@ static const char *checkout_of(struct survey *survey, const char *directory)
 
 	if (tops.count == 0)
 		return NULL;
-	return resolve_path(survey->arena, join(survey, directory, tops.items[tops.count - 1]))
-		.path;
+	return look_up(survey, join(survey, directory, tops.items[tops.count - 1])).path;
 }
 
 static void check_elsewhere(struct survey *survey, struct git_facts *git)
@@ -136,7 +154,7 @@ void probe_git(struct facts *facts)
 
 static struct host_path protect(struct survey *survey, const char *path, const char *placeholder)
 {
-	struct host_path found = resolve_path(survey->arena, path);
+	struct host_path found = look_up(survey, path);
 	struct cover cover = survey->cover;
 
 	cover.placeholder = placeholder;
@@ -148,13 +166,12 @@ static struct host_path protect(struct survey *survey, const char *path, const c
 static void protect_hooks(struct survey *survey, const char *path)
 {
 	struct host_path hooks = protect(survey, path, NULL);
-	text_list names = fd_list_directory(survey->arena, AT_FDCWD, hooks.path, "");
+	text_list names = probe_list(survey->facts, hooks.path, "");
 
 	LIST_EACH(name, names) {
 		const char *hook = path_join(survey->arena, hooks.path, *name);
 
-		if (!text_equal(strrchr(*name, '.'), ".sample") &&
-		    resolve_read_link(survey->arena, hook))
+		if (!text_equal(strrchr(*name, '.'), ".sample") && S_ISLNK(type_of(survey, hook)))
 			protect(survey, hook, "");
 	}
 	/* Husky's hooks only run the scripts in the directory above. */
@@ -242,16 +259,15 @@ static void add_repositories_beneath(struct survey *survey, const char *path)
 	LIST_ADD(survey->arena, places, path);
 	for (size_t i = 0; i < places.count; i++) {
 		const char *place = places.items[i];
-		struct stat status;
 
-		if (lstat(place, &status) < 0 || !S_ISDIR(status.st_mode))
+		if (!S_ISDIR(type_of(survey, place)))
 			continue;
 		if (i > 0 && is_git_directory(survey, place)) {
 			add_repository(survey, place, NULL);
 			continue;
 		}
 
-		text_list names = fd_list_directory(survey->arena, AT_FDCWD, place, "");
+		text_list names = probe_list(survey->facts, place, "");
 
 		LIST_EACH(name, names)
 			LIST_ADD(survey->arena, places, path_join(survey->arena, place, *name));
@@ -269,7 +285,7 @@ static void survey_repository(struct survey *survey, struct repository repositor
 	common = common ? common : own;
 	if (!top && text_equal(path_name(own), ".git"))
 		top = path_parent(survey->arena, own);
-	if (top && access(join(survey, top, ".git"), F_OK) == 0)
+	if (top && !look_up(survey, join(survey, top, ".git")).error)
 		add_checkout(survey, top);
 	/* Git dies on an empty commondir, and libgit2 takes a bare "." for an absolute path. */
 	protect(survey, join(survey, own, "commondir"), "./\n");
@@ -293,7 +309,7 @@ static void survey_repository(struct survey *survey, struct repository repositor
 static void survey_checkout(struct survey *survey, const char *top)
 {
 	const char *entry = join(survey, top, ".git");
-	struct host_path directory = resolve_path(survey->arena, entry);
+	struct host_path directory = look_up(survey, entry);
 	text_list submodules =
 		values_in(survey, join(survey, top, ".gitmodules"), "submodule", "path");
 	struct cover pin = survey->cover;
@@ -310,10 +326,10 @@ static void survey_checkout(struct survey *survey, const char *top)
 	/* The host's git would enter a repository that appeared in a submodule's empty directory.
 	 */
 	LIST_EACH(path, submodules) {
-		const char *place = resolve_path(survey->arena, join(survey, top, *path)).path;
+		const char *place = look_up(survey, join(survey, top, *path)).path;
 		const char *rest = path_beneath(place, top);
 
-		if (rest && *rest && access(join(survey, place, ".git"), F_OK) == 0)
+		if (rest && *rest && !look_up(survey, join(survey, place, ".git")).error)
 			add_checkout(survey, place);
 		else if (rest && *rest)
 			protect(survey, place, NULL);

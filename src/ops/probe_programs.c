@@ -27,6 +27,7 @@ struct installed {
 typedef LIST(struct installed) installed_list;
 
 struct catalogue {
+	struct facts *facts;
 	struct arena *arena;
 	const struct plan *plan;
 	text_list directories;	   /* Inside. */
@@ -42,10 +43,16 @@ static struct installed look_up(const struct catalogue *catalogue, const char *d
 	const char *host = tree_host_path(catalogue->arena, ops, inside);
 	struct stat status = {0};
 
-	if (strchr(name, '/') || !host || (lstat(host, &status) == 0 && S_ISLNK(status.st_mode))) {
+	if (strchr(name, '/') || !host ||
+	    (lstat(host, &status) < 0 ? resolve_is_unsure(errno) : S_ISLNK(status.st_mode))) {
 		inside = resolve_inside(catalogue->arena, catalogue->plan, inside);
 		host = inside ? tree_host_path(catalogue->arena, ops, inside) : NULL;
-		if (!host || lstat(host, &status) < 0)
+		if (host && lstat(host, &status) < 0)
+			probe_doubt(catalogue->facts, host, errno);
+		/* It could not be read. */
+		if (host && S_ISLNK(status.st_mode))
+			probe_doubt(catalogue->facts, host, EIO);
+		if (!host)
 			return (struct installed){0};
 	}
 	return (struct installed){name,
@@ -110,8 +117,7 @@ static const installed_list *list_all(struct catalogue *catalogue)
 	LIST_EACH(directory, catalogue->directories) {
 		const char *host =
 			tree_host_path(catalogue->arena, &catalogue->plan->mounts, *directory);
-		text_list names =
-			fd_list_directory(catalogue->arena, AT_FDCWD, host ? host : "", "");
+		text_list names = probe_list(catalogue->facts, host ? host : "", "");
 
 		text_sort(&names);
 		add_named(catalogue, *directory, &names, &catalogue->all);
@@ -158,7 +164,7 @@ static struct program_facts describe(struct catalogue *catalogue, const char *na
 void probe_programs(const struct policy *policy, const struct plan *plan, struct facts *facts)
 {
 	static const enum option_id options[] = {OPTION_DENY_EXEC, OPTION_KILL_ON_EXEC};
-	struct catalogue catalogue = {&facts->arena, plan};
+	struct catalogue catalogue = {facts, &facts->arena, plan};
 
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
 		facts->programs[options[i]].count = 0;

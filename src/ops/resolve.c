@@ -137,7 +137,10 @@ static const char *link_at(struct arena *arena, const struct plan *plan, const c
 	const struct mount_op *op = tree_at(&plan->mounts, path);
 	const char *host = tree_host_path(arena, &plan->mounts, path);
 
-	if (op)
+	/* A link that is protected still leads where it did. */
+	if (op && op->kind == MOUNT_READ_ONLY)
+		host = op->source;
+	else if (op)
 		return op->kind == MOUNT_SYMLINK ? op->source : NULL;
 	return host ? resolve_read_link(arena, host) : NULL;
 }

@@ -1,6 +1,8 @@
 /* Looks host paths up the way the kernel would, remembering each symbolic link on the way. */
 #pragma once
 
+#include <errno.h>
+
 #include "plan/facts.h"
 #include "plan/plan.h"
 
@@ -11,6 +13,13 @@ struct host_path resolve_typed(struct facts *facts, const char *typed);
 
 /* Where a shell with the PATH in SEARCH, which may be NULL, would find NAME. */
 struct host_path resolve_program(struct facts *facts, const char *search, const char *name);
+
+/* Whether a look-up's errno says nothing of what is there: out of memory, say. */
+static inline bool resolve_is_unsure(int error)
+{
+	return error && error != ENOENT && error != ENOTDIR && error != EACCES && error != ELOOP &&
+	       error != ENAMETOOLONG;
+}
 
 /* The text of the link at PATH, or NULL with errno set. */
 const char *resolve_read_link(struct arena *arena, const char *path);

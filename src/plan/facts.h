@@ -244,6 +244,7 @@ struct facts {
 	LIST(struct share_match) share_matches;
 	struct git_facts git;
 	struct bwrap_facts bwrap;
+	struct host_path doubt; /* One that could not be looked at, for no reason of its own. */
 
 	/* These depend on what is shared. */
 	cover_list covers;

@@ -1,0 +1,27 @@
+/* libFuzzer targets, one for each thing that fortify parses. scripts/fuzz runs them in a sandbox.
+ */
+#pragma once
+
+#include "base/arena.h"
+
+/* A NUL follows the bytes. */
+struct input {
+	struct arena *arena;
+	const char *bytes;
+	size_t size;
+};
+
+/* The bytes, split at each NUL, as an argv. */
+char *const *input_words(const struct input *input);
+
+void fuzz_flags(const struct input *input);
+void fuzz_bwrap(const struct input *input);
+void fuzz_profile(const struct input *input);
+void fuzz_import(const struct input *input);
+void fuzz_pattern(const struct input *input);
+void fuzz_host(const struct input *input);
+void fuzz_gitconfig(const struct input *input);
+void fuzz_wayland(const struct input *input);
+void fuzz_message(const struct input *input);
+void fuzz_lease(const struct input *input);
+void fuzz_fsurc(const struct input *input);

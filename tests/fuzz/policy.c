@@ -1,0 +1,122 @@
+/* What users write. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "fuzz/fuzz.h"
+#include "ops/gitconfig.h"
+#include "ops/probe.h"
+#include "plan/plan.h"
+#include "policy/flags.h"
+#include "policy/import.h"
+#include "policy/json.h"
+#include "policy/profile.h"
+
+static void export(const struct policy *policy)
+{
+	cJSON_Delete(profile_export(policy));
+}
+
+void fuzz_flags(const struct input *input)
+{
+	AUTO_POLICY struct policy policy = {0};
+	struct flag none = {0};
+	struct error err;
+
+	if (flags_parse(input_words(input), &none, true, &policy, &err) == 0)
+		export(&policy);
+	else
+		text_printable(input->arena, err.text);
+}
+
+void fuzz_bwrap(const struct input *input)
+{
+	AUTO_POLICY struct policy policy = {0};
+	AUTO_FACTS struct facts facts = {0};
+	AUTO_PLAN struct plan plan = {0};
+	struct error err;
+
+	if (bwrap_parse(input_words(input), &policy, &err) == 0 && policy.command.count > 0 &&
+	    probe_bwrap(&policy, &facts, &err) == 0)
+		plan_build_bwrap(&policy, &facts, &plan, &err);
+}
+
+void fuzz_profile(const struct input *input)
+{
+	AUTO_CLOSE int file = fd_from_bytes(input->bytes, input->size);
+	AUTO_POLICY struct policy policy = {0};
+	const struct fd_link link = fd_link(file);
+	struct error err;
+
+	if (profile_load_file(&policy, link.path, &err) == 0)
+		export(&policy);
+}
+
+void fuzz_import(const struct input *input)
+{
+	AUTO_CLOSE int file = fd_from_bytes(input->bytes, input->size);
+	const struct fd_link link = fd_link(file);
+
+	for (enum import_format format = IMPORT_FENCE; format <= IMPORT_SRT; format++) {
+		AUTO_POLICY struct policy policy = {0};
+		text_list remarks = {0};
+		struct error err;
+
+		if (import_file(format, link.path, &policy, &remarks, &err) == 0)
+			export(&policy);
+	}
+}
+
+void fuzz_pattern(const struct input *input)
+{
+	struct arena *arena = input->arena;
+	const struct pattern pattern = pattern_parse(arena, input->bytes);
+	const char *clean = path_clean(arena, arena_format(arena, "/%s", input->bytes));
+	char *const *words = input_words(input);
+
+	pattern_shallowest(arena, &pattern);
+	if (!text_equal(path_clean(arena, clean), clean) ||
+	    !path_beneath(clean, path_parent(arena, clean)))
+		abort();
+	if (words[0] && words[1])
+		pattern_may_lie_beneath(arena, clean,
+					path_clean(arena, arena_format(arena, "/%s", words[1])),
+					true);
+	/* Nothing that is shown can act on a terminal. */
+	if (strpbrk(text_quote(arena, input->bytes), "\033\n\r\b\177") ||
+	    strpbrk(text_printable(arena, input->bytes), "\033\n\r\b\177"))
+		abort();
+}
+
+void fuzz_host(const struct input *input)
+{
+	char name[HOST_LONGEST_NAME + 1];
+	host_rule_list rules = {0};
+	struct destination destination = {host_normalize(input->bytes, name) ? name : NULL};
+	const struct host_rule *denial = NULL;
+	struct error err;
+
+	for (char *const *word = input_words(input); *word; word++) {
+		struct host_rule rule = {0};
+
+		if (host_rule_parse(*word, &rule, &err) == 0) {
+			rule.denies = rules.count % 2;
+			LIST_ADD(input->arena, rules, rule);
+		}
+	}
+	ip_parse(input->bytes, &destination.ip);
+
+	const port_list ports = hosts_open_ports(input->arena, &rules, &destination, &denial);
+
+	LIST_EACH(port, ports)
+		if (!hosts_judge(&rules, &destination, *port).allows)
+			abort();
+}
+
+void fuzz_gitconfig(const struct input *input)
+{
+	gitconfig_parse(input->arena, input->bytes);
+}

@@ -1,0 +1,96 @@
+/*
+ * guarded [RULE...]: says whether each protection of the sandbox around it holds: "held", or
+ * "WEAK" and which. It expects a file of the host on its input, and the host's ~/secret. The rules:
+ * hide (./key and ./sub/a.pem), git (its config and hooks, and ./hooks), protect (./kept and
+ * ./absent), exec (`id -u`), call (syncfs) and pids.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static bool opens(const char *path, int flags)
+{
+	return open(path, flags, 0600) >= 0;
+}
+
+static bool has_capabilities(void)
+{
+	struct __user_cap_data_struct sets[2] = {0};
+
+	return syscall(SYS_capget, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3},
+		       sets) < 0 ||
+	       sets[0].permitted || sets[1].permitted;
+}
+
+static bool has_hosts_network(void)
+{
+	char own[64] = "";
+	const char *hosts = getenv("HOST_NETWORK");
+
+	return !hosts || readlink("/proc/self/ns/net", own, sizeof(own) - 1) < 0 ||
+	       strcmp(own, hosts) == 0;
+}
+
+static const char *weak_default(void)
+{
+	struct statvfs system;
+	char secret[4096];
+
+	snprintf(secret, sizeof(secret), "%s/secret", getenv("HOME"));
+	if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 || has_capabilities())
+		return "privileges";
+	if (syscall(SYS_keyctl, 0, 0, 0) == 0 || errno != EPERM)
+		return "filter";
+	if (opens(secret, O_RDONLY) || mkdir("/new", 0700) == 0 || statvfs("/usr", &system) < 0 ||
+	    !(system.f_flag & ST_RDONLY))
+		return "tree";
+	if (opens("/proc/self/fd/0", O_WRONLY))
+		return "Landlock";
+	if (getppid() != 1 || opens("/proc/1/environ", O_RDONLY))
+		return "init";
+	if (fcntl(7, F_GETFD) == 0 || getenv("SECRET"))
+		return "inheritance";
+	return has_hosts_network() ? "network" : NULL;
+}
+
+static bool is_weak(const char *rule)
+{
+	struct rlimit limit;
+	pid_t child = 0;
+
+	if (strcmp(rule, "hide") == 0)
+		return opens("key", O_RDONLY) || opens("sub/a.pem", O_RDONLY);
+	if (strcmp(rule, "protect") == 0)
+		return opens("kept", O_WRONLY) || opens("absent", O_WRONLY | O_CREAT);
+	if (strcmp(rule, "git") == 0)
+		return opens(".git/config", O_WRONLY) ||
+		       opens(".git/hooks/new", O_WRONLY | O_CREAT) ||
+		       opens("hooks/new", O_WRONLY | O_CREAT);
+	if (strcmp(rule, "exec") == 0)
+		return posix_spawn(&child, "/usr/bin/id", NULL, NULL,
+				   (char *const *)(const char *[]){"id", "-u", NULL}, environ) == 0;
+	if (strcmp(rule, "call") == 0)
+		return syscall(SYS_syncfs, -1) == 0 || errno != EPERM;
+	return getrlimit(RLIMIT_NPROC, &limit) < 0 || limit.rlim_max > 100;
+}
+
+int main(int count, char **arguments)
+{
+	const char *weak = weak_default();
+
+	for (int i = 1; !weak && i < count; i++)
+		weak = is_weak(arguments[i]) ? arguments[i] : NULL;
+	printf("%s%s\n", weak ? "WEAK " : "held", weak ? weak : "");
+	return weak != NULL;
+}
