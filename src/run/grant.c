@@ -114,6 +114,7 @@ static int grant_host(struct launcher *launcher, struct revision *revision,
 {
 	const struct plan_relay *relay = &launcher->plan->relay;
 	const struct host_rule *rule = setting->host;
+	const char *origin = policy_describe(&revision->facts.arena, setting);
 	const struct destination destination = {rule->kind == HOST_NAME ? rule->name : NULL,
 						rule->range.start};
 
@@ -122,7 +123,7 @@ static int grant_host(struct launcher *launcher, struct revision *revision,
 	if (!relay->is_used || relay->only_observes) {
 		error_set(err, ENOTSUP,
 			  "%s: the sandbox was started without network rules, so it has no relay",
-			  rule->origin);
+			  origin);
 		return error_remedy(
 			err,
 			"start it with one: any --allow-host, --deny-host, --host-port or --publish");
@@ -133,7 +134,7 @@ static int grant_host(struct launcher *launcher, struct revision *revision,
 		     (rule->kind == HOST_RANGE && denial->range.bits <= rule->range.bits)) &&
 		    hosts_match(denial, &destination))
 			return error_set(err, EPERM, "%s: a grant does not lift a rule (%s)",
-					 rule->origin, denial->origin);
+					 origin, denial->origin);
 	return relay_add_rule(&launcher->relay, rule, err);
 }
 

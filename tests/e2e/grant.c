@@ -80,7 +80,8 @@ Test(grant, mistakes_change_nothing)
 	refuses(GRANT "--ro /", "cannot be replaced");
 	refuses(GRANT "--net", "unexpected argument --net");
 	refuses(GRANT, "nothing to grant");
-	refuses(GRANT "--allow-host good.test", "without network rules");
+	refuses(GRANT "--allow-host good.test",
+		"--allow-host good.test: the sandbox was started without network rules");
 	prints("fortify show work --json | jq '.policy.ro | length'", "1");
 }
 
@@ -91,5 +92,6 @@ Test(grant, a_host_is_reached_once_it_is_granted)
 	fails(INSIDE GREET("good.test", 7), "");
 	prints(GRANT "--allow-host good.test:7; " INSIDE GREET("good.test", 7), "hi");
 	prints(GRANT "--allow-host 203.0.113.10:80; " INSIDE GREET("203.0.113.10", 80), "hi");
-	refuses(GRANT "--allow-host other.test:7", "does not lift a rule");
+	refuses(GRANT "--allow-host other.test:7",
+		"--allow-host other.test:7: a grant does not lift");
 }
