@@ -75,6 +75,16 @@ int mount_restore_covers(const struct plan *plan, int namespace, enum mount_repi
 	return result;
 }
 
+int mount_add_links(const struct plan *change, int namespace, struct error *err)
+{
+	AUTO_BUILDER struct builder builder = builder_new(change);
+
+	TRY(move_in(&builder, namespace, err));
+	LIST_EACH(op, change->mounts)
+		TRY(root_apply(&builder, op, err));
+	return 0;
+}
+
 /* A copy of all that is mounted at and beneath OP's target, or -1. */
 static int copy_from(int root, const struct mount_op *op)
 {

@@ -35,3 +35,5 @@ int mount_restore_covers(const struct plan *plan, int namespace, enum mount_repi
 			 struct error *err);
 /* The same, to carry out a grant's ops, which are CHANGE's. SOURCE is the first one's. */
 int mount_add_share(const struct plan *change, int source, int namespace, struct error *err);
+/* The same for a CHANGE that has only links. */
+int mount_add_links(const struct plan *change, int namespace, struct error *err);

@@ -44,6 +44,15 @@ static int restore(const void *argument, struct error *err)
 	return mount_restore_covers(amendment->plan, amendment->namespace, amendment->repin, err);
 }
 
+static int add_links(const void *argument, struct error *err)
+{
+	const struct amendment *amendment = argument;
+
+	TRY(gain_capabilities(amendment->namespace, err));
+	TRY(assume_ids(&amendment->plan->ids, err));
+	return mount_add_links(amendment->plan, amendment->namespace, err);
+}
+
 /* The source is opened while the helper is still the caller. */
 static int add_share(const void *argument, struct error *err)
 {
@@ -64,7 +73,8 @@ static int add_share(const void *argument, struct error *err)
 
 int amend_share(const struct plan *change, int namespace, struct error *err)
 {
-	return program_call(add_share, &(struct amendment){change, namespace}, err);
+	return program_call(change->mounts.items[0].kind == MOUNT_SYMLINK ? add_links : add_share,
+			    &(struct amendment){change, namespace}, err);
 }
 
 int amend_covers(const struct plan *plan, int namespace, enum mount_repin repin, struct error *err)

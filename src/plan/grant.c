@@ -38,6 +38,32 @@ static bool is_there(struct arena *arena, const struct plan *running,
 	       (!grant->writes || tree_writes_host(tree_holder(&running->mounts, grant->path)));
 }
 
+static bool is_new_link(const struct plan *running, const struct plan_grant *grant,
+			const struct mount_op *op)
+{
+	return op->kind == MOUNT_SYMLINK && text_equal(op->origin, grant->origin) &&
+	       !tree_at(&running->mounts, op->target);
+}
+
+/* The sandbox has the path, but perhaps not under the name that was granted. */
+static void add_links(const struct plan *running, struct plan *wider, struct plan_grant *grant)
+{
+	struct plan merged = *running;
+
+	LIST_EACH(op, wider->mounts)
+		if (is_new_link(running, grant, op))
+			LIST_ADD(&wider->arena, grant->ops, *op);
+	merged.arena = wider->arena;
+	merged.mounts = (mount_list){0};
+	LIST_EACH(op, running->mounts)
+		LIST_ADD(&merged.arena, merged.mounts, *op);
+	LIST_EACH(op, grant->ops)
+		LIST_ADD(&merged.arena, merged.mounts, *op);
+	tree_sort(&merged.mounts);
+	grant->first_host_op = merged.host_ops.count;
+	*wider = merged;
+}
+
 static void choose_ops(const struct plan *running, struct plan *wider, const struct mount_op *share,
 		       struct plan_grant *grant)
 {
@@ -60,9 +86,8 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 	LIST_EACH(op, wider->mounts)
 		if (!path_beneath(op->target, grant->path) &&
 		    !tree_at(&running->mounts, op->target) &&
-		    (op->kind == MOUNT_PIN
-			     ? path_beneath(grant->path, op->target) != NULL
-			     : op->kind == MOUNT_SYMLINK && text_equal(op->origin, grant->origin)))
+		    (op->kind == MOUNT_PIN ? path_beneath(grant->path, op->target) != NULL
+					   : is_new_link(running, grant, op)))
 			LIST_ADD(&wider->arena, grant->ops, *op);
 }
 
@@ -109,8 +134,10 @@ int plan_grant(const struct plan *running, const struct facts *facts, struct pla
 {
 	const struct mount_op *share = tree_at(&wider->mounts, grant->path);
 
-	if (is_there(&wider->arena, running, grant))
+	if (is_there(&wider->arena, running, grant)) {
+		add_links(running, wider, grant);
 		return 0;
+	}
 	TRY(check_rules(facts, grant, share, err));
 	choose_ops(running, wider, share, grant);
 	merge(running, wider, grant);

@@ -314,8 +314,9 @@ struct plan_grant {
 	bool writes;
 	const char *origin;
 	/* Filled in: */
-	mount_list
-		ops; /* The share, what lies beneath it, and then the rest. None if it is there. */
+	/* The share, what lies beneath it, and then the rest. If it is there, only missing links.
+	 */
+	mount_list ops;
 	size_t first_host_op;
 };
 

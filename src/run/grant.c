@@ -94,6 +94,11 @@ static int grant_path(struct launcher *launcher, struct revision *revision,
 	TRY(plan_grant(launcher->plan, facts, &grant, plan, err));
 	if (grant.ops.count == 0)
 		return 1;
+	/* Only links are missing. A rule that stayed would narrow what they lead to. */
+	if (grant.ops.items[0].kind == MOUNT_SYMLINK) {
+		revision->policy.settings[id].count--;
+		facts->paths[id].count--;
+	}
 
 	struct plan change = *plan;
 

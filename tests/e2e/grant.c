@@ -29,6 +29,15 @@ Test(grant, a_path_can_lie_in_the_read_only_root)
 	fails(INSIDE "touch /new", "Read-only");
 }
 
+Test(grant, a_link_to_what_is_shared_already_is_made)
+{
+	succeeds("mkdir -p ~/top/data; ln -s top/data ~/link; " START_WORK("--rw ~/top/data"));
+	fails(INSIDE "touch ~/link/new", "No such file");
+	prints(GRANT "--ro ~/link; " INSIDE "touch ~/link/new; ls ~/top/data", "new");
+	exits(GRANT "--ro ~/link", 0, "has that already");
+	prints(GRANT "--ro ~/top; fortify ps --json | grep -o 'r.:[^\"]*/data' | cut -c-2", "rw");
+}
+
 Test(grant, a_running_process_sees_it_at_once)
 {
 	succeeds(
