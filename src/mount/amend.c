@@ -100,9 +100,13 @@ static int carry(struct builder *builder, const struct mount_op *op, int own, in
 	AUTO_CLOSE int root =
 		setns(namespace, CLONE_NEWNS) < 0 ? -1 : open("/", O_PATH | O_CLOEXEC);
 	AUTO_CLOSE int tree = root < 0 ? -1 : copy_from(root, op);
+	struct stat status;
 
-	if (tree < 0 || setns(own, CLONE_NEWNS) < 0)
+	if (tree < 0 || fstat(tree, &status) < 0 || setns(own, CLONE_NEWNS) < 0)
 		return error_errno(err, "cannot keep %s in its place", op->target);
+	/* Before its place is made, which may be on the host. */
+	if (status.st_nlink == 0)
+		return target_refuse_deleted(op, err);
 	return target_attach(builder, op, tree, err);
 }
 

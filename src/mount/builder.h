@@ -80,6 +80,8 @@ int source_open(struct builder *builder, const struct mount_op *op, int *tree, s
 int target_prepare(struct builder *builder, const struct mount_op *op, struct place *place,
 		   struct error *err);
 int target_attach(struct builder *builder, const struct mount_op *op, int tree, struct error *err);
+/* The error for a share whose file has lost its name: it can be neither moved nor mounted on. */
+int target_refuse_deleted(const struct mount_op *op, struct error *err);
 
 /* Replaces the unwritable *DIRECTORY by a private one that shows the same entries. */
 int graft_directory(struct builder *builder, int *directory);

@@ -72,7 +72,8 @@ static int make_in_parent(struct builder *builder, const char *name, const struc
 		return 1;
 	if (errno == EROFS && is_sealed(builder, builder->parent))
 		return make_behind_seal(builder->parent, name, op);
-	if ((errno != EROFS && errno != EACCES) || graft_directory(builder, &builder->parent) < 0)
+	if ((errno != EROFS && errno != EACCES) || builder->sandbox_namespace >= 0 ||
+	    graft_directory(builder, &builder->parent) < 0)
 		return -1;
 	if (text_equal(builder->parent_path, "/"))
 		fd_replace(&builder->root, fcntl(builder->parent, F_DUPFD_CLOEXEC, 0));
@@ -140,9 +141,22 @@ int target_prepare(struct builder *builder, const struct mount_op *op, struct pl
 	*place = (struct place){builder->parent, name};
 	if (existed < 0 && errno == ELOOP)
 		return refuse_link(op, err);
-	if (existed < 0)
-		return error_errno(err, "cannot make %s inside", op->target);
-	return existed && op->kind == MOUNT_SYMLINK ? check_existing_link(place, op, err) : 0;
+	if (existed >= 0)
+		return existed && op->kind == MOUNT_SYMLINK ? check_existing_link(place, op, err)
+							    : 0;
+	error_errno(err, "cannot make %s inside", op->target);
+	if (builder->sandbox_namespace >= 0 && (err->code == EROFS || err->code == EACCES))
+		return error_remedy(
+			err,
+			"start a sandbox with that option: only then can a name be added there");
+	return -err->code;
+}
+
+int target_refuse_deleted(const struct mount_op *op, struct error *err)
+{
+	error_set(err, ENOENT, "%s was deleted or replaced on the host after it was shared",
+		  op->target);
+	return error_remedy(err, "start another sandbox");
 }
 
 static int explain_refusal(const struct place *place, const struct mount_op *op, struct error *err)
@@ -152,8 +166,11 @@ static int explain_refusal(const struct place *place, const struct mount_op *op,
 	error_errno(err, "cannot mount at %s", op->target);
 	if (err->code == ENOSPC)
 		return error_remedy(err, "use fewer rules, or raise the fs.mount-max sysctl");
-	if (fstatat(place->directory, place->name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
-	    (bool)S_ISDIR(status.st_mode) == op->is_directory)
+	if (fstatat(place->directory, place->name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return -err->code;
+	if (err->code == ENOENT && status.st_nlink == 0)
+		return target_refuse_deleted(op, err);
+	if ((bool)S_ISDIR(status.st_mode) == op->is_directory)
 		return -err->code;
 	if (S_ISLNK(status.st_mode))
 		return refuse_link(op, err);

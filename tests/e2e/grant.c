@@ -94,6 +94,16 @@ Test(grant, mistakes_change_nothing)
 	prints("fortify show work --json | jq '.policy.ro | length'", "1");
 }
 
+Test(grant, what_only_a_new_sandbox_can_have_is_explained)
+{
+	succeeds("mkdir -p ~/data ~/empty ~/top; touch ~/data/file ~/top/gone\n" START_WORK(
+		"--ro-at ~/empty ~/data --ro ~/top/gone") "rm ~/top/gone");
+	refuses(GRANT "--ro ~/data/file", "Read-only", "start a sandbox with that option");
+	refuses(GRANT "--rw ~/top", "gone was deleted or replaced on the host");
+	succeeds("[ ! -e ~/top/gone ]; touch ~/top/gone");
+	refuses(GRANT "--rw ~/top/gone", "gone was deleted or replaced on the host");
+}
+
 Test(grant, a_host_is_reached_once_it_is_granted)
 {
 	internet_create();
