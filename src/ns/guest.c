@@ -100,5 +100,8 @@ void init_admit(const struct init *init, int connection)
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
 	message_send(guest.socket, MESSAGE_STARTED, 0);
 	init_reap(&guest);
+	/* A session's leader takes the foreground group with it, by SIGHUP. */
+	if (guest.terminal >= 0)
+		tcsetpgrp(guest.terminal, getpgrp());
 	_exit(0);
 }

@@ -74,6 +74,15 @@ Test(enter, it_has_a_terminal_with_job_control)
 	console_see_status(console, 3);
 }
 
+Test(enter, what_it_leaves_running_outlives_its_terminal)
+{
+	struct console *console = console_open();
+
+	succeeds(START_WORK(""));
+	console_run(console, ENTER "sh -c 'sleep 777 & sleep 0.1'; echo $((6 * 7))", "42");
+	eventually(ENTER "pgrep -f '^sleep 777'");
+}
+
 Test(enter, a_process_on_its_way_in_is_closed_to_those_inside)
 {
 	succeeds(START_WORK("--devel"));
