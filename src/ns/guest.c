@@ -2,6 +2,7 @@
  * The inner end of `fortify enter`. A guest is a fork of init, so it is as confined, and as closed
  * to the other processes. It leads a session of its own, for its command's terminal.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -58,11 +59,29 @@ static int receive_command(int socket, struct spawn_request *request, struct pla
 					       : error_errno(err, "cannot take a descriptor over");
 }
 
+/* Init is under no RLIMIT_NPROC, so without this any number of commands could be entered. */
+static int count_processes(const struct plan *plan, struct error *err)
+{
+	const struct plan_limits limits = {.per_process[LIMIT_PIDS] =
+						   plan->limits.per_process[LIMIT_PIDS]};
+
+	return init_limit_process(&limits) < 0 ? error_errno(err, "cannot set the command's limits")
+					       : 0;
+}
+
+static void turn_away(const struct plan *plan, int socket, struct error *err)
+{
+	if (err->code == EAGAIN && plan->limits.origins[LIMIT_PIDS])
+		error_context(err, plan->limits.origins[LIMIT_PIDS]);
+	message_send_failure(socket, err);
+}
+
 static int start(struct init *guest, struct spawn_request *request, struct plan *plan,
 		 struct error *err)
 {
 	TRY(leave_init_behind(guest, err));
 	TRY(receive_command(guest->socket, request, plan, err));
+	TRY(count_processes(plan, err));
 	TRY(init_found_group(guest, err));
 	if (request->terminal_fds)
 		TRY(init_open_terminal(guest, err));
@@ -90,11 +109,11 @@ void init_admit(const struct init *init, int connection)
 	plan.arena = (struct arena){0};
 	if (child < 0) {
 		error_errno(&err, "cannot start a process in the sandbox");
-		message_send_failure(connection, &err);
+		turn_away(&plan, connection, &err);
 		return;
 	}
 	if (start(&guest, &request, &plan, &err) < 0) {
-		message_send_failure(guest.socket, &err);
+		turn_away(&plan, guest.socket, &err);
 		_exit(0);
 	}
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);

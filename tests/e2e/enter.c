@@ -29,6 +29,14 @@ Test(enter, it_has_the_restrictions_of_the_first_command)
 	fails(ENTER "sh -c 'for i in $(seq 40); do sleep 1 & done'", "fork");
 }
 
+Test(enter, it_counts_against_the_process_limit)
+{
+	succeeds(START_WORK("--pids 4") ENTER "true");
+	background("first", "exec " ENTER "sleep 777");
+	eventually("fortify show work | grep ' sleep 777'");
+	refuses(ENTER "true", "--pids 4");
+}
+
 Test(enter, it_has_its_own_streams_status_and_signals)
 {
 	succeeds(START_WORK("--rw ."));
