@@ -22,7 +22,8 @@ enum path_intent {
 	INTENT_READ,
 	INTENT_RUN,
 	INTENT_CHANGE,
-	INTENT_WRITE, /* Change it, or make it. */
+	INTENT_REMOVE, /* It takes the directory. */
+	INTENT_WRITE,  /* Change it, or make it. */
 	INTENT_MAKE,
 };
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -25,26 +26,50 @@ enum {
 static const struct path_call {
 	const char *name;
 	enum path_intent intent;
-	int path, directory, flags;
+	int path, directory, flags, at_flags;
+	bool keeps_link; /* At the end of the path, whatever the flags. */
 } path_calls[] = {
-	{"open", INTENT_READ, 0, NONE, 1},    {"openat", INTENT_READ, 1, 0, 2},
-	{"openat2", INTENT_READ, 1, 0},	      {"stat", INTENT_LOOK, 0, NONE},
-	{"lstat", INTENT_LOOK, 0, NONE},      {"newfstatat", INTENT_LOOK, 1, 0},
-	{"statx", INTENT_LOOK, 1, 0},	      {"access", INTENT_LOOK, 0, NONE},
-	{"faccessat", INTENT_LOOK, 1, 0},     {"faccessat2", INTENT_LOOK, 1, 0},
-	{"chdir", INTENT_READ, 0, NONE},      {"execve", INTENT_RUN, 0, NONE},
-	{"execveat", INTENT_RUN, 1, 0},	      {"creat", INTENT_WRITE, 0, NONE},
-	{"mkdir", INTENT_MAKE, 0, NONE},      {"mkdirat", INTENT_MAKE, 1, 0},
-	{"mknodat", INTENT_MAKE, 1, 0},	      {"symlink", INTENT_MAKE, 1, NONE},
-	{"symlinkat", INTENT_MAKE, 2, 1},     {"link", INTENT_MAKE, 1, NONE},
-	{"linkat", INTENT_MAKE, 3, 2},	      {"unlink", INTENT_CHANGE, 0, NONE},
-	{"unlinkat", INTENT_CHANGE, 1, 0},    {"rmdir", INTENT_CHANGE, 0, NONE},
-	{"truncate", INTENT_CHANGE, 0, NONE}, {"chmod", INTENT_CHANGE, 0, NONE},
-	{"fchmodat", INTENT_CHANGE, 1, 0},    {"chown", INTENT_CHANGE, 0, NONE},
-	{"fchownat", INTENT_CHANGE, 1, 0},    {"utimensat", INTENT_CHANGE, 1, 0},
-	{"rename", INTENT_CHANGE, 0, NONE},   {"rename", INTENT_WRITE, 1, NONE},
-	{"renameat", INTENT_CHANGE, 1, 0},    {"renameat", INTENT_WRITE, 3, 2},
-	{"renameat2", INTENT_CHANGE, 1, 0},   {"renameat2", INTENT_WRITE, 3, 2},
+	{"open", INTENT_READ, 0, NONE, 1},
+	{"openat", INTENT_READ, 1, 0, 2},
+	{"openat2", INTENT_READ, 1, 0},
+	{"stat", INTENT_LOOK, 0, NONE},
+	{"lstat", INTENT_LOOK, 0, NONE, .keeps_link = true},
+	{"newfstatat", INTENT_LOOK, 1, 0, .at_flags = 3},
+	{"statx", INTENT_LOOK, 1, 0, .at_flags = 2},
+	{"statfs", INTENT_LOOK, 0, NONE},
+	{"readlink", INTENT_LOOK, 0, NONE, .keeps_link = true},
+	{"readlinkat", INTENT_LOOK, 1, 0, .keeps_link = true},
+	{"access", INTENT_LOOK, 0, NONE},
+	{"faccessat", INTENT_LOOK, 1, 0},
+	{"faccessat2", INTENT_LOOK, 1, 0, .at_flags = 3},
+	{"chdir", INTENT_READ, 0, NONE},
+	{"execve", INTENT_RUN, 0, NONE},
+	{"execveat", INTENT_RUN, 1, 0},
+	{"creat", INTENT_WRITE, 0, NONE},
+	{"mkdir", INTENT_MAKE, 0, NONE, .keeps_link = true},
+	{"mkdirat", INTENT_MAKE, 1, 0, .keeps_link = true},
+	{"mknodat", INTENT_MAKE, 1, 0, .keeps_link = true},
+	{"symlink", INTENT_MAKE, 1, NONE, .keeps_link = true},
+	{"symlinkat", INTENT_MAKE, 2, 1, .keeps_link = true},
+	{"link", INTENT_MAKE, 1, NONE, .keeps_link = true},
+	{"linkat", INTENT_MAKE, 3, 2, .keeps_link = true},
+	{"unlink", INTENT_REMOVE, 0, NONE, .keeps_link = true},
+	{"unlinkat", INTENT_REMOVE, 1, 0, .keeps_link = true},
+	{"rmdir", INTENT_REMOVE, 0, NONE, .keeps_link = true},
+	{"truncate", INTENT_CHANGE, 0, NONE},
+	{"chmod", INTENT_CHANGE, 0, NONE},
+	{"fchmodat", INTENT_CHANGE, 1, 0},
+	{"chown", INTENT_CHANGE, 0, NONE},
+	{"lchown", INTENT_CHANGE, 0, NONE, .keeps_link = true},
+	{"fchownat", INTENT_CHANGE, 1, 0, .at_flags = 4},
+	{"setxattr", INTENT_CHANGE, 0, NONE},
+	{"utimensat", INTENT_CHANGE, 1, 0, .at_flags = 3},
+	{"rename", INTENT_REMOVE, 0, NONE, .keeps_link = true},
+	{"rename", INTENT_WRITE, 1, NONE, .keeps_link = true},
+	{"renameat", INTENT_REMOVE, 1, 0, .keeps_link = true},
+	{"renameat", INTENT_WRITE, 3, 2, .keeps_link = true},
+	{"renameat2", INTENT_REMOVE, 1, 0, .keeps_link = true},
+	{"renameat2", INTENT_WRITE, 3, 2, .keeps_link = true},
 };
 
 static int prepare_filters(struct monitor *monitor, filter_program *program, struct error *err)
@@ -89,8 +114,14 @@ static bool fails(const char *path, int rights)
 }
 
 /* A program that is hidden can be executed in name, but not read. */
-static bool is_in_vain(struct arena *arena, const char *path, enum path_intent intent)
+static bool is_in_vain(struct arena *arena, const char *path, enum path_intent intent,
+		       bool keeps_link)
 {
+	struct stat status;
+
+	if (keeps_link && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+		return intent == INTENT_REMOVE &&
+		       fails(path_parent(arena, path_clean(arena, path)), W_OK);
 	if (!fails(path, intent == INTENT_LOOK || intent == INTENT_MAKE ? F_OK
 			 : intent <= INTENT_RUN				? R_OK
 									: W_OK))
@@ -101,7 +132,7 @@ static bool is_in_vain(struct arena *arena, const char *path, enum path_intent i
 
 /* Only the launcher knows whether the host has it. */
 static void observe_path(struct monitor *monitor, const struct seccomp_notif *call, int directory,
-			 const char *path, enum path_intent intent)
+			 const char *path, enum path_intent intent, bool keeps_link)
 {
 	AUTO_ARENA struct arena arena = {0};
 	char base[PATH_MAX] = "";
@@ -117,7 +148,7 @@ static void observe_path(struct monitor *monitor, const struct seccomp_notif *ca
 		return;
 	path = *path == '/' ? path : path_join(&arena, base, path);
 	if (strlen(path) >= sizeof(struct error) || text_after(path, "/proc/") ||
-	    !is_in_vain(&arena, path, intent))
+	    !is_in_vain(&arena, path, intent, keeps_link))
 		return;
 
 	uint64_t digest = text_digest(path) + intent;
@@ -142,7 +173,7 @@ static void observe_connection(struct monitor *monitor, const struct seccomp_not
 		       MIN((uint32_t)call->data.args[2], sizeof(address.local))) < 0)
 		return;
 	if (address.any.sa_family == AF_UNIX && plan_monitors(monitor->plan, REFUSAL_FILE))
-		observe_path(monitor, call, AT_FDCWD, address.local.sun_path, INTENT_READ);
+		observe_path(monitor, call, AT_FDCWD, address.local.sun_path, INTENT_READ, false);
 	if (!monitor->plan->relay.only_observes ||
 	    (address.any.sa_family != AF_INET && address.any.sa_family != AF_INET6))
 		return;
@@ -167,6 +198,12 @@ static enum path_intent intent_of(const struct path_call *known, const struct se
 	return flags & O_ACCMODE ? INTENT_CHANGE : known->intent;
 }
 
+static bool stops_at_link(const struct path_call *known, const struct seccomp_notif *call)
+{
+	return known->keeps_link || (known->flags && call->data.args[known->flags] & O_NOFOLLOW) ||
+	       (known->at_flags && call->data.args[known->at_flags] & AT_SYMLINK_NOFOLLOW);
+}
+
 void monitor_observe(struct monitor *monitor, const struct seccomp_notif *call)
 {
 	const bool sees_files = plan_monitors(monitor->plan, REFUSAL_FILE);
@@ -189,6 +226,6 @@ void monitor_observe(struct monitor *monitor, const struct seccomp_notif *call)
 				     known->directory == NONE
 					     ? AT_FDCWD
 					     : (int)call->data.args[known->directory],
-				     path, intent_of(known, call));
+				     path, intent_of(known, call), stops_at_link(known, call));
 	}
 }

@@ -30,12 +30,14 @@ static const char *find_on_host(struct inquiry *inquiry, const char *host)
 		if (stat(host, &status) < 0)
 			return NULL;
 	}
-	inquiry->mode = status.st_mode;
+	inquiry->mode = inquiry->intent == INTENT_REMOVE ? S_IFDIR : status.st_mode;
 	return host;
 }
 
 static const char *sharing_flag(struct inquiry *inquiry, const char *host)
 {
+	if (inquiry->intent == INTENT_REMOVE)
+		host = path_parent(&inquiry->arena, host);
 	if (text_equal(host, "/"))
 		return "add --tmpfs, for a directory there";
 	return arena_format(&inquiry->arena, "add %s %s",
@@ -91,12 +93,25 @@ static bool blame(struct inquiry *inquiry, const struct plan *plan, struct refus
 	return host;
 }
 
+/* What is removed is the link itself. */
+static const char *follow_links(struct inquiry *inquiry, const struct plan *plan, const char *path)
+{
+	struct arena *arena = &inquiry->arena;
+
+	if (inquiry->intent != INTENT_REMOVE || !*path_name(path))
+		return resolve_inside(arena, plan, path);
+
+	const char *parent = resolve_inside(arena, plan, path_parent(arena, path));
+
+	return parent ? path_clean(arena, path_join(arena, parent, path_name(path))) : NULL;
+}
+
 bool report_blame_path(const struct plan *plan, const char *path, enum path_intent intent,
 		       struct refusal *refusal)
 {
 	struct inquiry inquiry = {.intent = intent};
 
-	inquiry.path = resolve_inside(&inquiry.arena, plan, path);
+	inquiry.path = follow_links(&inquiry, plan, path);
 
 	bool is_blamed = inquiry.path && blame(&inquiry, plan, refusal);
 

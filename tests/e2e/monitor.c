@@ -25,6 +25,17 @@ Test(monitor, each_refused_path_is_said_once_with_its_rule_and_remedy)
 	     "refused /work/closed/new (read-only: --ro closed); add --rw /work/closed");
 }
 
+Test(monitor, links_and_removals_are_blamed_on_the_right_path)
+{
+	succeeds(
+		"mkdir closed; touch closed/file ~/notes ~/other; ln -s ~/notes link; ln -s ~/notes closed/link");
+	says("--monitor=file --rw . --ro closed",
+	     "stat link >out; readlink link >out; mv link moved; touch -h moved; rm moved; unlink closed/file; unlink closed/link; readlink ~/other",
+	     "refused /work/closed/file (read-only: --ro closed); add --rw /work/closed\n"
+	     "refused /work/closed/link (read-only: --ro closed); add --rw /work/closed\n"
+	     "refused /home/other (not shared); add --ro /home/other");
+}
+
 Test(monitor, hosts_commands_and_calls_are_said)
 {
 	says("-q --monitor=net", "getent hosts good.test; bash -c '</dev/tcp/203.0.113.10/80'",
