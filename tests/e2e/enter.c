@@ -108,6 +108,8 @@ static void enter_and_grant(const char *method)
 	prints(ENTER "sh -c 'echo in >/dev/stdout' | cat", "in");
 	prints("fortify grant work --ro ~/data; " ENTER "cat ~/data/file", "figures");
 	fails(ENTER "cat ~/data/key", "Permission denied");
+	prints("ln -sfn data ~/link; fortify grant work --ro ~/link; " ENTER "cat ~/link/file",
+	       "figures");
 	eventually("grep up $(fortify show work --json | jq -r .log)");
 	prints("fortify kill work; getfacl -ps ~; echo gone;" LIST_STORE, "gone");
 }
