@@ -85,7 +85,7 @@ def main() -> int:
             counts[said if said == truth else "wrong"] += 1
             if said != truth:
                 print(*rules, f"\n    {path} is {truth}:", *answer.stdout.split(),
-                      *(f"\n    {link} -> {link.readlink()}" for link in paths if link.is_symlink()))
+                      *(f"\n    {to} -> {to.readlink()}" for to in paths if to.is_symlink()))
     print(*(f"{name}: {count}" for name, count in sorted(counts.items())), sep=", ")
     return "wrong" in counts or len(counts) < 4
 

@@ -1,9 +1,11 @@
 /* Makes room for a new name in a read-only directory, as for --ro-at app.conf /etc/app.conf. */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "mount/builder.h"
 
 static int carry_over(int from, int to, const char *name)
@@ -30,7 +32,7 @@ int graft_directory(struct builder *builder, int *directory)
 		return -1;
 
 	text_list names = fd_list_directory(&builder->arena, covered, ".", "");
-	AUTO_CLOSE int cover = source_private_directory(builder, 0755);
+	AUTO_CLOSE int cover = errno ? -1 : source_private_directory(builder, 0755);
 
 	if (cover < 0 || move_mount(cover, "", *directory, "",
 				    MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) < 0)

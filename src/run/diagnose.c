@@ -168,3 +168,19 @@ const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 	return arena_format(&facts->arena, "%s is a 32-bit program; add --multiarch",
 			    plan->command.items[0]);
 }
+
+int diagnose_entry(const char *name, const char *program, struct error *err)
+{
+	AUTO_FACTS struct facts facts = {0};
+
+	probe_caller(&(struct policy){0}, &facts);
+
+	const struct host_path found =
+		resolve_program(&facts, facts_variable(&facts, "PATH"), program);
+
+	if (found.error)
+		return -err->code;
+	return error_remedy(err, "the host has %s; to share it: fortify grant %s --ro %s",
+			    found.path, text_quote(&facts.arena, name),
+			    text_quote(&facts.arena, path_parent(&facts.arena, found.path)));
+}

@@ -10,3 +10,5 @@ int diagnose_failure(struct facts *facts, const struct plan *plan, struct error 
 /* A warning if the sandbox is the likely reason for how the command ended; otherwise NULL. */
 const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 			  const struct run_outcome *outcome);
+/* For a PROGRAM that was not found in the running sandbox NAME. */
+int diagnose_entry(const char *name, const char *program, struct error *err);

@@ -14,6 +14,7 @@
 #include "ops/probe.h"
 #include "policy/json.h"
 #include "run/descriptors.h"
+#include "run/diagnose.h"
 #include "run/launcher.h"
 
 enum {
@@ -180,5 +181,9 @@ int run_enter(const struct run_request *request, const char *name, const text_li
 		descriptors_open_to_other_uids(&plan);
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
-	return launcher_visit(&launch, &plan, fd_take(&remote.socket), err);
+	if (launcher_visit(&launch, &plan, fd_take(&remote.socket), err) == 0)
+		return 0;
+	return err->kind == ERROR_EXEC && err->code == ENOENT && command->count > 0
+		       ? diagnose_entry(name, command->items[0], err)
+		       : -err->code;
 }

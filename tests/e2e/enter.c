@@ -45,6 +45,7 @@ Test(enter, it_has_its_own_streams_status_and_signals)
 	       "same");
 	exits(ENTER "sh -c 'echo said >&2; exit 7'", 7, "said");
 	exits(ENTER "no-such-program", 127, "cannot run no-such-program");
+	exits("cp /bin/true ~/tool; " ENTER "~/tool", 127, "fortify grant work --ro");
 	refuses(ENTER "true <.", "it is a directory");
 	exits(ENTER " sh -c 'trap \"exit 5\" TERM; touch up; sleep 99 & wait' &\n"
 		    "until [ -e up ]; do sleep 0.02; done; kill $!; wait $!",
