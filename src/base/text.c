@@ -164,6 +164,25 @@ const char *text_as_utf8(struct arena *arena, const char *text)
 	return valid;
 }
 
+const char *text_printable_json(struct arena *arena, const char *json)
+{
+	char *escaped = arena_alloc(arena, 6 * strlen(json) + 1);
+	char *end = escaped;
+
+	while (*json) {
+		uint32_t character = 0;
+		size_t length = decode(json, &character);
+
+		/* The lower controls are escaped already, or lie between the strings. */
+		if (length > 0 && character >= 0x7f && moves_the_cursor(character))
+			end += snprintf(end, sizeof("\\u0000"), "\\u%04x", (uint16_t)character);
+		else
+			end = mempcpy(end, json, MAX(length, 1));
+		json += MAX(length, 1);
+	}
+	return escaped;
+}
+
 const char *text_quote(struct arena *arena, const char *text)
 {
 	static const char plain[] = TEXT_LETTERS TEXT_DIGITS "%+,-./:=@_~";

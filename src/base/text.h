@@ -45,6 +45,9 @@ const char *text_printable(struct arena *arena, const char *text);
 /* For JSON: bytes that are not UTF-8 become U+FFFD. */
 const char *text_as_utf8(struct arena *arena, const char *text);
 
+/* The same JSON for a terminal: the controls and direction marks that JSON allows become \uNNNN. */
+const char *text_printable_json(struct arena *arena, const char *json);
+
 /* For a command line that the user may paste: one printable shell word. */
 const char *text_quote(struct arena *arena, const char *text);
 const char *text_quote_all(struct arena *arena, const text_list *words);

@@ -45,7 +45,7 @@ int print_json(cJSON *value, struct error *err)
 	cJSON_Delete(value);
 	if (!text)
 		return error_set(err, ENOMEM, "out of memory");
-	puts(text_as_utf8(&arena, text));
+	puts(text_printable_json(&arena, text_as_utf8(&arena, text)));
 	cJSON_free(text);
 	return 0;
 }

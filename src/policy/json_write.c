@@ -39,7 +39,8 @@ cJSON *json_append_object(cJSON *array)
 const char *json_line(struct arena *arena, const cJSON *value)
 {
 	char *text = cJSON_PrintUnformatted(value);
-	const char *line = arena_format(arena, "%s\n", text ? text : "null");
+	const char *line =
+		arena_format(arena, "%s\n", text ? text_printable_json(arena, text) : "null");
 
 	cJSON_free(text);
 	return line;
