@@ -69,6 +69,12 @@ static long call(const char *number)
 	return syscall(strtol(number, NULL, 0), 0, 0, 0, 0, 0, 0);
 }
 
+/* The process is not stopped, and is let go when this one exits. */
+static long trace(const char *pid)
+{
+	return ptrace(PTRACE_SEIZE, (pid_t)strtol(pid, NULL, 0), NULL, NULL);
+}
+
 static long open_socket(const char *family)
 {
 	return socket((int)strtol(family, NULL, 0), SOCK_DGRAM, 0);
@@ -128,7 +134,7 @@ int main(int count, char **arguments)
 		long (*run)(const char *argument);
 	} actions[] = {
 		{"ioctl", request},	 {"syscall", call},	 {"socket", open_socket},
-		{"connect", connect_to}, {"listen", listen_on},
+		{"connect", connect_to}, {"listen", listen_on},	 {"trace", trace},
 #ifdef __x86_64__
 		{"ioctl32", request32},	 {"getpid32", getpid32},
 #endif
