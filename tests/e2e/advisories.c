@@ -128,9 +128,12 @@ Test(advisories, a_value_is_never_read_as_an_option)
 	exits("~/.local/bin/plain --rw . touch hit", 127, "cannot run --rw");
 	prints("~/.local/bin/plain echo ran; ls made hit 2>/dev/null || :", "ran\nmade");
 	/* These would be arguments of getent and sudo, and of the bus proxy. */
+	succeeds("printf '#!/bin/sh\\necho \"$@\" >>asked' >$T/bin/getent; chmod +x $T/bin/getent");
+	refuses("fortify exec --user=plain true", "no such account");
 	refuses("fortify exec --user=--version true", "not the name of an account");
 	refuses("fortify exec -c user.json true", "not the name of an account");
 	refuses("fortify exec --dbus-talk=--log true", "not a bus name");
+	prints("cat asked", "passwd plain");
 }
 
 Test(advisories, a_value_never_passes_through_a_shell)
@@ -162,6 +165,16 @@ Test(advisories, a_source_that_becomes_a_link_after_the_check_is_refused)
 	prints(launch, "plain");
 	refuses(format("touch swap; %s", launch), "cannot share", "symbolic links");
 	prints("cat data/file", "secret");
+}
+
+/* Keeping the walk inside the new root would not stop this one. */
+Test(advisories, a_link_that_stays_in_its_share_does_not_move_a_target)
+{
+	succeeds("mkdir -p state/victim state/plain; ln -s victim state/planted");
+	prints("fortify exec --home state --tmpfs ~/plain/new true; ls state/plain", "new");
+	refuses("fortify exec --home state --tmpfs ~/planted/new true",
+		"a symbolic link is in the way");
+	prints("ls state/victim | wc -l", "0");
 }
 
 static void leave_placeholders(const char *name)
