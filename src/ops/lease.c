@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "ops/roster.h"
 #include "ops/store.h"
@@ -89,6 +90,7 @@ static bool read_record(struct arena *arena, int record, struct lease *lease)
 	json_get_text(arena, object, "inode", &inode, &ignored);
 	json_get_text(arena, object, "authority", &lease->authority, &ignored);
 	lease->inode = strtoull(inode, NULL, 10);
+	lease->path = lease->path && lease->path[0] == '/' ? path_clean(arena, lease->path) : NULL;
 	while (lease->kind < LEASE_KINDS && !text_equal(kinds[lease->kind].name, kind))
 		lease->kind++;
 	return json_get_number(object, "version") == FORMAT_VERSION && lease->kind < LEASE_KINDS;

@@ -218,7 +218,7 @@ static bool read_listing(struct arena *arena, int directory, const char *name,
 	AUTO_JSON cJSON *object = cJSON_Parse(end ? end : text);
 
 	listing->uid = (uid_t)json_get_number(object, "uid");
-	listing->started = (int64_t)json_get_number(object, "started");
+	listing->started = json_get_number(object, "started");
 	return json_get_number(object, "version") == FORMAT_VERSION &&
 	       json_get_text(arena, object, "id", &listing->id, &ignored) == 0 && listing->id &&
 	       json_get_text(arena, object, "name", &listing->name, &ignored) == 0 &&

@@ -100,7 +100,7 @@ int plan_confinement(struct planner *planner)
 			planner->arena, plan->notes,
 			arena_format(
 				planner->arena,
-				"%s, a file passed as a descriptor for reading can be changed through /proc/self/fd",
+				"%s, a file passed as a descriptor for reading can be changed through /proc/self/fd, and so can the mode of a fortify binary that is yours",
 				plan->may_mount ? "with --nest"
 						: "without Landlock 3 (Linux 6.2)"));
 	return 0;

@@ -245,11 +245,13 @@ int json_get_bool(const cJSON *object, const char *key, bool *value, struct erro
 	return 0;
 }
 
-double json_get_number(const cJSON *object, const char *key)
+int64_t json_get_number(const cJSON *object, const char *key)
 {
 	const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
 
-	return cJSON_IsNumber(value) ? value->valuedouble : 0;
+	return cJSON_IsNumber(value) && value->valuedouble > -0x1p53 && value->valuedouble < 0x1p53
+		       ? (int64_t)value->valuedouble
+		       : 0;
 }
 
 int json_get_text(struct arena *arena, const cJSON *object, const char *key, const char **text,

@@ -36,8 +36,8 @@ int json_refuse_key(const char *key, const char *nearest, struct error *err);
 
 /* These read OBJECT's KEY. One that is absent or null leaves the result as it is. */
 int json_get_bool(const cJSON *object, const char *key, bool *value, struct error *err);
-/* 0 unless it is a number. */
-double json_get_number(const cJSON *object, const char *key);
+/* 0 unless it is a number that a double holds exactly. */
+int64_t json_get_number(const cJSON *object, const char *key);
 int json_get_text(struct arena *arena, const cJSON *object, const char *key, const char **text,
 		  struct error *err);
 int json_get_texts(struct arena *arena, const cJSON *object, const char *key, text_list *texts,

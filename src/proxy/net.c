@@ -74,7 +74,8 @@ void net_listen(struct net *net, int fd, struct listener listener)
 	*kept = listener;
 	kept->net = net;
 	event_assign(&kept->event, net->base, fd, EV_READ | EV_PERSIST, on_connection, kept);
-	event_add(&kept->event, NULL);
+	if (event_add(&kept->event, NULL) < 0)
+		net_notice(net, "cannot serve port %d: %s", kept->port, strerror(errno));
 	LIST_ADD(&net->arena, net->listeners, kept);
 }
 
@@ -134,7 +135,8 @@ static void on_launcher(evutil_socket_t launcher, short events, void *argument)
 	LIST_ADD(&net->arena, net->rules, rule);
 	targets_apply(net, &rule);
 	message_send(launcher, MESSAGE_HOST_RULE, 0);
-	event_base_once(net->base, launcher, EV_READ, on_launcher, net, NULL);
+	if (event_base_once(net->base, launcher, EV_READ, on_launcher, net, NULL) < 0)
+		begin_end(net);
 }
 
 static void say_nothing(int severity, const char *text)
@@ -209,8 +211,9 @@ int net_serve(struct net *net, struct error *err)
 	TRY(take_first_sockets(net, err));
 	LIST_EACH(rule, net->rules)
 		targets_apply(net, rule);
+	if (event_base_once(net->base, net->refusals.socket, EV_READ, on_launcher, net, NULL) < 0)
+		return error_errno(err, "cannot listen to the launcher");
 	message_send(net->refusals.socket, MESSAGE_STARTED, 0);
-	event_base_once(net->base, net->refusals.socket, EV_READ, on_launcher, net, NULL);
 	while (!net->is_ending || net->newest)
 		if (event_base_loop(net->base, EVLOOP_ONCE) < 0)
 			return error_errno(err, "its event loop has failed");
