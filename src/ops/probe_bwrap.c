@@ -70,8 +70,9 @@ int probe_bwrap(const struct policy *policy, struct facts *facts, struct error *
 		(bwrap_get(bwrap, BWRAP_EXEC_LABEL) || bwrap_get(bwrap, BWRAP_FILE_LABEL)) &&
 		access("/sys/fs/selinux/enforce", F_OK) == 0;
 	found->operands = arena_alloc(arena, bwrap->uses.count * sizeof(*found->operands));
-	for (size_t i = 0; i < bwrap->uses.count; i++)
-		if (bwrap->uses.items[i].id != BWRAP_SECCOMP || i + 1 == bwrap->last[BWRAP_SECCOMP])
-			TRY(probe_operand(facts, &bwrap->uses.items[i], &found->operands[i], err));
+	LIST_EACH(use, bwrap->uses)
+		if (use->id != BWRAP_SECCOMP || use == bwrap_get(bwrap, BWRAP_SECCOMP))
+			TRY(probe_operand(facts, use, &found->operands[use - bwrap->uses.items],
+					  err));
 	return 0;
 }

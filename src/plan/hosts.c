@@ -57,7 +57,8 @@ port_list hosts_open_ports(struct arena *arena, const host_rule_list *rules,
 
 	*denial = hosts_judge(rules, destination, -1).denial;
 	LIST_EACH(rule, *rules) {
-		const int named[] = {rule->port ? rule->port : 80, rule->port ? rule->port : 443};
+		const uint16_t named[] = {rule->port ? rule->port : 80,
+					  rule->port ? rule->port : 443};
 
 		for (size_t i = 0;
 		     !rule->denies && hosts_match(rule, destination) && i < COUNT_OF(named); i++) {

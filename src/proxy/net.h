@@ -10,6 +10,6 @@ struct net;
  * each of the plan's published ports. For a process of its own, since nothing is ever freed.
  */
 int net_open(const struct plan *plan, int launcher, int porter, const int *published,
-	     struct net **net, struct error *err);
+	     struct net **opened, struct error *err);
 /* Returns once the launcher has hung up, and what the sandbox sent last has gone out. */
 int net_serve(struct net *net, struct error *err);

@@ -42,7 +42,7 @@ static void begin_revision(const struct launcher *launcher, struct revision *rev
 {
 	*revision = (struct revision){
 		*launcher_policy(launcher),
-		launcher->revision ? launcher->revision->facts : *launcher->launch->facts,
+		launcher->revision ? launcher->revision->facts : launcher->launch->facts,
 		.earlier = launcher->revision,
 		.number = launcher->revision ? launcher->revision->number + 1 : 1};
 	revision->policy.arena = revision->facts.arena = (struct arena){0};

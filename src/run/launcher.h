@@ -20,7 +20,7 @@ enum {
 /* What lasts from one try at a launch to the next. */
 struct launch {
 	struct report report;
-	const struct facts *facts;
+	struct facts facts;
 	struct run_outcome *outcome;
 	int caller; /* Under --detach, a socket to it until the command runs; otherwise -1. */
 };

@@ -66,6 +66,8 @@ static int ask(struct remote *remote, enum message_type type, int value, int fd,
 		LOOK_AGAIN_MS = 100
 	};
 
+	*answer = (struct message){.fd = -1};
+
 	/* If it has refused us, its words are waiting on the socket. */
 	message_send_fd(remote->socket, type, value, fd);
 	while (poll(&(struct pollfd){remote->socket, POLLIN}, 1, LOOK_AGAIN_MS) == 0)
@@ -81,7 +83,7 @@ int remote_describe(struct arena *arena, const char *name, struct description *d
 		    struct error *err)
 {
 	AUTO_REMOTE struct remote remote;
-	struct message answer = {.fd = -1};
+	struct message answer;
 
 	TRY(reach(&remote, arena, name, err));
 	if (ask(&remote, MESSAGE_SHOW, 0, -1, &answer, err) < 0 && err->code != EAGAIN)

@@ -63,18 +63,17 @@ static int run_plan(struct launch *launch, struct plan *plan, struct error *err)
 static int plan_and_run(struct launch *launch, struct error *err)
 {
 	const struct run_request *request = launch->report.request;
-	AUTO_FACTS struct facts facts = {0};
+	struct facts *facts = &launch->facts;
 	AUTO_PLAN struct plan plan = {0};
 
-	launch->facts = &facts;
-	TRY(probe_facts(request->policy, &facts, err));
-	TRY(run_make_plan(request->policy, &facts, &plan, err));
+	TRY(probe_facts(request->policy, facts, err));
+	TRY(run_make_plan(request->policy, facts, &plan, err));
 	if (run_plan(launch, &plan, err) < 0 &&
-	    (plan_without_id_mapping(request->policy, &facts, &plan, err) < 0 ||
+	    (plan_without_id_mapping(request->policy, facts, &plan, err) < 0 ||
 	     run_plan(launch, &plan, err) < 0))
-		return diagnose_failure(&facts, &plan, err);
+		return diagnose_failure(facts, &plan, err);
 
-	const char *hint = diagnose_exit(&facts, &plan, launch->outcome);
+	const char *hint = diagnose_exit(facts, &plan, launch->outcome);
 
 	if (hint)
 		run_say(request, RUN_HINT, hint);
@@ -95,6 +94,7 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 
 	int result = plan_and_run(&launch, err);
 
+	facts_free(&launch.facts);
 	events_close(&launch.report.events);
 	if (result < 0 && launch.caller >= 0)
 		detach_fail(launch.caller, err);
