@@ -100,7 +100,11 @@ static void *serve(void *argument)
 			monitor_observe(&guard->monitor, &call);
 		if (error == EPERM && !is_refused)
 			report(guard, &call, rule, &last);
-		ioctl(guard->listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+		/* Unanswered, the call would wait for ever. */
+		if (TEMP_FAILURE_RETRY(ioctl(guard->listener, SECCOMP_IOCTL_NOTIF_SEND, &answer)) <
+			    0 &&
+		    errno != ENOENT)
+			_exit(STATUS_SETUP);
 	}
 	return NULL;
 }
