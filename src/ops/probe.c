@@ -8,6 +8,7 @@
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -167,6 +168,18 @@ int probe_landlock(void)
 	return abi < 0 && (errno == ENOSYS || errno == EOPNOTSUPP || errno == EPERM) ? 0 : (int)abi;
 }
 
+struct kernel_facts probe_kernel(void)
+{
+	struct utsname system = {0};
+
+	uname(&system);
+	return (struct kernel_facts){
+		.lacks_tmpfs_id_maps = strverscmp(system.release, "6.3") < 0,
+		.lacks_peer_pidfd = strverscmp(system.release, "6.5") < 0,
+		.lacks_tmpfs_attributes = strverscmp(system.release, "6.6") < 0,
+	};
+}
+
 int probe_facts(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	const struct setting *image = policy_get(policy, OPTION_ROOT);
@@ -174,6 +187,7 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	facts->landlock_abi = probe_landlock();
 	if (facts->landlock_abi < 0)
 		return error_errno(err, "cannot ask the kernel about Landlock");
+	facts->kernel = probe_kernel();
 	probe_caller(policy, facts);
 	probe_root(facts);
 	probe_named_paths(policy, facts);

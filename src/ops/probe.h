@@ -19,6 +19,8 @@ int probe_bwrap(const struct policy *policy, struct facts *facts, struct error *
 /* The kernel's Landlock ABI version; 0 if it has none; or -1 with errno set. */
 int probe_landlock(void);
 
+struct kernel_facts probe_kernel(void);
+
 /* The parts of probe_facts(). */
 void probe_caller(const struct policy *policy, struct facts *facts);
 void probe_root(struct facts *facts);

@@ -103,5 +103,9 @@ int plan_confinement(struct planner *planner)
 				"%s, a file passed as a descriptor for reading can be changed through /proc/self/fd, and so can the mode of a fortify binary that is yours",
 				plan->may_mount ? "with --nest"
 						: "without Landlock 3 (Linux 6.2)"));
+	if (planner->facts->kernel.lacks_peer_pidfd)
+		LIST_ADD(
+			planner->arena, plan->notes,
+			"before Linux 6.5, enter and grant know the other end of the control socket only by its PID, which can be reused");
 	return 0;
 }

@@ -214,6 +214,13 @@ struct bwrap_facts {
 	bool has_selinux;
 };
 
+/* Judged by the release, since trying each would slow every launch. */
+struct kernel_facts {
+	bool lacks_tmpfs_id_maps;
+	bool lacks_peer_pidfd;
+	bool lacks_tmpfs_attributes; /* The "user." ones, in which an overlay keeps its marks. */
+};
+
 struct facts {
 	struct arena arena;
 	const char *sandbox_id;
@@ -222,6 +229,7 @@ struct facts {
 	struct identity_facts identity;
 	const char *store;
 	int landlock_abi;
+	struct kernel_facts kernel;
 	bool counts_processes; /* RLIMIT_NPROC holds for the command, and counts only its sandbox.
 				*/
 	struct cgroup_facts cgroup;

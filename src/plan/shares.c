@@ -48,6 +48,13 @@ static int check_scratch(struct planner *planner, const struct host_path *host, 
 		error_set(planner->err, ENOTDIR, "%s: it is not a directory", origin);
 		return error_remedy(planner->err, "name the directory that holds it");
 	}
+	if (planner->facts->kernel.lacks_tmpfs_attributes)
+		LIST_ADD(
+			planner->arena, planner->plan->notes,
+			arena_format(
+				planner->arena,
+				"%s: before Linux 6.6, a directory that is removed there cannot be made again",
+				origin));
 	if (ids->method == IDS_SPARE ||
 	    (host->owner == ids->host_uid && host->group == ids->host_gid))
 		return 0;

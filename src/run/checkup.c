@@ -56,6 +56,40 @@ static void check_landlock(struct checkup *checkup)
 	    "use Linux 6.12 or later with landlock in its lsm= list; until then, --net also reaches the host's abstract sockets");
 }
 
+/* What works on an older kernel too, but less well. */
+static void check_refinements(struct checkup *checkup)
+{
+	const int abi = probe_landlock();
+	const struct kernel_facts kernel = probe_kernel();
+	const struct {
+		const char *name;
+		bool lacks;
+		const char *release;
+		const char *with;
+		const char *without;
+	} refinements[] = {
+		{"passed-files", abi < LANDLOCK_ABI_TRUNCATE, "6.2",
+		 "a file passed for reading cannot be truncated",
+		 "a file passed for reading can be changed through /proc/self/fd"},
+		{"tmpfs-id-mapping", kernel.lacks_tmpfs_id_maps, "6.3",
+		 "root's shares on a tmpfs can be ID-mapped",
+		 "if root shares a path on a tmpfs, the command stays the host's root"},
+		{"control-socket", kernel.lacks_peer_pidfd, "6.5",
+		 "enter and grant know the very process at the other end",
+		 "enter and grant know the other end only by its PID, which can be reused"},
+		{"scratch", kernel.lacks_tmpfs_attributes, "6.6",
+		 "under --scratch, a removed directory can be made again",
+		 "under --scratch, a removed directory cannot be made again"},
+		{"hide-sockets", abi < LANDLOCK_ABI_SOCKETS, "7.1", "--hide-sockets holds",
+		 "--hide-sockets has no effect"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(refinements); i++)
+		add(checkup, refinements[i].name, !refinements[i].lacks,
+		    refinements[i].lacks ? refinements[i].without : refinements[i].with,
+		    arena_format(&checkup->arena, "use Linux %s or later", refinements[i].release));
+}
+
 /* An option is supported if a plan with it can be made, and gives no warning of its own. */
 static void check_option(struct checkup *checkup, const char *name, enum option_id id,
 			 const char *value, const char *when_fine)
@@ -79,6 +113,7 @@ void checkup_run(struct checkup *checkup)
 	check_kernel(checkup);
 	check_exec(checkup);
 	check_landlock(checkup);
+	check_refinements(checkup);
 	if (geteuid() == 0)
 		check_option(checkup, "id-mapping", OPTION_RW, ".",
 			     "with --rw . here, root's command gets an unprivileged UID");
