@@ -6,7 +6,7 @@
 # make fsu        build/fsu, which runs FORTIFY_PATH; `make install-fsu` installs it setuid
 # make check      all tests; TESTS='terminal/*' picks some
 # make stress     the stress tests at full size, as root
-# make check-vm   tests under a real systemd, in an emulated Debian 12
+# make check-vm   the tests that need no desktop, in an emulated Debian 12 with its kernel and systemd
 # make check-packages  builds, installs and runs a clone, a tarball, the .debs and the aarch64 binary
 # make lint       formatting, static analysis, shell scripts, Python, layering
 # WERROR=1 turns warnings into errors.
@@ -191,8 +191,8 @@ stress: check-e2e
 $(BUILD)/vm/disk: tests/vm/build-image
 	$< $(@D)
 
-check-vm: $(BUILD)/vm/disk $(BUILD)/fortify-static
-	scripts/check-vm $(BUILD)/vm $(BUILD)/fortify-static '$(TESTS)'
+check-vm: $(BUILD)/vm/disk $(BUILD)/fortify static $(BUILD)/tests/e2e $(PROGRAMS)
+	scripts/check-vm $(BUILD) '$(TESTS)'
 
 check-packages: aarch64
 	scripts/check-packages $(BUILD)

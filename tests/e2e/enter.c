@@ -4,6 +4,7 @@
 
 #include "harness/accounts.h"
 #include "harness/console.h"
+#include "harness/kernel.h"
 #include "harness/shell.h"
 #include "harness/world.h"
 
@@ -26,7 +27,7 @@ Test(enter, it_has_the_restrictions_of_the_first_command)
 	fails(ENTER "mkdir other", "not permitted");
 	exits(ENTER "git status", 126, "refused by --deny-exec");
 	exits(ENTER "sh -c 'git status'", 126, "not permitted");
-	fails(ENTER "sh -c 'for i in $(seq 40); do sleep 1 & done'", "fork");
+	fails(ENTER "sh -c 'for i in $(seq 40); do sleep 99 & done'", "fork");
 }
 
 Test(enter, it_counts_against_the_process_limit)
@@ -146,6 +147,7 @@ Test(enter, no_one_else_is_obeyed)
 	cr_expect_str_eq(as_root(KNOCK("/var/tmp/leaked")), "True");
 	refuses(EXEC "--rw /var/tmp --nest fortify grant work --rw ~", "");
 	refuses("unshare -Uc " ENTER "true", "other namespaces");
+	kernel_has(KERNEL_PEER_PIDFD, "--name other");
 }
 
 Test(enter, a_socket_that_a_sandbox_serves_is_not_entered)

@@ -5,7 +5,7 @@ SUITE(explain);
 
 Test(explain, each_step_has_its_origin_and_nothing_changes)
 {
-	prints("fortify explain --rw . --home kept --env A=1 -- touch new | grep -v default |"
+	prints("fortify explain --rw . --home kept --env A=1 -- touch new | grep -v -e default -e ^note: |"
 	       "sed \"s|$T||g\" | tr -s ' '; ls",
 	       "host /work/kept make this directory [--home kept]\n"
 	       "share /home read-write, from /work/kept [--home kept]\n"

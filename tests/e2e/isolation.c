@@ -1,4 +1,5 @@
 /* From inside, nothing of the host is reachable that was not shared. */
+#include "harness/kernel.h"
 #include "harness/shell.h"
 
 SUITE(isolation);
@@ -23,6 +24,9 @@ Test(isolation, a_passed_file_cannot_be_reopened_with_more_rights)
 	fails("fortify exec --keep-fd 7 cat /proc/self/fd/7 7>>file", "Permission denied");
 	prints("fortify exec --keep-fd 7 cat /proc/self/fd/7 7<file", "old");
 	prints(format("cat file; %s; cat file", overwrite), "old\nnew");
+	prints("fortify exec python3 -c 'import os; os.truncate(\"/proc/self/fd/0\", 1)' <file 2>said || "
+	       "grep -q PermissionError said; wc -c <file",
+	       kernel_has(KERNEL_TRUNCATE_RULE, "") ? "4" : "1");
 }
 
 Test(isolation, init_gives_nothing_away)
@@ -64,7 +68,8 @@ Test(isolation, abstract_sockets_stay_out_of_reach_even_with_the_hosts_network)
 	background("server", "exec attempt listen @$T");
 	eventually("attempt connect @$T | grep ok");
 	prints(EXEC "attempt connect @$T", "ECONNREFUSED");
-	prints(EXEC "--net attempt connect @$T", "EPERM");
+	prints(EXEC "--net attempt connect @$T",
+	       kernel_has(KERNEL_SCOPES, "--net") ? "EPERM" : "ok");
 }
 
 Test(isolation, a_planted_link_is_not_followed_to_a_source)

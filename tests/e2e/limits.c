@@ -12,12 +12,13 @@ static void take_cgroups_away(void)
 
 Test(limits, a_timeout_sends_sigterm_and_then_sigkill)
 {
-	exits("fortify exec --timeout 2 sh -c 'trap \"echo term >&2; exit 0\" TERM; sleep 99 & wait'",
+	exits("fortify exec --timeout $((1 + SLOWDOWN)) sh -c 'trap \"echo term >&2; exit 0\" TERM; sleep 99 & wait'",
 	      124, "term", "the time is up");
-	exits("fortify exec --timeout 1 sh -c 'trap \"\" TERM; setsid sleep 999 & sleep 999' | cat",
+	exits("fortify exec --timeout $SLOWDOWN sh -c 'trap \"\" TERM; setsid sleep 999 & sleep 999' | cat",
 	      124, "");
 	exits("fortify exec --timeout 1m sh -c 'exit 3'", 3, "");
-	exits("fortify exec --timeout 2 --linger 1h sh -c 'sleep 999 & exit 3'", 3, "");
+	exits("fortify exec --timeout $((1 + SLOWDOWN)) --linger 1h sh -c 'sleep 999 & exit 3'", 3,
+	      "");
 }
 
 #define COUNT_FORKS                                                                                \
@@ -42,7 +43,7 @@ Test(limits, pids_counts_this_sandbox_alone)
 Test(limits, a_fork_loop_is_contained_and_ended)
 {
 	take_cgroups_away();
-	exits("fortify exec --pids 50 --timeout 2 python3 -c 'import os, time\nwhile True:\n try: os.fork()\n except OSError: time.sleep(0.1)' | cat",
+	exits("fortify exec --pids 50 --timeout $((1 + SLOWDOWN)) python3 -c 'import os, time\nwhile True:\n try: os.fork()\n except OSError: time.sleep(0.1)' | cat",
 	      124, "");
 }
 

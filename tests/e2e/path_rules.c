@@ -1,4 +1,5 @@
 /* --hide, --protect, --ro-try and --rw-try: what they match, and where they hold. */
+#include "harness/kernel.h"
 #include "harness/shell.h"
 
 SUITE(path_rules);
@@ -163,16 +164,23 @@ Test(path_rules, sockets_beneath_a_directory_can_be_refused)
 	prints(EXEC "--ro ~ attempt connect ~/socket", "ok");
 	prints(EXEC "--ro . --ro ~ --hide-sockets ~ attempt connect socket", "ok");
 	prints(EXEC "--ro ~ --ro ~/socket --hide-sockets ~ attempt connect ~/socket", "ok");
-	succeeds(
-		"if fortify explain --hide-sockets ~ | grep '^note: --hide-sockets'; then want=ok; else want=EACCES; fi\n"
-		"[ $(" EXEC "--ro ~ --hide-sockets ~ attempt connect ~/socket) = $want ]");
+	prints(EXEC "--ro ~ --hide-sockets ~ attempt connect ~/socket",
+	       kernel_has(KERNEL_SOCKET_RULE, "--hide-sockets ~") ? "EACCES" : "ok");
 }
 
 Test(path_rules, scratch_takes_writes_and_throws_them_away)
 {
 	succeeds("mkdir -p 'd:i,r/sub'; cd d*; echo old | tee f sub/g key");
-	prints("fortify exec --scratch d* sh -c 'cd $0; echo new >f; rm -r sub; mkdir sub; cat f; ls sub' $PWD/d*; cat d*/{f,sub/g}",
-	       "new\nold\nold");
+	prints("fortify exec --scratch d* sh -c 'cd $0; echo new >f; rm -r sub; cat f; ls' $PWD/d*; cat d*/{f,sub/g}",
+	       "new\nf\nkey\nold\nold");
+
+	const char *remake =
+		"cd d*; fortify exec --scratch . sh -ec 'rm -r sub; mkdir sub; ls sub | wc -l'";
+
+	if (kernel_has(KERNEL_TMPFS_ATTRIBUTES, "--scratch d*"))
+		prints(remake, "0");
+	else
+		fails(remake, "Input/output error");
 	fails("cd d*; fortify exec --scratch . --hide key cat key", "Permission denied");
 	fails("cd d*; fortify exec --scratch . --protect sub/g rm sub/g", "busy");
 	fails("cd d*; fortify exec --scratch . --protect absent sh -c 'echo >absent'", "absent");

@@ -1,4 +1,5 @@
 /* A root caller, as is usual in CI. */
+#include "harness/kernel.h"
 #include "harness/shell.h"
 
 SUITE(root);
@@ -43,6 +44,19 @@ Test(root, where_it_cannot_map_it_says_what_that_exposes)
 	       "root\n0000000000000000\n1\n1");
 	fails("fortify exec --rw plain test -w /proc/sys/kernel/core_pattern", "warning");
 	succeeds("fortify explain --rw plain | grep '^warning: .*cannot ID-map'");
+}
+
+Test(root, a_share_on_a_tmpfs_is_mapped_where_the_kernel_can)
+{
+	world_act_as_root();
+	succeeds("mkdir memory; mount -t tmpfs tmpfs memory");
+
+	const char *peek = "fortify exec --rw memory test -r /etc/shadow";
+
+	if (kernel_has(KERNEL_TMPFS_ID_MAPS, "--rw memory"))
+		fails(peek, "");
+	else
+		exits(peek, 0, "warning: the command stays the host's root");
 }
 
 Test(root, a_container_without_sys_admin_gets_the_same_warning)

@@ -33,7 +33,7 @@ Test(switchers, a_shim_of_the_wrong_uid_gets_nothing)
 {
 	accounts_allow_sudo();
 	succeeds(
-		"printf '#!/bin/sh\\nshift 3; timeout .5 \"$@\"; exit 0' >$T/bin/sudo; chmod +x $T/bin/sudo");
+		"printf '#!/bin/sh\\nshift 3; timeout %s \"$@\"; exit 0' $((500 * SLOWDOWN))e-3 >$T/bin/sudo; chmod +x $T/bin/sudo");
 	refuses("fortify exec " SUDO " --rw . touch ran", "without starting fortify as UID 4343");
 	fails("ls ran", "");
 	succeeds("fortify exec --user tester --rw . touch ran");

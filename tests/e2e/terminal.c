@@ -213,10 +213,11 @@ Test(terminal, launches_side_by_side_leave_it_as_it_was)
 {
 	struct console *console = console_open();
 
-	check_modes_survive(console,
-			    "fortify exec sleep .3 </dev/tty & sleep .1\n"
-			    "fortify exec sh -c 'stty -a; sleep .5' >inner",
-			    NULL);
+	check_modes_survive(
+		console,
+		"fortify exec sleep $((300 * SLOWDOWN))e-3 </dev/tty & sleep $((100 * SLOWDOWN))e-3\n"
+		"fortify exec sh -c 'stty -a; sleep $0' $((500 * SLOWDOWN))e-3 >inner",
+		NULL);
 	succeeds("grep ' icanon' inner");
 }
 

@@ -39,7 +39,7 @@ static void forget(struct console *console, size_t size)
 
 const char *console_see(struct console *console, const char *text)
 {
-	int64_t deadline = clock_milliseconds() + PATIENCE_MS;
+	int64_t deadline = clock_milliseconds() + world_patience_ms();
 	struct pollfd screen = {.fd = console->master, .events = POLLIN};
 	const char *found;
 

@@ -85,7 +85,7 @@ void shell_exits(const char *script, int status, const char *const *texts)
 
 void eventually(const char *script)
 {
-	int64_t deadline = clock_milliseconds() + PATIENCE_MS;
+	int64_t deadline = clock_milliseconds() + world_patience_ms();
 
 	for (struct outcome outcome; (outcome = run(script)).status != 0; usleep(30000))
 		if (clock_until(deadline) == 0)

@@ -36,6 +36,20 @@ struct arena *world_arena(void)
 	return &world.arena;
 }
 
+static int slowdown(void)
+{
+	const char *text = getenv("FORTIFY_TEST_SLOWDOWN");
+	long factor = text ? strtol(text, NULL, 10) : 1;
+
+	cr_assert(factor >= 1 && factor <= 1000, "FORTIFY_TEST_SLOWDOWN must be from 1 to 1000");
+	return (int)factor;
+}
+
+int world_patience_ms(void)
+{
+	return 60000 * slowdown();
+}
+
 void world_export(const char *name, const char *value)
 {
 	LIST_ADD(&world.arena, world.environment, format("%s=%s", name, value));
@@ -44,12 +58,18 @@ void world_export(const char *name, const char *value)
 /* Returns where the source tree is from now on: its own place may be among those covered. */
 static const char *enter_private_machine(const char *source)
 {
+	const char *disk = getenv("FORTIFY_TEST_DISK");
+
 	cr_assert(unshare(CLONE_NEWNS | CLONE_NEWNET) == 0 &&
 			  mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
 			  chdir(source) == 0,
 		  "cannot make the test's namespaces: %s", strerror(errno));
 	world.directory = ".";
-	succeeds(format("for place in /tmp /var/tmp; do mount -t tmpfs tmpfs $place; done\n"
+	world_export("DISK", disk ? disk : "");
+	succeeds(format("if [ \"$DISK\" ]; then mount --bind \"$(mktemp -dp \"$DISK\")\" /tmp; "
+			"chmod 1777 /tmp\n"
+			"else mount -t tmpfs tmpfs /tmp; fi\n"
+			"mount -t tmpfs tmpfs /var/tmp\n"
 			"mount -t tmpfs -o mode=755 tmpfs /run\n"
 			"mkdir /run/source /run/etc /run/etc-work\n"
 			"mount --no-canonicalize --rbind . /run/source\n"
@@ -81,6 +101,7 @@ void world_create(void)
 	world_export("PATH", format("%s/bin:/usr/bin:/bin:/usr/sbin:/sbin", top));
 	world_export("HOME", format("%s/home", top));
 	world_export("XDG_RUNTIME_DIR", format("%s/run", top));
+	world_export("SLOWDOWN", format("%d", slowdown()));
 	world_export("LANG", "C.UTF-8");
 	world_export("TERM", "xterm");
 	world_export("SHELL", "/bin/bash");
@@ -182,7 +203,8 @@ int world_wait(pid_t child, const char *what)
 	struct pollfd ended = {.fd = process, .events = POLLIN};
 	int status = 0;
 
-	cr_assert_eq(TEMP_FAILURE_RETRY(poll(&ended, 1, PATIENCE_MS)), 1, "hangs: %s", what);
+	cr_assert_eq(TEMP_FAILURE_RETRY(poll(&ended, 1, world_patience_ms())), 1, "hangs: %s",
+		     what);
 	cr_assert_eq(waitpid(child, &status, 0), child);
 	return status;
 }

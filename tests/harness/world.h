@@ -1,7 +1,8 @@
 /*
  * The small world that each end-to-end test lives in. Tests are shell lines that run in $T/work,
  * as an unprivileged user whose $HOME and $XDG_RUNTIME_DIR lie beside it, with the built programs
- * on PATH. Under root, the test also has its own /etc, /tmp, /var/tmp, /run and network.
+ * on PATH. Under root, the test also has its own /etc, /tmp, /var/tmp, /run and network. That /tmp
+ * is a tmpfs, or a new directory in $FORTIFY_TEST_DISK, which is left there.
  */
 #pragma once
 
@@ -14,9 +15,11 @@
 /* For tests that must be the only ones in their store. */
 #define ROOT_SUITE(name) TestSuite(name, .init = world_create_as_root, .fini = world_destroy)
 
-enum {
-	PATIENCE_MS = 60000 /* How long anything may take before its test fails. */
-};
+/*
+ * How long anything may take before its test fails: a minute, times $FORTIFY_TEST_SLOWDOWN.
+ * Scripts have that factor as $SLOWDOWN, for a delay that something else must beat.
+ */
+int world_patience_ms(void);
 
 void world_create(void);
 void world_create_as_root(void);
