@@ -53,7 +53,7 @@ static int check_scratch(struct planner *planner, const struct host_path *host, 
 			planner->arena, planner->plan->notes,
 			arena_format(
 				planner->arena,
-				"%s: before Linux 6.6, a directory that is removed there cannot be made again",
+				"%s: before Linux 6.6, removing a directory that held files, or making a removed one again, gives EIO",
 				origin));
 	if (ids->method == IDS_SPARE ||
 	    (host->owner == ids->host_uid && host->group == ids->host_gid))

@@ -78,8 +78,8 @@ static void check_refinements(struct checkup *checkup)
 		 "enter and grant know the very process at the other end",
 		 "enter and grant know the other end only by its PID, which can be reused"},
 		{"scratch", kernel.lacks_tmpfs_attributes, "6.6",
-		 "under --scratch, a removed directory can be made again",
-		 "under --scratch, a removed directory cannot be made again"},
+		 "under --scratch, directories can be removed and made again",
+		 "under --scratch, removing a directory that held files, or making a removed one again, gives EIO"},
 		{"hide-sockets", abi < LANDLOCK_ABI_SOCKETS, "7.1", "--hide-sockets holds",
 		 "--hide-sockets has no effect"},
 	};

@@ -171,16 +171,16 @@ Test(path_rules, sockets_beneath_a_directory_can_be_refused)
 Test(path_rules, scratch_takes_writes_and_throws_them_away)
 {
 	succeeds("mkdir -p 'd:i,r/sub'; cd d*; echo old | tee f sub/g key");
-	prints("fortify exec --scratch d* sh -c 'cd $0; echo new >f; rm -r sub; cat f; ls' $PWD/d*; cat d*/{f,sub/g}",
-	       "new\nf\nkey\nold\nold");
-
-	const char *remake =
-		"cd d*; fortify exec --scratch . sh -ec 'rm -r sub; mkdir sub; ls sub | wc -l'";
-
-	if (kernel_has(KERNEL_TMPFS_ATTRIBUTES, "--scratch d*"))
-		prints(remake, "0");
-	else
-		fails(remake, "Input/output error");
+	prints("fortify exec --scratch d* sh -c 'cd $0; echo new >f; rm sub/g; cat f; ls sub' $PWD/d*; cat d*/{f,sub/g}",
+	       "new\nold\nold");
+	if (kernel_has(KERNEL_TMPFS_ATTRIBUTES, "--scratch d*")) {
+		prints("cd d*; fortify exec --scratch . sh -ec 'rm -r sub; mkdir sub; ls sub | wc -l'",
+		       "0");
+	} else {
+		fails("cd d*; fortify exec --scratch . rm -r sub", "Input/output error");
+		fails("mkdir -p e/empty; cd e; fortify exec --scratch . sh -c 'rmdir empty && mkdir empty'",
+		      "mkdir", "Input/output error");
+	}
 	fails("cd d*; fortify exec --scratch . --hide key cat key", "Permission denied");
 	fails("cd d*; fortify exec --scratch . --protect sub/g rm sub/g", "busy");
 	fails("cd d*; fortify exec --scratch . --protect absent sh -c 'echo >absent'", "absent");
