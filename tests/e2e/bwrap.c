@@ -140,7 +140,7 @@ Test(bwrap, it_dies_with_its_parent_at_any_instant_and_leaves_no_zombie)
 	succeeds(
 		"for i in 1 2 3; do bwrap $SYSTEM --unshare-all true; bwrap $SYSTEM --die-with-parent --unshare-pid --dev /dev sh -c 'sleep 99 &'; done");
 	cr_expect_eq(world_count_children(), 0);
-	prints("parent killer bwrap $SYSTEM --unshare-all --die-with-parent sleep 999", "0");
+	prints(killer("bwrap $SYSTEM --unshare-all --die-with-parent sleep 999"), "0");
 	succeeds(
 		"mkfifo up; { bwrap $SYSTEM --die-with-parent sh -c 'echo >&3; exec sleep 999' 3>up & read line <up; } | cat");
 }

@@ -102,7 +102,7 @@ FOR_EACH_METHOD(a_signal_arrives_once)
 
 FOR_EACH_METHOD(it_dies_with_the_launcher)
 {
-	prints("parent killer fortify exec $AS sh -c 'sleep 600 & sleep 600'", "0");
+	prints(killer("fortify exec $AS sh -c 'sleep 600 & sleep 600'"), "0");
 }
 
 FOR_EACH_METHOD(the_terminal_works)

@@ -99,8 +99,8 @@ Test(process, orphans_are_reaped_and_nothing_is_left_to_the_caller)
 
 Test(process, nothing_survives_a_kill_at_any_instant)
 {
-	prints("parent killer fortify exec sh -c 'sleep 600 & sleep 600'", "0");
-	prints("parent killer sh -c 'sleep 600 & sleep 600'", "1");
+	prints(killer("fortify exec sh -c 'sleep 600 & sleep 600'"), "0");
+	prints(killer("sh -c 'sleep 600 & sleep 600'"), "1");
 }
 
 Test(process, leftovers_get_sigterm_and_then_sigkill)

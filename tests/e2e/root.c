@@ -69,7 +69,7 @@ Test(root, a_container_without_sys_admin_gets_the_same_warning)
 Test(root, nothing_survives_a_kill_at_any_instant)
 {
 	world_act_as_root();
-	prints("parent killer fortify exec --rw . sh -c 'sleep 600 & sleep 600'", "0");
+	prints(killer("fortify exec --rw . sh -c 'sleep 600 & sleep 600'"), "0");
 }
 
 Test(root, a_disguised_user_needs_no_warning)

@@ -98,6 +98,21 @@ pid_t background(const char *name, const char *script)
 	return world_spawn(format("exec >>\"$T/%s.log\" 2>&1\n%s", name, script), -1, -1);
 }
 
+/* `parent killer` sweeps 12 ms, in which a slow machine has not even loaded the program. */
+const char *killer(const char *command)
+{
+	if (world_slowdown() == 1)
+		return format("parent killer %s", command);
+	return format(
+		"exec 9<> <(:)\n"
+		"for step in {0..40}; do\n"
+		"  us=$((step * 600 * SLOWDOWN)); printf -v delay %%d.%%06d $((us / 1000000)) $((us %% 1000000))\n"
+		"  { %s 2>&1 9<&- & read -t $delay -u 9 || :; kill -9 $!; } |\n"
+		"    timeout $((3 + SLOWDOWN)) cat >/dev/null || { echo 1; exit; }\n"
+		"done; echo 0",
+		command);
+}
+
 const char *as_root(const char *script)
 {
 	world_act_as_root();

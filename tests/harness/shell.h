@@ -25,6 +25,9 @@ void eventually(const char *script);
 /* Starts a script that runs until the test ends. What it says goes to $T/NAME.log. */
 pid_t background(const char *name, const char *script);
 
+/* A script that kills COMMAND ever later in its start, and prints 1 if anything survives, or 0. */
+const char *killer(const char *command);
+
 /* Runs one script as root, skipping or failing the test where it cannot. */
 const char *as_root(const char *script);
 

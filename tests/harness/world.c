@@ -36,7 +36,7 @@ struct arena *world_arena(void)
 	return &world.arena;
 }
 
-static int slowdown(void)
+int world_slowdown(void)
 {
 	const char *text = getenv("FORTIFY_TEST_SLOWDOWN");
 	long factor = text ? strtol(text, NULL, 10) : 1;
@@ -47,7 +47,7 @@ static int slowdown(void)
 
 int world_patience_ms(void)
 {
-	return 60000 * slowdown();
+	return 60000 * world_slowdown();
 }
 
 void world_export(const char *name, const char *value)
@@ -101,7 +101,7 @@ void world_create(void)
 	world_export("PATH", format("%s/bin:/usr/bin:/bin:/usr/sbin:/sbin", top));
 	world_export("HOME", format("%s/home", top));
 	world_export("XDG_RUNTIME_DIR", format("%s/run", top));
-	world_export("SLOWDOWN", format("%d", slowdown()));
+	world_export("SLOWDOWN", format("%d", world_slowdown()));
 	world_export("LANG", "C.UTF-8");
 	world_export("TERM", "xterm");
 	world_export("SHELL", "/bin/bash");

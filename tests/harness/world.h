@@ -15,10 +15,11 @@
 /* For tests that must be the only ones in their store. */
 #define ROOT_SUITE(name) TestSuite(name, .init = world_create_as_root, .fini = world_destroy)
 
-/*
- * How long anything may take before its test fails: a minute, times $FORTIFY_TEST_SLOWDOWN.
- * Scripts have that factor as $SLOWDOWN, for a delay that something else must beat.
+/* $FORTIFY_TEST_SLOWDOWN, or 1. Scripts have it as $SLOWDOWN, for a delay that something must beat.
  */
+int world_slowdown(void);
+
+/* How long anything may take before its test fails: a minute, times the slowdown. */
 int world_patience_ms(void);
 
 void world_create(void);
