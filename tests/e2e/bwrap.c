@@ -1,4 +1,6 @@
 /* bubblewrap's command line. Where both programs run a script, each must print the same. */
+#include <unistd.h>
+
 #include "harness/desktop.h"
 #include "harness/shell.h"
 #include "harness/world.h"
@@ -24,14 +26,23 @@ static void both_print(const char *script, const char *expected)
 	prints(format("cd $(mktemp -d -p .); BWRAP=\"bwrap $SYSTEM\"\n%s", script), expected);
 }
 
+/* bubblewrap misses a mount that another covers, such as systemd's automount; fortify does not. */
+static void drop_automount(void)
+{
+	if (geteuid() == 0)
+		as_root("while umount -cl /proc/sys/fs/binfmt_misc; do :; done");
+}
+
 Test(bwrap, random_command_lines_do_the_same_for_a_user)
 {
+	drop_automount();
 	succeeds(
 		"$SOURCE/tests/compare_bwrap.py 1 100 | tee /dev/stderr | grep -E '^0 differ, [5-9][0-9] ran'");
 }
 
 Test(bwrap, random_command_lines_do_the_same_for_root)
 {
+	drop_automount();
 	world_act_as_root();
 	succeeds(
 		"$SOURCE/tests/compare_bwrap.py 2 60 | tee /dev/stderr | grep -E '^0 differ, [3-5][0-9] ran'");
