@@ -87,6 +87,17 @@ root_test_delegated_and_cleaned_up_after_sigkill() {
 	systemd-run --quiet --wait --pipe --collect --uid alice -p Delegate=yes "$0" cgroup in_delegated_service
 }
 
+root_test_killed_at_any_moment() {
+	for delay in $(seq 0.02 0.02 0.6); do
+		fortify exec --memory 100M --pids 9 -- sleep 600 &
+		sleep "$delay"
+		kill -KILL $!
+		wait $! || true
+		fortify ps
+		no_cgroup_left
+	done
+}
+
 under_a_limit_of_its_own() {
 	fortify exec --name work --detach --memory 900M -- sleep 600
 	same "$(cat "$(fortify show work | awk '$1 == "cgroup" { print $2 }')/memory.max")" 314572800
