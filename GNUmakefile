@@ -68,8 +68,10 @@ static: $(BUILD)/fortify-static
 $(BUILD)/fortify: $(call objects,plain,$(SOURCES))
 	$(LINK) -Wl,--gc-sections -pie -o $@ $^ $(SELDOM_USED_LIBS) $(call libraries,$(filter-out $(SELDOM_USED),$(LIBRARIES)))
 
+# The linker's own file is cached in smaller pieces than a copy, and so starts 3% slower.
 $(BUILD)/fortify-static: $(call objects,plain,$(SOURCES)) $(BUILD)/cJSON.o
-	$(LINK) -Wl,--gc-sections -static-pie -o $@ $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
+	$(LINK) -Wl,--gc-sections -static-pie -o $@.linked $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
+	install $@.linked $@
 
 # Always built anew, since the path is compiled in.
 fsu:

@@ -49,6 +49,7 @@ enum message_type {
 
 	/* From init. */
 	MESSAGE_NAMESPACE, /* The descriptor is its mount namespace. */
+	MESSAGE_OLD_ROOT,  /* The descriptor is only to be closed. */
 	MESSAGE_PORTER,	   /* The descriptor is a socket to its porter, for the network relay. */
 	MESSAGE_LISTENER,  /* The descriptor is the socket of the plan's MOUNT_LISTENER. */
 	MESSAGE_UNUSABLE,  /* The command's UID cannot use what mount op number VALUE shares. */

@@ -86,6 +86,10 @@ int root_seal(struct builder *builder, struct error *err)
 
 static int pivot_into_root(struct builder *builder, struct error *err)
 {
+	const struct plan *plan = builder->plan;
+	AUTO_CLOSE int old_root =
+		plan->lends_namespace || plan->direct.is_used ? open("/", O_PATH | O_CLOEXEC) : -1;
+
 	/* Each unmount waits for RCU. Beneath the old root rather than on it, the scaffold needs
 	 * none. */
 	if (move_mount(builder->scaffold, "", AT_FDCWD, "/proc", MOVE_MOUNT_F_EMPTY_PATH) < 0 ||
@@ -94,8 +98,12 @@ static int pivot_into_root(struct builder *builder, struct error *err)
 	/* The old root now lies on top of the new one. */
 	if (umount2(".", MNT_DETACH) < 0)
 		return error_errno(err, "cannot detach the host's root");
+	/* Whoever lets go of it last takes its mounts apart, and the launcher has nothing to do. */
+	if (old_root >= 0)
+		message_send_fd(builder->links.launcher, MESSAGE_OLD_ROOT, 0, old_root);
+	fd_close(&old_root);
 	/* Later changes must reach the mount namespaces that the command makes. */
-	if (builder->plan->lends_namespace && mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0)
+	if (plan->lends_namespace && mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0)
 		return error_errno(err, "cannot let mounts propagate");
 	return 0;
 }

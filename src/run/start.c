@@ -135,6 +135,8 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case MESSAGE_NAMESPACE:
 		fd_replace(&launcher->mount_namespace, fd_take(&message->fd));
 		return 0;
+	case MESSAGE_OLD_ROOT:
+		return 0;
 	case MESSAGE_PORTER:
 		return relay_start(&launcher->relay, message->fd, err);
 	case MESSAGE_LISTENER:
