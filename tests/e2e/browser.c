@@ -19,8 +19,8 @@ SUITE(browser);
 	"--password-store=basic --autoplay-policy=no-user-gesture-required file://$PWD/page.html"
 
 /* Each of its renderers is in a PID namespace below the sandbox's, and has a filter more. */
-#define RENDERERS_ARE_SANDBOXED                                                                                           \
-	"for pid in $(pgrep -u 365534 -f type=renderer); do grep -E '^(NSpid|Seccomp_filters)' /proc/$pid/status; done |" \
+#define RENDERERS_ARE_SANDBOXED                                                                                                   \
+	"for pid in $(pgrep -u 365534 -f type=renderer); do grep -E '^(NSpid|Seccomp_filters)' /proc/$pid/status || true; done |" \
 	"awk '/NSpid/ && NF >= 4 {nested++} /filters/ && $2 >= 2 {filtered++} END {exit !(nested && filtered)}'"
 
 static void browse_twice(const char *display, const char *windows, const char *magenta)
