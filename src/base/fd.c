@@ -116,11 +116,16 @@ char *fd_read_file(struct arena *arena, const char *path, size_t limit, size_t *
 	return fd < 0 ? NULL : fd_read_all(arena, fd, limit, size);
 }
 
-int fd_write_file(const char *path, const char *text)
+int fd_write_file_at(int directory, const char *path, const char *text)
 {
-	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+	AUTO_CLOSE int fd = openat(directory, path, O_WRONLY | O_CLOEXEC);
 
 	return fd < 0 ? -1 : fd_write_all(fd, text, strlen(text));
+}
+
+int fd_write_file(const char *path, const char *text)
+{
+	return fd_write_file_at(AT_FDCWD, path, text);
 }
 
 text_list fd_list_directory(struct arena *arena, int from, const char *path, const char *prefix)

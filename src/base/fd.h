@@ -33,6 +33,7 @@ char *fd_read_file(struct arena *arena, const char *path, size_t limit, size_t *
 
 /* Writes TEXT to a file that exists, such as one in /proc. */
 int fd_write_file(const char *path, const char *text);
+int fd_write_file_at(int directory, const char *path, const char *text);
 
 /* The names that start with PREFIX in the directory PATH, which may be relative to FROM. Sets
  * errno, to 0 if that is all of them. */

@@ -48,6 +48,15 @@ text_list text_split(struct arena *arena, const char *text, const char *separato
 	return pieces;
 }
 
+text_list text_split_nuls(struct arena *arena, const char *bytes, size_t size)
+{
+	text_list words = {0};
+
+	for (const char *word = bytes; word < bytes + size; word += strlen(word) + 1)
+		LIST_ADD(arena, words, word);
+	return words;
+}
+
 const char *text_join(struct arena *arena, const text_list *pieces, const char *separator)
 {
 	size_t size = 1;

@@ -21,6 +21,9 @@ bool text_to_number(const char *text, int64_t maximum, int64_t *number);
 
 /* The non-empty pieces of TEXT between any of the SEPARATORS. */
 text_list text_split(struct arena *arena, const char *text, const char *separators);
+/* The words between the NULs in BYTES, empty ones too. They point into BYTES, which a NUL must
+ * follow. */
+text_list text_split_nuls(struct arena *arena, const char *bytes, size_t size);
 
 const char *text_join(struct arena *arena, const text_list *pieces, const char *separator);
 

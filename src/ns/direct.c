@@ -18,13 +18,6 @@
 #include "ns/ids.h"
 #include "ns/init.h"
 
-static int write_at(int directory, const char *path, const char *text)
-{
-	AUTO_CLOSE int file = openat(directory, path, O_WRONLY | O_CLOEXEC);
-
-	return file < 0 ? -1 : fd_write_all(file, text, strlen(text));
-}
-
 /* In a user namespace that was joined. */
 static int change_ids(const struct plan_direct *direct, struct error *err)
 {
@@ -62,13 +55,13 @@ static bool start_networker(struct networker *networker, const struct plan *plan
 	const bool counts = plan->direct.namespaces & CLONE_NEWPID;
 
 	if (plan->host_network || plan_describes_itself(plan) ||
-	    (counts && write_at(networker->proc, "sys/kernel/ns_last_pid", "255") < 0))
+	    (counts && fd_write_file_at(networker->proc, "sys/kernel/ns_last_pid", "255") < 0))
 		return false;
 
 	bool has_started = pthread_create(&networker->thread, NULL, make_network, networker) == 0;
 
 	if (counts)
-		write_at(networker->proc, "sys/kernel/ns_last_pid", "1");
+		fd_write_file_at(networker->proc, "sys/kernel/ns_last_pid", "1");
 	return has_started;
 }
 
@@ -110,15 +103,15 @@ static int nest(const struct plan *plan, int proc)
 	char map[32];
 
 	if (plan->direct.disables_nesting)
-		TRY(write_at(proc, "sys/user/max_user_namespaces", "1"));
+		TRY(fd_write_file_at(proc, "sys/user/max_user_namespaces", "1"));
 	/* The thread may hold what it shared for a moment longer. */
 	for (int tries = 1000; unshare(CLONE_NEWUSER) < 0; tries--)
 		if (errno != EINVAL || tries == 0 || usleep(100) < 0)
 			return -1;
 	snprintf(map, sizeof(map), "%u %u 1", plan->direct.uid, plan->ids.uid);
-	TRY(write_at(proc, "self/uid_map", map));
+	TRY(fd_write_file_at(proc, "self/uid_map", map));
 	snprintf(map, sizeof(map), "%u %u 1", plan->direct.gid, plan->ids.gid);
-	return write_at(proc, "self/gid_map", map);
+	return fd_write_file_at(proc, "self/gid_map", map);
 }
 
 static int settle_user_namespace(const struct plan *plan, int proc, struct error *err)
@@ -157,7 +150,7 @@ static int set_up(struct init *init, struct networker *networker, struct error *
 	TRY(settle_user_namespace(init->plan, proc, err));
 	if (direct->dies_with_parent)
 		TRY(init_die_with_launcher(init->socket, err));
-	if (direct->exec_label && write_at(proc, "self/attr/exec", direct->exec_label) < 0)
+	if (direct->exec_label && fd_write_file_at(proc, "self/attr/exec", direct->exec_label) < 0)
 		return error_errno(err, "--exec-label: cannot set %s", direct->exec_label);
 	return 0;
 }

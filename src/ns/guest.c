@@ -10,6 +10,7 @@
 
 #include "base/fd.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "ns/init.h"
 
 enum {
@@ -45,9 +46,7 @@ static int receive_command(int socket, struct spawn_request *request, struct pla
 		return error_errno(err, "cannot read the command");
 	request->terminal_fds = (unsigned int)message.value & (SPAWN_LEADS_GROUP - 1);
 	request->leads_group = message.value & SPAWN_LEADS_GROUP;
-	plan->command = (text_list){0};
-	for (const char *word = words; word < words + size; word += strlen(word) + 1)
-		LIST_ADD(&plan->arena, plan->command, word);
+	plan->command = text_split_nuls(&plan->arena, words, size);
 	if (plan->command.count == 0)
 		LIST_ADD(&plan->arena, plan->command,
 			 plan_variable(plan, "SHELL") ? plan_variable(plan, "SHELL") : "/bin/sh");

@@ -138,19 +138,13 @@ int init_call_relay(struct init *init, struct error *err)
 	return 0;
 }
 
-/* These are this namespace's own. A container's read-only /proc/sys leaves them as they are. */
-static void tune(const struct porter *porter, const char *setting, const char *value)
-{
-	AUTO_CLOSE int file = openat(porter->proc, setting, O_WRONLY | O_CLOEXEC);
-
-	fd_write_all(file, value, strlen(value));
-}
-
 static int open_routes(struct porter *porter, struct error *err)
 {
-	tune(porter, "sys/net/ipv4/ip_unprivileged_port_start", "0");
+	/* These are this namespace's own. A container's read-only /proc/sys leaves them as they
+	 * are. */
+	fd_write_file_at(porter->proc, "sys/net/ipv4/ip_unprivileged_port_start", "0");
 	/* It paces no packets. */
-	tune(porter, "sys/net/ipv4/tcp_congestion_control", "reno");
+	fd_write_file_at(porter->proc, "sys/net/ipv4/tcp_congestion_control", "reno");
 	porter->netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
 	if (porter->netlink < 0 || (errno = -routes_set_up(porter->netlink)) != 0)
 		return error_errno(err, "cannot set the routes of the network rules up");

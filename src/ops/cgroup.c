@@ -32,9 +32,7 @@ text_list cgroup_read(struct arena *arena, const char *path, const char *file)
 int cgroup_write(const char *path, const char *file, const char *text)
 {
 	AUTO_CLOSE int directory = open(path, O_PATH | O_CLOEXEC);
-	AUTO_CLOSE int fd = directory < 0 ? -1 : openat(directory, file, O_WRONLY | O_CLOEXEC);
-
-	return fd < 0 ? -1 : fd_write_all(fd, text, strlen(text));
+	return directory < 0 ? -1 : fd_write_file_at(directory, file, text);
 }
 
 const char *cgroup_own(struct arena *arena)

@@ -174,6 +174,7 @@ struct kernel_facts probe_kernel(void)
 
 	uname(&system);
 	return (struct kernel_facts){
+		.counts_processes = strverscmp(system.release, "5.14") >= 0,
 		.lacks_tmpfs_id_maps = strverscmp(system.release, "6.3") < 0,
 		.lacks_peer_pidfd = strverscmp(system.release, "6.5") < 0,
 		.lacks_tmpfs_attributes = strverscmp(system.release, "6.6") < 0,

@@ -1,10 +1,8 @@
 /* Where a sandbox with limits can get a cgroup. */
 #include <linux/magic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/statfs.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/path.h"
@@ -98,17 +96,12 @@ static void find_cgroup(struct search *search, bool is_needed)
 void probe_limits(const struct policy *policy, struct facts *facts)
 {
 	struct search search = {facts, &facts->arena};
-	struct utsname system = {0};
 	struct statfs mounted;
 
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
 		search.wanted[limit] = policy_get(policy, OPTION_PIDS + limit);
-	if (search.wanted[LIMIT_PIDS])
-		facts->counts_processes =
-			uname(&system) == 0 && strverscmp(system.release, "5.14") >= 0;
-
 	bool is_needed = search.wanted[LIMIT_MEMORY] || search.wanted[LIMIT_CPU] ||
-			 (search.wanted[LIMIT_PIDS] && !facts->counts_processes);
+			 (search.wanted[LIMIT_PIDS] && !facts->kernel.counts_processes);
 
 	if ((is_needed || (search.wanted[LIMIT_PIDS] &&
 			   access(path_parent(search.arena, facts->store), W_OK) == 0)) &&

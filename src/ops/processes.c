@@ -44,13 +44,11 @@ static text_list read_command(struct arena *arena, pid_t pid)
 {
 	AUTO_CLOSE int file =
 		open(arena_format(arena, "/proc/%d/cmdline", pid), O_RDONLY | O_CLOEXEC);
-	char bytes[LONGEST_COMMAND + 1] = "";
-	ssize_t size = read(file, bytes, LONGEST_COMMAND);
-	text_list words = {0};
+	char bytes[LONGEST_COMMAND];
+	const ssize_t got = read(file, bytes, sizeof(bytes));
+	const size_t size = got < 0 ? 0 : (size_t)got;
 
-	for (const char *word = bytes; word < bytes + size; word += strlen(word) + 1)
-		LIST_ADD(arena, words, arena_text(arena, word));
-	return words;
+	return text_split_nuls(arena, arena_copy(arena, bytes, size), size);
 }
 
 static int compare_parents(const void *left_process, const void *right_process)

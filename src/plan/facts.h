@@ -216,6 +216,8 @@ struct bwrap_facts {
 
 /* Judged by the release, since trying each would slow every launch. */
 struct kernel_facts {
+	bool counts_processes; /* RLIMIT_NPROC holds for the command, and counts only its sandbox.
+				*/
 	bool lacks_tmpfs_id_maps;
 	bool lacks_peer_pidfd;
 	bool lacks_tmpfs_attributes; /* The "user." ones, in which an overlay keeps its marks. */
@@ -230,8 +232,6 @@ struct facts {
 	const char *store;
 	int landlock_abi;
 	struct kernel_facts kernel;
-	bool counts_processes; /* RLIMIT_NPROC holds for the command, and counts only its sandbox.
-				*/
 	struct cgroup_facts cgroup;
 
 	LIST(struct system_path) system;

@@ -44,7 +44,7 @@ static int add_limit(struct planner *planner, enum limit limit, const struct set
 	struct plan *plan = planner->plan;
 	struct plan_limits *limits = &plan->limits;
 	int64_t amount = limit == LIMIT_PIDS ? with_init(plan, setting->number) : setting->number;
-	bool is_counted = limit == LIMIT_PIDS && planner->facts->counts_processes &&
+	bool is_counted = limit == LIMIT_PIDS && planner->facts->kernel.counts_processes &&
 			  (plan->ids.host_uid != 0 || !planner->facts->root.is_privileged);
 
 	limits->origins[limit] = policy_describe(planner->arena, setting);

@@ -27,7 +27,6 @@ int plan_oversight(struct planner *planner)
 
 	plan->lends_namespace = true;
 	plan->name = name ? name->text : NULL;
-	plan->waits |= name != NULL; /* So that it is listed before it does anything. */
 	plan->detaches = policy_get(planner->policy, OPTION_DETACH);
 	plan->reports_usage = status;
 	plan->monitored = monitor ? (unsigned int)monitor->number : 0;

@@ -163,13 +163,12 @@ static int read_descriptor(struct parser *parser, const struct bwrap_use *source
 	struct arena *arena = &parser->policy->arena;
 	size_t size = 0;
 	const char *bytes = fd_read_all(arena, (int)source->number, LARGEST_ARGUMENTS, &size);
-	text_list words = {0};
 	struct bwrap_use use;
 
 	if (!bytes)
 		return error_errno(parser->err, "%s: cannot read up to 64 MiB", source->origin);
-	for (const char *word = bytes; word < bytes + size; word += strlen(word) + 1)
-		LIST_ADD(arena, words, word);
+	const text_list words = text_split_nuls(arena, bytes, size);
+
 	for (char *const *next = (char *const *)words.items; has_option(parser, next);) {
 		TRY(read_option(parser, &next, &use));
 		if (use.id == BWRAP_ARGS)
