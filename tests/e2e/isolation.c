@@ -47,7 +47,8 @@ Test(isolation, host_processes_are_out_of_reach)
 
 	eventually(signal);
 	fails(format("fortify exec sh -c '%s'", signal), "No such process");
-	prints("fortify exec ps -eo comm= | xargs", "fortify ps");
+	/* As a leader: otherwise the process that founds its group may not be reaped yet. */
+	prints("setsid -w fortify exec ps -eo comm= | xargs", "fortify ps");
 }
 
 Test(isolation, signalling_the_group_stays_inside)
