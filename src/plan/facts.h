@@ -4,6 +4,9 @@
 #include <sys/types.h>
 
 #include "plan/desktop_facts.h"
+#include "plan/gateway.h"
+#include "plan/redacted_facts.h"
+#include "plan/stage_facts.h"
 #include "policy/policy.h"
 
 /* A file or directory that every sandbox gets. */
@@ -99,44 +102,6 @@ typedef LIST(struct cover) cover_list;
 struct share_match {
 	const struct setting *setting;
 	struct host_path host;
-};
-
-/* A file of --redact, or one that such a file names. */
-struct redacted {
-	const struct setting *setting;
-	const char *inside;
-	struct host_path host;
-	const char *text; /* NULL if it cannot be read as text. */
-	bool is_named_by_another;
-};
-
-struct stage_facts {
-	const char *name;
-	const char *path; /* Of the stage itself. */
-	const char *layers;
-	const char *mount;    /* One that lies beneath the staged directory, or NULL. */
-	text_list unwritable; /* Near its top: what an overlay cannot copy. */
-};
-
-/* Its value is never here. */
-struct secret_facts {
-	const char *name;
-	const char *stand_in;	 /* NULL if it stays as it is, since there is no gateway. */
-	int file;		 /* In memory, with the value. */
-	bool is_variable;	 /* The value came from the caller's. */
-	struct host_path source; /* Otherwise. */
-	const char *origin;
-};
-
-struct gateway_facts {
-	LIST(struct secret_facts) secrets;
-	struct host_path haproxy, openssl;
-	struct host_path trust;		/* What the real servers are verified against. */
-	LIST(struct host_path) bundles; /* The system's files of trusted certificates. */
-	const char *trusted;		/* What the first of them holds. */
-	const char *added[2];  /* The certificates in $SSL_CERT_FILE and $NODE_EXTRA_CA_CERTS. */
-	const char *authority; /* This launch's certificate, once it is made. */
-	int identity;	       /* In memory: the gateway's key and certificate. */
 };
 
 /* A word of the caller's that names a regular file or a directory. */

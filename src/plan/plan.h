@@ -151,28 +151,6 @@ struct plan_tunnel {
 	const char *variable;
 };
 
-/* A server whose requests pass the HTTP gateway. */
-struct gateway_host {
-	const char *name;
-	int port;
-	LIST(size_t) secrets; /* Their places in the facts. */
-	LIST(const struct setting *)
-	rules; /* Of --allow-http. Without any, every request passes. */
-	/* The launcher fills these in: the two ends of a socket each, on which connections are
-	 * handed over. The first carries those with TLS, and the gateway's own to the server; the
-	 * second the plain ones. */
-	int relays_ends[2], gateways_ends[2];
-};
-
-#define GATEWAY_LOG_PREFIX "request "
-
-struct plan_gateway {
-	const struct gateway_facts *facts; /* NULL if there is no gateway. */
-	LIST(struct gateway_host) hosts;
-	text_list headers; /* Those in which a stand-in is replaced, besides Authorization. */
-	int secrets_file;  /* Filled in by the launcher. */
-};
-
 struct plan_relay {
 	bool is_used;
 	/* The launcher can start it later, if it is not used from the start. Any planner may ask.

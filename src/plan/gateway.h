@@ -1,0 +1,48 @@
+/* The facts and the plan of the HTTP gateway, which serves --secret and --allow-http. */
+#pragma once
+
+#include "plan/host_path.h"
+#include "policy/policy.h"
+
+/* Its value is never here. */
+struct secret_facts {
+	const char *name;
+	const char *stand_in;	 /* NULL if it stays as it is, since there is no gateway. */
+	int file;		 /* In memory, with the value. */
+	bool is_variable;	 /* The value came from the caller's. */
+	struct host_path source; /* Otherwise. */
+	const char *origin;
+};
+
+struct gateway_facts {
+	LIST(struct secret_facts) secrets;
+	struct host_path haproxy, openssl;
+	struct host_path trust;		/* What the real servers are verified against. */
+	LIST(struct host_path) bundles; /* The system's files of trusted certificates. */
+	const char *trusted;		/* What the first of them holds. */
+	const char *added[2];  /* The certificates in $SSL_CERT_FILE and $NODE_EXTRA_CA_CERTS. */
+	const char *authority; /* This launch's certificate, once it is made. */
+	int identity;	       /* In memory: the gateway's key and certificate. */
+};
+
+/* A server whose requests pass the HTTP gateway. */
+struct gateway_host {
+	const char *name;
+	int port;
+	LIST(size_t) secrets; /* Their places in the facts. */
+	LIST(const struct setting *)
+	rules; /* Of --allow-http. Without any, every request passes. */
+	/* The launcher fills these in: the two ends of a socket each, on which connections are
+	 * handed over. The first carries those with TLS, and the gateway's own to the server; the
+	 * second the plain ones. */
+	int relays_ends[2], gateways_ends[2];
+};
+
+#define GATEWAY_LOG_PREFIX "request "
+
+struct plan_gateway {
+	const struct gateway_facts *facts; /* NULL if there is no gateway. */
+	LIST(struct gateway_host) hosts;
+	text_list headers; /* Those in which a stand-in is replaced, besides Authorization. */
+	int secrets_file;  /* Filled in by the launcher. */
+};
