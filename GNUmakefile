@@ -16,7 +16,7 @@
 
 BUILD := build
 # The last release, with which the suite "compatibility" compares this build.
-RELEASED_COMMIT := 9141628e5fca6a98cb7aa28b4224d9ac1ac52646
+RELEASED_COMMIT := ffc32d6551478b664f40847099b6cafb42387065
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 CJSON_SOURCE ?= $(BUILD)/cjson
