@@ -194,12 +194,18 @@ $(BUILD)/debian13:
 $(BUILD)/debian13-xwayland:
 	scripts/fetch-debian $@ trixie "$$(dpkg --print-architecture)" xwayland
 
+# Debian's git has no reftables, and OpenSSL 4 makes other certificates than Debian's.
+# Without micromamba this makes nothing, and so is tried again next time.
+CONDA := $(BUILD)/conda/bin
+$(CONDA):
+	scripts/fetch-conda $(@D) git=2.56 openssl=4
+
 # In a tree that lacks the commit this makes nothing, and so is tried again next time.
 RELEASED := $(BUILD)/released/$(RELEASED_COMMIT)
 $(RELEASED):
 	MAKE='$(MAKE)' scripts/build-released $(RELEASED_COMMIT) $(@D)
 
-test-programs: all static $(BUILD)/debian13 $(RELEASED) $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized fuzz e2e apps agents)
+test-programs: all static $(BUILD)/debian13 $(CONDA) $(RELEASED) $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized fuzz e2e apps agents)
 
 check: check-unit check-e2e $(if $(TESTS),,check-landlock check-fuzz)
 
@@ -211,7 +217,7 @@ check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
 	$(BUILD)/tests/unit-sanitized $(PICK)
 
 # These tests mostly wait, so more of them run at once than there are processors.
-check-e2e: all static $(BUILD)/debian13 $(RELEASED) $(BUILD)/tests/e2e $(PROGRAMS)
+check-e2e: all static $(BUILD)/debian13 $(CONDA) $(RELEASED) $(BUILD)/tests/e2e $(PROGRAMS)
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 $(PICK)
 
 check-landlock: all static $(BUILD)/tests/e2e $(PROGRAMS)

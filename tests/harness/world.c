@@ -178,6 +178,17 @@ void world_need_root(void)
 	cr_skip_test("run as root to include this test");
 }
 
+void world_need_built(const char *directory)
+{
+	const char *path = format("%s/build/%s/missing", getenv("FORTIFY_SOURCE_DIR"), directory);
+	const char *reason = fd_read_file(&world.arena, path, 1024, NULL);
+
+	if (!reason)
+		return;
+	cr_assert_null(getenv("CI"), "%s", reason);
+	cr_skip_test("%s", reason);
+}
+
 void world_act_as_root(void)
 {
 	world_need_root();

@@ -39,6 +39,10 @@ struct arena *world_arena(void);
 /* Skips the test if it was not started by root. In CI, fails it instead. */
 void world_need_root(void);
 
+/* The same if make could not make build/DIRECTORY, and has left the reason in its file "missing".
+ */
+void world_need_built(const char *directory);
+
 /* From now on, scripts run as root, or as the unprivileged user again. */
 void world_act_as_root(void);
 void world_act_as_user(void);
