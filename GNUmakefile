@@ -32,7 +32,7 @@ INSTALLED = $(DESTDIR)$(PREFIX)
 EMULATOR ?=
 PICK = $(if $(TESTS),--filter '$(TESTS)')
 
-SELDOM_USED := libevent_extra libevent_core xcb xau
+SELDOM_USED := libevent_extra libevent_core xcb xau yaml-0.1 expat
 LIBRARIES := libacl libcap libcjson libseccomp $(SELDOM_USED)
 # As shared libraries, these would slow every launch, whatever its options.
 SELDOM_USED_LIBS ?= -Wl,-Bstatic $(call libraries,--static $(SELDOM_USED)) -Wl,-Bdynamic
@@ -224,8 +224,13 @@ check-landlock: all static $(BUILD)/tests/e2e $(PROGRAMS)
 	FORTIFY_SOURCE_DIR='$(CURDIR)' FORTIFY_TEST_LANDLOCK=1 $(BUILD)/tests/e2e --jobs 4 \
 		--filter "@($$(grep -v '^#' tests/also-under-landlock | paste -sd '|'))"
 
+# Those that Debian lacks, or has only in old versions. Remove the directory to get newer ones.
+$(BUILD)/package-managers:
+	scripts/fetch-package-managers $@
+
 check-apps: all static $(BUILD)/debian13 $(BUILD)/debian13-xwayland $(BUILD)/tests/apps $(PROGRAMS)
 	scripts/install-packages test apps
+	$(MAKE) $(BUILD)/package-managers
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/apps --jobs 2 $(PICK)
 
 # The newest of each; remove the directory to get newer ones. Claude Code's script puts its binary in place.
