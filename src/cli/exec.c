@@ -119,7 +119,7 @@ static void announce_trial(const void *listener, const struct plan *plan)
 
 	shown.hints = shown.warnings = (text_list){0};
 	LIST_EACH(warning, plan->warnings)
-		if (!text_after(*warning, "--try ") && !text_after(*warning, "--pulse-mode "))
+		if (!text_after(*warning, "--try "))
 			LIST_ADD(&arena, shown.warnings, *warning);
 	announce(listener, &shown);
 }

@@ -283,7 +283,7 @@ struct facts {
 	struct x11_facts x11;
 	struct private_x11_facts private_x11;
 	struct pulse_facts pulse;
-	struct host_path pipewire;
+	struct host_path pipewire, pipewire_manager;
 	struct gpu_facts gpu;
 	struct theme_facts theme;
 	struct bus_facts bus;

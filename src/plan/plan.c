@@ -67,6 +67,7 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
 		plan_argument_rules,
 		plan_gateway_files,
 		plan_network_log_cover,
+		plan_sound_covers,
 		plan_commands,
 		plan_outside_programs,
 		plan_limits, /* Whether there is a guard, which counts as a process. */
@@ -78,7 +79,6 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
 		plan_pins,	   /* The same, and which are kept up. */
 		plan_state_places, /* The whole tree. */
 		plan_sockets,	   /* The whole tree. */
-		plan_sound_bypass, /* The same. */
 		plan_spec,	   /* Everything. */
 		NULL,
 	};

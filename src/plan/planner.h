@@ -84,6 +84,7 @@ int plan_sidecar(struct planner *planner);
 
 int plan_hidden_extras(struct planner *planner);
 int plan_argument_rules(struct planner *planner);
+int plan_sound_covers(struct planner *planner);
 int plan_commands(struct planner *planner);
 int plan_outside_programs(struct planner *planner);
 int plan_limits(struct planner *planner);
@@ -94,7 +95,6 @@ int plan_views(struct planner *planner);
 int plan_upkeep(struct planner *planner);
 int plan_pins(struct planner *planner);
 int plan_sockets(struct planner *planner);
-int plan_sound_bypass(struct planner *planner);
 
 int plan_spec(struct planner *planner);
 

@@ -1,19 +1,20 @@
 /* --pulse, --pulse-mode and --pipewire. */
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "plan/planner.h"
-#include "plan/tree.h"
 
 #define COOKIE_INSIDE "/run/fortify/pulse-cookie"
 
-/* --pulse-mode, if it limits a server that was asked for. */
-static const struct setting *find_limit(const struct policy *policy)
+/* The option by which the server is filtered, or NULL if it is whole or was not asked for. */
+static const char *find_limit(struct planner *planner)
 {
-	const struct setting *mode = policy_get(policy, OPTION_PULSE_MODE);
+	const struct setting *asked = policy_service(planner->policy, OPTION_PULSE);
+	const struct setting *mode = policy_get(planner->policy, OPTION_PULSE_MODE);
 
-	return mode && mode->number != PULSE_MODE_FULL && policy_service(policy, OPTION_PULSE)
-		       ? mode
-		       : NULL;
+	if (!asked || policy_pulse_mode(planner->policy) == PULSE_MODE_FULL)
+		return NULL;
+	return policy_describe(planner->arena, mode ? mode : asked);
 }
 
 static void give_cookie(struct planner *planner, const char *cookie, size_t size,
@@ -23,25 +24,25 @@ static void give_cookie(struct planner *planner, const char *cookie, size_t size
 	planner_variable(planner, "PULSE_COOKIE", COOKIE_INSIDE, origin);
 }
 
-static void serve_through_filter(struct planner *planner, const struct setting *limit,
-				 const char *inside)
+static void serve_through_filter(struct planner *planner, const char *origin, const char *inside)
 {
 	/* Without a cookie, libpulse tries to store one in the home. */
 	static const char blank_cookie[256];
 	const struct pulse_facts *pulse = &planner->facts->pulse;
-	const char *origin = policy_describe(planner->arena, limit);
 
-	planner->plan->sound =
-		(struct plan_sound){pulse->socket.path, limit->number == PULSE_MODE_RECORD,
-				    pulse->cookie, pulse->cookie_size, origin};
+	planner->plan->sound = (struct plan_sound){.server = pulse->socket.path,
+						   .records = policy_pulse_mode(planner->policy) ==
+							      PULSE_MODE_RECORD,
+						   .cookie = pulse->cookie,
+						   .cookie_size = pulse->cookie_size,
+						   .origin = origin};
 	planner_rely_on(planner, &pulse->socket, origin);
 	planner_mount(planner, (struct mount_op){MOUNT_LISTENER, RANK_ASKED, inside, origin,
 						 .listener.server = LISTENER_SOUND_FILTER});
 	give_cookie(planner, blank_cookie, sizeof(blank_cookie), origin);
 }
 
-static int check_remote_server(struct planner *planner, const struct setting *limit,
-			       const char *origin)
+static int check_remote_server(struct planner *planner, const char *limit, const char *origin)
 {
 	const char *server = planner->facts->pulse.remote_server;
 
@@ -49,7 +50,7 @@ static int check_remote_server(struct planner *planner, const struct setting *li
 		error_set(
 			planner->err, ENOTSUP,
 			"%s: the server %s is reached over a network, where it cannot be filtered",
-			policy_describe(planner->arena, limit), server);
+			limit, server);
 		error_remedy(planner->err,
 			     "set PULSE_SERVER to a local socket, or use --net --pulse-mode full");
 	} else if (!planner->plan->spec.host_network) {
@@ -66,7 +67,7 @@ static int check_remote_server(struct planner *planner, const struct setting *li
 int plan_pulse(struct planner *planner, const char *origin)
 {
 	const struct pulse_facts *pulse = &planner->facts->pulse;
-	const struct setting *limit = find_limit(planner->policy);
+	const char *limit = find_limit(planner);
 	const char *server = pulse->remote_server;
 
 	if (pulse->socket.path) {
@@ -95,13 +96,13 @@ int plan_pulse(struct planner *planner, const char *origin)
 int plan_pipewire(struct planner *planner, const char *origin)
 {
 	const struct host_path *socket = &planner->facts->pipewire;
-	const struct setting *limit = find_limit(planner->policy);
+	const char *limit = find_limit(planner);
 
 	/* As with a server that is absent, --try goes on without it. */
 	if (limit) {
 		error_set(planner->err, EINVAL, "%s: PipeWire's own socket would go around %s",
-			  origin, policy_describe(planner->arena, limit));
-		error_remedy(planner->err, "add --no-pipewire, or --pulse-mode full");
+			  origin, limit);
+		error_remedy(planner->err, "add --pulse-mode full, or --no-pipewire");
 		return error_classify(planner->err, ERROR_ABSENT);
 	}
 	TRY(planner_need_server(planner, socket, origin,
@@ -111,29 +112,24 @@ int plan_pipewire(struct planner *planner, const char *origin)
 	return 0;
 }
 
-static void warn_if_shown(struct planner *planner, const struct host_path *socket)
+static void hide_server(struct planner *planner, const struct host_path *socket)
 {
-	const struct plan *plan = planner->plan;
-	const char *inside =
-		socket->path && !socket->error
-			? tree_inside_path(planner->arena, &plan->spec.mounts, socket->path)
-			: NULL;
-
-	if (inside)
-		planner_warn(
-			planner,
-			arena_format(
-				planner->arena,
-				"%s: a share (%s) holds the sound server's own socket, which is not filtered; add --hide %s",
-				plan->sound.origin, tree_holder(&plan->spec.mounts, inside)->origin,
-				text_quote(planner->arena, socket->path)));
+	if (socket->path && !socket->error)
+		LIST_ADD(planner->arena, planner->covers,
+			 (struct cover){.kind = COVER_HIDE,
+					.path = socket->path,
+					.origin = planner->plan->sound.origin,
+					.mode = S_IFSOCK,
+					.is_implicit = true});
 }
 
-int plan_sound_bypass(struct planner *planner)
+/* No share may lead around the filter. */
+int plan_sound_covers(struct planner *planner)
 {
 	if (planner->plan->sound.server) {
-		warn_if_shown(planner, &planner->facts->pulse.socket);
-		warn_if_shown(planner, &planner->facts->pipewire);
+		hide_server(planner, &planner->facts->pulse.socket);
+		hide_server(planner, &planner->facts->pipewire);
+		hide_server(planner, &planner->facts->pipewire_manager);
 	}
 	return 0;
 }

@@ -82,8 +82,9 @@ int plan_x11(struct planner *planner, const char *origin)
 {
 	const struct setting *mode = policy_get(planner->policy, OPTION_X11_MODE);
 
-	if (mode && mode->number != X11_SHARED)
-		TRY(plan_private_x11(planner, policy_describe(planner->arena, mode)));
+	if (policy_x11_mode(planner->policy) != X11_SHARED)
+		TRY(plan_private_x11(planner,
+				     mode ? policy_describe(planner->arena, mode) : origin));
 	else
 		TRY(share_display(planner, origin));
 	if (!plan_variable(planner->plan, "XDG_SESSION_TYPE"))

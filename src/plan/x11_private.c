@@ -1,4 +1,4 @@
-/* --x11-mode private: an X server of the sandbox's own, shown in one window of the host's. */
+/* --x11: an X server of the sandbox's own, shown in one window of the host's. */
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -7,6 +7,7 @@
 
 #define SIZE "1280x720"
 #define READY_LINE "managing"
+#define OR_SHARE "or add --x11-mode shared, which lets the command type into your other windows"
 
 /* Windows fill the screen, and keep a title bar to be closed by. No menu starts anything. */
 static const char openbox_settings[] =
@@ -125,7 +126,7 @@ static int need_program(struct planner *planner, const struct host_path *program
 		return 0;
 	error_set(planner->err, ENOENT, "%s: a private display needs %s, which is not on PATH",
 		  origin, name);
-	error_remedy(planner->err, "install it: apt install %s", package);
+	error_remedy(planner->err, "install it: apt install %s; " OR_SHARE, package);
 	return error_classify(planner->err, ERROR_ABSENT);
 }
 
@@ -153,7 +154,7 @@ static int check_host(struct planner *planner, const char *origin)
 		planner->err, ENOTSUP,
 		"%s: without Landlock's scopes (Linux 6.12), --net reaches your own X server's abstract socket",
 		origin);
-	return error_remedy(planner->err, "use --no-net --allow-host '*' instead");
+	return error_remedy(planner->err, "use --no-net --allow-host '*' instead; " OR_SHARE);
 }
 
 /* The directory would stop showing new names, and so the private server's socket. */
@@ -181,13 +182,15 @@ static void add_server(struct planner *planner, const char *origin)
 	struct plan_sidecar server = {"Xephyr", &facts->server, "display",
 				      origin,	plan_xephyr,	.is_quiet = true};
 
-	add_option(planner, &server, facts->uses_wayland ? OPTION_WAYLAND : OPTION_X11, NULL);
 	if (facts->uses_wayland) {
+		add_option(planner, &server, OPTION_WAYLAND, NULL);
 		server.name = "Xwayland";
 		server.plan = plan_xwayland;
 		add_option(planner, &server, OPTION_ID, planner->plan->application);
 		if (policy_service(planner->policy, OPTION_GPU))
 			add_option(planner, &server, OPTION_TRY, "gpu");
+	} else {
+		add_option(planner, &server, OPTION_X11_MODE, "shared");
 	}
 	planner_add_sidecar(planner, SIDECAR_X_SERVER, server);
 	if (facts->uses_wayland && !facts->takes_size)

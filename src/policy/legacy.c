@@ -18,6 +18,13 @@ static int turn_on_if(struct policy *policy, bool condition, enum option_id id, 
 	return condition ? policy_add(policy, id, NULL, NULL, err) : 0;
 }
 
+static int turn_on_in_mode(struct policy *policy, enum option_id mode, const char *value,
+			   struct error *err)
+{
+	TRY(policy_add(policy, option_id(option_table[mode].implies), NULL, NULL, err));
+	return policy_add(policy, mode, value, NULL, err);
+}
+
 /* That version wrote "" for what was not set. */
 static int take_text(struct policy *policy, const cJSON *object, const char *key, enum option_id id,
 		     struct error *err)
@@ -111,8 +118,11 @@ static int take_services(struct policy *policy, const cJSON *confinement, struct
 			"a sum of 1 (Wayland), 2 (X11), 4 (D-Bus) and 8 (PulseAudio)", err);
 	TRY(json_get_object(confinement, "session_bus", &session, err));
 	TRY(json_get_object(confinement, "system_bus", &system, err));
-	TRY(turn_on_if(policy, enabled & ENABLES_X11, OPTION_X11, err));
-	TRY(turn_on_if(policy, enabled & ENABLES_PULSE, OPTION_PULSE, err));
+	/* In this format the two name the caller's own X server, and the whole sound server. */
+	if (enabled & ENABLES_X11)
+		TRY(turn_on_in_mode(policy, OPTION_X11_MODE, "shared", err));
+	if (enabled & ENABLES_PULSE)
+		TRY(turn_on_in_mode(policy, OPTION_PULSE_MODE, "full", err));
 	TRY(turn_on_if(policy, enabled & ENABLES_WAYLAND, OPTION_WAYLAND, err));
 	if (!(enabled & ENABLES_WAYLAND) && policy_get(policy, OPTION_WAYLAND_MODE))
 		policy_turn_off(policy, OPTION_WAYLAND);

@@ -79,6 +79,20 @@ const struct setting *policy_service(const struct policy *policy, enum option_id
 	return NULL;
 }
 
+enum pulse_mode policy_pulse_mode(const struct policy *policy)
+{
+	const struct setting *named = policy_get(policy, OPTION_PULSE_MODE);
+
+	return named ? (enum pulse_mode)named->number : PULSE_MODE_PLAYBACK;
+}
+
+enum x11_mode policy_x11_mode(const struct policy *policy)
+{
+	const struct setting *named = policy_get(policy, OPTION_X11_MODE);
+
+	return named ? (enum x11_mode)named->number : X11_PRIVATE;
+}
+
 int policy_id_method(const struct policy *policy, enum id_method *method, struct error *err)
 {
 	const struct setting *identity = policy_get(policy, OPTION_IDENTITY);

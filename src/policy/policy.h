@@ -50,6 +50,10 @@ size_t policy_count_persisted(const struct policy *policy);
 /* What asks for a desktop service: its switch, a --try, or an option that implies it. Or NULL. */
 const struct setting *policy_service(const struct policy *policy, enum option_id id);
 
+/* The modes of --pulse and --x11. Unless one is named, it is the one that gives the least. */
+enum pulse_mode policy_pulse_mode(const struct policy *policy);
+enum x11_mode policy_x11_mode(const struct policy *policy);
+
 /* How the command gets its UID: IDS_CALLER, unless --identity or --user is given. */
 int policy_id_method(const struct policy *policy, enum id_method *method, struct error *err);
 

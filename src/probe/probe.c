@@ -185,7 +185,7 @@ static int probe_desktop(const struct policy *policy, struct facts *facts, struc
 		probe_x11(policy, facts);
 	if (policy_service(policy, OPTION_PULSE))
 		probe_pulse(facts);
-	if (policy_service(policy, OPTION_PIPEWIRE) || policy_get(policy, OPTION_PULSE_MODE))
+	if (policy_service(policy, OPTION_PIPEWIRE) || policy_service(policy, OPTION_PULSE))
 		probe_pipewire(facts);
 	if (policy_service(policy, OPTION_GPU))
 		probe_gpu(facts);

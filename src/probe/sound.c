@@ -91,4 +91,6 @@ void probe_pipewire(struct facts *facts)
 		remote = directory ? path_join(&facts->arena, directory, remote)
 				   : probe_runtime_path(facts, remote);
 	facts->pipewire = probe_socket(facts, remote);
+	facts->pipewire_manager =
+		probe_socket(facts, arena_format(&facts->arena, "%s-manager", remote));
 }

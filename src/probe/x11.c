@@ -70,16 +70,16 @@ static void find_display(const struct policy *policy, struct facts *facts)
 
 void probe_x11(const struct policy *policy, struct facts *facts)
 {
-	const struct setting *mode = policy_get(policy, OPTION_X11_MODE);
+	const enum x11_mode mode = policy_x11_mode(policy);
 	struct x11_facts *x11 = &facts->x11;
 
-	facts->private_x11.is_needless =
-		mode && mode->number == X11_FALLBACK && !policy_get(policy, OPTION_X11) &&
-		policy_service(policy, OPTION_WAYLAND) && !probe_wayland_socket(facts).error;
+	facts->private_x11.is_needless = mode == X11_FALLBACK && !policy_get(policy, OPTION_X11) &&
+					 policy_service(policy, OPTION_WAYLAND) &&
+					 !probe_wayland_socket(facts).error;
 	if (facts->private_x11.is_needless)
 		return;
 	find_display(policy, facts);
-	if (mode && mode->number != X11_SHARED)
+	if (mode != X11_SHARED)
 		probe_private_x11(policy, facts);
 	else if (x11->is_understood)
 		x11->cookie = xauth_find_cookie(&facts->arena, x11->number, &x11->cookie_size);

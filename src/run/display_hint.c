@@ -11,7 +11,7 @@
 #include "probe/libraries.h"
 #include "probe/resolve.h"
 
-#define ADD_X11 "add --x11-mode private, or --x11"
+#define ADD_X11 "add --x11"
 
 enum {
 	START_MS = 10000 /* One that fails later had started. */

@@ -6,6 +6,7 @@
 #include "base/fd.h"
 #include "base/socket.h"
 #include "proxy/sound/sound.h"
+#include "run/learn/usage.h"
 
 #define NAME "the sound filter"
 
@@ -54,10 +55,25 @@ static const char *describe(struct arena *arena, enum sound_refusal refusal)
 		return "refused to record; --pulse-mode record allows the microphone";
 	if (refusal == SOUND_REFUSED_MONITOR)
 		return "refused to record what other programs play; --pulse-mode full allows that";
+	if (refusal == SOUND_REFUSED_CHANGE)
+		return "refused to change the sound server; --pulse-mode full allows that, and lets the command reach your files";
 	return refusal == SOUND_REFUSED_CONNECTION
 		       ? arena_format(arena, "refused more than %d connections",
 				      SOUND_MOST_CONNECTIONS)
 		       : arena_format(arena, "refused more than %d streams", SOUND_MOST_STREAMS);
+}
+
+static void hear(const struct sound_filter *filter, enum sound_refusal refusal)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct usage *usage = filter->report->request->usage;
+
+	if (refusal != SOUND_HAS_RECORDED)
+		report_say(filter->report, RUN_HINT,
+			   arena_format(&arena, "%s: %s", filter->plan->sound.origin,
+					describe(&arena, refusal)));
+	else if (usage)
+		usage->has_recorded = true;
 }
 
 void sound_attend(struct sound_filter *filter)
@@ -68,9 +84,7 @@ void sound_attend(struct sound_filter *filter)
 
 	if (message_receive(filter->socket, messages_from_sound_filter, PHASE_ONLY, &message,
 			    &err) == 0) {
-		report_say(filter->report, RUN_HINT,
-			   arena_format(&arena, "%s: %s", filter->plan->sound.origin,
-					describe(&arena, (enum sound_refusal)message.value)));
+		hear(filter, (enum sound_refusal)message.value);
 		return;
 	}
 	fd_close(&filter->socket);

@@ -8,8 +8,7 @@ Test(hints, featherpad_starts_with_the_options_that_are_suggested)
 	desktop_start_session_bus("");
 	desktop_start_newer_sway();
 	fails("fortify exec featherpad", "no display; add --wayland");
-	fails("fortify exec --wayland --env QT_QPA_PLATFORM=xcb featherpad",
-	      "add --x11-mode private");
+	fails("fortify exec --wayland --env QT_QPA_PLATFORM=xcb featherpad", "add --x11");
 	exits("fortify exec --wayland --dbus featherpad", 0,
 	      "add --dbus-own org.featherpad.FeatherPad");
 	background("featherpad",

@@ -13,7 +13,7 @@ static void play_on_sway(const char *call)
 Test(theme, gtk3_on_x11)
 {
 	desktop_start_x11();
-	scenario("theme", "gtk_matches gtk3 --x11");
+	scenario("theme", "gtk_matches gtk3 --x11-mode=shared");
 }
 
 Test(theme, gtk4)

@@ -44,8 +44,10 @@ Test(a11y, without_it_gtk_has_nothing_to_warn_of)
 {
 	desktop_start_x11();
 	accessibility_start();
-	exits(EXEC_DIALOG "-X --dbus env -u NO_AT_BRIDGE" DIALOG " 0", 5, "accessibility bus");
-	prints(EXEC_DIALOG "-X --dbus" DIALOG " 0 2>&1 | grep -c accessibility || :", "0");
+	exits(EXEC_DIALOG "--x11-mode shared --dbus env -u NO_AT_BRIDGE" DIALOG " 0", 5,
+	      "accessibility bus");
+	prints(EXEC_DIALOG "--x11-mode shared --dbus" DIALOG " 0 2>&1 | grep -c accessibility || :",
+	       "0");
 }
 
 Test(a11y, a_missing_bus_is_an_error_unless_only_tried)

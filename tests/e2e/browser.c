@@ -61,6 +61,6 @@ Test(browser, on_wayland)
 Test(browser, on_x11)
 {
 	desktop_start_x11();
-	browse_twice("--x11", "xwininfo -root -tree",
+	browse_twice("--x11-mode shared", "xwininfo -root -tree",
 		     "[ $(xwd -root | od -An -v -tx4 -w4 -j3179 | grep -c ff00ff) -gt 10000 ]");
 }

@@ -78,7 +78,8 @@ Test(compatibility, launchers_survive_an_upgrade_and_can_be_removed)
 }
 
 /* A placeholder, an ACL entry, an entry in the X server's list, and the portals' directory. */
-#define LEASING " exec --identity 1 --rw . --protect absent --wayland-mode direct --x11 --dbus "
+#define LEASING                                                                                    \
+	" exec --identity 1 --rw . --protect absent --wayland-mode direct --x11-mode shared --dbus "
 #define LEASED "ls -A; getfacl -pn $XDG_RUNTIME_DIR/wayland-1; xhost"
 #define STATE LEASED "; ls -A $XDG_RUNTIME_DIR"
 

@@ -114,6 +114,12 @@ Test(learn, the_hosts_that_it_reached_are_allowed)
 	scenario("learn", "hosts");
 }
 
+Test(learn, sound_is_learned_as_it_is_used)
+{
+	desktop_start_pulseaudio("");
+	scenario("learn", "sound_is_learned_as_it_is_used");
+}
+
 Test(learn, a_gtk_program_shows_its_window)
 {
 	desktop_start_sway();

@@ -8,7 +8,7 @@ SUITE(leases);
 
 #define STATE "getfacl -pn $XDG_RUNTIME_DIR/wayland-1; xhost"
 #define GRANTS "{ " STATE "; } | grep -oE '(user:|#)36553[0-9]' | sort | xargs"
-#define SHARING " --wayland-mode direct --x11 "
+#define SHARING " --wayland-mode direct --x11-mode shared "
 
 static const char *start_desktop(void)
 {

@@ -145,7 +145,7 @@ FOR_EACH_METHOD(the_whole_desktop_works_and_is_left_as_it_was)
 	succeeds(
 		"for mode in secure direct fd; do fortify exec $AS --wayland-mode $mode foot true; done");
 	succeeds(
-		"fortify exec $AS --x11 --pulse --dbus sh -ec 'xwd -root -out /dev/null; pactl info\n"
+		"fortify exec $AS --x11-mode shared --pulse --dbus sh -ec 'xwd -root -out /dev/null; pactl info\n"
 		"dbus-send --print-reply --dest=org.freedesktop.Notifications / org.example.Ping'");
 	cr_expect_str_eq(succeeds(state), before);
 }

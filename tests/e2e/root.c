@@ -75,7 +75,7 @@ Test(root, so_are_a_users_servers)
 	succeeds("fortify exec --pipewire pw-cli info 0 | grep core.name");
 	succeeds(
 		"for mode in secure direct fd; do fortify exec --wayland-mode $mode foot true; done");
-	succeeds("fortify exec --x11 xwd -root -out /dev/null");
+	succeeds("fortify exec --x11-mode shared xwd -root -out /dev/null");
 	succeeds("fortify exec --dbus dbus-send --print-reply --dest=org.freedesktop.DBus / "
 		 "org.freedesktop.DBus.GetId");
 }

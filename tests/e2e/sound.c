@@ -29,12 +29,13 @@ Test(sound, pulse_server_is_obeyed_in_all_its_spellings)
 		"for server in $PWD/socket unix:$PWD/socket \"{id}unix:/none unix:$PWD/socket\"; do\n"
 		"  PULSE_SERVER=$server fortify exec --pulse pactl info\n"
 		"done");
-	refuses("PULSE_SERVER=tcp:localhost fortify exec --pulse true", "add --net");
+	refuses("PULSE_SERVER=tcp:localhost fortify exec --pulse true", "--net --pulse-mode full");
+	refuses("PULSE_SERVER=tcp:localhost fortify exec --pulse-mode full true", "add --net");
 }
 
 Test(sound, the_cookie_is_found_in_its_usual_places)
 {
-	const char *show = "fortify exec --pulse sh -c 'cat $PULSE_COOKIE'";
+	const char *show = "fortify exec --pulse-mode full sh -c 'cat $PULSE_COOKIE'";
 
 	desktop_start_pulseaudio("");
 	prints(format("rm ~/.config/pulse/cookie; echo old >~/.pulse-cookie; %s", show), "old");

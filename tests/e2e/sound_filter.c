@@ -66,7 +66,7 @@ Test(sound_filter, a_profile_may_only_try_it)
 	succeeds("fortify explain -c p.json | grep -E '^proxy +sound +playing only'");
 }
 
-Test(sound_filter, a_way_around_it_is_refused_or_said)
+Test(sound_filter, a_way_around_it_is_refused)
 {
 	const char *has_pipewire = " sh -c 'ls $XDG_RUNTIME_DIR | xargs'";
 
@@ -78,11 +78,24 @@ Test(sound_filter, a_way_around_it_is_refused_or_said)
 	       "pipewire-0 pulse");
 	refuses("PULSE_SERVER=tcp:localhost fortify exec --net --pulse-mode playback true",
 		"cannot be filtered");
-	exits("fortify exec --pulse-mode playback --ro-at $XDG_RUNTIME_DIR /host true", 0,
-	      "own socket, which is not filtered", "/pulse/native", "/pipewire-0");
-	prints("cd $XDG_RUNTIME_DIR; fortify exec --pulse-mode playback --ro . --hide pulse/native "
-	       "--hide pipewire-0 sh -c 'pactl info >/dev/null; echo quiet'",
-	       "quiet");
+	refuses("fortify exec --pulse --pipewire true", "add --pulse-mode full");
+	for (int is_whole = 0; is_whole <= 1; is_whole++)
+		prints(format("for name in pulse/native pipewire-0; do " EXEC
+			      "%s --rw-at $XDG_RUNTIME_DIR /host attempt connect /host/$name; done | uniq",
+			      is_whole ? "--pulse-mode full" : "--pulse"),
+		       is_whole ? "ok" : "EACCES");
+}
+
+Test(sound_filter, every_short_spelling_only_plays_on_pulseaudio)
+{
+	desktop_start_pulseaudio("");
+	scenario("sound", "every_short_spelling_only_plays pulseaudio");
+}
+
+Test(sound_filter, every_short_spelling_only_plays_on_pipewire)
+{
+	desktop_start_pipewire();
+	scenario("sound", "every_short_spelling_only_plays pipewire");
 }
 
 Test(sound_filter, the_cookie_stays_outside)
@@ -91,7 +104,7 @@ Test(sound_filter, the_cookie_stays_outside)
 
 	desktop_start_pulseaudio("");
 	prints(format("fortify exec --pulse-mode playback%s", show), "0");
-	succeeds(format("[ $(fortify exec --pulse%s) -gt 200 ]", show));
+	succeeds(format("[ $(fortify exec --pulse-mode full%s) -gt 200 ]", show));
 	prints(format("rm ~/.config/pulse/cookie; fortify exec --pulse-mode playback%s", show),
 	       "0");
 }

@@ -47,8 +47,7 @@ Test(start_hints, the_monitor_says_what_the_bus_refuses)
 	       "the bus name org.example.App");
 }
 
-#define NEEDS_X11                                                                                  \
-	"is an X11 program, and the sandbox has no X11 display; add --x11-mode private, or --x11"
+#define NEEDS_X11 "is an X11 program, and the sandbox has no X11 display; add --x11"
 
 Test(start_hints, a_missing_display_is_said_with_the_option_that_helps)
 {
@@ -63,6 +62,6 @@ Test(start_hints, a_missing_display_is_said_with_the_option_that_helps)
 	says("--wayland xeyes", "xeyes " NEEDS_X11);
 	succeeds("printf '#!/bin/sh\\nexec xeyes' >eyes; chmod +x eyes");
 	says("--ro . --wayland ./eyes", "./eyes has failed at its start; if it cannot use Wayland, "
-					"add --x11-mode private, or --x11");
+					"add --x11");
 	says("--ro . ./eyes", "");
 }

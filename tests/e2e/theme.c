@@ -88,5 +88,5 @@ Test(theme, a_display_brings_the_font_cache_and_the_sessions_variables)
 {
 	play_on_sway("brings_the_session --wayland");
 	desktop_start_x11();
-	play("brings_the_session --x11");
+	play("brings_the_session --x11-mode=shared");
 }

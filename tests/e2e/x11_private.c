@@ -105,11 +105,29 @@ Test(x11_private, what_is_missing_or_broken_is_said)
 	prints(PRIVATE "--try x11 sh -c 'echo ${DISPLAY-none}'", "none");
 	desktop_start_x11();
 	prints("for path in $T/bin $PATH; do PATH=$path fortify doctor --json | "
-	       "jq -r '.checks[] | select(.name == \"private-x11\") | .remedy // .ok'; done",
+	       "jq -r '.checks[] | select(.name == \"private-x11\") | .remedy // .ok' | cut -d';' -f1; done",
 	       "install it: apt install xserver-xephyr\ntrue");
 	succeeds("printf '#!/bin/sh\\necho broken; exit 3' >$T/bin/Xephyr; chmod +x $T/bin/Xephyr");
-	refuses("PATH=$T/bin " PRIVATE "true", "needs xprop", "apt install x11-utils");
+	refuses("PATH=$T/bin " PRIVATE "true", "needs xprop", "apt install x11-utils",
+		"--x11-mode shared");
 	refuses(PRIVATE "true", "display: broken", "Xephyr exited with 3 before it was ready");
+}
+
+Test(x11_private, every_short_spelling_means_it)
+{
+	const char *count = "xwininfo -root -tree | grep -c xeyes || :";
+
+	desktop_start_x11();
+	background("xeyes", "exec xeyes");
+	eventually("xwininfo -name xeyes");
+	prints(format("for spelling in --x11 -X '--try x11'; do fortify exec $spelling %s; done | uniq",
+		      count),
+	       "0");
+	prints(format("fortify exec --x11-mode shared %s", count), "1");
+	/* The configuration of Fortify 0.0.10 names the caller's own server. */
+	prints(format("echo '{\"confinement\": {\"sandbox\": {}, \"enablements\": 2}}' | fortify exec -c - %s",
+		      count),
+	       "1");
 }
 
 Test(x11_private, as_a_fallback_it_is_there_only_without_wayland)

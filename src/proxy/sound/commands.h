@@ -10,6 +10,7 @@ enum direction {
 
 enum command_treatment {
 	TREAT_REFUSE,
+	TREAT_REFUSE_QUIETLY,
 	TREAT_PASS,
 	TREAT_AUTHENTICATE,
 	TREAT_CREATE,

@@ -108,6 +108,8 @@ static bool create(struct session *session, const struct request *request,
 		return session_refuse(session, request->tag,
 				      deny(session->sound, SOUND_REFUSED_STREAM));
 	*stream = (struct stream){session, question->direction};
+	if (question->direction == RECORDING)
+		session->sound->refusals |= 1U << SOUND_HAS_RECORDED;
 	return request->device != NO_INDEX || request->device_name
 		       ? confirm_device(session, request, packet, question)
 		       : pass(session, packet);
@@ -163,8 +165,10 @@ bool session_judge_request(struct session *session, struct packet *packet)
 					 (uint32_t[]){PULSE_REPLY, request.tag}, 2);
 	case TREAT_ANSWER_ABSENT:
 		return session_refuse(session, request.tag, PULSE_NO_SUCH_ENTITY);
+	case TREAT_REFUSE_QUIETLY:
+		return session_refuse(session, request.tag, PULSE_DENIED);
 	case TREAT_REFUSE:
 		break;
 	}
-	return session_refuse(session, request.tag, PULSE_DENIED);
+	return session_refuse(session, request.tag, deny(session->sound, SOUND_REFUSED_CHANGE));
 }

@@ -13,12 +13,14 @@ enum {
 	SOUND_MOST_STREAMS = 128,
 };
 
-/* The refusals that the user hears of. */
+/* The refusals that the user hears of, and one thing that fortify learn does. */
 enum sound_refusal {
 	SOUND_REFUSED_RECORDING,
 	SOUND_REFUSED_MONITOR,
 	SOUND_REFUSED_CONNECTION,
 	SOUND_REFUSED_STREAM,
+	SOUND_REFUSED_CHANGE,
+	SOUND_HAS_RECORDED,
 	SOUND_REFUSAL_COUNT
 };
 

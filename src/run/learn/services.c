@@ -54,8 +54,10 @@ static void learn_desktop(struct lesson *lesson, const struct policy *policy)
 		need(lesson, policy, OPTION_X11, NULL, NULL);
 	if (sound && policy->turned_off[OPTION_PULSE])
 		draft_omit(lesson, "sound, since the profile turns \"pulse\" off");
-	if (sound)
-		need(lesson, policy, OPTION_PULSE, "pulse-mode", "record");
+	else if (lesson->usage.has_recorded && !policy_get(policy, OPTION_PULSE_MODE))
+		draft_add(lesson, "pulse-mode", "record");
+	else if (sound)
+		need(lesson, policy, OPTION_PULSE, NULL, NULL);
 	else if (is_desktop && !policy_service(policy, OPTION_PULSE))
 		draft_turn_off(lesson, "pulse");
 	if (has_used(lesson, "*/cups.sock", true))

@@ -44,8 +44,11 @@ static int add_services(struct lesson *lesson, struct error *err)
 						  OPTION_GPU,	  OPTION_PRINT, OPTION_DBUS};
 	struct policy *trial = lesson->trial;
 
-	if (!policy_service(trial, OPTION_PULSE) && !trial->turned_off[OPTION_PULSE])
+	if (!policy_get(trial, OPTION_PULSE_MODE) && !trial->turned_off[OPTION_PULSE])
 		TRY(policy_add(trial, OPTION_PULSE_MODE, "record", NULL, err));
+	/* A private server would open its window for every command, a build too. */
+	if (!policy_service(trial, OPTION_X11) && !trial->turned_off[OPTION_X11])
+		TRY(policy_add(trial, OPTION_X11_MODE, "shared", NULL, err));
 	for (size_t i = 0; i < COUNT_OF(services); i++)
 		if (!trial->turned_off[services[i]])
 			TRY(policy_add(trial, OPTION_TRY, option_table[services[i]].name, NULL,

@@ -24,6 +24,7 @@ struct usage {
 	text_list bus_callees; /* Names, well-known or unique. */
 	LIST(struct refusal) refusals;
 	size_t count;
+	bool has_recorded; /* From a microphone. */
 };
 
 /* VALUE is that of a GUARD_PATH. */
