@@ -27,6 +27,7 @@ enum path_intent {
 	INTENT_WRITE,  /* Change it, or make it. */
 	INTENT_MAKE,
 	INTENT_MOVE_DIRECTORY, /* One that an overlay may have from its lower layer. */
+	INTENT_CONNECT,	       /* To a socket that is there, which Landlock may refuse. */
 };
 
 struct refusal {

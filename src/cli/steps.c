@@ -255,8 +255,8 @@ static void add_confinement(struct writer *writer)
 		add(writer, "landlock", "files outside the tree", "opened only as passed",
 		    ORIGIN_DEFAULT);
 	if (plan->spec.landlock.sockets)
-		add(writer, "landlock", "the host's sockets", "only in some shares",
-		    "--hide-sockets");
+		add(writer, "landlock", "the host's sockets", "by name, or in writable shares",
+		    ORIGIN_DEFAULT);
 	add(writer, "seccomp", "allow-list", "", ORIGIN_DEFAULT);
 	LIST_EACH(origin, plan->origins.widenings)
 		add(writer, "seccomp", "allow-list", "widened", *origin);

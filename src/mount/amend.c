@@ -1,6 +1,7 @@
 /* Changes the tree of a sandbox that is running. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "base/fd.h"
 #include "base/kernel.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "mount/builder.h"
 
 static int make_workplace(struct builder *builder, int *own, struct error *err)
@@ -50,7 +52,7 @@ int mount_add_files(const struct spec *change, int namespace, struct error *err)
 /* A copy of all that is mounted at and beneath OP's target, or -1. */
 static int copy_from(int root, const struct mount_op *op)
 {
-	AUTO_CLOSE int place = kernel_openat2(root, op->target, O_PATH | O_CLOEXEC,
+	AUTO_CLOSE int place = kernel_openat2(root, op->target, O_PATH | O_NOFOLLOW | O_CLOEXEC,
 					      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
 
 	return place < 0 ? -1 : filesystem_clone(place, "");
@@ -70,6 +72,25 @@ static int carry(struct builder *builder, const struct mount_op *op, int own, in
 	if (status.st_nlink == 0)
 		return target_refuse_deleted(op, err);
 	return target_attach(builder, op, tree, err);
+}
+
+/* Moves the SOCKET of SHARE to where Landlock allows it, and leaves a link to it in its place. */
+static int divert_socket(struct builder *builder, const struct mount_op *share, int *socket,
+			 struct error *err)
+{
+	struct mount_op diverted = *share;
+	const char *name = scaffold_next_name(&builder->scaffold);
+
+	diverted.target = arena_format(&builder->arena, GRANTED_SOCKETS "/%016" PRIx64,
+				       text_digest(share->target));
+	TRY(target_attach(builder, &diverted, *socket, err));
+	if (symlinkat(diverted.target, builder->scaffold.fd, name) < 0 ||
+	    builder_enter(builder->own_namespace) < 0)
+		return error_errno(err, "cannot share %s", share->bind.source);
+	fd_replace(socket, filesystem_clone(builder->scaffold.fd, name));
+	if (*socket < 0 || builder_enter(builder->sandbox_namespace) < 0)
+		return error_errno(err, "cannot share %s", share->bind.source);
+	return 0;
 }
 
 /* It is put together out of sight, so that there is no moment without its covers. */
@@ -105,6 +126,8 @@ int mount_add_share(const struct spec *change, int source, int namespace, struct
 	for (; op < end; op++)
 		TRY(root_apply(&builder, op, err));
 	TRY(cover_fix_pins(&builder, err));
+	if (share->allows_sockets)
+		TRY(divert_socket(&builder, share, &whole, err));
 	TRY(target_attach(&builder, share, whole, err));
 	return root_seal(&builder, err);
 }

@@ -17,20 +17,6 @@ static int open_in(int directory, const char *path)
 			      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
 }
 
-/* A socket that is seen through an overlay refuses connections. One that has gone is left out. */
-static void carry_socket(int share, int overlay, const char *path)
-{
-	AUTO_CLOSE int socket = open_in(share, path);
-	AUTO_CLOSE int place = open_in(overlay, path);
-	struct stat status;
-	AUTO_CLOSE int tree = fstat(socket, &status) == 0 && S_ISSOCK(status.st_mode)
-				      ? filesystem_clone(socket, "")
-				      : -1;
-
-	if (tree >= 0 && filesystem_make_read_only(tree, 0) == 0)
-		filesystem_attach(tree, place);
-}
-
 int view_overlay(struct builder *builder, const struct mount_op *op, const char *top, int place)
 {
 	struct mount_attr attributes = {.attr_set = MOUNT_ATTR_RDONLY, .propagation = MS_PRIVATE};
@@ -44,13 +30,9 @@ int view_overlay(struct builder *builder, const struct mount_op *op, const char 
 
 	AUTO_CLOSE int overlay = overlay_create(builder, op, top, share, -1);
 
-	if (builder_enter(builder->sandbox_namespace) < 0 || overlay < 0 ||
-	    filesystem_attach(overlay, place) < 0)
+	if (builder_enter(builder->sandbox_namespace) < 0 || overlay < 0)
 		return -1;
-	LIST_EACH(socket, op->bind.sockets)
-		if (path_beneath(*socket, top))
-			carry_socket(place, overlay, path_beneath(*socket, top));
-	return 0;
+	return filesystem_attach(overlay, place);
 }
 
 static bool may_overlay(const struct mount_op *op, const char *top)

@@ -9,6 +9,9 @@
 /* The origin of what no option asked for. Otherwise an origin is the option, as it was typed. */
 #define ORIGIN_DEFAULT "default"
 
+/* A socket that is granted is mounted here, and a link to it at its own path. */
+#define GRANTED_SOCKETS "/dev/.sockets"
+
 /* Each says which member of the op's union it has, if any. */
 enum mount_kind {
 	MOUNT_BIND,	 /* bind: a path of the host, with everything mounted beneath it. */
@@ -63,9 +66,9 @@ struct mount_op {
 	bool read_only;
 	bool is_directory;
 	enum mount_upkeep upkeep;
-	bool keeps_place; /* If the host deletes what it lies on, a placeholder is made. */
-	bool is_carried;  /* In a grant: the sandbox has this mount, which is to stay on top. */
-	bool allows_sockets;
+	bool keeps_place;    /* If the host deletes what it lies on, a placeholder is made. */
+	bool is_carried;     /* In a grant: the sandbox has this mount, which is to stay on top. */
+	bool allows_sockets; /* The host's can be reached at and beneath it. */
 	union {
 		struct mount_bind {
 			const char *source;

@@ -31,7 +31,6 @@ static int check_rules(const struct facts *facts, const struct plan_grant *grant
 	return 0;
 }
 
-/* A socket that is seen through an overlay refuses connections. */
 static bool is_there(struct arena *arena, const struct plan *running,
 		     const struct plan_grant *grant)
 {
@@ -39,25 +38,23 @@ static bool is_there(struct arena *arena, const struct plan *running,
 
 	if (!text_equal(tree_host_path(arena, &running->spec.mounts, grant->path), grant->path))
 		return false;
-	if (grant->is_socket && holder->kind == MOUNT_BIND &&
-	    (holder->bind.has_view || holder->bind.is_scratch))
-		return text_find(&holder->bind.sockets, grant->path);
+	if (grant->is_socket)
+		return plan_reaches_socket(running, grant->path);
 	return !grant->writes || tree_writes_host(holder);
 }
 
-/* Landlock's rules cannot be added to. */
+/* Whether Landlock would refuse the socket at its own path. */
+static bool needs_detour(const struct plan *running, const struct plan_grant *grant)
+{
+	return grant->is_socket && running->spec.landlock.sockets;
+}
+
 static int check_socket(const struct plan *running, const struct plan_grant *grant,
 			struct error *err)
 {
-	const mount_list *ops = &running->spec.mounts;
-
-	if (!grant->is_socket || !running->spec.landlock.sockets)
+	if (!needs_detour(running, grant) || tree_at(&running->spec.mounts, GRANTED_SOCKETS))
 		return 0;
-	for (const struct mount_op *op = tree_holder(ops, grant->path); op;
-	     op = tree_holder_above(ops, op))
-		if (op->allows_sockets)
-			return 0;
-	error_set(err, EPERM, "%s: under --hide-sockets, a socket cannot be granted there",
+	error_set(err, EPERM, "%s: a sandbox that has the host's /dev cannot be granted a socket",
 		  grant->origin);
 	return error_remedy(err, "start the sandbox with that option instead");
 }
@@ -95,6 +92,7 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 	const char *carried = NULL;
 
 	LIST_ADD(&wider->arena, grant->ops, *share);
+	grant->ops.items[0].allows_sockets = needs_detour(running, grant);
 	for (const struct mount_op *next = share + 1;
 	     next < end && path_beneath(next->target, grant->path); next++) {
 		const struct mount_op *standing = tree_at(&running->spec.mounts, next->target);
@@ -117,7 +115,8 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 }
 
 /* Elsewhere, what the rules matched at launch stands. */
-static void merge(const struct plan *running, struct plan *wider, struct plan_grant *grant)
+static void merge(const struct plan *running, struct plan *wider, const struct mount_op *share,
+		  struct plan_grant *grant)
 {
 	struct plan merged = *running;
 
@@ -132,7 +131,8 @@ static void merge(const struct plan *running, struct plan *wider, struct plan_gr
 			const struct mount_op *standing =
 				tree_at(&running->spec.mounts, op->target);
 
-			op->allows_sockets = standing && standing->allows_sockets;
+			op->allows_sockets = grant->is_socket ||
+					     (standing && standing->allows_sockets && op != share);
 			LIST_ADD(&merged.arena, merged.spec.mounts, *op);
 		}
 	LIST_EACH(op, grant->ops)
@@ -158,14 +158,14 @@ int plan_grant(const struct plan *running, const struct facts *facts, struct pla
 {
 	const struct mount_op *share = tree_at(&wider->spec.mounts, grant->path);
 
-	TRY(check_socket(running, grant, err));
 	if (is_there(&wider->arena, running, grant)) {
 		add_links(running, wider, grant);
 		return 0;
 	}
+	TRY(check_socket(running, grant, err));
 	TRY(check_rules(facts, grant, share, err));
 	choose_ops(running, wider, share, grant);
-	merge(running, wider, grant);
+	merge(running, wider, share, grant);
 	return 0;
 }
 

@@ -51,6 +51,7 @@ int plan_build(const struct policy *policy, const struct facts *facts, struct pl
 		plan_stage_gaps,  /* The tree. */
 		plan_process,	  /* The tree. */
 		plan_confinement, /* The network. */
+		plan_granted_sockets,	/* The tree, and what Landlock can do. */
 		plan_asked_variables,	/* The tree, and all other variables. */
 		plan_gateway_variables, /* Which of those are passed. */
 		NULL,

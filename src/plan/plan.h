@@ -332,6 +332,9 @@ void plan_free(struct plan *plan);
 /* The value that the command gets for a variable, or NULL. */
 const char *plan_variable(const struct plan *plan, const char *name);
 
+/* Whether the command can connect to the host's socket that shows at PATH inside. */
+bool plan_reaches_socket(const struct plan *plan, const char *path);
+
 /* Whether the command may call ptrace(). */
 bool plan_may_trace(const struct spec *spec);
 

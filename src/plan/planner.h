@@ -94,6 +94,7 @@ int plan_landlock(struct planner *planner);
 int plan_views(struct planner *planner);
 int plan_upkeep(struct planner *planner);
 int plan_pins(struct planner *planner);
+int plan_granted_sockets(struct planner *planner);
 int plan_sockets(struct planner *planner);
 
 int plan_spec(struct planner *planner);

@@ -74,7 +74,7 @@ const struct option option_table[OPTION_COUNT] = {
 		"like --protect-git, and for every repository beneath DIR too", .names_host_path = true,
 		.implies = &option_table[OPTION_PROTECT_GIT]},
 	[OPTION_HIDE_SOCKETS] = {"hide-sockets", SHAPE_LIST, "DIR", value_path,
-		"refuse connections to the host's sockets beneath DIR (Linux 7.1)", .names_host_path = true},
+		"refuse connections to the host's sockets beneath DIR, in a writable share too", .names_host_path = true},
 	[OPTION_ACCEPT_WEAK_COVERS] = {"accept-weak-covers", SHAPE_SWITCH, NULL, NULL,
 		"launch with --nest, although it can undo --hide and --protect"},
 	[OPTION_LIVE_SHARES] = {"live-shares", SHAPE_SWITCH, NULL, NULL,

@@ -17,6 +17,7 @@
 #include "run/devel_hint.h"
 #include "run/display_hint.h"
 #include "run/installation.h"
+#include "run/socket_hint.h"
 #include "run/stage/use.h"
 
 static struct host_path find_on_host(struct facts *facts, const struct plan *plan, const char *name)
@@ -187,6 +188,8 @@ const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 		hint = stage_hint(plan, outcome->wait_status);
 	if (!hint)
 		hint = interpreter_hint(facts, plan, outcome->wait_status);
+	if (!hint)
+		hint = socket_hint(&facts->arena, plan, outcome->wait_status);
 	return hint ? hint : display_hint(facts, plan, outcome);
 }
 

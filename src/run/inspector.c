@@ -9,6 +9,7 @@
 #include "base/socket.h"
 #include "proxy/confine.h"
 #include "run/blame.h"
+#include "run/socket_hint.h"
 
 enum {
 	PATIENCE_MS = 1000,
@@ -39,8 +40,11 @@ static _Noreturn void become_inspector(const struct plan *plan, int socket)
 	    confine_helper("=", FILTER_INSPECTOR, &err) < 0)
 		_exit(0);
 	while (message_receive(socket, questions, PHASE_ONLY, &question, &err) == 0) {
-		if (blame_path(plan, &places, question.data, (enum path_intent)question.value,
-			       &refusal))
+		const enum path_intent intent = (enum path_intent)question.value;
+
+		if (intent == INTENT_CONNECT
+			    ? socket_hint_blame(plan, question.data, &refusal)
+			    : blame_path(plan, &places, question.data, intent, &refusal))
 			message_send_data(socket, INSPECT_BLAMED, 0, &refusal, sizeof(refusal));
 		else
 			message_send(socket, INSPECT_BLAMELESS, 0);

@@ -156,18 +156,6 @@ Test(path_rules, they_hold_under_userns_and_nest_must_be_accepted)
 	fails("fortify exec --ro . --nest --hide a/key unshare -rm umount a/key", "umount");
 }
 
-Test(path_rules, sockets_beneath_a_directory_can_be_refused)
-{
-	background("server", "exec attempt listen ~/socket");
-	background("other", "exec attempt listen $PWD/socket");
-	eventually("test -S ~/socket -a -S socket");
-	prints(EXEC "--ro ~ attempt connect ~/socket", "ok");
-	prints(EXEC "--ro . --ro ~ --hide-sockets ~ attempt connect socket", "ok");
-	prints(EXEC "--ro ~ --ro ~/socket --hide-sockets ~ attempt connect ~/socket", "ok");
-	prints(EXEC "--ro ~ --hide-sockets ~ attempt connect ~/socket",
-	       kernel_has(KERNEL_SOCKET_RULE, "--hide-sockets ~") ? "EACCES" : "ok");
-}
-
 Test(path_rules, scratch_takes_writes_and_throws_them_away)
 {
 	succeeds("mkdir -p 'd:i,r/sub'; cd d*; echo old | tee f sub/g key");

@@ -77,7 +77,7 @@ Test(views, also_for_an_identity)
 	play("changes_show --ro . --ro-at $T/gitconfig /etc/gitconfig " SUBUID);
 }
 
-Test(views, sockets_that_were_there_at_launch_or_are_granted_connect)
+Test(views, a_socket_connects_once_it_is_granted)
 {
 	play("sockets_connect --ro .");
 }
@@ -85,18 +85,4 @@ Test(views, sockets_that_were_there_at_launch_or_are_granted_connect)
 Test(views, a_granted_share_gets_one_too)
 {
 	play("granted_share");
-}
-
-Test(views, a_socket_that_could_not_be_used_is_not_granted)
-{
-	background("server", "attempt listen ~/socket");
-	eventually("test -S ~/socket");
-	succeeds(START_WORK("-p agent"));
-	if (kernel_has(KERNEL_SOCKET_RULE, "-p agent")) {
-		refuses("fortify grant work --ro ~/socket", "under --hide-sockets");
-	} else {
-		succeeds("fortify grant work --ro ~/socket");
-		prints("fortify enter work attempt connect ~/socket", "ok");
-	}
-	prints(EXEC "-p agent --ro ~/socket attempt connect ~/socket", "ok");
 }

@@ -127,6 +127,8 @@ static void observe_path(struct guard *guard, const struct seccomp_notif *call, 
 		 (intent == INTENT_MOVE_DIRECTORY ? may_be_a_lower_directory(guard, path)
 						  : is_in_vain(&arena, path, intent, keeps_link)))
 		send_path(guard, path, intent);
+	else if (call->data.nr == SCMP_SYS(connect))
+		send_path(guard, path, INTENT_CONNECT);
 }
 
 /* Connecting one sends nothing. Browsers do it to see whether there is a route. */
