@@ -78,7 +78,7 @@ struct mount_op {
 			 */
 			const char *layers;
 			bool has_view; /* The masked ops beneath it hold whatever the host does. */
-			/* For a view, as paths inside: what an overlay would not show as it is. */
+			/* For a view, as paths inside: what an overlay would leave out. */
 			text_list sockets, mount_points;
 			/* The launcher opens it: init can neither ID-map nor cross closed
 			 * directories. */

@@ -91,7 +91,7 @@ static int convert_share(struct converter *converter, const struct mount_op *op,
 				    "its devices could be opened; use --device");
 	}
 	rule.target = op->bind.source;
-	rule.allows_sockets = op->rank == RANK_ASKED;
+	rule.allows_sockets &= !op->is_directory || !op->read_only;
 	converter->planner->plan->spec.landlock.overrides_modes |=
 		op->rank == RANK_ASKED && op->bind.owner != 0 &&
 		converter->planner->plan->ids.uid == 0;

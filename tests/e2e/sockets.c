@@ -27,6 +27,10 @@ Test(sockets, beneath_a_read_only_share_they_refuse_connections)
 	prints(EXEC "--rw ~/run --protect ~/run" CONNECT, refused);
 	prints(EXEC "--ro-at ~/run /mnt attempt connect /mnt/socket", refused);
 	prints(EXEC "--share-args sh -c 'attempt connect $0/socket' ~/run", refused);
+	if (*refused == 'E')
+		prints("for share in --rw --ro; do " EXEC "--engine landlock $share ~/run" CONNECT
+		       " 2>/dev/null; done",
+		       "ok\nEACCES");
 }
 
 Test(sockets, one_that_is_named_or_is_the_sandboxs_own_connects)
