@@ -49,6 +49,8 @@ static int allow_files(const struct spec *spec, int ruleset, uint64_t handled)
 /* Servers inside the sandbox need no rule. */
 static int allow_sockets(const struct spec *spec, int ruleset)
 {
+	if (!spec->landlock.sockets)
+		return 0;
 	LIST_EACH(op, spec->mounts) {
 		AUTO_CLOSE int share =
 			op->allows_sockets ? open(op->target, O_PATH | O_CLOEXEC) : -1;
