@@ -76,11 +76,14 @@ static bool is_name(const char *name)
 	return !strchr(name, '*') && bus_check_name(name, &ignored) == 0;
 }
 
-/* "C12: " starts a message from the command, and "B12: " one from the bus. */
+/*
+ * "C12: " starts a message from the command, and "B12: " one from the bus. A serial number from
+ * 2^31 is printed as negative, as are those of the proxy's own messages from version 0.1.6.
+ */
 static const char *after_serial(const char *line)
 {
 	return *line == 'B' || *line == 'C'
-		       ? text_after(line + 1 + strspn(line + 1, TEXT_DIGITS), ": ")
+		       ? text_after(line + 1 + strspn(line + 1, "-" TEXT_DIGITS), ": ")
 		       : NULL;
 }
 
