@@ -181,11 +181,50 @@ static void add_asked(struct planner *planner)
 	sort_and_keep_last(plan);
 }
 
+static bool is_left_to_fortify(const struct planner *planner, const char *name)
+{
+	POLICY_EACH(setting, planner->policy, OPTION_ENV)
+		if (setting->unsets && fnmatch(setting->text, name, 0) == 0)
+			return false;
+	return !plan_variable(planner->plan, name);
+}
+
+static bool has_writable_share(const struct plan *plan)
+{
+	LIST_EACH(op, plan->spec.mounts)
+		if (op->kind == MOUNT_BIND && op->is_directory && !op->read_only)
+			return true;
+	return false;
+}
+
+/*
+ * After a commit or a fetch, git would tidy the repository in a process that outlives it. The end
+ * of the sandbox would kill that, and git never tidies again while its lock file is left.
+ */
+static void keep_git_in_the_foreground(struct planner *planner)
+{
+	static const struct variable variables[] = {
+		{.name = "GIT_CONFIG_PARAMETERS",
+		 .value = "'gc.autoDetach=false' 'maintenance.autoDetach=false'"},
+		/* Git withholds those settings from the receiving side of a push to a directory. */
+		{.name = "GIT_TEST_MAINT_AUTO_DETACH", .value = "false"},
+	};
+
+	if (!has_writable_share(planner->plan))
+		return;
+	for (size_t i = 0; i < COUNT_OF(variables); i++)
+		if (is_left_to_fortify(planner, variables[i].name))
+			planner_variable(planner, variables[i].name, variables[i].value,
+					 ORIGIN_DEFAULT);
+	sort_and_keep_last(planner->plan);
+}
+
 int plan_asked_variables(struct planner *planner)
 {
 	keep_a_temporary_directory(planner);
 	TRY(set_paths(planner));
 	add_asked(planner);
+	keep_git_in_the_foreground(planner);
 	return 0;
 }
 

@@ -31,6 +31,15 @@ static const char *as_pattern(struct arena *arena, const char *path)
 	return pattern;
 }
 
+/* NULL if the user has passed it, or unset it. */
+static struct variable *find_own_parameters(struct plan *plan)
+{
+	LIST_EACH(variable, plan->variables)
+		if (text_equal(variable->name, "GIT_CONFIG_PARAMETERS") && !variable->is_asked)
+			return variable;
+	return NULL;
+}
+
 /* As `git -c` hands them down. Other repositories are left alone. */
 static void add_settings(struct planner *planner, const char *directory, const char *origin)
 {
@@ -40,19 +49,17 @@ static void add_settings(struct planner *planner, const char *directory, const c
 	const char *file = arena_format(planner->arena, "%s/fortify-gitconfig",
 					planner->plan->runtime_directory);
 	const struct mount_op *holder = tree_holder(ops, file);
+	struct variable *parameters = find_own_parameters(planner->plan);
 
-	if (plan_variable(planner->plan, "GIT_CONFIG_PARAMETERS") ||
-	    (holder && holder->kind != MOUNT_TMPFS))
+	if (!parameters || (holder && holder->kind != MOUNT_TMPFS))
 		return;
 	planner_file(planner, file, settings_for(planner->arena, &planner->facts->git), origin);
 	tree_sort(ops);
-	planner_variable(
-		planner, "GIT_CONFIG_PARAMETERS",
-		arena_format(
-			planner->arena,
-			"'includeIf.gitdir:%s.path=%s' 'includeIf.gitdir:%s/worktrees/*.path=%s'",
-			pattern, file, pattern, file),
-		origin);
+	parameters->origin = origin;
+	parameters->value = arena_format(
+		planner->arena,
+		"%s 'includeIf.gitdir:%s.path=%s' 'includeIf.gitdir:%s/worktrees/*.path=%s'",
+		parameters->value, pattern, file, pattern, file);
 }
 
 int plan_git_settings(struct planner *planner)

@@ -1,0 +1,22 @@
+/* What differs in newer versions of git, glibc and xdg-dbus-proxy. */
+#include "harness/desktop.h"
+
+ROOT_SUITE(newer_programs);
+
+Test(newer_programs, git_ends_its_maintenance_before_the_sandbox_ends)
+{
+	world_need_built("conda");
+	scenario("newer_programs", "git_ends_its_maintenance");
+}
+
+Test(newer_programs, the_user_may_replace_or_unset_gits_settings)
+{
+	scenario("newer_programs", "gits_settings_give_way");
+}
+
+Test(newer_programs, the_bus_proxys_own_messages_stay_out_of_sight)
+{
+	as_root("mount --bind $SOURCE/build/debian13 /opt");
+	desktop_start_session_bus("org.freedesktop.Notifications org.example.Secret");
+	scenario("newer_programs", "the_bus_proxy_is_quiet");
+}
