@@ -9,6 +9,7 @@
 # make check-agents  the tests with the real Claude Code, Codex and Gemini CLI, which it installs; as root
 # make stress     the stress tests at full size, as root
 # make check-vm   the tests that need no desktop, in an emulated Debian 12 with its kernel and systemd
+# make check-newer  the end-to-end tests in a Debian 13, with the newest git and OpenSSL; as root
 # make check-packages  builds, installs and runs a clone, a tarball, the .debs and the aarch64 binary
 # make lint       formatting, static analysis, shell scripts, Python, layering
 # make lint-examples  the GitHub and GitLab examples; gets their linters with micromamba
@@ -73,7 +74,7 @@ EXAMPLES := $(shell find examples -type f ! -name '*.pyc')
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 .PHONY: all static aarch64 fsu install install-bwrap install-fsu uninstall test-programs check \
-	check-unit check-e2e check-landlock check-fuzz check-vm check-apps check-agents stress check-packages lint lint-examples format clean FORCE
+	check-unit check-e2e check-landlock check-fuzz check-vm check-newer check-apps check-agents stress check-packages lint lint-examples format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/fortify $(addprefix $(BUILD)/share/,$(SHARED_FILES))
@@ -196,9 +197,10 @@ $(BUILD)/debian13-xwayland:
 
 # Debian's git has no reftables, and OpenSSL 4 makes other certificates than Debian's.
 # Without micromamba this makes nothing, and so is tried again next time.
+NEWEST := git=2.56 openssl=4
 CONDA := $(BUILD)/conda/bin
 $(CONDA):
-	scripts/fetch-conda $(@D) git=2.56 openssl=4
+	scripts/fetch-conda $(@D) $(NEWEST)
 
 # In a tree that lacks the commit this makes nothing, and so is tried again next time.
 RELEASED := $(BUILD)/released/$(RELEASED_COMMIT)
@@ -252,6 +254,13 @@ $(BUILD)/vm/disk: tests/vm/build-image
 
 check-vm: $(BUILD)/vm/disk $(BUILD)/fortify static $(BUILD)/tests/e2e $(PROGRAMS)
 	scripts/check-vm $(BUILD) '$(TESTS)'
+
+# Remove the directory to get newer packages.
+$(BUILD)/newer/root: tests/newer/build-root scripts/install-packages
+	$< $@ $(NEWEST)
+
+check-newer: $(BUILD)/newer/root $(BUILD)/cjson/cJSON.c $(BUILD)/debian13 $(CONDA) $(RELEASED)
+	scripts/check-newer $(BUILD) check-e2e TESTS='$(TESTS)' WERROR='$(WERROR)'
 
 check-packages: aarch64
 	scripts/check-packages $(BUILD)
