@@ -159,6 +159,9 @@ int stage_enter(struct stage_use *use, const struct policy *policy, struct facts
 					    facts->stage.name};
 		if (hold(use, err) < 0 || prepare(use, policy, facts, plan, err) < 0) {
 			fd_close(&use->lock);
+			/* Another launch of the same sandbox has come first, or is ending. */
+			if (err->code == EBUSY && plan->joins)
+				error_classify(err, ERROR_NAME_TAKEN);
 			return error_context(err, op->origin);
 		}
 	}
