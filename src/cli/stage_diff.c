@@ -74,7 +74,7 @@ static bool looks_binary(int top, const char *path, const struct version *side)
 		return !S_ISLNK(side->mode);
 
 	AUTO_ARENA struct arena arena = {0};
-	AUTO_CLOSE int file = changes_open(top, path, O_RDONLY);
+	AUTO_CLOSE int file = beneath_open(top, path, O_RDONLY);
 	char start[SAMPLE + 1] = "";
 	const ssize_t size = read(file, start, SAMPLE);
 

@@ -103,7 +103,7 @@ static void show_change(const struct screen *screen, const struct changes *chang
 	const struct change *change = entry->change;
 	const mode_t mode = change->staged.mode ? change->staged.mode : change->host.mode;
 	const char *target = S_ISLNK(change->staged.mode)
-				     ? changes_read_link(&arena, changes->upper, change->path)
+				     ? beneath_read_link(&arena, changes->upper, change->path)
 				     : NULL;
 	text_list notes = {0};
 

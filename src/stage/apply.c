@@ -140,16 +140,16 @@ static void choose(struct applier *applier)
 static bool enter_parent(struct applier *applier, const struct change *change)
 {
 	AUTO_ARENA struct arena arena = {0};
-	const char *parent = changes_parent(&arena, change->path);
+	const char *parent = beneath_parent(&arena, change->path);
 	struct placer *placer = &applier->placer;
 	struct stat status;
 
 	if (text_equal(applier->directory, parent))
 		return true;
 	fd_replace(&placer->staged,
-		   changes_open(applier->changes->upper, parent, O_PATH | O_DIRECTORY));
+		   beneath_open(applier->changes->upper, parent, O_PATH | O_DIRECTORY));
 	fd_replace(&placer->host,
-		   changes_open(applier->changes->host, parent, O_RDONLY | O_DIRECTORY));
+		   beneath_open(applier->changes->host, parent, O_RDONLY | O_DIRECTORY));
 	applier->directory = placer->host < 0 ? NULL : arena_text(&applier->arena, parent);
 	placer->may_move = applier->shares_mount && fstat(placer->host, &status) == 0 &&
 			   !(status.st_mode & S_ISGID) &&
@@ -163,7 +163,7 @@ static bool host_has_moved_on(const struct applier *applier, const struct change
 	struct version now;
 
 	if (applier->request->forces ||
-	    changes_look(applier->placer.host, changes_name(change->path), &now) < 0)
+	    changes_look(applier->placer.host, beneath_name(change->path), &now) < 0)
 		return false;
 	return now.mode != change->host.mode || now.inode != change->host.inode ||
 	       now.size != change->host.size || now.modified != change->host.modified;
@@ -183,7 +183,7 @@ static int remove_old(struct applier *applier, const struct change *change)
 		return 0;
 	if (!enter_parent(applier, change) || (!is_directory && host_has_moved_on(applier, change)))
 		return leave(applier, change);
-	if (unlinkat(applier->placer.host, changes_name(change->path),
+	if (unlinkat(applier->placer.host, beneath_name(change->path),
 		     is_directory ? AT_REMOVEDIR : 0) == 0 ||
 	    errno == ENOENT)
 		return change->staged.mode ? 0 : finish(applier, change);
@@ -221,7 +221,7 @@ static int make_file(struct applier *applier, const struct change *change)
 /* A directory's own mode is no obstacle: see changes_gain_access(). */
 static int make_directory(struct applier *applier, const struct change *change)
 {
-	const char *name = changes_name(change->path);
+	const char *name = beneath_name(change->path);
 	const struct version *staged = &change->staged;
 	const mode_t mode = staged->mode & (S_ISVTX | ACCESSPERMS);
 	struct stat status;
@@ -229,7 +229,7 @@ static int make_directory(struct applier *applier, const struct change *change)
 	if (mkdirat(applier->placer.host, name, mode) < 0 && errno != EEXIST)
 		return fail(applier, change);
 
-	AUTO_CLOSE int made = changes_open(applier->placer.host, name, O_RDONLY | O_DIRECTORY);
+	AUTO_CLOSE int made = beneath_open(applier->placer.host, name, O_RDONLY | O_DIRECTORY);
 
 	if (made < 0 && (errno == ELOOP || errno == ENOTDIR))
 		return leave(applier, change);
@@ -244,7 +244,7 @@ static int make_directory(struct applier *applier, const struct change *change)
 /* A file that is the same on both sides is placed anew if the stage has given it another name. */
 static int make_silent(struct applier *applier, const struct change *change)
 {
-	const char *name = changes_name(change->path);
+	const char *name = beneath_name(change->path);
 	struct stat status;
 
 	*step_of(applier, change) = STEP_DONE;
@@ -329,7 +329,7 @@ static int clear_stage(struct applier *applier)
 		if (*step_of(applier, change) == STEP_DONE && mode && !S_ISDIR(mode) &&
 		    (change->staged.links > 1 || !can_be_placed(mode)) &&
 		    enter_parent(applier, change) &&
-		    unlinkat(applier->placer.staged, changes_name(change->path), 0) < 0 &&
+		    unlinkat(applier->placer.staged, beneath_name(change->path), 0) < 0 &&
 		    errno != ENOENT)
 			return fail(applier, change);
 	}

@@ -39,7 +39,7 @@ static bool have_one_mode(mode_t left, mode_t right)
 
 static bool has_origin(const struct changes *changes, const struct change *change)
 {
-	AUTO_CLOSE int file = changes_open(changes->upper, change->path, O_RDONLY);
+	AUTO_CLOSE int file = beneath_open(changes->upper, change->path, O_RDONLY);
 
 	return fgetxattr(file, OVERLAY_ORIGIN, NULL, 0) >= 0;
 }
@@ -201,7 +201,7 @@ static void judge(const struct finder *finder, struct change *change, const stru
 static int open_side(struct finder *finder, int top, const char *path, const struct version *entry,
 		     int *fd)
 {
-	*fd = S_ISDIR(entry->mode) ? changes_open(top, path, O_RDONLY | O_DIRECTORY) : -1;
+	*fd = S_ISDIR(entry->mode) ? beneath_open(top, path, O_RDONLY | O_DIRECTORY) : -1;
 	if (*fd < 0 && S_ISDIR(entry->mode) && errno != ENOENT)
 		return error_errno(finder->err, "cannot read %s in %s", path,
 				   top == finder->changes->host ? finder->changes->stage->directory
@@ -267,7 +267,7 @@ static int list_children(struct finder *finder, const struct change *parent, str
 
 bool changes_is_opaque(const struct changes *changes, const char *path)
 {
-	AUTO_CLOSE int directory = changes_open(changes->upper, path, O_RDONLY | O_DIRECTORY);
+	AUTO_CLOSE int directory = beneath_open(changes->upper, path, O_RDONLY | O_DIRECTORY);
 	char value = 0;
 
 	return fgetxattr(directory, OVERLAY_OPAQUE, &value, 1) == 1 && value == 'y';

@@ -6,6 +6,7 @@
 
 #include <sys/stat.h>
 
+#include "base/beneath.h"
 #include "store/stage.h"
 
 /* What one side has at a path. */
@@ -106,12 +107,5 @@ bool changes_is_opaque(const struct changes *changes, const char *path);
 /* Whether PATH is one of the relative CHOSEN, or beneath one. "" is the top. None means all. */
 bool changes_choose(const text_list *chosen, const char *path);
 
-/* Opens a relative PATH in one of the two trees, by way of no link and no mount. */
-int changes_open(int top, const char *path, int flags);
-/* The text of the link at PATH, or NULL with errno set. */
-const char *changes_read_link(struct arena *arena, int top, const char *path);
-/* "" for a name at the top. */
-const char *changes_parent(struct arena *arena, const char *path);
-const char *changes_name(const char *path);
 /* Returns -1 with errno set if it cannot tell. What is absent has mode 0. */
 int changes_look(int directory, const char *name, struct version *entry);

@@ -75,7 +75,7 @@ static void find_tips(struct reader *reader)
 		    !is_file_like(change, ".git/@(HEAD|refs/heads/*)"))
 			continue;
 
-		AUTO_CLOSE int file = changes_open(reader->changes->upper, change->path, O_RDONLY);
+		AUTO_CLOSE int file = beneath_open(reader->changes->upper, change->path, O_RDONLY);
 		const char *id = read_id(reader->arena, file);
 
 		if (id)
@@ -88,7 +88,7 @@ static int borrow_from_host(struct reader *reader)
 {
 	static const char *const names[] = {"refs", "packed-refs", "shallow"};
 	struct scratch_git *git = reader->git;
-	AUTO_CLOSE int refs = changes_open(reader->changes->host, ".git/refs", O_PATH);
+	AUTO_CLOSE int refs = beneath_open(reader->changes->host, ".git/refs", O_PATH);
 	AUTO_CLOSE int rules = scratch_git_create(git, "info/attributes");
 
 	TRY(fd_write_all(rules, attributes, strlen(attributes)));
@@ -122,7 +122,7 @@ static int copy_from_stage(struct reader *reader)
 			return error_set(&reader->err, EFBIG, "the new objects are over %d MiB",
 					 MOST_COPIED >> 20);
 
-		AUTO_CLOSE int from = changes_open(reader->changes->upper, change->path, O_RDONLY);
+		AUTO_CLOSE int from = beneath_open(reader->changes->upper, change->path, O_RDONLY);
 		AUTO_CLOSE int to =
 			scratch_git_create(reader->git, text_after(change->path, ".git/"));
 
@@ -136,7 +136,7 @@ static int copy_from_stage(struct reader *reader)
 static const char *find_old_id(struct reader *reader, const char *ref)
 {
 	if (text_equal(ref, "HEAD")) {
-		AUTO_CLOSE int head = changes_open(reader->changes->host, ".git/HEAD", O_RDONLY);
+		AUTO_CLOSE int head = beneath_open(reader->changes->host, ".git/HEAD", O_RDONLY);
 
 		return read_id(reader->arena, head);
 	}

@@ -4,13 +4,16 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/sparse.h"
 #include "base/text.h"
 
 #define DIGEST_START UINT64_C(0xcbf29ce484222325)
+#define DIGEST_PRIME UINT64_C(0x100000001b3)
 
 enum {
 	CHUNK = 1 << 16,
@@ -26,8 +29,36 @@ enum {
 static uint64_t digest_more(uint64_t digest, const void *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		digest = (digest ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+		digest = (digest ^ ((const unsigned char *)bytes)[i]) * DIGEST_PRIME;
 	return digest;
+}
+
+/* Each zero only multiplies it. */
+static uint64_t digest_zeros(uint64_t digest, off_t count)
+{
+	for (uint64_t factor = DIGEST_PRIME; count > 0; count /= 2, factor *= factor)
+		digest *= count % 2 ? factor : 1;
+	return digest;
+}
+
+static uint64_t digest_file(int file)
+{
+	uint64_t digest = DIGEST_START;
+	char chunk[CHUNK];
+	struct stat status;
+
+	if (fstat(file, &status) < 0)
+		return 0;
+	for (off_t at = 0;;) {
+		const off_t data = sparse_next_data(file, at, status.st_size);
+		const ssize_t length = pread(file, chunk, sizeof(chunk), MAX(at, data));
+
+		digest = digest_zeros(digest, data - at);
+		if (length <= 0)
+			return length < 0 ? 0 : digest;
+		digest = digest_more(digest, chunk, (size_t)length);
+		at = MAX(at, data) + length;
+	}
 }
 
 static uint32_t number_at(const char *bytes)
@@ -81,17 +112,14 @@ static uint64_t digest_index(const char *bytes, size_t size, size_t hash_size)
 
 bool contents_is_git_index(const char *path)
 {
-	return text_equal(changes_name(path), "index") &&
+	return text_equal(beneath_name(path), "index") &&
 	       fnmatch("?(*/).git/?(@(modules|worktrees)/*/)index", path, FNM_EXTMATCH) == 0;
 }
 
 uint64_t contents_digest(int top, const char *path, const char *like)
 {
 	AUTO_ARENA struct arena arena = {0};
-	AUTO_CLOSE int fd = changes_open(top, path, O_RDONLY);
-	uint64_t digest = DIGEST_START;
-	char chunk[CHUNK];
-	ssize_t length;
+	AUTO_CLOSE int fd = beneath_open(top, path, O_RDONLY);
 
 	if (fd >= 0 && contents_is_git_index(like)) {
 		size_t size = 0;
@@ -99,27 +127,27 @@ uint64_t contents_digest(int top, const char *path, const char *like)
 		const uint64_t as_sha1 = bytes ? digest_index(bytes, size, 20) : 0;
 		const uint64_t found = as_sha1 || !bytes ? as_sha1 : digest_index(bytes, size, 32);
 
-		return found || !bytes ? found : digest_more(digest, bytes, size);
+		return found || !bytes ? found : digest_more(DIGEST_START, bytes, size);
 	}
-	while ((length = read(fd, chunk, sizeof(chunk))) > 0)
-		digest = digest_more(digest, chunk, (size_t)length);
-	return length < 0 ? 0 : digest;
+	return digest_file(fd);
 }
 
-static bool files_are_equal(const struct changes *changes, const char *path)
+static bool files_are_equal(const struct changes *changes, const char *path, off_t size)
 {
-	AUTO_CLOSE int staged = changes_open(changes->upper, path, O_RDONLY);
-	AUTO_CLOSE int host = changes_open(changes->host, path, O_RDONLY);
+	AUTO_CLOSE int staged = beneath_open(changes->upper, path, O_RDONLY);
+	AUTO_CLOSE int host = beneath_open(changes->host, path, O_RDONLY);
 	char left[CHUNK];
 	char right[CHUNK];
 
-	for (;;) {
-		const ssize_t length = read(staged, left, sizeof(left));
+	for (off_t at = 0;; at += CHUNK) {
+		at = MIN(sparse_next_data(staged, at, size), sparse_next_data(host, at, size));
 
-		if (length < 0 || read(host, right, sizeof(right)) != length ||
+		const ssize_t length = pread(staged, left, sizeof(left), at);
+
+		if (length < 0 || pread(host, right, sizeof(right), at) != length ||
 		    memcmp(left, right, (size_t)length) != 0)
 			return false;
-		if (length == 0)
+		if (length < CHUNK)
 			return true;
 	}
 }
@@ -130,10 +158,11 @@ bool contents_are_equal(const struct changes *changes, const struct change *chan
 	const char *path = change->path;
 
 	if (S_ISLNK(change->staged.mode))
-		return text_equal(changes_read_link(&arena, changes->upper, path),
-				  changes_read_link(&arena, changes->host, path));
+		return text_equal(beneath_read_link(&arena, changes->upper, path),
+				  beneath_read_link(&arena, changes->host, path));
 	if (!contents_is_git_index(path))
-		return change->staged.size == change->host.size && files_are_equal(changes, path);
+		return change->staged.size == change->host.size &&
+		       files_are_equal(changes, path, change->host.size);
 
 	const uint64_t digest = contents_digest(changes->upper, path, path);
 

@@ -68,12 +68,12 @@ static int write_contents(int stream, int top, const char *path, const struct ve
 	AUTO_ARENA struct arena arena = {0};
 
 	if (S_ISLNK(side->mode)) {
-		const char *target = changes_read_link(&arena, top, path);
+		const char *target = beneath_read_link(&arena, top, path);
 
 		return target ? dprintf(stream, "data %zu\n%s\n", strlen(target), target) : -1;
 	}
 
-	AUTO_CLOSE int file = changes_open(top, path, O_RDONLY);
+	AUTO_CLOSE int file = beneath_open(top, path, O_RDONLY);
 
 	if (file < 0 || dprintf(stream, "data %" PRId64 "\n", side->size) < 0)
 		return -1;

@@ -8,12 +8,12 @@
 #include <linux/posix_acl_xattr.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/sparse.h"
 #include "base/text.h"
 #include "stage/overlay_marks.h"
 
@@ -95,7 +95,7 @@ static int copy_acl(struct placer *placer, const struct change *change, int from
 static int rename_to_host(int from, const char *name, const struct placer *placer,
 			  const struct change *change, bool replaces)
 {
-	const char *own = changes_name(change->path);
+	const char *own = beneath_name(change->path);
 	const int result =
 		renameat2(from, name, placer->host, own, replaces ? 0 : RENAME_NOREPLACE);
 
@@ -106,7 +106,7 @@ static int rename_to_host(int from, const char *name, const struct placer *place
 /* With a second name left in the stage, a later sandbox could write to the host's file. */
 static int move(const struct placer *placer, const struct change *change, bool replaces)
 {
-	const char *name = changes_name(change->path);
+	const char *name = beneath_name(change->path);
 	const struct version *staged = &change->staged;
 
 	if (!placer->may_move || staged->links > 1 || staged->mode & (S_ISUID | S_ISGID))
@@ -121,34 +121,17 @@ static int move(const struct placer *placer, const struct change *change, bool r
 	return rename_to_host(placer->staged, name, placer, change, replaces);
 }
 
-/* It leaves holes as they are: a sparse file of any size costs the command nothing. */
-static int copy_bytes(int from, int to, off_t size)
-{
-	for (off_t at = 0; at < size && (at = lseek(from, at, SEEK_DATA)) >= 0;) {
-		const off_t end = lseek(from, at, SEEK_HOLE);
-
-		if (end < 0 || lseek(to, at, SEEK_SET) < 0)
-			return -1;
-		while (at < end)
-			if (sendfile(to, from, &at, (size_t)(end - at)) <= 0)
-				return -1;
-		if (at == size)
-			return 0;
-	}
-	return size == 0 ? 0 : errno == ENXIO ? ftruncate(to, size) : -1;
-}
-
 static int draft_copy(struct placer *placer, const struct change *change)
 {
 	const struct version *staged = &change->staged;
-	AUTO_CLOSE int from = openat(placer->staged, changes_name(change->path),
+	AUTO_CLOSE int from = openat(placer->staged, beneath_name(change->path),
 				     O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	AUTO_CLOSE int to = from < 0 ? -1
 				     : openat(placer->host, DRAFT,
 					      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	struct stat status;
 
-	if (to < 0 || fstat(from, &status) < 0 || copy_bytes(from, to, staged->size) < 0 ||
+	if (to < 0 || fstat(from, &status) < 0 || sparse_copy(from, to, staged->size) < 0 ||
 	    sort_attributes(from, to) < 0 || copy_acl(placer, change, from, to) < 0 ||
 	    (geteuid() == 0 && fchown(to, staged->owner, staged->group) < 0) ||
 	    fchmod(to, staged->mode & (S_ISVTX | ACCESSPERMS)) < 0)
@@ -162,14 +145,14 @@ static int draft(struct placer *placer, const struct change *change, const char 
 
 	if (twin) {
 		AUTO_CLOSE int directory =
-			changes_open(placer->changes->host, changes_parent(&arena, twin), O_PATH);
+			beneath_open(placer->changes->host, beneath_parent(&arena, twin), O_PATH);
 
-		return linkat(directory, changes_name(twin), placer->host, DRAFT, 0);
+		return linkat(directory, beneath_name(twin), placer->host, DRAFT, 0);
 	}
 	if (S_ISREG(change->staged.mode))
 		return draft_copy(placer, change);
 
-	const char *text = changes_read_link(&arena, placer->staged, changes_name(change->path));
+	const char *text = beneath_read_link(&arena, placer->staged, beneath_name(change->path));
 
 	if (!text || symlinkat(text, placer->host, DRAFT) < 0)
 		return -1;
@@ -211,7 +194,7 @@ void place_remove_drafts(const struct changes *changes)
 		if (!S_ISDIR(change->staged.mode) || !S_ISDIR(change->host.mode))
 			continue;
 
-		AUTO_CLOSE int directory = changes_open(changes->host, change->path, O_PATH);
+		AUTO_CLOSE int directory = beneath_open(changes->host, change->path, O_PATH);
 
 		unlinkat(directory, DRAFT, 0);
 	}

@@ -58,7 +58,7 @@ static void gather_commits(struct review *review, const struct review_request *r
 /* What a program fills, and nobody edits. */
 static bool is_store(const struct change *directory)
 {
-	return fnmatch("@(node_modules|.venv|venv|site-packages)", changes_name(directory->path),
+	return fnmatch("@(node_modules|.venv|venv|site-packages)", beneath_name(directory->path),
 		       FNM_EXTMATCH) == 0 ||
 	       text_equal(directory->path + risk_git_prefix(directory->path), "/objects");
 }

@@ -118,7 +118,7 @@ enum risk risk_of(const struct change *change, const text_list *tool_settings)
 		return RISK_TOOL_SETTINGS;
 	if (has_part(path, ci, S_ISLNK(mode)))
 		return RISK_CI;
-	if (has_part(changes_name(path), build, false))
+	if (has_part(beneath_name(path), build, false))
 		return RISK_BUILD;
 	return S_ISREG(mode) && mode & (S_IXUSR | S_IXGRP | S_IXOTH) ? RISK_EXECUTABLE : RISK_NONE;
 }

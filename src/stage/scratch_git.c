@@ -31,7 +31,7 @@ static const char settings[] = "[core]\n"
 
 int scratch_git_create(struct scratch_git *git, const char *path)
 {
-	mkdirat(git->directory, changes_parent(&git->arena, path), 0700);
+	mkdirat(git->directory, beneath_parent(&git->arena, path), 0700);
 	return openat(git->directory, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 

@@ -25,13 +25,13 @@ static int spell_out(const struct changes *changes, size_t index)
 {
 	const struct change *all = changes->all.items;
 	AUTO_CLOSE int directory =
-		changes_open(changes->upper, all[index].path, O_RDONLY | O_DIRECTORY);
+		beneath_open(changes->upper, all[index].path, O_RDONLY | O_DIRECTORY);
 
 	TRY(directory);
 	for (size_t i = index + 1; i < all[index].end; i = all[i].end)
 		if (all[i].letter == 'D' && !all[i].is_whiteout &&
 		    (fsetxattr(directory, OVERLAY_ORIGIN, "", 0, 0) < 0 ||
-		     mknodat(directory, changes_name(all[i].path), S_IFCHR, 0) < 0))
+		     mknodat(directory, beneath_name(all[i].path), S_IFCHR, 0) < 0))
 			return -1;
 	return fremovexattr(directory, OVERLAY_OPAQUE) < 0 && errno != ENODATA ? -1 : 0;
 }
@@ -46,9 +46,9 @@ static int drop(const struct changes *changes, const struct change *change, bool
 		return 0;
 
 	AUTO_CLOSE int parent =
-		changes_open(changes->upper, changes_parent(&arena, change->path), O_PATH);
+		beneath_open(changes->upper, beneath_parent(&arena, change->path), O_PATH);
 
-	if (unlinkat(parent, changes_name(change->path), is_directory ? AT_REMOVEDIR : 0) == 0)
+	if (unlinkat(parent, beneath_name(change->path), is_directory ? AT_REMOVEDIR : 0) == 0)
 		return 0;
 	return errno == ENOTEMPTY ? 0 : -1;
 }
@@ -94,7 +94,7 @@ static int unfold(const struct changes *changes, struct arena *arena, int parent
 		  const struct version *host)
 {
 	const char *draft = path_join(arena, changes->stage->path, STAGE_WORK "/unfolded");
-	AUTO_CLOSE int original = changes_open(changes->host, path, O_RDONLY | O_DIRECTORY);
+	AUTO_CLOSE int original = beneath_open(changes->host, path, O_RDONLY | O_DIRECTORY);
 	const text_list names = fd_list_directory(arena, original, ".", "");
 	struct error ignored;
 
@@ -108,21 +108,21 @@ static int unfold(const struct changes *changes, struct arena *arena, int parent
 	if ((geteuid() == 0 && chown(draft, host->owner, host->group) < 0) ||
 	    chmod(draft, host->mode & ALLPERMS) < 0)
 		return -1;
-	return renameat2(AT_FDCWD, draft, parent, changes_name(path), RENAME_EXCHANGE);
+	return renameat2(AT_FDCWD, draft, parent, beneath_name(path), RENAME_EXCHANGE);
 }
 
 /* Returns 1 if the stage has a directory at PATH now, or 0 if it has nothing beneath. */
 static int open_up(const struct changes *changes, struct arena *arena, const char *path,
 		   struct error *err)
 {
-	AUTO_CLOSE int parent = changes_open(changes->upper, changes_parent(arena, path), O_PATH);
+	AUTO_CLOSE int parent = beneath_open(changes->upper, beneath_parent(arena, path), O_PATH);
 	AUTO_CLOSE int hosts =
-		changes_open(changes->host, changes_parent(arena, path), O_PATH | O_DIRECTORY);
+		beneath_open(changes->host, beneath_parent(arena, path), O_PATH | O_DIRECTORY);
 	struct version staged;
 	struct version host;
 
-	if (changes_look(parent, changes_name(path), &staged) < 0 ||
-	    changes_look(hosts, changes_name(path), &host) < 0)
+	if (changes_look(parent, beneath_name(path), &staged) < 0 ||
+	    changes_look(hosts, beneath_name(path), &host) < 0)
 		return error_errno(err, "cannot look at %s", path);
 	if (S_ISDIR(staged.mode) && S_ISDIR(host.mode) && changes_is_opaque(changes, path)) {
 		error_set(err, EBUSY,
@@ -160,14 +160,14 @@ int stage_discard(const struct stage *stage, const char *path, struct error *err
 			return is_directory;
 	}
 
-	AUTO_CLOSE int parent = changes_open(sides.upper, changes_parent(arena, path), O_PATH);
+	AUTO_CLOSE int parent = beneath_open(sides.upper, beneath_parent(arena, path), O_PATH);
 	const char *waste = path_join(arena, stage->path, STAGE_WORK);
 
-	if (changes_look(parent, changes_name(path), &staged) == 0 && !staged.mode)
+	if (changes_look(parent, beneath_name(path), &staged) == 0 && !staged.mode)
 		return 0;
 	/* It leaves the stage at a stroke, however much it holds. */
 	TRY(prune_tree(waste, &(text_list){0}, err));
-	if (renameat(parent, changes_name(path), AT_FDCWD, path_join(arena, waste, "discarded")) <
+	if (renameat(parent, beneath_name(path), AT_FDCWD, path_join(arena, waste, "discarded")) <
 	    0)
 		return error_errno(err, "cannot discard %s", path);
 	return prune_tree(waste, &(text_list){0}, err);

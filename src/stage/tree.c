@@ -1,15 +1,11 @@
 /* Looking into a stage, or into the directory beneath it, without being led anywhere else. */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "base/fd.h"
-#include "base/kernel.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "ns/ids.h"
 #include "stage/changes.h"
 
@@ -25,44 +21,10 @@ int changes_gain_access(struct error *err)
 
 bool changes_choose(const text_list *chosen, const char *path)
 {
-	LIST_EACH(top, *chosen) {
-		const char *rest = text_after(path, *top);
-
-		if (rest && (!**top || !*rest || *rest == '/'))
+	LIST_EACH(top, *chosen)
+		if (beneath_rest(path, *top))
 			return true;
-	}
 	return chosen->count == 0;
-}
-
-int changes_open(int top, const char *path, int flags)
-{
-	return kernel_openat2(top, *path ? path : ".",
-			      flags | O_NOFOLLOW | O_CLOEXEC |
-				      (flags & O_PATH ? 0 : O_NONBLOCK | O_NOCTTY),
-			      RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
-}
-
-const char *changes_read_link(struct arena *arena, int top, const char *path)
-{
-	AUTO_CLOSE int link = changes_open(top, path, O_PATH);
-	char text[PATH_MAX];
-	const ssize_t length = link < 0 ? -1 : readlinkat(link, "", text, sizeof(text));
-
-	return length < 0 ? NULL : arena_copy(arena, text, (size_t)length);
-}
-
-const char *changes_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
-const char *changes_parent(struct arena *arena, const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? arena_copy(arena, path, (size_t)(slash - path)) : "";
 }
 
 static int64_t nanoseconds(struct timespec time)

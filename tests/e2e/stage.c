@@ -85,6 +85,16 @@ Test(stage, apply_is_not_led_astray)
 	scenario("stage", "apply_is_not_led_astray");
 }
 
+Test(stage, holes_are_not_read)
+{
+	scenario("stage", "holes_are_not_read");
+}
+
+Test(stage, launches_that_join_share_the_stage)
+{
+	scenario("stage", "launches_that_join_share_the_stage");
+}
+
 Test(stage, what_cannot_be_staged_is_said)
 {
 	scenario("stage", "what_cannot_be_staged_is_said");
