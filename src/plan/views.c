@@ -23,23 +23,6 @@ static bool can_have_view(const struct planner *planner, const struct mount_op *
 	       (share->read_only && !policy_get(planner->policy, OPTION_LIVE_SHARES));
 }
 
-/* Those of the host's PATHS that show through SHARE, as they are named inside. */
-static text_list find_inside(struct planner *planner, const struct mount_op *share,
-			     const text_list *paths, bool even_if_covered)
-{
-	text_list found = {0};
-
-	LIST_EACH(path, *paths) {
-		const char *rest = path_beneath(*path, share->bind.source);
-		const char *inside = rest ? path_join(planner->arena, share->target, rest) : NULL;
-
-		if (inside &&
-		    (even_if_covered || tree_holder(&planner->plan->spec.mounts, inside) == share))
-			LIST_ADD(planner->arena, found, inside);
-	}
-	return found;
-}
-
 static void give_view(struct planner *planner, struct mount_op *share)
 {
 	if (share->bind.has_view)
@@ -47,8 +30,13 @@ static void give_view(struct planner *planner, struct mount_op *share)
 	share->bind.has_view = true;
 	if (share->bind.is_scratch)
 		return;
-	share->bind.sockets = find_inside(planner, share, &planner->facts->bound_sockets, false);
-	share->bind.mount_points = find_inside(planner, share, &planner->facts->mount_points, true);
+	LIST_EACH(point, planner->facts->mount_points) {
+		const char *rest = path_beneath(*point, share->bind.source);
+
+		if (rest)
+			LIST_ADD(planner->arena, share->bind.mount_points,
+				 path_join(planner->arena, share->target, rest));
+	}
 }
 
 /* A deeper share is another file system than the view, and git's search for .git would stop there.
