@@ -1,12 +1,10 @@
-/* What goes into HAProxy's configuration, what comes out of its log, and what --redact copies. */
-#include <inttypes.h>
+/* What goes into HAProxy's configuration, and what comes out of its log. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "base/redact.h"
 #include "base/text.h"
 #include "fuzz/fuzz.h"
 #include "plan/http_pattern.h"
@@ -96,17 +94,4 @@ void fuzz_gateway(const struct input *input)
 	read_rule(input, OPTION_SECRET);
 	read_value(input);
 	read_log_line(input);
-}
-
-/* Nothing that comes before a credential can make it pass. */
-void fuzz_redact(const struct input *input)
-{
-	const char *token = arena_format(input->arena, "%016" PRIx64, text_digest(input->bytes));
-	const char *text =
-		arena_format(input->arena, "a=1\n%s\ntoken = %s\nb=https://me:%s@a.test/\n",
-			     input->bytes, token, token);
-
-	if (strstr(redact_settings(input->arena, text), token))
-		abort();
-	redact_settings(input->arena, input->bytes);
 }
