@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -83,9 +84,33 @@ int fd_lock(int fd, int operation, int patience_ms)
 	return 0;
 }
 
+/* A link on the way gives ENOTDIR here. */
+static int open_name_by_name(const char *path, int flags)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const text_list names = text_split(&arena, path, "/");
+	AUTO_CLOSE int reached = open(*path == '/' ? "/" : ".", O_PATH | O_CLOEXEC);
+	const char *last = names.count > 0 ? names.items[names.count - 1] : ".";
+	struct stat status;
+
+	for (size_t i = 0; reached >= 0 && i + 1 < names.count; i++)
+		fd_replace(&reached, openat(reached, names.items[i],
+					    O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+	if (reached >= 0)
+		fd_replace(&reached, openat(reached, last, flags | O_NOFOLLOW | O_CLOEXEC));
+	if (reached < 0 || fstat(reached, &status) < 0)
+		return -1;
+	if (S_ISLNK(status.st_mode) && !(flags & O_NOFOLLOW))
+		return errno = ELOOP, -1;
+	return fd_take(&reached);
+}
+
 int fd_open_exact(const char *path, int flags)
 {
-	return kernel_openat2(AT_FDCWD, path, flags | O_CLOEXEC, RESOLVE_NO_SYMLINKS);
+	const int fd = kernel_openat2(AT_FDCWD, path, flags | O_CLOEXEC, RESOLVE_NO_SYMLINKS);
+
+	/* That is what our own filter answers to a fortify inside a sandbox. */
+	return fd < 0 && errno == ENOSYS ? open_name_by_name(path, flags) : fd;
 }
 
 int fd_create_exact(const char *path, int flags, unsigned int mode)

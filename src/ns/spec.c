@@ -93,6 +93,8 @@ static void code_confinement(struct codec *codec, struct spec *spec)
 	CODE(codec, spec->calls.chown.uid);
 	CODE(codec, spec->calls.chown.gid);
 	CODE_LIST(codec, spec->calls.chown.groups);
+	CODE(codec, spec->calls.modes.refused);
+	codec_flag(codec, &spec->calls.modes.keeps_openat2);
 	CODE(codec, spec->landlock);
 	codec->is_broken |= spec->landlock.seals >= SEAL_VARIANTS;
 	CODE(codec, spec->watch);

@@ -1,4 +1,6 @@
 /* The system call filter and Landlock. */
+#include <sys/stat.h>
+
 #include "base/kernel.h"
 #include "base/text.h"
 #include "plan/planner.h"
@@ -46,6 +48,7 @@ static void allow_call(struct planner *planner, const struct setting *setting)
 		warning = "no filter can see its flags, so this also allows nested namespaces";
 	if (text_equal(setting->text, "io_uring_setup"))
 		warning = "what is done through a ring, such as opening sockets, passes no filter";
+	plan->spec.calls.modes.keeps_openat2 |= text_equal(setting->text, "openat2");
 	if (is_one_of(planner, setting->text, "clone unshare") &&
 	    !(plan->spec.filter & FILTER_USERNS))
 		warning = "nested namespaces stay refused; --userns allows them";
@@ -75,6 +78,35 @@ static void adjust_filter(struct planner *planner)
 	}
 }
 
+/*
+ * A filter cannot tell a file from a directory. Beneath a setgid directory, git, cp and chmod pass
+ * that bit on in every mode that they give a directory.
+ */
+static void refuse_setuid(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	struct filter_modes *modes = &plan->spec.calls.modes;
+	const char *allowance = planner_origin(planner, OPTION_ALLOW_SETUID);
+
+	if (allowance) {
+		LIST_ADD(planner->arena, plan->origins.widenings, allowance);
+		return;
+	}
+	modes->refused = planner->setgid_share ? S_ISUID : S_ISUID | S_ISGID;
+	if (planner->setgid_share)
+		LIST_ADD(
+			planner->arena, plan->notes,
+			arena_format(
+				planner->arena,
+				"%s: that directory is setgid, so the command may give files that bit too",
+				planner->setgid_share));
+	/* Sandboxes cannot do without it. The kernel takes the bits off at the first write. */
+	modes->keeps_openat2 |= plan->may_mount;
+	if (modes->keeps_openat2)
+		LIST_ADD(planner->arena, plan->notes,
+			 "with openat2, the command can make an empty file that is setuid");
+}
+
 int plan_confinement(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
@@ -82,6 +114,7 @@ int plan_confinement(struct planner *planner)
 
 	choose_filter(planner);
 	adjust_filter(planner);
+	refuse_setuid(planner);
 	plan->spec.landlock.abi = abi;
 	plan->spec.landlock.scopes = abi >= LANDLOCK_ABI_SCOPES;
 	/* Rules on files forbid all mounting; before REFER, also all moves between directories. */

@@ -42,6 +42,7 @@ static bool landlock_takes(const struct setting *setting)
 		[OPTION_USERNS] = true,
 		[OPTION_DEVEL] = true,
 		[OPTION_MULTIARCH] = true,
+		[OPTION_ALLOW_SETUID] = true,
 		[OPTION_ALLOW_SYSCALL] = true,
 		[OPTION_DENY_SYSCALL] = true,
 		[OPTION_ALLOW_SOCKET] = true,

@@ -137,6 +137,8 @@ void planner_share(struct planner *planner, const struct host_path *host, struct
 	op.bind.source = host->path;
 	op.is_directory = S_ISDIR(host->mode) || host->error;
 	op.allows_sockets = op.is_directory ? !op.read_only : S_ISSOCK(host->mode);
+	if (S_ISDIR(host->mode) && host->mode & S_ISGID && !op.read_only)
+		planner->setgid_share = op.origin;
 	planner_map_ids(planner, host, &op);
 	planner_mount(planner, op);
 	planner_rely_on(planner, host, op.origin);

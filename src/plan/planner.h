@@ -34,6 +34,7 @@ struct planner {
 	LIST(struct typed_place) places;
 	cover_list covers; /* Beyond those in the facts. */
 	mount_list pins;
+	const char *setgid_share; /* The origin of a writable one, or NULL. */
 
 	/* For a sidecar's sandbox: */
 	const struct plan *served;

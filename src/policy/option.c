@@ -235,6 +235,8 @@ const struct option option_table[OPTION_COUNT] = {
 		"allow debuggers and profilers"},
 	[OPTION_MULTIARCH] = {"multiarch", SHAPE_SWITCH, NULL, NULL,
 		"allow 32-bit programs"},
+	[OPTION_ALLOW_SETUID] = {"allow-setuid", SHAPE_SWITCH, NULL, NULL,
+		"allow making files setuid or setgid"},
 	[OPTION_ALLOW_SYSCALL] = {"allow-syscall", SHAPE_LIST, "NAME", value_system_call,
 		"allow a system call"},
 	[OPTION_DENY_SYSCALL] = {"deny-syscall", SHAPE_LIST, "NAME", value_system_call,

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -151,6 +152,34 @@ static const char *multiarch_hint(struct facts *facts, const struct plan *plan, 
 			    plan->spec.command.words.items[0]);
 }
 
+static bool is_setuid_mode(const char *word)
+{
+	return fnmatch("?(-m)@(*([ugoa])[+=]*([rwx])s*([rwx])|?(0)[2-7][0-7][0-7][0-7])", word,
+		       FNM_EXTMATCH) == 0;
+}
+
+/* Only --monitor sees the call itself. */
+static const char *setuid_hint(struct facts *facts, const struct plan *plan, int wait_status)
+{
+	if (wait_status == 0 || !plan->spec.calls.modes.refused ||
+	    guard_monitors(&plan->guard, REFUSAL_SYSCALL))
+		return NULL;
+
+	const text_list words = text_split(
+		&facts->arena, text_join(&facts->arena, &plan->spec.command.words, " "), " ,;\n");
+	size_t left = 0; /* How many more words may be the mode. */
+
+	LIST_EACH(word, words) {
+		if (left > 0 && strlen(*word) < 16 && is_setuid_mode(*word))
+			return "no file can be made setuid or setgid here; add --allow-setuid";
+		if (text_equal(*word, "chmod") || text_equal(*word, "install"))
+			left = 3;
+		else if (left > 0)
+			left--;
+	}
+	return NULL;
+}
+
 /* After "#!/usr/bin/env node", it is env that fails. */
 static const char *interpreter_hint(struct facts *facts, const struct plan *plan, int wait_status)
 {
@@ -188,6 +217,8 @@ const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 		hint = stage_hint(plan, outcome->wait_status);
 	if (!hint)
 		hint = interpreter_hint(facts, plan, outcome->wait_status);
+	if (!hint)
+		hint = setuid_hint(facts, plan, outcome->wait_status);
 	if (!hint)
 		hint = socket_hint(&facts->arena, plan, outcome->wait_status);
 	return hint ? hint : display_hint(facts, plan, outcome);

@@ -3,10 +3,10 @@
  * libseccomp would take longer than a launch, so the instructions are written here.
  */
 #include <seccomp.h>
-#include <stddef.h>
 #include <sys/syscall.h>
 
 #include "seccomp/filter.h"
+#include "seccomp/instructions.h"
 
 enum {
 	MOST_GROUPS = 200, /* A jump reaches 255 instructions. With more, any group is ignored. */
@@ -16,13 +16,7 @@ enum {
 	PASS = 255,
 };
 
-/* The lower half, which is all that the kernel reads of an ID. */
-#define ARGUMENT(index)                                                                            \
-	(offsetof(struct seccomp_data, args[index]) +                                              \
-	 (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) * sizeof(uint32_t))
 #define UNCHANGED UINT32_MAX
-#define LOAD(offset) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset)
-#define IF_EQUAL(value, then, otherwise) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, then, otherwise)
 
 #ifndef SYS_chown
 #define SYS_chown SYS_fchown

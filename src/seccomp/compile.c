@@ -74,8 +74,7 @@ static int refuse_families(scmp_filter_ctx filter, int call, uint64_t allowed)
 	return refuse_if(filter, call, SCMP_A0(SCMP_CMP_GE, family));
 }
 
-/* The 32-bit ABI that --multiarch adds, or 0. */
-static uint32_t second_abi(unsigned int features)
+uint32_t filter_second_abi(unsigned int features)
 {
 	if (!(features & FILTER_MULTIARCH))
 		return 0;
@@ -87,7 +86,7 @@ static uint32_t second_abi(unsigned int features)
 /* The rules that are added afterwards hold for it too. */
 static int add_second_abi(struct rules *rules)
 {
-	const uint32_t abi = second_abi(rules->features);
+	const uint32_t abi = filter_second_abi(rules->features);
 
 	return abi ? seccomp_arch_add(rules->filter, abi) : 0;
 }
@@ -234,7 +233,7 @@ static void release(scmp_filter_ctx *filter)
 static void append_common_calls(const struct rules *rules, filter_program *program)
 {
 	const uint32_t native = seccomp_arch_native();
-	const uint32_t second = second_abi(rules->features);
+	const uint32_t second = filter_second_abi(rules->features);
 	const struct sock_filter start[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, native, 2, 0),
@@ -295,7 +294,7 @@ int filter_compile_calls(struct arena *arena, unsigned int features,
 static int compile_and_join(struct arena *arena, unsigned int features,
 			    const struct filter_calls *calls, filter_program *program)
 {
-	const uint32_t abis[] = {seccomp_arch_native(), second_abi(features), 0};
+	const uint32_t abis[] = {seccomp_arch_native(), filter_second_abi(features), 0};
 	filter_program by_number = {0};
 
 	TRY(append_program((struct rules){arena, features, calls}, SCMP_ACT_ALLOW,

@@ -23,6 +23,11 @@ struct filter_chown {
 	groups; /* Otherwise those to one of these, if the owner stays the command. */
 };
 
+struct filter_modes {
+	uint32_t refused; /* S_ISUID and S_ISGID bits. */
+	bool keeps_openat2;
+};
+
 /* Without namespaces, a second filter closes ways to the host. These say which, beyond the usual.
  */
 enum filter_seal {
@@ -38,6 +43,7 @@ struct filter_calls {
 	LIST(int) allowed, denied;
 	uint64_t allowed_families, denied_families;
 	struct filter_chown chown;
+	struct filter_modes modes;
 };
 
 /* Which calls wait for the guard, beside each exec. */

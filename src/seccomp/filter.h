@@ -62,6 +62,13 @@ int filter_choose(struct arena *arena, unsigned int features, const struct filte
 /* Puts the answers for the chown of CALLS, if it needs any, before PROGRAM. */
 void filter_ignore_chown(struct arena *arena, const struct filter_calls *calls,
 			 filter_program *program);
+/* The same for the MODES that no file may get. */
+void filter_refuse_modes(struct arena *arena, unsigned int features,
+			 const struct filter_modes *modes, filter_program *program);
+/* Whether those concern the call of that NAME. */
+bool filter_call_sets_mode(const char *name);
+/* The 32-bit ABI that --multiarch adds, or 0. */
+uint32_t filter_second_abi(unsigned int features);
 /* Appends PROGRAM to JOINED, so that it answers ACTION where it refused, and passes on what it
  * allowed. */
 void filter_append_reporting(struct arena *arena, const filter_program *program, uint32_t action,

@@ -46,6 +46,9 @@ int filter_evaluate(const filter_program *program, const struct seccomp_data *ca
 		case BPF_JMP | BPF_JGE | BPF_K:
 			at += value >= step->k ? step->jt : step->jf;
 			break;
+		case BPF_JMP | BPF_JSET | BPF_K:
+			at += value & step->k ? step->jt : step->jf;
+			break;
 		case BPF_RET | BPF_K:
 			*answer = step->k;
 			return 0;
@@ -79,7 +82,7 @@ static int find_ranges(struct arena *arena, const filter_program *program, uint3
 
 	LIST_ADD(arena, edges, 0);
 	LIST_EACH(step, *program) {
-		if (BPF_CLASS(step->code) == BPF_ALU)
+		if (BPF_CLASS(step->code) == BPF_ALU || step->code == (BPF_JMP | BPF_JSET | BPF_K))
 			return -EINVAL;
 		LIST_ADD(arena, edges, step->k);
 		LIST_ADD(arena, edges, step->k + 1);

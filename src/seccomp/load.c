@@ -20,8 +20,10 @@ int filter_choose(struct arena *arena, unsigned int features, const struct filte
 		*program =
 			(filter_program){(struct sock_filter *)&filter_instructions[variant->start],
 					 variant->length};
-	if (calls)
+	if (calls) {
 		filter_ignore_chown(arena, calls, program);
+		filter_refuse_modes(arena, features, &calls->modes, program);
+	}
 	return 0;
 }
 

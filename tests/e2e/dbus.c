@@ -178,6 +178,6 @@ Test(dbus, root_reaches_its_bus_too)
 Test(dbus, no_share_shows_the_bus_that_is_being_filtered)
 {
 	desktop_start_session_bus("org.example.Shut");
-	prints(EXEC "--ro $XDG_RUNTIME_DIR attempt connect $XDG_RUNTIME_DIR/bus", "ok");
-	prints(EXEC "--dbus --ro $XDG_RUNTIME_DIR attempt connect $XDG_RUNTIME_DIR/bus", "EACCES");
+	prints(EXEC "--rw $XDG_RUNTIME_DIR attempt connect $XDG_RUNTIME_DIR/bus", "ok");
+	prints(EXEC "--dbus --rw $XDG_RUNTIME_DIR attempt connect $XDG_RUNTIME_DIR/bus", "EACCES");
 }

@@ -59,6 +59,8 @@ static const char *remedy_for(struct arena *arena, const char *name)
 
 	if (text_equal(name, "clone") || text_equal(name, "unshare"))
 		return "add --userns";
+	if (filter_call_sets_mode(name))
+		return "add --allow-setuid";
 	if (text_equal(name, "ioctl"))
 		return "no option allows typing into a terminal";
 	for (size_t i = 0; i < filter_group_count; i++) {

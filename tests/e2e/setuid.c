@@ -1,0 +1,49 @@
+/* Files that would give the caller's rights to whoever runs them on the host. */
+#include "harness/accounts.h"
+
+SUITE(setuid);
+
+Test(setuid, no_call_makes_a_file_setuid_or_setgid)
+{
+	scenario("setuid", "no_call_sets_the_bits");
+}
+
+Test(setuid, nor_under_the_guard_or_without_namespaces)
+{
+	scenario("setuid", "no_call_sets_the_bits --monitor");
+	scenario("setuid", "no_call_sets_the_bits --engine landlock");
+}
+
+Test(setuid, nor_for_root)
+{
+	world_act_as_root();
+	scenario("setuid", "no_call_sets_the_bits");
+}
+
+Test(setuid, under_nest_only_an_empty_file_can_be)
+{
+	scenario("setuid", "under_nest_only_an_empty_file_can_be");
+}
+
+Test(setuid, a_groups_directory_can_be_worked_in)
+{
+	scenario("setuid", "a_groups_directory_can_be_worked_in");
+}
+
+Test(setuid, the_refusal_names_the_option)
+{
+	succeeds("touch file");
+	fails("fortify exec --rw . chmod u+s file", "add --allow-setuid");
+	fails("fortify exec --rw . sh -c 'true; install -m 4755 file copy'", "add --allow-setuid");
+	fails("fortify exec --rw . --monitor python3 -c 'import os; os.chmod(\"file\", 0o2755)'",
+	      "add --allow-setuid");
+	prints("fortify exec --rw . sh -c 'chmod 755 file; exit 4755' || echo quiet", "quiet");
+}
+
+Test(setuid, fortify_itself_does_without_openat2)
+{
+	succeeds("mkdir data; echo text >data/file");
+	prints(EXEC
+	       "--rw . fortify exec --engine landlock --ro data cat $PWD/data/file 2>/dev/null",
+	       "text");
+}
