@@ -1,4 +1,5 @@
 /* Which system calls fortify's helpers may make. None can start a program or signal a process. */
+#include <asm/termbits.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
@@ -55,7 +56,9 @@ const struct filter_helper filter_helpers[FILTER_SEALS] = {
 				 {{"socket", 0, UINT32_MAX, VALUES(AF_UNIX)}}},
 	[FILTER_OUTSIDE_JUDGE] = {"fstatfs lseek memfd_create read write"},
 	[FILTER_INSPECTOR] = {LOOKING},
-	[FILTER_WRITER] = {"poll ppoll recvfrom write", {{"ioctl", 1, UINT32_MAX, VALUES(TCGETS)}}},
+	/* tcgetattr() uses the second from glibc 2.42. */
+	[FILTER_WRITER] = {"poll ppoll recvfrom write",
+			   {{"ioctl", 1, UINT32_MAX, VALUES(TCGETS, TCGETS2)}}},
 	[FILTER_KEEPER] =
 		{LOOKING
 		 "capget capset fchdir fcntl fsconfig fsmount fsopen fspick fstat fstatfs getdents64 inotify_add_watch "

@@ -1,4 +1,5 @@
 /* What differs in newer versions of git, glibc and xdg-dbus-proxy. */
+#include "harness/console.h"
 #include "harness/desktop.h"
 
 ROOT_SUITE(newer_programs);
@@ -12,6 +13,18 @@ Test(newer_programs, git_ends_its_maintenance_before_the_sandbox_ends)
 Test(newer_programs, the_user_may_replace_or_unset_gits_settings)
 {
 	scenario("newer_programs", "gits_settings_give_way");
+}
+
+Test(newer_programs, lines_fit_a_raw_terminal_that_is_asked_with_tcgets2)
+{
+	succeeds("cc -shared -fPIC -o newer.so $SOURCE/tests/newer_tcgetattr.c; touch ~/notes");
+
+	struct console *console = console_open();
+
+	console_run(console,
+		    "stty -opost; LD_PRELOAD=$PWD/newer.so fortify exec --monitor cat ~/notes",
+		    "add --ro");
+	cr_assert_str_eq(console_see(console, "\n"), succeeds("printf ' %s/notes\\r' ~"));
 }
 
 Test(newer_programs, the_bus_proxys_own_messages_stay_out_of_sight)
