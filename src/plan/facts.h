@@ -14,6 +14,7 @@ struct system_path {
 	const char *inside;
 	struct host_path host;
 	const char *link_target; /* Set if it is itself a symbolic link. */
+	bool gives_way; /* It lies among other data, so a share of that decides its rights. */
 };
 
 struct descriptor_facts {
@@ -265,6 +266,7 @@ struct facts {
 	struct cgroup_facts cgroup;
 
 	LIST(struct system_path) system;
+	LIST(struct host_link) system_links; /* From /opt, /usr/local, /home and /root. */
 	LIST(struct system_path) devices;
 	LIST(struct system_path) nix_profiles; /* The caller's own. */
 	LIST(struct extra) machine;	       /* Its descriptions, and the caller's cgroups. */

@@ -44,6 +44,7 @@ int plan_build(const struct policy *policy, const struct facts *facts, struct pl
 		plan_ssh_agent,	  /* The shares. */
 		plan_extras,	  /* The other mount ops. */
 		plan_links,	  /* Every mount op, still in the order in which they were added. */
+		plan_overruled,	  /* Every share. */
 		plan_tree,	  /* The same. From here on they are sorted, and one to a place. */
 		plan_theme,	  /* The tree, in which it fills gaps. */
 		plan_nix,	  /* The same, and the variables that fortify passes. */

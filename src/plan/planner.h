@@ -73,6 +73,7 @@ int plan_services(struct planner *planner);
 int plan_outside(struct planner *planner);
 int plan_extras(struct planner *planner);
 int plan_links(struct planner *planner);
+int plan_overruled(struct planner *planner);
 int plan_tree(struct planner *planner);
 int plan_nix(struct planner *planner);
 int plan_theme(struct planner *planner);

@@ -154,10 +154,11 @@ static void add_name_service(struct planner *planner, const char *origin)
 	const struct setting *hostname = policy_get(planner->policy, OPTION_HOSTNAME);
 
 	planner_file(planner, "/etc/resolv.conf", RESOLV_CONF, origin);
-	planner_file(
-		planner, "/etc/nsswitch.conf",
-		"passwd: files\ngroup: files\nhosts: files dns\nservices: files\nprotocols: files\n",
-		origin);
+	/* openSUSE has these lists in /usr/etc. Elsewhere, the C library skips that module. */
+	planner_file(planner, "/etc/nsswitch.conf",
+		     "passwd: files\ngroup: files\nhosts: files dns\n"
+		     "services: files usrfiles\nprotocols: files usrfiles\n",
+		     origin);
 	planner_file(planner, "/etc/hosts",
 		     arena_format(planner->arena,
 				  "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n",

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "plan/planner.h"
+#include "plan/tree.h"
 
 static int check_image(struct planner *planner, const struct host_path *image, const char *origin)
 {
@@ -20,7 +21,7 @@ static int check_image(struct planner *planner, const struct host_path *image, c
 	return error_remedy(planner->err, "name the directory that an image was unpacked into");
 }
 
-/* /bin -> usr/bin stays a link. One that leads elsewhere, as /opt may, would dangle inside. */
+/* /bin -> usr/bin stays a link. One that leads elsewhere would dangle inside. */
 static bool leads_into_system(const struct facts *facts, const struct system_path *link)
 {
 	LIST_EACH(other, facts->system)
@@ -59,5 +60,60 @@ int plan_system(struct planner *planner)
 		}
 		planner_mount(planner, op);
 	}
+	/* What is put at one of these, the binds above too, lands where it leads. */
+	LIST_EACH(link, planner->facts->system_links)
+		planner_mount(planner,
+			      (struct mount_op){MOUNT_SYMLINK, RANK_CROSSED, link->path,
+						ORIGIN_DEFAULT, .link.text = link->target});
+	return 0;
+}
+
+static bool gives_way(const struct facts *facts, const struct mount_op *op)
+{
+	if (op->kind != MOUNT_BIND || op->rank != RANK_DEFAULT)
+		return false;
+	LIST_EACH(entry, facts->system)
+		if (entry->gives_way && text_equal(entry->inside, op->target))
+			return true;
+	return false;
+}
+
+static const struct mount_op *find_share_above(struct planner *planner, const char *path)
+{
+	const mount_list tree = planner_sorted_mounts(planner);
+	const struct mount_op *op = tree_holder_above(&tree, &(struct mount_op){.target = path});
+
+	return op && op->kind == MOUNT_BIND && op->rank == RANK_ASKED ? op : NULL;
+}
+
+static bool shows_another_place(const struct mount_op *share)
+{
+	return share && !text_equal(share->bind.source, share->target);
+}
+
+static bool is_overruled(struct planner *planner, const struct mount_op *op)
+{
+	if (op->rank == RANK_CROSSED && text_equal(op->origin, ORIGIN_DEFAULT))
+		return shows_another_place(find_share_above(planner, op->target));
+	if (!gives_way(planner->facts, op))
+		return false;
+
+	const struct mount_op *of_source = find_share_above(planner, op->bind.source);
+	const struct mount_op *of_target = find_share_above(planner, op->target);
+
+	/* The system's directories are laid over a share at the root. */
+	return (of_source && !shows_another_place(of_source)) ||
+	       (shows_another_place(of_target) && !text_equal(of_target->target, "/"));
+}
+
+/* Drops those parts of the system that the shares leave no place for. */
+int plan_overruled(struct planner *planner)
+{
+	mount_list kept = {0};
+
+	LIST_EACH(op, planner->plan->spec.mounts)
+		if (!is_overruled(planner, op))
+			LIST_ADD(planner->arena, kept, *op);
+	planner->plan->spec.mounts = kept;
 	return 0;
 }

@@ -16,6 +16,9 @@ static const char *find_service(struct arena *arena, const char *name)
 {
 	char *rest = fd_read_file(arena, "/etc/services", LARGEST_SERVICES_FILE, NULL);
 
+	/* openSUSE's default. */
+	if (!rest)
+		rest = fd_read_file(arena, "/usr/etc/services", LARGEST_SERVICES_FILE, NULL);
 	for (char *line; (line = strsep(&rest, "\n"));) {
 		const char *entry = strsep(&line, "#");
 		const text_list words =

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
+#include "probe/system.h"
 
 #define SERVICE "dbus-1/services/org.freedesktop.portal.Documents.service"
 
@@ -16,9 +17,10 @@ static void find_handler_lists(struct facts *facts)
 
 	for (size_t i = 0; i < COUNT_OF(directories); i++) {
 		const struct host_path directory = resolve_path(&facts->arena, directories[i]);
-		const text_list names = directory.error || directory.links.count
-						? (text_list){0}
-						: probe_list(facts, directories[i], "");
+		const text_list names =
+			directory.error || !probe_system_has_links(facts, &directory)
+				? (text_list){0}
+				: probe_list(facts, directories[i], "");
 
 		LIST_EACH(name, names)
 			if (fnmatch("@(mimeinfo.cache|defaults.list|*mimeapps.list)", *name,

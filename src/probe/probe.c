@@ -19,6 +19,7 @@
 #include "plan/repository.h"
 #include "probe/accounts.h"
 #include "probe/resolve.h"
+#include "probe/system.h"
 #include "store/store.h"
 
 enum {
@@ -47,40 +48,6 @@ static int draw_sandbox_id(struct facts *facts, struct error *err)
 		return error_errno(err, "cannot draw a sandbox ID");
 	facts->sandbox_id = arena_format(&facts->arena, "%012" PRIx64, bits >> 16);
 	return 0;
-}
-
-static void probe_system_path(struct facts *facts, const char *root, const char *name)
-{
-	struct arena *arena = &facts->arena;
-	const char *path = path_join(arena, root, name);
-	struct system_path entry = {.inside = path_join(arena, "/", name),
-				    .host = resolve_path(arena, path)};
-
-	probe_doubt(facts, path, entry.host.error);
-	if (entry.host.links.count > 0 && text_equal(entry.host.links.items[0].path, path))
-		entry.link_target = entry.host.links.items[0].target;
-	else if (entry.host.error || (entry.host.links.count > 0 && !text_equal(root, "/")))
-		return;
-	LIST_ADD(arena, facts->system, entry);
-}
-
-static void probe_system(struct facts *facts, const char *root)
-{
-	static const char *const names[] = {"usr", "etc", "opt", "nix/store", "bin", "sbin"};
-	text_list libraries = probe_list(facts, root, "lib");
-
-	if (!text_equal(root, "/")) {
-		facts->accounts = accounts_list(&facts->arena, root, "passwd");
-		facts->groups = accounts_list(&facts->arena, root, "group");
-	}
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		probe_system_path(facts, root, names[i]);
-	LIST_EACH(name, libraries)
-		probe_system_path(facts, root, *name);
-	if (facts_nix_store(facts)) {
-		probe_system_path(facts, root, "nix/var/nix/profiles");
-		probe_system_path(facts, root, "run/current-system");
-	}
 }
 
 static void probe_devices(struct facts *facts)

@@ -60,6 +60,10 @@ void probe_ssh(struct facts *facts)
 	const char *text =
 		fd_read_file(&facts->arena, SSH_DIRECTORY "/ssh_config", LARGEST_FILE, NULL);
 
+	/* openSUSE's default. */
+	if (!text)
+		text = fd_read_file(&facts->arena, "/usr" SSH_DIRECTORY "/ssh_config", LARGEST_FILE,
+				    NULL);
 	follow_includes(facts, text ? text : "");
 	for (size_t i = 0; i < facts->ssh_includes.count; i++)
 		follow_includes(facts, facts->ssh_includes.items[i].bytes);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
+#include "probe/system.h"
 #include "store/stage.h"
 #include "store/state.h"
 
@@ -48,7 +49,7 @@ static const char *beneath_home(struct facts *facts, const char *typed)
 	const char *path = absolute ? path_clean(arena, absolute) : "/";
 	const char *rest = path_beneath(path, path_clean(arena, facts->caller.home));
 
-	return rest ? rest : path_beneath(path, facts->home.path);
+	return rest ? rest : path_beneath(probe_system_follow(facts, path), facts->home.path);
 }
 
 static const char *name_tree(const struct policy *policy, struct facts *facts)
