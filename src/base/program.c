@@ -10,17 +10,35 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/search_path.h"
+#include "base/text.h"
 
 enum {
 	LONGEST_OUTPUT = 1 << 16
 };
 
+/* It may be a script, and look for further programs. */
+static char *const *make_environment(struct arena *arena)
+{
+	text_list entries = {0};
+
+	for (char **entry = environ; *entry; entry++)
+		if (!text_after(*entry, "PATH="))
+			LIST_ADD(arena, entries, *entry);
+	LIST_ADD(arena, entries, arena_format(arena, "PATH=%s", search_path_trusted(arena)));
+	LIST_ADD(arena, entries, NULL);
+	return (char *const *)entries.items;
+}
+
 int program_start(const char *const *arguments, int output, pid_t *pid, struct error *err)
 {
+	AUTO_ARENA struct arena arena = {0};
+	const char *path = NULL;
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t signals;
 
+	TRY(search_path_find(&arena, arguments[0], &path, err));
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
 	posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
@@ -33,8 +51,8 @@ int program_start(const char *const *arguments, int output, pid_t *pid, struct e
 	sigfillset(&signals);
 	posix_spawnattr_setsigdefault(&attributes, &signals);
 
-	int code = posix_spawnp(pid, arguments[0], &actions, &attributes, (char *const *)arguments,
-				environ);
+	int code = posix_spawn(pid, path, &actions, &attributes, (char *const *)arguments,
+			       make_environment(&arena));
 
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);

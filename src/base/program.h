@@ -12,8 +12,8 @@ struct program {
 };
 
 /*
- * Starts ARGUMENTS, found on PATH, with no input and with its signals as new. Both its outputs go
- * to OUTPUT.
+ * Starts ARGUMENTS, found by search_path_find(), with no input and with its signals as new. Both
+ * its outputs go to OUTPUT.
  */
 int program_start(const char *const *arguments, int output, pid_t *pid, struct error *err);
 

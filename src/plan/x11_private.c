@@ -124,8 +124,10 @@ static int need_program(struct planner *planner, const struct host_path *program
 {
 	if (!program->error)
 		return 0;
-	error_set(planner->err, ENOENT, "%s: a private display needs %s, which is not on PATH",
-		  origin, name);
+	error_set(
+		planner->err, ENOENT,
+		"%s: a private display needs %s, which is not on PATH outside the writable shares",
+		origin, name);
 	error_remedy(planner->err, "install it: apt install %s; " OR_SHARE, package);
 	return error_classify(planner->err, ERROR_ABSENT);
 }

@@ -106,6 +106,5 @@ void probe_buses(const struct policy *policy, struct facts *facts)
 	if (policy_service(policy, OPTION_A11Y))
 		find_accessibility_bus(facts);
 	if (bus->session.text || bus->system.text || bus->accessibility.text)
-		bus->proxy =
-			resolve_program(facts, facts_variable(facts, "PATH"), "xdg-dbus-proxy");
+		bus->proxy = resolve_own_program(facts, "xdg-dbus-proxy");
 }

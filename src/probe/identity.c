@@ -111,7 +111,7 @@ static int probe_subuid(struct facts *facts, int64_t number, struct error *err)
 {
 	struct identity_facts *identity = &facts->identity;
 
-	if (resolve_program(facts, facts_variable(facts, "PATH"), "newuidmap").error) {
+	if (resolve_own_program(facts, "newuidmap").error == ENOENT) {
 		error_set(err, ENOENT, "newuidmap is not on PATH");
 		return error_remedy(err, "install it: apt install uidmap");
 	}

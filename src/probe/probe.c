@@ -14,6 +14,7 @@
 #include "base/fd.h"
 #include "base/kernel.h"
 #include "base/path.h"
+#include "base/search_path.h"
 #include "base/socket.h"
 #include "base/text.h"
 #include "plan/repository.h"
@@ -199,6 +200,20 @@ void probe_for_landlock(struct facts *facts)
 	facts->kernel.counts_processes = false;
 }
 
+/* Before any program is looked for. A stage counts, since its files reach the host in the end. */
+static void distrust_writable_shares(struct facts *facts)
+{
+	static const enum option_id writable[] = {OPTION_RW, OPTION_RW_AT, OPTION_DEVICE,
+						  OPTION_HOME, OPTION_STAGE};
+
+	for (size_t i = 0; i < COUNT_OF(writable); i++)
+		LIST_EACH(share, facts->paths[writable[i]])
+			search_path_distrust(share->path);
+	LIST_EACH(match, facts->share_matches)
+		if (option_id(match->setting->option) == OPTION_RW_TRY)
+			search_path_distrust(match->host.path);
+}
+
 int probe_facts(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	const struct setting *image = policy_get(policy, OPTION_ROOT);
@@ -223,6 +238,7 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_network(policy, facts);
 	probe_store(facts);
 	probe_matches(policy, facts);
+	distrust_writable_shares(facts);
 	probe_redacted(policy, facts);
 	if (policy_get(policy, OPTION_SHARE_ARGS))
 		probe_arguments(policy, facts);

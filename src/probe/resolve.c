@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/search_path.h"
 #include "base/text.h"
 #include "plan/tree.h"
 
@@ -152,6 +153,16 @@ struct host_path resolve_program(struct facts *facts, const char *search, const 
 			return found;
 	}
 	return (struct host_path){.error = ENOENT};
+}
+
+struct host_path resolve_own_program(struct facts *facts, const char *name)
+{
+	const char *path = NULL;
+	struct error err;
+
+	return search_path_find(&facts->arena, name, &path, &err) < 0
+		       ? (struct host_path){.error = err.code}
+		       : resolve_path(&facts->arena, path);
 }
 
 /* The text of the link at PATH inside, be it the plan's or one in a share; otherwise NULL. */

@@ -14,6 +14,9 @@ struct host_path resolve_typed(struct facts *facts, const char *typed);
 /* Where a shell with the PATH in SEARCH, which may be NULL, would find NAME. */
 struct host_path resolve_program(struct facts *facts, const char *search, const char *name);
 
+/* Where a program is that fortify itself runs; see base/search_path.h. */
+struct host_path resolve_own_program(struct facts *facts, const char *name);
+
 /* Whether a look-up's errno says nothing of what is there: out of memory, say. */
 static inline bool resolve_is_unsure(int error)
 {

@@ -1,14 +1,9 @@
-/* Chooses the server for --x11-mode private. */
+/* Chooses the server for --x11. */
 #include <string.h>
 
 #include "base/program.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
-
-static struct host_path find_program(struct facts *facts, const char *name)
-{
-	return resolve_program(facts, facts_variable(facts, "PATH"), name);
-}
 
 /* It exits at an option that it lacks, and which it has depends on how it was built too. */
 static void ask_xwayland(struct facts *facts)
@@ -27,16 +22,16 @@ void probe_private_x11(const struct policy *policy, struct facts *facts)
 {
 	struct private_x11_facts *x11 = &facts->private_x11;
 	const struct x11_facts *host = &facts->x11;
-	const struct host_path xephyr = find_program(facts, "Xephyr");
+	const struct host_path xephyr = resolve_own_program(facts, "Xephyr");
 	const bool has_xephyr =
 		!xephyr.error && host->is_understood && (host->over_tcp || !host->socket.error);
 
 	x11->number = policy_get(policy, OPTION_NET) ? probe_unused_display(facts) : 1;
-	x11->window_manager = find_program(facts, "openbox");
+	x11->window_manager = resolve_own_program(facts, "openbox");
 	x11->compositor = probe_wayland_socket(facts);
 	x11->uses_wayland = !host->display || (facts_nonempty_variable(facts, "WAYLAND_DISPLAY") &&
 					       !x11->compositor.error);
-	x11->server = find_program(facts, "Xwayland");
+	x11->server = resolve_own_program(facts, "Xwayland");
 	if (x11->uses_wayland && !x11->compositor.error && !x11->server.error)
 		ask_xwayland(facts);
 	/* Xephyr's window can always be resized. */
@@ -45,6 +40,6 @@ void probe_private_x11(const struct policy *policy, struct facts *facts)
 	if (x11->uses_wayland)
 		return;
 	x11->server = xephyr;
-	x11->xprop = find_program(facts, "xprop");
-	x11->xrandr = find_program(facts, "xrandr");
+	x11->xprop = resolve_own_program(facts, "xprop");
+	x11->xrandr = resolve_own_program(facts, "xrandr");
 }
