@@ -11,7 +11,6 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 		codec_flag(codec, &op->bind.is_scratch);
 		codec_text(codec, &op->bind.layers);
 		codec_flag(codec, &op->bind.has_view);
-		codec_texts(codec, &op->bind.sockets);
 		codec_texts(codec, &op->bind.mount_points);
 		codec_flag(codec, &op->bind.is_opened_by_root);
 		codec_flag(codec, &op->bind.id_mapped);

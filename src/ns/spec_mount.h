@@ -79,7 +79,7 @@ struct mount_op {
 			const char *layers;
 			bool has_view; /* The masked ops beneath it hold whatever the host does. */
 			/* For a view, as paths inside: what an overlay would leave out. */
-			text_list sockets, mount_points;
+			text_list mount_points;
 			/* The launcher opens it: init can neither ID-map nor cross closed
 			 * directories. */
 			bool is_opened_by_root;

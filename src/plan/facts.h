@@ -314,7 +314,7 @@ struct facts {
 	 */
 	cover_list exceptions;
 	/* What a view has to mind. Mount points are listed only where the kernel would not say. */
-	text_list bound_sockets, mount_points;
+	text_list mount_points;
 	LIST(struct program_facts) programs[OPTION_COUNT]; /* One for each rule that refuses. */
 };
 
