@@ -24,6 +24,7 @@ int plan_build(const struct policy *policy, const struct facts *facts, struct pl
 		plan_environment, /* The runtime directory. */
 		plan_system,	  /* The IDs, as does each step that adds a mount. */
 		plan_private,
+		plan_whole_home,
 		plan_shares,
 		plan_stage,
 		plan_state,	       /* The home and the shares. */

@@ -47,6 +47,7 @@ int plan_identity(struct planner *planner);
 int plan_environment(struct planner *planner);
 int plan_system(struct planner *planner);
 int plan_private(struct planner *planner);
+int plan_whole_home(struct planner *planner);
 int plan_shares(struct planner *planner);
 int plan_stage(struct planner *planner);
 int plan_stage_gaps(struct planner *planner);

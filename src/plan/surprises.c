@@ -5,24 +5,6 @@
 #include "plan/planner.h"
 #include "plan/tree.h"
 
-/* "." was written for a project, wherever it came from. */
-static void check_directory(struct planner *planner, const struct setting *setting)
-{
-	const struct facts *facts = planner->facts;
-	const char *home = facts->home_place ? facts->home_place->path
-					     : path_clean(planner->arena, facts->caller.home);
-
-	const char *shared = facts_path(facts, planner->policy, setting)->path;
-
-	if (text_equal(setting->text, ".") && path_beneath(home, shared))
-		planner_warn(
-			planner,
-			arena_format(
-				planner->arena,
-				"%s: from %s, that shares your whole home for writing; start in a project's directory, or name the path in full if you mean it",
-				policy_describe(planner->arena, setting), shared));
-}
-
 static void check_browser(struct planner *planner)
 {
 	const char *home = path_clean(planner->arena, planner->facts->caller.home);
@@ -49,7 +31,5 @@ int plan_surprises(struct planner *planner)
 					  "%s: %s is not expanded; write out each path",
 					  policy_describe(planner->arena, literal->setting),
 					  literal->syntax));
-	POLICY_EACH(setting, planner->policy, OPTION_RW)
-		check_directory(planner, setting);
 	return 0;
 }

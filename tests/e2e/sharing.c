@@ -166,9 +166,26 @@ Test(sharing, an_option_that_loses_to_another_is_said)
 	prints("fortify exec --ro . --ro-try . --home other echo quiet", "quiet");
 }
 
+Test(sharing, a_profiles_relative_path_never_shares_the_home)
+{
+	const char *cat = "-- cat ~/.ssh/id_ed25519";
+
+	succeeds("mkdir ~/.ssh ~/project; echo key >~/.ssh/id_ed25519; ln -s ~ link");
+	refuses(format("cd; fortify exec -p claude %s", cat), "holds your whole home", "add --rw");
+	refuses(format("cd link; fortify exec -p dev %s", cat), "holds your whole home");
+	refuses(format("cd ~/..; fortify exec -p ci %s", cat), "holds your whole home");
+	refuses(format("cd /; fortify exec -p agent %s", cat), "holds your whole home");
+	refuses(format("cd; fortify exec -p ci --rw . %s", cat), "holds your whole home");
+	prints(format("cd ~/project; for key in ro rw scratch ro-try rw-try scratch-try; do\n"
+		      "echo \"{\\\"$key\\\": [\\\"..\\\"]}\" | fortify exec -c - %s 2>&1 | grep -c 'whole home' || :\n"
+		      "done | uniq",
+		      cat),
+	       "1");
+	prints(format("cd; fortify exec -p ci --rw ~ %s", cat), "key");
+}
+
 Test(sharing, a_working_directory_that_holds_the_home_draws_a_warning)
 {
-	exits("cd; fortify exec -p ci true", 0, "your whole home");
 	exits("cd ~/..; fortify exec --rw . true", 0, "your whole home");
 	prints("cd; fortify exec --rw ~ echo quiet; mkdir a; cd a; fortify exec -p ci true",
 	       "quiet");
