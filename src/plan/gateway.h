@@ -25,6 +25,23 @@ struct gateway_facts {
 	int identity;	       /* In memory: the gateway's key and certificate. */
 };
 
+/* A pair of sockets, on which connections are handed over. The launcher fills it in. */
+struct gateway_channel {
+	int own_end, gateways_end;
+};
+
+enum {
+	GATEWAY_TLS,	  /* For the clients that speak TLS, */
+	GATEWAY_PLAIN,	  /* for the others, */
+	GATEWAY_OUTGOING, /* and for the gateway's own connections to the server. */
+	GATEWAY_CHANNEL_COUNT,
+};
+
+enum {
+	GATEWAY_PARCEL_SIZE =
+		2 /* HAProxy wants so many bytes, of any value, with each descriptor. */
+};
+
 /* A server whose requests pass the HTTP gateway. */
 struct gateway_host {
 	const char *name;
@@ -32,10 +49,7 @@ struct gateway_host {
 	LIST(size_t) secrets; /* Their places in the facts. */
 	LIST(const struct setting *)
 	rules; /* Of --allow-http. Without any, every request passes. */
-	/* The launcher fills these in: the two ends of a socket each, on which connections are
-	 * handed over. The first carries those with TLS, and the gateway's own to the server; the
-	 * second the plain ones. */
-	int relays_ends[2], gateways_ends[2];
+	struct gateway_channel channels[GATEWAY_CHANNEL_COUNT]; /* Shared with the relay. */
 };
 
 #define GATEWAY_LOG_PREFIX "request "

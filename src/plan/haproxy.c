@@ -8,29 +8,64 @@
 
 #define CONFIGURATION "/run/fortify/haproxy.cfg"
 #define TRUST "/run/fortify/trust.pem"
+/* Those of a header's name, for a regular expression between single quotes. */
+#define NAME_CHARACTERS "-!#$\\x25&\\x27*+.^_`|~0-9A-Za-z"
 
-/* run/gateway.c reads the lines of this log. */
-#define COMMON                                                                                          \
-	"global\n"                                                                                      \
-	" nbthread 1\n"                                                                                 \
-	" maxconn 2000\n"                                                                               \
-	" no strict-limits\n"                                                                           \
-	" tune.bufsize 65536\n"                                                                         \
-	" tune.maxrewrite 16384\n"                                                                      \
-	" log stdout len 1000 format raw local0 info info\n"                                            \
-	"defaults\n"                                                                                    \
-	" mode http\n"                                                                                  \
-	" log global\n"                                                                                 \
-	" option logasap\n"                                                                             \
-	" option dontlognull\n"                                                                         \
-	" option http-no-delay\n"                                                                       \
-	" option abortonclose\n"                                                                        \
-	" log-format '" GATEWAY_LOG_PREFIX                                                              \
-	"%f %[var(txn.refusal)] %ST %ts %[bc_err] %[ssl_bc_err] %[var(txn.method)] %[var(txn.path)]'\n" \
-	" retries 0\n"                                                                                  \
-	" timeout connect 45s\n"                                                                        \
-	" timeout client 20d\n"                                                                         \
-	" timeout server 20d\n"
+/*
+ * Before 2.8, HAProxy ends an HTTP/2 message that was cut short as if it were whole, and has one
+ * window and one limit on streams for both sides.
+ */
+#define IF_OLD ".if version_before(2.8)\n"
+
+/*
+ * A window of 64 KiB holds a download to 1.3 MB/s at a round trip of 50 ms. HAProxy has no
+ * buffer for a larger one, so a stream that is not read stalls its whole connection. Each stream
+ * therefore gets a connection to the server of its own: here, or in add_servers().
+ */
+static const char http2_windows[] = IF_OLD " tune.h2.initial-window-size 16777216\n"
+					   ".else\n"
+					   " tune.h2.be.initial-window-size 16777216\n"
+					   " tune.h2.be.max-concurrent-streams 1\n"
+					   ".endif";
+
+/* There are as many connections as the relay carries. The headers of a message get 64 KiB. */
+static const char limits[] = " nbthread 1\n"
+			     " maxconn 4096\n"
+			     " no strict-limits\n"
+			     " tune.bufsize 98304\n"
+			     " tune.maxrewrite 24576\n"
+			     " tune.http.maxhdr 1024";
+
+/* run/gateway.c reads these lines. */
+static const char logging[] =
+	" log stdout len 1000 format raw local0 info info\n"
+	" option logasap\n"
+	" option dontlognull\n"
+	" log-format '" GATEWAY_LOG_PREFIX "%f %[var(txn.refusal)] %ST %ts %[bc_err] %[ssl_bc_err]"
+	" %[var(txn.method)] %[var(txn.path)]'";
+
+static const char forwarding[] = " mode http\n"
+				 " option http-no-delay\n"
+				 " option abortonclose\n"
+				 " http-reuse never\n"
+				 " balance first\n"
+				 " retries 0\n"
+				 " timeout connect 45s\n"
+				 " timeout client 20d\n"
+				 " timeout server 20d";
+
+/* Real programs send raw UTF-8 and the like. refuse_malformed() takes back what is unsafe. */
+static const char leniency[] = ".if version_before(3.1)\n"
+			       " option accept-invalid-http-request\n"
+			       " option accept-invalid-http-response\n"
+			       ".else\n"
+			       " option accept-unsafe-violations-in-http-request\n"
+			       " option accept-unsafe-violations-in-http-response\n"
+			       ".endif";
+
+enum {
+	UNSHARED_STREAMS = 16
+};
 
 struct writer {
 	struct arena *arena;
@@ -53,12 +88,23 @@ static void refuse(struct writer *writer, const char *reason, const char *condit
 	     words);
 }
 
-/* Many names may lead to one server, which goes by the header. */
+/* A server could take "Host : other" for a header that the gateway has not seen. */
+static void refuse_malformed(struct writer *writer)
+{
+	refuse(writer, "unclear",
+	       "!{ req.hdrs -m reg '^([" NAME_CHARACTERS "]++: [^\\x00\\r\\n]*+\\r\\n)*+\\r\\n$' }",
+	       "refused a request with a malformed header");
+}
+
+/* Many names may lead to one server, which goes by the header, or by a URL in full. */
 static void pin_host(struct writer *writer, const struct gateway_host *host)
 {
 	line(writer, " acl own_host req.fhdr(host) -i %1$s %1$s. %1$s:%2$d %1$s.:%2$d", host->name,
 	     host->port);
-	refuse(writer, "host", "!own_host || { req.hdr_cnt(host) gt 1 } || { method CONNECT }",
+	line(writer, " acl own_url url -m reg -i '^(/|[*]$|https?://%s[.]?(:%d)?(/|[?]|$))'",
+	     text_escape(writer->arena, host->name, ".", "\\"), host->port);
+	refuse(writer, "host",
+	       "!own_host || !own_url || { req.hdr_cnt(host) gt 1 } || { method CONNECT }",
 	       arena_format(writer->arena,
 			    "refused a request for another host on a connection to %s",
 			    host->name));
@@ -75,6 +121,8 @@ static void judge_requests(struct writer *writer, const struct gateway_host *hos
 	for (size_t i = 0; i < COUNT_OF(overrides); i++)
 		line(writer, " acl steers req.hdr(%s) -m found", overrides[i]);
 	line(writer, " acl steers path_reg -i '%s'", HTTP_PATTERN_AMBIGUOUS);
+	line(writer, " acl steers url_sub '#'");
+	line(writer, " acl steers url '*'");
 	refuse(writer, "unclear", "steers",
 	       arena_format(writer->arena,
 			    "refused %s, since a server could read it as another request",
@@ -97,7 +145,8 @@ static void judge_requests(struct writer *writer, const struct gateway_host *hos
 			    request));
 }
 
-/* Only variables pass a value whole: replace-header would read backslashes in it. */
+/* Only variables pass a value whole: replace-header would read backslashes in it.
+ * set-header would make one header of several, so those stay as they are. */
 static void replace_stand_in(struct writer *writer, size_t number)
 {
 	const char *stand_in = writer->gateway->facts->secrets.items[number].stand_in;
@@ -105,11 +154,11 @@ static void replace_stand_in(struct writer *writer, size_t number)
 
 	line(writer,
 	     " http-request set-header authorization '%%[req.fhdr(authorization),regsub(%1$s,)]%%[var(%2$s)]'"
-	     " if { req.fhdr(authorization) -m reg -i '^((bearer|token) +)?%1$s$' }",
+	     " if { req.fhdr_cnt(authorization) eq 1 } { req.fhdr(authorization) -m reg -i '^((bearer|token) +)?%1$s$' }",
 	     stand_in, secret);
 	line(writer,
 	     " http-request set-var(txn.pair) 'req.fhdr(authorization),word(2,\" \"),b64dec'"
-	     " if { req.fhdr(authorization) -m beg -i 'basic ' }");
+	     " if { req.fhdr_cnt(authorization) eq 1 } { req.fhdr(authorization) -m beg -i 'basic ' }");
 	line(writer,
 	     " http-request set-header authorization 'Basic %%[var(txn.pair),regsub(%1$s$,),concat(,%2$s),base64]'"
 	     " if { var(txn.pair) -m reg '^[^:]*:%1$s$' }",
@@ -122,22 +171,60 @@ static void replace_stand_in(struct writer *writer, size_t number)
 	LIST_EACH(header, writer->gateway->headers)
 		line(writer,
 		     " http-request set-header %3$s '%%[req.fhdr(%3$s),regsub(%1$s.*,)]%%[var(%2$s)]%%[req.fhdr(%3$s),regsub(^.*%1$s,)]'"
-		     " if { req.fhdr(%3$s) -m sub %1$s }",
+		     " if { req.fhdr_cnt(%3$s) eq 1 } { req.fhdr(%3$s) -m sub %1$s }",
 		     stand_in, secret, *header);
+}
+
+/* An old HAProxy speaks HTTP/2 only to a client that speaks nothing else, as gRPC's do. */
+static void add_listener(struct writer *writer, const struct gateway_host *host, bool is_plain)
+{
+	if (is_plain)
+		line(writer, " bind sockpair@%d", host->channels[GATEWAY_PLAIN].gateways_end);
+	else
+		line(writer, IF_OLD "%1$s http/1.1,h2\n.else\n%1$s h2,http/1.1\n.endif",
+		     arena_format(writer->arena, " bind sockpair@%d ssl crt /proc/self/fd/%d alpn",
+				  host->channels[GATEWAY_TLS].gateways_end,
+				  writer->gateway->facts->identity));
+}
+
+/*
+ * The server is offered HTTP/2 if the client has offered it. An old HAProxy does not know that, and
+ * offers it unless the request needs HTTP/1.1 to be upgraded, or to be seen as cut short.
+ */
+static void add_servers(struct writer *writer, const struct gateway_host *host, bool is_plain)
+{
+	const int channel = host->channels[GATEWAY_OUTGOING].gateways_end;
+
+	if (is_plain) {
+		line(writer, " server plain sockpair@%d", channel);
+		return;
+	}
+
+	const char *server = arena_format(writer->arena,
+					  "sockpair@%1$d ssl verify required ca-file " TRUST
+					  " sni str(%2$s) verifyhost %2$s",
+					  channel, host->name);
+
+	line(writer,
+	     IF_OLD " server-template unshared %d %s alpn h2,http/1.1 maxconn 1\n"
+		    " use-server http1 if { req.hdr(upgrade) -m found } || { req.ver 1.0 }"
+		    " || { req.ver 1.1 } { req.hdr(transfer-encoding) -m found }\n"
+		    ".else\n"
+		    " use-server http1 if { fc_http_major 1 }\n"
+		    ".endif",
+	     UNSHARED_STREAMS, server);
+	line(writer, " server any %s alpn h2,http/1.1", server);
+	line(writer, " server http1 %s alpn http/1.1 weight 0", server);
 }
 
 static void add_service(struct writer *writer, const struct gateway_host *host, bool is_plain)
 {
-	const struct plan_gateway *gateway = writer->gateway;
-
-	line(writer, "listen %zu-%s", (size_t)(host - gateway->hosts.items),
+	line(writer, "listen %zu-%s", (size_t)(host - writer->gateway->hosts.items),
 	     is_plain ? "http" : "https");
-	line(writer, " bind sockpair@%d%s", host->gateways_ends[is_plain],
-	     is_plain ? ""
-		      : arena_format(writer->arena, " ssl crt /proc/self/fd/%d alpn h2,http/1.1",
-				     gateway->facts->identity));
+	add_listener(writer, host, is_plain);
 	line(writer, " http-request set-var(txn.method) method");
 	line(writer, " http-request set-var(txn.path) path");
+	refuse_malformed(writer);
 	pin_host(writer, host);
 	if (host->rules.count > 0)
 		judge_requests(writer, host);
@@ -148,12 +235,10 @@ static void add_service(struct writer *writer, const struct gateway_host *host, 
 	LIST_EACH(number, host->secrets)
 		if (!is_plain)
 			replace_stand_in(writer, *number);
-	line(writer, " server real sockpair@%d%s", host->gateways_ends[0],
-	     is_plain ? ""
-		      : arena_format(writer->arena,
-				     " ssl verify required ca-file " TRUST
-				     " sni str(%1$s) verifyhost %1$s alpn h2,http/1.1",
-				     host->name));
+	/* An HTTP/2 client would drop the whole answer for such a header. */
+	line(writer,
+	     " http-response del-header '[^" NAME_CHARACTERS "]' -m reg if { fc_http_major 2 }");
+	add_servers(writer, host, is_plain);
 }
 
 int plan_haproxy(struct planner *planner)
@@ -162,19 +247,24 @@ int plan_haproxy(struct planner *planner)
 	struct spec_command *command = &planner->plan->spec.command;
 	struct writer writer = {planner->arena, gateway};
 
-	LIST_ADD(planner->arena, writer.lines, COMMON);
+	line(&writer, "global\n%s\n%s", limits, http2_windows);
+	line(&writer, "defaults\n%s\n%s\n%s", logging, forwarding, leniency);
 	if (!planner->served->relay.log)
 		line(&writer, " option dontlog-normal");
 	LIST_EACH(host, gateway->hosts) {
-		for (size_t is_plain = 0; is_plain < COUNT_OF(host->gateways_ends); is_plain++) {
-			add_service(&writer, host, is_plain);
-			LIST_ADD(planner->arena, command->kept_fds, host->gateways_ends[is_plain]);
-		}
+		add_service(&writer, host, false);
+		add_service(&writer, host, true);
+		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
+			LIST_ADD(planner->arena, command->kept_fds, host->channels[i].gateways_end);
 	}
 	LIST_ADD(planner->arena, writer.lines, "");
 	LIST_ADD(planner->arena, command->kept_fds, gateway->facts->identity);
 	LIST_ADD(planner->arena, command->kept_fds, gateway->secrets_file);
 	planner_mount(planner, (struct mount_op){MOUNT_PROC, .target = "/proc"});
+	/* From 3.1 on, it exits without this. */
+	planner_mount(planner,
+		      (struct mount_op){MOUNT_BIND, .target = "/dev/null", .read_only = true,
+					.bind = {.source = "/dev/null", .devices = true}});
 	planner_file(planner, CONFIGURATION, text_join(planner->arena, &writer.lines, "\n"), NULL);
 	planner_share(planner, &gateway->facts->trust,
 		      (struct mount_op){.target = TRUST, .read_only = true});

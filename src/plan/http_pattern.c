@@ -25,7 +25,9 @@ static const char *literal(struct arena *arena, unsigned char character, bool is
 		return is_encoded ? encoded : "/";
 	if (isalnum(character) || (character && strchr("-._~!$&()*+,;=:@", character)))
 		return arena_format(arena, "([%c]|%s)", character, encoded);
-	return character == '\'' ? arena_format(arena, "([\\x27]|%s)", encoded) : encoded;
+	if (character == '\'' || character > 0x7f)
+		return arena_format(arena, "([\\x%02x]|%s)", character, encoded);
+	return encoded;
 }
 
 const char *http_pattern_expression(struct arena *arena, const char *pattern)

@@ -11,7 +11,7 @@
 #define HTTP_PATTERN_SLASH "(/|[\\\\]|%(25)*(2f|5c))"
 #define HTTP_PATTERN_AMBIGUOUS                                                                     \
 	HTTP_PATTERN_SLASH "([.]|%(25)*2e)+(" HTTP_PATTERN_SLASH                                   \
-			   "|;|%(25)*(3b|20|09|3f|23)|$)|%(25)*00|#"
+			   "|;|%(25)*(3b|20|09|3f|23)|$)|%(25)*00"
 
 /* It has no quote, blank or backslash outside brackets, whatever PATTERN holds. */
 const char *http_pattern_expression(struct arena *arena, const char *pattern);

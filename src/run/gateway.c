@@ -41,23 +41,32 @@ int gateway_prepare(const struct policy *policy, struct facts *facts, bool fores
 		       : authority_make(facts, &names, err);
 }
 
+/* HAProxy's end blocks, or it would fail each request of a burst that finds the channel full. */
+static int open_channel(struct gateway_channel *channel, struct error *err)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_errno(err, "cannot start the HTTP gateway");
+	*channel = (struct gateway_channel){.own_end = ends[0], .gateways_end = ends[1]};
+	return 0;
+}
+
+static void close_channel(struct gateway_channel *channel)
+{
+	fd_close_if_set(&channel->own_end);
+	fd_close_if_set(&channel->gateways_end);
+}
+
 int gateway_open(struct plan *plan, struct error *err)
 {
 	struct plan_gateway *gateway = &plan->gateway;
 
 	if (!gateway->facts)
 		return 0;
-	LIST_EACH(host, gateway->hosts) {
-		for (size_t i = 0; i < COUNT_OF(host->relays_ends); i++) {
-			int ends[2];
-
-			if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0,
-				       ends) < 0)
-				return error_errno(err, "cannot start the HTTP gateway");
-			host->relays_ends[i] = ends[0];
-			host->gateways_ends[i] = ends[1];
-		}
-	}
+	LIST_EACH(host, gateway->hosts)
+		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
+			TRY(open_channel(&host->channels[i], err));
 	gateway->secrets_file = secrets_for_gateway(gateway);
 	return gateway->secrets_file < 0 ? error_errno(err, "cannot start the HTTP gateway") : 0;
 }
@@ -65,12 +74,9 @@ int gateway_open(struct plan *plan, struct error *err)
 void gateway_close(struct plan *plan)
 {
 	fd_close_if_set(&plan->gateway.secrets_file);
-	LIST_EACH(host, plan->gateway.hosts) {
-		for (size_t i = 0; i < COUNT_OF(host->relays_ends); i++) {
-			fd_close_if_set(&host->relays_ends[i]);
-			fd_close_if_set(&host->gateways_ends[i]);
-		}
-	}
+	LIST_EACH(host, plan->gateway.hosts)
+		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
+			close_channel(&host->channels[i]);
 }
 
 /* The words of a line, as plan/haproxy.c has them logged. One that is unknown is "-". */

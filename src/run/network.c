@@ -97,8 +97,8 @@ int network_start(struct network *network, int link, struct error *err)
 	LIST_EACH(fd, network->published)
 		LIST_ADD(&network->arena, kept, *fd);
 	LIST_EACH(host, network->plan->gateway.hosts)
-		for (size_t i = 0; i < COUNT_OF(host->relays_ends); i++)
-			LIST_ADD(&network->arena, kept, host->relays_ends[i]);
+		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
+			LIST_ADD(&network->arena, kept, host->channels[i].own_end);
 	LIST_ADD(&network->arena, kept, relays_end);
 	LIST_ADD(&network->arena, kept, agent);
 	LIST_ADD(&network->arena, kept, resolver);

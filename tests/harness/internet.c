@@ -39,11 +39,16 @@ static void make_certificate(void)
 		"-addext subjectAltName=DNS:good.test,DNS:other.test -keyout $T/tls.key -out ca.pem");
 }
 
-void internet_create_with_echo(void)
+void internet_create_with_node(const char *server)
 {
 	internet_create_empty();
 	make_certificate();
-	internet_serve("echo", 443, "node $SOURCE/tests/echo_server.js $T/tls.key ca.pem");
+	internet_serve("node", 443, format("node $SOURCE/tests/%s $T/tls.key ca.pem", server));
+}
+
+void internet_create_with_echo(void)
+{
+	internet_create_with_node("echo_server.js");
 }
 
 void internet_serve_https(void)

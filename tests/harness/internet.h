@@ -10,7 +10,9 @@
 void internet_create(void);
 /* The same without a server. */
 void internet_create_empty(void);
-/* The same with tests/echo_server.js, whose certificate is ./ca.pem. */
+/* The same with that script of tests/, which serves port 443 with the certificate ./ca.pem. */
+void internet_create_with_node(const char *server);
+/* The same with tests/echo_server.js. */
 void internet_create_with_echo(void);
 /* Starts a server at the far end, as root, and waits until it listens on PORT. */
 void internet_serve(const char *name, int port, const char *script);

@@ -223,6 +223,20 @@ static struct target *proxy_for(const struct listener *listener)
 	return proxy->tunnel->host && !bypass.denial ? proxy : NULL;
 }
 
+void dial_refuse_excess(const struct listener *listener, int client)
+{
+	struct net *net = listener->net;
+
+	net_notice(net, "refused a connection: a sandbox may have %zu at once",
+		   net->most_connections);
+	records_refusal(net, listener->target ? listener->target->destination.name : NULL,
+			listener->target && !listener->target->destination.name
+				? &listener->target->destination.ip
+				: NULL,
+			listener->port, "too many connections");
+	close_side(&client, false);
+}
+
 void dial_start(const struct listener *listener, int client)
 {
 	struct net *net = listener->net;
@@ -231,14 +245,7 @@ void dial_start(const struct listener *listener, int client)
 						: NULL;
 
 	if (!connection) {
-		net_notice(net, "refused a connection: a sandbox may have %zu at once",
-			   net->most_connections);
-		records_refusal(net, listener->target ? listener->target->destination.name : NULL,
-				listener->target && !listener->target->destination.name
-					? &listener->target->destination.ip
-					: NULL,
-				listener->port, "too many connections");
-		close_side(&client, false);
+		dial_refuse_excess(listener, client);
 		return;
 	}
 	*connection =

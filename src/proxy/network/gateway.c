@@ -10,78 +10,79 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/socket.h"
 #include "base/text.h"
 #include "proxy/network/state.h"
 
 enum {
 	TLS_HANDSHAKE = 22, /* The first byte of its first record. */
-	FIRST_BYTE_SECONDS = 60,
 };
-
-struct parcel {
-	char bytes[2];
-	struct iovec data;
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-	struct msghdr message;
-};
-
-static void parcel_prepare(struct parcel *parcel)
-{
-	*parcel = (struct parcel){.data = {parcel->bytes, sizeof(parcel->bytes)},
-				  .message = {.msg_iov = &parcel->data,
-					      .msg_iovlen = 1,
-					      .msg_control = parcel->control,
-					      .msg_controllen = sizeof(parcel->control)}};
-}
-
-static int hand_over(int channel, int fd)
-{
-	struct parcel parcel;
-
-	parcel_prepare(&parcel);
-
-	struct cmsghdr *header = (struct cmsghdr *)parcel.control;
-
-	*header = (struct cmsghdr){CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS};
-	memcpy(CMSG_DATA(header), &fd, sizeof(fd));
-	return sendmsg(channel, &parcel.message, MSG_NOSIGNAL) < 0 ? -1 : 0;
-}
 
 /* The listener is for the gateway's own connections, which pass as any other does. */
 struct gateway_link {
 	struct listener listener;
 	const struct gateway_host *host;
 	struct event event;
-	size_t waiting;
+	size_t waiting; /* Clients that have not been handed over yet. */
 };
 
-static void on_first_byte(evutil_socket_t client, short events, void *argument)
+struct waiting_client {
+	struct gateway_link *link;
+	int socket;
+};
+
+static void release(struct waiting_client *client)
 {
-	struct gateway_link *link = argument;
+	client->link->waiting--;
+	close(client->socket);
+	free(client);
+}
+
+/* A channel holds a few hundred connections. In a burst, the rest wait here for room in it. */
+static void hand_over(evutil_socket_t channel, short events, void *argument)
+{
+	struct waiting_client *client = argument;
+	struct net *net = client->link->listener.net;
+
+	if (socket_send(channel, "\0", GATEWAY_PARCEL_SIZE, &client->socket, 1) < 0) {
+		if ((errno == EAGAIN || errno == ETOOMANYREFS) &&
+		    event_base_once(net->base, channel, EV_WRITE, hand_over, client, NULL) == 0)
+			return;
+		net_notice(net, "cannot reach %s: the HTTP gateway takes no connection: %s",
+			   client->link->host->name, strerror(errno));
+	}
+	release(client);
+}
+
+static void on_first_byte(evutil_socket_t socket, short events, void *argument)
+{
+	struct waiting_client *client = argument;
+	const struct gateway_channel *channels = client->link->host->channels;
 	char first = 0;
 
-	link->waiting--;
 	/* HAProxy takes it for a Unix socket, and would leave a body waiting for its header's ACK.
 	 */
-	setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-	if (recv(client, &first, 1, MSG_PEEK) == 1 &&
-	    hand_over(link->host->relays_ends[first != TLS_HANDSHAKE], client) < 0)
-		net_notice(link->listener.net,
-			   "cannot reach %s: the HTTP gateway takes no connection: %s",
-			   link->host->name, strerror(errno));
-	close(client);
+	setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+	if (recv(socket, &first, 1, MSG_PEEK) == 1)
+		hand_over(channels[first == TLS_HANDSHAKE ? GATEWAY_TLS : GATEWAY_PLAIN].own_end, 0,
+			  client);
+	else
+		release(client);
 }
 
 static void on_gateways_connection(evutil_socket_t channel, short events, void *argument)
 {
 	struct gateway_link *link = argument;
-	struct parcel parcel;
 	int fd = -1;
-
-	parcel_prepare(&parcel);
-
-	const ssize_t size = recvmsg(channel, &parcel.message, MSG_CMSG_CLOEXEC);
-	const struct cmsghdr *header = size > 0 ? CMSG_FIRSTHDR(&parcel.message) : NULL;
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(fd))];
+	struct iovec data = {.iov_base = (char[GATEWAY_PARCEL_SIZE]){0},
+			     .iov_len = GATEWAY_PARCEL_SIZE};
+	struct msghdr message = {.msg_iov = &data,
+				 .msg_iovlen = 1,
+				 .msg_control = control,
+				 .msg_controllen = sizeof(control)};
+	const ssize_t size = recvmsg(channel, &message, MSG_CMSG_CLOEXEC);
+	const struct cmsghdr *header = size > 0 ? CMSG_FIRSTHDR(&message) : NULL;
 
 	if (size == 0 || (size < 0 && errno != EAGAIN))
 		event_del(&link->event);
@@ -108,8 +109,10 @@ static struct gateway_link *link_for(const struct listener *listener,
 				       .port = listener->port,
 				       .is_gateways = true},
 				      host};
-	event_assign(&link->event, net->base, host->relays_ends[0], EV_READ | EV_PERSIST,
-		     on_gateways_connection, link);
+	for (size_t i = 0; i < COUNT_OF(host->channels); i++)
+		fcntl(host->channels[i].own_end, F_SETFL, O_NONBLOCK);
+	event_assign(&link->event, net->base, host->channels[GATEWAY_OUTGOING].own_end,
+		     EV_READ | EV_PERSIST, on_gateways_connection, link);
 	event_add(&link->event, NULL);
 	LIST_ADD(&net->arena, net->gateway_links, link);
 	return link;
@@ -135,12 +138,16 @@ bool gateway_takes(const struct listener *listener, int client)
 		return false;
 
 	struct gateway_link *link = link_for(listener, host);
+	struct waiting_client *waiting =
+		link->waiting < net->most_connections ? malloc(sizeof(*waiting)) : NULL;
 
-	if (link->waiting < net->most_connections / 4 &&
-	    event_base_once(net->base, client, EV_READ, on_first_byte, link,
-			    &(struct timeval){FIRST_BYTE_SECONDS}) == 0)
-		link->waiting++;
-	else
-		close(client);
+	if (!waiting) {
+		dial_refuse_excess(listener, client);
+		return true;
+	}
+	*waiting = (struct waiting_client){.link = link, .socket = client};
+	link->waiting++;
+	if (event_base_once(net->base, client, EV_READ, on_first_byte, waiting, NULL) < 0)
+		release(waiting);
 	return true;
 }

@@ -174,6 +174,8 @@ void targets_refuse(struct net *net, const struct destination *destination, int 
 
 /* dial.c */
 void dial_start(const struct listener *listener, int client);
+/* Resets CLIENT, and says that there are too many connections. */
+void dial_refuse_excess(const struct listener *listener, int client);
 /* Whether the rules and ports, as they are now, would let it be made. */
 bool dial_is_allowed(const struct connection *connection);
 /* Resets both sides, unless it IS_CLEAN. */
