@@ -83,3 +83,8 @@ bool error_may_pass(int code)
 	return code == EDQUOT || code == EINTR || code == EIO || code == EMFILE || code == ENFILE ||
 	       code == ENOMEM || code == ENOSPC || code == EPERM;
 }
+
+bool error_is_full_disk(int code)
+{
+	return code == ENOSPC || code == EDQUOT;
+}

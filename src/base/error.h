@@ -24,6 +24,7 @@ enum error_kind {
 	ERROR_HOST_CHANGED, /* A path was replaced or deleted after it had been looked up. */
 	ERROR_NAME_TAKEN,   /* A running sandbox has that name. */
 	ERROR_PROC,	    /* The host refuses a new /proc. */
+	ERROR_RESCUE,	    /* There is no place on the disk for the files of --rescue. */
 };
 
 /* Holds no pointers, so that one process can send it to another as it is. */
@@ -52,3 +53,5 @@ int error_classify(struct error *err, enum error_kind kind);
 /* Whether a call that has failed with this errno says nothing of its subject, and may work later.
  */
 bool error_may_pass(int code);
+/* Whether it says that the disk, or the caller's quota, is full. */
+bool error_is_full_disk(int code);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/print.h"
 #include "run/remote.h"
 
 /* 0 if TEXT is no signal. */
@@ -25,8 +26,11 @@ static int run(const struct invocation *invocation, struct error *err)
 {
 	const char *typed = invocation->flags[0].given;
 
-	if (!typed)
-		return remote_end(invocation->sandbox, err);
+	if (!typed) {
+		TRY(remote_end(invocation->sandbox, err));
+		print_rescued();
+		return 0;
+	}
 	if (signal_of(typed))
 		return remote_signal(invocation->sandbox, signal_of(typed), err);
 	error_set(err, EINVAL, "--signal %s: not a signal", typed);

@@ -252,8 +252,11 @@ int main(int count, char **arguments)
 		return bwrap_main(arguments + 1);
 
 	struct error err;
-	int status = run_adopt_process(&err);
+	bool has_swept = false;
+	int status = run_adopt_process(&has_swept, &err);
 
+	if (has_swept)
+		print_rescued();
 	if (status == 0)
 		status = dispatch(count > 0 ? arguments + 1 : arguments, &err);
 	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "run/rescue.h"
 
 static void print_labelled(const char *label, const char *text)
 {
@@ -35,6 +36,15 @@ void print_error(const struct error *err)
 void print_warning(const char *text)
 {
 	print_labelled("warning: ", text);
+}
+
+void print_rescued(void)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const text_list lines = rescue_recover(&arena);
+
+	LIST_EACH(line, lines)
+		print_line(*line);
 }
 
 int print_json(cJSON *value, struct error *err)

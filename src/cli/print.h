@@ -11,6 +11,9 @@ void print_error(const struct error *err);
 /* That the sandbox is weaker than usual. Not even -q silences this. */
 void print_warning(const char *text);
 
+/* Says where the files are that killed or detached sandboxes have left for --rescue. */
+void print_rescued(void);
+
 struct cJSON;
 /* Prints VALUE on standard output instead, and frees it. */
 int print_json(struct cJSON *value, struct error *err);

@@ -26,6 +26,7 @@ static int list(const struct invocation *invocation, const char *operand, struct
 	cJSON *array = invocation->flags[0].given ? cJSON_CreateArray() : NULL;
 	state_list states = {0};
 
+	print_rescued();
 	TRY(states_list(arena, &states, err));
 	if (!array)
 		printf(row, "NAME", "SIZE", "IN USE", "KEEPS");
@@ -70,7 +71,7 @@ static int remove_state(const struct invocation *invocation, const char *name, s
 const struct command command_state = {
 	.name = "state",
 	.usage = "list [--json] | path NAME | remove NAME",
-	.summary = "List, find or remove what --persist keeps.",
+	.summary = "List, find or remove what --persist and --rescue keep.",
 	.flags = (const struct flag[]){{"json", 0, NULL, "print JSON"}, {0}},
 	.verbs = (const struct verb[]){{"list", false, list},
 				       {"path", true, path},

@@ -173,6 +173,9 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 
 	switch (op->kind) {
 	case MOUNT_BIND:
+		if (op->bind.is_private)
+			return (struct step){.action = "directory",
+					     .detail = "empty; the files left in it are rescued"};
 		return (struct step){"share", .detail = describe_bind(arena, op)};
 	case MOUNT_SYMLINK:
 		return (struct step){"symlink",
@@ -216,7 +219,8 @@ static void add_mount(struct writer *writer, const struct mount_op *op)
 {
 	const struct step step = describe_mount(writer->arena, op);
 
-	add(writer, step.action, op->target, step.detail, op->origin);
+	add(writer, step.action, op->target, step.detail,
+	    mount_is_rescued(op) ? writer->plan->host.rescue.origin : op->origin);
 }
 
 /* What stands in for the namespaces and the tree. The host has the other links already. */

@@ -18,11 +18,16 @@ static const char *top_of(const struct spec *spec)
 int own_directory_make(const struct spec *spec, struct error *err)
 {
 	const char *top = top_of(spec);
+	const char *rescued = NULL; /* The home, if the launcher has made it elsewhere. */
 	const mode_t mask = umask(0);
 	int result = 0;
 
 	LIST_EACH(op, spec->mounts) {
-		if (result < 0 || !path_beneath(op->target, top))
+		const bool is_own = path_beneath(op->target, top) ||
+				    (rescued && path_beneath(op->target, rescued));
+
+		rescued = mount_is_rescued(op) ? op->target : rescued;
+		if (result < 0 || !is_own)
 			continue;
 		if (op->kind == MOUNT_SYMLINK ? symlink(op->link.text, op->target)
 					      : mkdir(op->target, S_IRWXU)) {

@@ -35,7 +35,7 @@ static int make_entry(int directory, const char *name, const struct mount_op *op
 		return symlinkat(op->link.text, directory, name);
 	if (op->is_directory)
 		return mkdirat(directory, name, is_hidden(directory) ? 0111 : 0755);
-	return mknodat(directory, name, S_IFREG | 0644, 0);
+	return mknodat(directory, name, S_IFREG | (op->has_marked_place ? MARKED_PLACE : 0644), 0);
 }
 
 /* Whether DIRECTORY is one of a running sandbox's own, like its read-only root. */

@@ -8,6 +8,7 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 	case MOUNT_BIND:
 		codec_text(codec, &op->bind.source);
 		codec_flag(codec, &op->bind.devices);
+		codec_flag(codec, &op->bind.is_private);
 		codec_flag(codec, &op->bind.is_scratch);
 		codec_text(codec, &op->bind.layers);
 		codec_flag(codec, &op->bind.has_view);
@@ -76,6 +77,7 @@ void spec_code_mounts(struct codec *codec, mount_list *mounts)
 		codec_flag(codec, &op->keeps_place);
 		codec_flag(codec, &op->is_carried);
 		codec_flag(codec, &op->allows_sockets);
+		codec_flag(codec, &op->has_marked_place);
 		code_mount_details(codec, op);
 	}
 }

@@ -69,10 +69,12 @@ struct mount_op {
 	bool keeps_place;    /* If the host deletes what it lies on, a placeholder is made. */
 	bool is_carried;     /* In a grant: the sandbox has this mount, which is to stay on top. */
 	bool allows_sockets; /* The host's can be reached at and beneath it. */
+	bool has_marked_place; /* If it needs a file to lie on, that gets the mode MARKED_PLACE. */
 	union {
 		struct mount_bind {
 			const char *source;
 			bool devices;
+			bool is_private; /* It stands for a MOUNT_TMPFS whose files are rescued. */
 			bool is_scratch; /* Writes go to an overlay. */
 			/* For a stage: the host's directory with that overlay's "upper" and "work".
 			 */
@@ -129,7 +131,8 @@ struct mount_op {
 typedef LIST(struct mount_op) mount_list;
 
 enum {
-	MOST_IMPORTS = 4
+	MOST_IMPORTS = 4,
+	MARKED_PLACE = 0,
 };
 
 /* The mount for the MOUNT_IMPORT of each number. One that is not above 0 is none. */
@@ -170,6 +173,11 @@ static inline bool mount_is_stage(const struct mount_op *op)
 	return op && mount_is_scratch(op) && op->bind.layers;
 }
 
+static inline bool mount_is_rescued(const struct mount_op *op)
+{
+	return op && op->kind == MOUNT_BIND && op->bind.is_private;
+}
+
 /* A stage has a second source, which is opened as if this op shared it. */
 static inline struct mount_op mount_layers_of(const struct mount_op *stage)
 {
@@ -189,6 +197,6 @@ static inline bool mount_is_opened_by_root(const struct mount_op *op)
 static inline const char *mount_shown_path(const struct mount_op *op)
 {
 	if (op->kind == MOUNT_BIND)
-		return op->bind.source;
+		return op->bind.is_private ? NULL : op->bind.source;
 	return op->kind == MOUNT_READ_ONLY ? op->cover.host_path : NULL;
 }

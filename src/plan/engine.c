@@ -15,6 +15,7 @@ static bool landlock_takes(const struct setting *setting)
 		[OPTION_RO_TRY] = true,
 		[OPTION_RW_TRY] = true,
 		[OPTION_HOME] = true,
+		[OPTION_RESCUE] = true,
 		[OPTION_SHARE_ARGS] = true,
 		[OPTION_HIDE] = true,
 		[OPTION_PROTECT] = true,

@@ -126,6 +126,11 @@ struct state_facts {
 	LIST(struct persisted) paths; /* One for each setting. */
 };
 
+struct rescue_facts {
+	struct host_path states; /* No path if the policy cannot want a rescue. */
+	bool is_given_up;	 /* No directory could be made there. */
+};
+
 /* A path with a shell's syntax in it, which will be taken as it stands. */
 struct literal {
 	const struct setting *setting;
@@ -300,6 +305,7 @@ struct facts {
 	struct git_facts git;
 	struct ssh_facts ssh;
 	struct state_facts state;
+	struct rescue_facts rescue;
 	struct stage_facts stage;
 	struct gateway_facts gateway;
 	LIST(struct argument) arguments;

@@ -185,6 +185,24 @@ static void move_to_own_directories(struct converter *converter)
 		*directory = converter->own_temporary;
 }
 
+static void add_home(struct converter *converter)
+{
+	const char *rescued = converter->home->kind == MOUNT_TMPFS
+				      ? planner_rescue_home(converter->planner)
+				      : NULL;
+
+	if (!rescued) {
+		add(converter,
+		    (struct mount_op){.kind = MOUNT_DIRECTORY, .target = converter->own_home});
+		return;
+	}
+	converter->own_home = rescued;
+	add(converter, (struct mount_op){.kind = MOUNT_BIND,
+					 .target = rescued,
+					 .is_directory = true,
+					 .bind = {.source = rescued, .is_private = true}});
+}
+
 static void take_ops(struct converter *converter)
 {
 	struct plan *plan = converter->planner->plan;
@@ -251,7 +269,7 @@ int plan_landlock(struct planner *planner)
 		return error_set(planner->err, ELOOP, "%s: the home, %s, leads nowhere",
 				 plan->origins.engine, planner->facts->caller.home);
 	add(&converter, (struct mount_op){MOUNT_TMPFS, .target = own});
-	add(&converter, (struct mount_op){MOUNT_DIRECTORY, .target = converter.own_home});
+	add_home(&converter);
 	add(&converter, (struct mount_op){MOUNT_DIRECTORY, .target = converter.own_temporary});
 	LIST_EACH(op, tree)
 		TRY(convert(&converter, op));

@@ -82,6 +82,7 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
 		plan_pins,	   /* The same, and which are kept up. */
 		plan_state_places, /* The whole tree. */
 		plan_sockets,	   /* The whole tree. */
+		plan_rescue,	   /* The same. No earlier step sees what it puts on the disk. */
 		plan_spec,	   /* Everything. */
 		NULL,
 	};

@@ -213,6 +213,12 @@ struct plan_state {
 		       go. */
 };
 
+/* The private directories that lie on the disk are the mount ops that are rescued. */
+struct plan_rescue {
+	const char *origin;    /* NULL if nothing is rescued. */
+	const char *directory; /* On the host. It holds them; NULL if there are none. */
+};
+
 /* A share that --share-args adds. */
 struct shared_argument {
 	const struct argument *argument;
@@ -224,6 +230,7 @@ struct plan_host {
 	host_op_list ops;
 	struct plan_cgroup cgroup;
 	struct plan_state state;
+	struct plan_rescue rescue;
 };
 
 struct plan_guard {

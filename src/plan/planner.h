@@ -98,6 +98,7 @@ int plan_views(struct planner *planner);
 int plan_upkeep(struct planner *planner);
 int plan_pins(struct planner *planner);
 int plan_granted_sockets(struct planner *planner);
+int plan_rescue(struct planner *planner);
 int plan_sockets(struct planner *planner);
 
 int plan_spec(struct planner *planner);
@@ -164,6 +165,9 @@ void plan_portals(struct planner *planner, const text_list *flags, const char *o
 
 /* What /.flatpak-info holds: portals and PipeWire tell a sandboxed client by that file. */
 const char *planner_flatpak_info(struct planner *planner);
+
+/* Where on the host the files of the private home are to be rescued, or NULL if they are not. */
+const char *planner_rescue_home(struct planner *planner);
 
 /* The option as the user typed it, or NULL if it was not given. */
 const char *planner_origin(struct planner *planner, enum option_id id);

@@ -182,7 +182,8 @@ mount_list tree_by_source(struct arena *arena, const mount_list *ops)
 
 bool tree_writes_host(const struct mount_op *op)
 {
-	return op && op->kind == MOUNT_BIND && !op->read_only && !op->bind.is_scratch;
+	return op && op->kind == MOUNT_BIND && !op->read_only && !op->bind.is_scratch &&
+	       !op->bind.is_private;
 }
 
 bool tree_shows_the_same(const struct mount_op *op, const struct mount_op *holder)

@@ -49,6 +49,8 @@ const struct option option_table[OPTION_COUNT] = {
 		"like --persist, but always a file, even if it does not exist yet", .names_place = true, .names_host_path = true},
 	[OPTION_STATE] = {"state", SHAPE_VALUE, "NAME", value_name,
 		"the name under which --persist keeps files (default: the profile's)"},
+	[OPTION_RESCUE] = {"rescue", SHAPE_SWITCH, NULL, NULL,
+		"keep the files that the command saves in its private home, or beside a share"},
 	[OPTION_SHARE_ARGS] = {"share-args", SHAPE_VALUE, "ro|rw", value_choice,
 		"share the files that the command's arguments name (default: read-only)", .bare = "ro"},
 	[OPTION_REPOSITORY] = {"repository", SHAPE_SWITCH, NULL, NULL,

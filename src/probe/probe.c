@@ -248,6 +248,7 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	TRY(probe_identity(policy, facts, err));
 	if (policy_count_persisted(policy) > 0)
 		probe_state(policy, facts);
+	probe_rescue(policy, facts);
 	if (policy_get(policy, OPTION_STAGE))
 		probe_stage(policy, facts);
 	TRY(draw_sandbox_id(facts, err));

@@ -53,6 +53,7 @@ void probe_checkout(const struct policy *policy, struct facts *facts);
 void probe_git(const struct policy *policy, struct facts *facts);
 void probe_limits(const struct policy *policy, struct facts *facts);
 void probe_state(const struct policy *policy, struct facts *facts);
+void probe_rescue(const struct policy *policy, struct facts *facts);
 void probe_arguments(const struct policy *policy, struct facts *facts);
 
 /* Replaces the covers by those that --protect-existing would lay now. */

@@ -90,6 +90,13 @@ void probe_state(const struct policy *policy, struct facts *facts)
 	}
 }
 
+void probe_rescue(const struct policy *policy, struct facts *facts)
+{
+	if (policy_get(policy, OPTION_RESCUE) || policy_get(policy, OPTION_SHARE_ARGS) ||
+	    policy_service(policy, OPTION_WAYLAND) || policy_service(policy, OPTION_X11))
+		facts->rescue.states = probe_states(facts);
+}
+
 static void hide(struct facts *facts, struct host_path states, const char *origin)
 {
 	LIST_ADD(&facts->arena, facts->covers,

@@ -6,6 +6,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/signals.h"
+#include "base/text.h"
 #include "ops/directory.h"
 #include "run/subuid.h"
 #include "store/live_list.h"
@@ -125,9 +126,14 @@ int host_extend(struct host_state *host, const struct plan *plan, size_t first_o
 {
 	int result = 0;
 
-	for (size_t i = first_op; result == 0 && i < plan->host.ops.count; i++)
-		if (apply(host, plan, &plan->host.ops.items[i], err) < 0)
-			result = error_context(err, plan->host.ops.items[i].origin);
+	for (size_t i = first_op; result == 0 && i < plan->host.ops.count; i++) {
+		const struct host_op *op = &plan->host.ops.items[i];
+
+		if (apply(host, plan, op, err) < 0)
+			result = error_context(err, op->origin);
+		if (result < 0 && text_equal(op->origin, plan->host.rescue.origin))
+			error_classify(err, ERROR_RESCUE);
+	}
 	leases_settle(&host->leases);
 	return result;
 }
@@ -200,11 +206,10 @@ static bool sweep(const struct store *store)
 	return leases_sweep(store) && is_clean;
 }
 
-void host_sweep(void)
+bool host_sweep(void)
 {
 	AUTO_STORE struct store store = STORE_CLOSED;
 	struct error ignored;
 
-	if (store_open(false, &store, &ignored) == 0)
-		live_list_bury(&store, sweep);
+	return store_open(false, &store, &ignored) == 0 && live_list_bury(&store, sweep);
 }

@@ -35,5 +35,5 @@ void host_unlist(struct host_state *host, bool keeps_log);
 
 void host_release(struct host_state *host);
 
-/* Cleans up after launchers that were killed. */
-void host_sweep(void);
+/* Cleans up after launchers that were killed. Returns whether there were any. */
+bool host_sweep(void);

@@ -19,12 +19,12 @@
 #include "run/portal.h"
 #include "run/secrets.h"
 
-int run_adopt_process(struct error *err)
+int run_adopt_process(bool *has_swept, struct error *err)
 {
 	/* While SIGCHLD is ignored, the kernel reaps children and their status is lost. */
 	signal(SIGCHLD, SIG_DFL);
 	TRY(fd_fill_standard(0, err));
-	host_sweep();
+	*has_swept = host_sweep();
 	return 0;
 }
 
@@ -66,6 +66,7 @@ static int run_plan(struct launch *launch, struct plan *plan, bool is_news, stru
 		launch->owes_announcement = plan->is_tentative && !request->set_up_only;
 
 	TRY(stage_enter(&launch->stage, request->policy, &launch->facts, plan, err));
+	TRY(rescue_enter(&launch->rescue, plan, err));
 
 	/* From here on, signals wait for the command, so that none keeps us from cleaning up. */
 	signals_block_all();
@@ -80,7 +81,8 @@ static int run_until_plan_fits(struct launch *launch, struct plan *plan, bool is
 	int result = run_plan(launch, plan, is_news, err);
 
 	for (int attempt = 1; result < 0 && attempt < MOST_ATTEMPTS; attempt++) {
-		const bool has_host_changed = err->kind == ERROR_HOST_CHANGED;
+		const bool has_host_changed = err->kind == ERROR_HOST_CHANGED ||
+					      rescue_give_up(&launch->report, &launch->facts, err);
 
 		if (has_host_changed || engine_give_way(policy, plan, &launch->facts, err)) {
 			signals_allow_ending();
@@ -133,6 +135,7 @@ static int plan_and_run(struct launch *launch, struct error *err)
 
 	if (result >= 0 || launch->report.events.has_begun)
 		appearances_report(&launch->report, facts, &plan);
+	rescue_leave(&launch->rescue, &plan, &launch->report);
 	stage_leave(&launch->stage, &launch->report);
 	if (result < 0) {
 		/* All is cleaned up. What is left can stall: looking for the cause, and saying it.

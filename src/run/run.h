@@ -40,7 +40,7 @@ struct run_request {
  * Puts the process in a known state, whatever its parent closed or ignored, and cleans up after
  * launchers that were killed. Call this before opening anything.
  */
-int run_adopt_process(struct error *err);
+int run_adopt_process(bool *has_swept, struct error *err);
 
 /*
  * Probes, plans, runs and cleans up. Fails if the command did not start. On success it leaves

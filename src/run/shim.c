@@ -19,6 +19,7 @@
 #include "base/socket.h"
 #include "base/text.h"
 #include "run/helper.h"
+#include "run/rescue.h"
 #include "version.h"
 
 int shim_secret(const char *ticket)
@@ -130,6 +131,7 @@ static int serve(int *socket, struct error *err)
 	fd_close_others((int[]){*socket, control}, 2);
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
 	outlive_init(&sandbox, *socket, control);
+	rescue_open_to_caller(&spec);
 	return 0;
 }
 

@@ -19,7 +19,8 @@ bool socket_hint_blame(const struct plan *plan, const char *path, struct refusal
 	const char *inside = resolve_inside(&arena, plan, path);
 	const struct mount_op *share = inside ? tree_holder(ops, inside) : NULL;
 
-	if (!share || share->kind != MOUNT_BIND || plan_reaches_socket(plan, inside))
+	if (!share || share->kind != MOUNT_BIND || share->bind.is_private ||
+	    plan_reaches_socket(plan, inside))
 		return false;
 
 	const char *host = tree_host_path(&arena, ops, inside);

@@ -20,7 +20,7 @@ enum {
 	TIDY_PATIENCE_MS = 2000,
 };
 
-static int open_to_uid(int file, uid_t uid, const char *rights)
+int state_open_to_uid(int file, uid_t uid, const char *rights)
 {
 	AUTO_ARENA struct arena arena = {0};
 	acl_t acl = acl_from_text(
@@ -42,7 +42,8 @@ static int hand_over(const struct plan *plan, int file, bool is_crossed)
 	if (S_ISLNK(status.st_mode))
 		return errno = ELOOP, -1;
 	if (plan_uses_shim(plan) && status.st_uid == ids->uid)
-		return open_to_uid(file, ids->host_uid, S_ISDIR(status.st_mode) ? "rwx" : "rw");
+		return state_open_to_uid(file, ids->host_uid,
+					 S_ISDIR(status.st_mode) ? "rwx" : "rw");
 	if (ids->method != IDS_SUBUID)
 		return 0;
 	if (status.st_uid == ids->uid &&
@@ -102,14 +103,16 @@ int state_enter(struct state_use *use, const struct plan *plan, const char *path
 {
 	const struct plan_state *state = &plan->host.state;
 	const bool is_own = text_equal(path_name(state->tree), STATE_OWN_TREE);
+	const bool is_lent = state->lends && is_own;
+	const struct state_record addition = {.kept = state->kept,
+					      .is_lent = is_lent,
+					      .rescues = is_lent && plan->host.rescue.origin};
 	int result = -ESTALE;
 
 	*use = (struct state_use){path, -1, is_own};
 	for (int attempt = 0; result == -ESTALE && attempt < MOST_ATTEMPTS; attempt++) {
 		TRY(directory_make(path, err));
-		result = state_hold(path,
-				    &(struct state_record){state->kept, state->lends && is_own},
-				    &use->lock, err);
+		result = state_hold(path, &addition, &use->lock, err);
 	}
 	TRY(result);
 	return plan->ids.method == IDS_SUBUID ? program_call(make_paths, plan, err)

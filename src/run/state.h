@@ -15,6 +15,9 @@ int state_enter(struct state_use *use, const struct plan *plan, const char *path
 		struct error *err);
 void state_leave(struct state_use *use);
 
+/* Gives UID the RIGHTS, such as "rwx", that the owner of FILE has, and others none. Sets errno. */
+int state_open_to_uid(int file, uid_t uid, const char *rights);
+
 struct state_listing {
 	const char *name;
 	const char *path;
@@ -26,7 +29,8 @@ struct state_listing {
 
 typedef LIST(struct state_listing) state_list;
 
-/* These are in states.c. The second leaves out the size and the record. */
+/* These are in states.c. states_find() leaves out the size and the record. */
+const char *states_directory(struct arena *arena);
 int states_list(struct arena *arena, state_list *list, struct error *err);
 int states_find(struct arena *arena, const char *name, struct state_listing *found,
 		struct error *err);

@@ -13,7 +13,7 @@
 #include "store/prune.h"
 #include "store/state.h"
 
-static const char *find_directory(struct arena *arena)
+const char *states_directory(struct arena *arena)
 {
 	AUTO_FACTS struct facts facts = {0};
 
@@ -24,7 +24,7 @@ static const char *find_directory(struct arena *arena)
 static text_list list_trees(struct arena *arena, const char *path)
 {
 	static const char *const kinds[] = {STATE_OWN_TREE, STATE_IDENTITY_TREE, STATE_FSU_TREE,
-					    STATE_USER_TREE};
+					    STATE_USER_TREE, STATE_ROOT_TREE};
 	text_list trees = {0};
 
 	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -44,7 +44,7 @@ int states_find(struct arena *arena, const char *name, struct state_listing *fou
 
 	TRY(policy_add(&checked, OPTION_STATE, name, NULL, err));
 
-	const char *path = path_join(arena, find_directory(arena), name);
+	const char *path = path_join(arena, states_directory(arena), name);
 	AUTO_CLOSE int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (lock < 0 && errno != ENOENT)
@@ -60,7 +60,7 @@ int states_find(struct arena *arena, const char *name, struct state_listing *fou
 
 int states_list(struct arena *arena, state_list *list, struct error *err)
 {
-	const char *directory = find_directory(arena);
+	const char *directory = states_directory(arena);
 	text_list names = fd_list_directory(arena, AT_FDCWD, directory, "");
 
 	if (errno && errno != ENOENT)

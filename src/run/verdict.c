@@ -32,7 +32,7 @@ static void judge(struct arena *arena, const struct plan *plan, struct verdict *
 	verdict->is_missing = host && !made && access(host, F_OK) < 0 && errno == ENOENT;
 	if (holder && mount_hides(holder))
 		verdict->access = "hidden";
-	else if (!made && (!holder || holder->kind == MOUNT_TMPFS))
+	else if (!made && (!holder || holder->kind == MOUNT_TMPFS || mount_is_rescued(holder)))
 		verdict->access = "absent";
 }
 

@@ -126,7 +126,7 @@ void live_list_leave(const struct store *store, off_t place, bool is_clean)
 	lock_word(store->list, place, F_UNLCK);
 }
 
-void live_list_bury(struct store *store, bool (*sweep)(const struct store *store))
+bool live_list_bury(struct store *store, bool (*sweep)(const struct store *store))
 {
 	AUTO_ARENA struct arena arena = {0};
 	struct words words = {0};
@@ -139,4 +139,5 @@ void live_list_bury(struct store *store, bool (*sweep)(const struct store *store
 	if ((dead.count > 0 || is_unusable) && sweep(store))
 		LIST_EACH(offset, dead)
 			set_word(store->list, *offset, 0);
+	return dead.count > 0;
 }

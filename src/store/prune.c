@@ -1,11 +1,13 @@
 #include "store/prune.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -30,10 +32,15 @@ static bool has_failed(const FTSENT *entry)
 	       errno != ENOENT;
 }
 
-static int remove_entry(const FTSENT *entry)
+static void open_to_owner(const FTSENT *entry)
 {
 	if (entry->fts_info == FTS_D && (entry->fts_statp->st_mode & S_IRWXU) != S_IRWXU)
 		chmod(entry->fts_accpath, entry->fts_statp->st_mode | S_IRWXU);
+}
+
+static int remove_entry(const FTSENT *entry)
+{
+	open_to_owner(entry);
 	if (entry->fts_info == FTS_D || entry->fts_level == FTS_ROOTLEVEL)
 		return 0;
 	if (entry->fts_info != FTS_DP)
@@ -88,6 +95,85 @@ int prune_adopt(struct arena *arena, const char *top, text_list *kept, struct er
 		return error_errno(err, "cannot read %s", top);
 	text_sort(kept);
 	return 0;
+}
+
+/* What becomes of a directory's entries. */
+enum fate {
+	FATE_BY_NAME,
+	FATE_KEPT,
+	FATE_REMOVED,
+};
+
+/* A mount may have lain on a ".git" of fortify's making, which is empty. */
+static bool is_checkout(const FTSENT *directory)
+{
+	AUTO_CLOSE int fd = open(directory->fts_accpath, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	struct stat status;
+
+	return fstatat(fd, ".git/HEAD", &status, AT_SYMLINK_NOFOLLOW) == 0 ||
+	       (fstatat(fd, ".git", &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) &&
+		status.st_size > 0);
+}
+
+static enum fate fate_of(const FTSENT *entry)
+{
+	const struct stat *status = entry->fts_statp;
+	const enum fate inherited = (enum fate)entry->fts_parent->fts_number;
+
+	if (inherited == FATE_REMOVED || (inherited == FATE_BY_NAME && entry->fts_name[0] == '.' &&
+					  entry->fts_level > FTS_ROOTLEVEL))
+		return FATE_REMOVED;
+	if (entry->fts_info == FTS_D)
+		return inherited == FATE_KEPT || is_checkout(entry) ? FATE_KEPT : FATE_BY_NAME;
+	if (S_ISREG(status->st_mode))
+		return status->st_mode == S_IFREG && status->st_size == 0 ? FATE_REMOVED
+									  : FATE_KEPT;
+	return S_ISLNK(status->st_mode) ? FATE_KEPT : FATE_REMOVED;
+}
+
+int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, struct error *err)
+{
+	AUTO_FTS FTS *walk = open_walk(top);
+
+	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+		if (has_failed(entry))
+			return error_errno(err, "cannot read %s", entry->fts_path);
+		open_to_owner(entry);
+		if (entry->fts_info != FTS_DP)
+			entry->fts_number = fate_of(entry);
+		if (entry->fts_number == FATE_REMOVED && remove_entry(entry) < 0)
+			return error_errno(err, "cannot remove %s", entry->fts_path);
+		if (entry->fts_number != FATE_KEPT || entry->fts_info != FTS_F)
+			continue;
+		sifted->count++;
+		if (!sifted->first || entry->fts_pathlen < strlen(sifted->first))
+			sifted->first = arena_text(arena, entry->fts_path);
+	}
+	return errno ? error_errno(err, "cannot read %s", top) : 0;
+}
+
+static int hand_back_entry(const FTSENT *entry, uid_t uid, gid_t gid)
+{
+	const mode_t mode = entry->fts_statp->st_mode;
+
+	if (uid != (uid_t)-1)
+		return lchown(entry->fts_accpath, uid, gid);
+	if (entry->fts_statp->st_uid != geteuid() || mode == S_IFREG)
+		return 0;
+	if (S_ISDIR(mode))
+		return chmod(entry->fts_accpath, ACCESSPERMS);
+	return S_ISREG(mode) ? chmod(entry->fts_accpath, mode | S_IRUSR | S_IRGRP | S_IROTH) : 0;
+}
+
+int prune_hand_back(const char *top, uid_t uid, gid_t gid, struct error *err)
+{
+	AUTO_FTS FTS *walk = open_walk(top);
+
+	for (FTSENT *entry; walk && (entry = fts_read(walk));)
+		if (has_failed(entry) ||
+		    (entry->fts_info != FTS_DP && hand_back_entry(entry, uid, gid) < 0))
+			return error_errno(err, "cannot hand %s back", entry->fts_path);
+	return errno ? error_errno(err, "cannot read %s", top) : 0;
 }
 
 int64_t prune_measure(const char *top)

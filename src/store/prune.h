@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/arena.h"
 
@@ -12,5 +13,18 @@
 int prune_tree(const char *top, const text_list *kept, struct error *err);
 /* Adds to KEPT all that this would remove. */
 int prune_adopt(struct arena *arena, const char *top, text_list *kept, struct error *err);
+
+struct sifted {
+	size_t count;	   /* Of the files that are left. */
+	const char *first; /* The shortest of their paths. */
+};
+
+/*
+ * Removes what no person has saved: sockets and the like, the empty files of mode 0 that mounts lay
+ * on, and all whose name starts with a dot. In a git checkout those names are part of the work.
+ */
+int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, struct error *err);
+/* Gives all of it to the IDs UID and GID; or, if UID is -1, lets everyone read and remove it. */
+int prune_hand_back(const char *top, uid_t uid, gid_t gid, struct error *err);
 /* The bytes that it takes on disk; -1 if a part cannot be read. It may be in use. */
 int64_t prune_measure(const char *top);

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "base/whole_file.h"
 #include "store/prune.h"
+#include "store/rescue.h"
 
 #define RECORD "state.json"
 #define DRAFT RECORD ".new"
@@ -37,7 +38,8 @@ int state_read(struct arena *arena, const char *path, struct state_record *recor
 		return error_remedy(err, "use that one, or choose another --state");
 	}
 	if (!object || json_get_texts(arena, object, "kept", &record->kept, err) < 0 ||
-	    json_get_bool(object, "lent", &record->is_lent, err) < 0) {
+	    json_get_bool(object, "lent", &record->is_lent, err) < 0 ||
+	    json_get_bool(object, "rescues", &record->rescues, err) < 0) {
 		error_context(err, file);
 		return error_remedy(err,
 				    "delete that file; what the state keeps is not lost by it");
@@ -46,14 +48,16 @@ int state_read(struct arena *arena, const char *path, struct state_record *recor
 	return 0;
 }
 
-static int write_record(struct arena *arena, const char *path, const struct state_record *record,
-			struct error *err)
+int state_write(const char *path, const struct state_record *record, struct error *err)
 {
+	AUTO_ARENA struct arena scratch = {0};
+	struct arena *arena = &scratch;
 	const char *draft = path_join(arena, path, DRAFT);
 	AUTO_JSON cJSON *object = cJSON_CreateObject();
 
 	json_add_amount(object, "version", FORMAT_VERSION);
 	cJSON_AddBoolToObject(object, "lent", record->is_lent);
+	cJSON_AddBoolToObject(object, "rescues", record->rescues);
 
 	cJSON *kept = cJSON_AddArrayToObject(object, "kept");
 
@@ -84,7 +88,8 @@ static int extend_record(const char *path, const struct state_record *addition, 
 	LIST_EACH(name, addition->kept)
 		if (!text_search(&record.kept, *name))
 			LIST_ADD(&arena, news, *name);
-	if (news.count == 0 && record.is_lent >= addition->is_lent)
+	if (news.count == 0 && record.is_lent >= addition->is_lent &&
+	    record.rescues >= addition->rescues)
 		return 0;
 	LIST_EACH(name, news)
 		LIST_ADD(&arena, record.kept, *name);
@@ -93,7 +98,8 @@ static int extend_record(const char *path, const struct state_record *addition, 
 		TRY(prune_adopt(&arena, path_join(&arena, path, STATE_OWN_TREE), &record.kept,
 				err));
 	record.is_lent |= addition->is_lent;
-	return write_record(&arena, path, &record, err);
+	record.rescues |= addition->rescues;
+	return state_write(path, &record, err);
 }
 
 bool state_is_alone(int lock)
@@ -101,17 +107,35 @@ bool state_is_alone(int lock)
 	return flock(lock, LOCK_EX | LOCK_NB) == 0;
 }
 
+static int rescue_leftovers(const char *tree, const text_list *kept, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	text_list all = {0};
+	text_list saved = {0};
+
+	LIST_EACH(rest, *kept)
+		LIST_ADD(&arena, all, *rest);
+	TRY(prune_adopt(&arena, tree, &all, err));
+	LIST_EACH(rest, all)
+		if (!text_search(kept, *rest) && **rest != '.' && !strstr(*rest, "/."))
+			LIST_ADD(&arena, saved, *rest);
+	return saved.count > 0 ? rescue_take(tree, &saved, err) : 0;
+}
+
 int state_tidy(const char *path, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
+	const char *tree = path_join(&arena, path, STATE_OWN_TREE);
 	struct state_record record;
 
 	TRY(state_read(&arena, path, &record, err));
 	if (!record.is_lent)
 		return 0;
-	TRY(prune_tree(path_join(&arena, path, STATE_OWN_TREE), &record.kept, err));
-	record.is_lent = false;
-	return write_record(&arena, path, &record, err);
+	if (record.rescues)
+		TRY(rescue_leftovers(tree, &record.kept, err));
+	TRY(prune_tree(tree, &record.kept, err));
+	record.is_lent = record.rescues = false;
+	return state_write(path, &record, err);
 }
 
 int state_hold(const char *path, const struct state_record *addition, int *lock, struct error *err)

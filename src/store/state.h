@@ -8,16 +8,12 @@
 #include <stdint.h>
 
 #include "base/arena.h"
-
-/* The names of the trees. All but the first end in a number. */
-#define STATE_OWN_TREE "home"
-#define STATE_IDENTITY_TREE "identity-"
-#define STATE_FSU_TREE "fsu-"
-#define STATE_USER_TREE "uid-"
+#include "base/state_names.h"
 
 struct state_record {
 	text_list kept; /* Every path that was ever persisted, beneath the home. */
 	bool is_lent;	/* The caller's own tree may hold other things, which are to go. */
+	bool rescues;	/* Those go to a rescue, not away. */
 };
 
 /* A state that has none yet has an empty one. */
@@ -31,6 +27,7 @@ int state_read(struct arena *arena, const char *path, struct state_record *recor
 int state_hold(const char *path, const struct state_record *addition, int *lock, struct error *err);
 /* Takes the LOCK from shared to sole, if no one else holds it. */
 bool state_is_alone(int lock);
+int state_write(const char *path, const struct state_record *record, struct error *err);
 /* For its sole holder: removes what was made beside the kept paths. */
 int state_tidy(const char *path, struct error *err);
 /* For its sole holder, once the trees are gone. */

@@ -318,6 +318,7 @@ int baseline_make(struct lesson *lesson, struct baseline *baseline, struct error
 	baseline_free(baseline);
 	TRY(draft_load(lesson, &baseline->policy, err));
 	do_without_secrets(&baseline->policy);
+	policy_turn_off(&baseline->policy, OPTION_RESCUE);
 	return run_foresee(&baseline->policy, &baseline->facts, &baseline->plan, err);
 }
 

@@ -1,0 +1,234 @@
+#include "run/rescue.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "base/state_names.h"
+#include "base/text.h"
+#include "ops/directory.h"
+#include "run/state.h"
+#include "run/subuid.h"
+#include "store/prune.h"
+#include "store/rescue.h"
+
+/* The directories above it have the rescue's own mode, which lets another UID cross them. */
+static int make_place(const struct plan *plan, const struct mount_op *op, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const struct plan_ids *ids = &plan->ids;
+	const char *path = plan->host.rescue.directory;
+	const text_list names = text_split(&arena, path_beneath(op->bind.source, path), "/");
+	int result = 0;
+
+	LIST_EACH(name, names) {
+		const bool is_last = name + 1 == names.items + names.count;
+
+		path = path_join(&arena, path, *name);
+		if ((mkdir(path, S_IRWXU) < 0 && errno != EEXIST) ||
+		    (!is_last && chmod(path, 0711) < 0))
+			return error_errno(err, "cannot make %s", path);
+	}
+	if (plan_uses_shim(plan)) {
+		AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);
+
+		result = state_open_to_uid(place, ids->host_uid, "rwx");
+	} else if (ids->host_uid != ids->uid) {
+		result = chown(path, ids->host_uid, ids->host_gid);
+	}
+	return result < 0 ? error_errno(err, "cannot give %s to the command", path) : 0;
+}
+
+static int make_places(const void *argument, struct error *err)
+{
+	const struct plan *plan = argument;
+
+	if (plan->ids.method == IDS_SUBUID)
+		TRY(subuid_join(&plan->ids, err));
+	LIST_EACH(op, plan->spec.mounts)
+		if (mount_is_rescued(op))
+			TRY(make_place(plan, op, err));
+	return 0;
+}
+
+static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct error *err)
+{
+	const char *path = plan->host.rescue.directory;
+	AUTO_CLOSE int lock = -1;
+
+	if (!use->path) {
+		if (rescue_hold(path, &lock, err) < 0) {
+			TRY(directory_make(path_parent(&use->arena, path_parent(&use->arena, path)),
+					   err));
+			TRY(rescue_hold(path, &lock, err));
+		}
+		use->path = arena_text(&use->arena, path);
+		use->lock = fd_take(&lock);
+	}
+	return plan->ids.method == IDS_SUBUID ? program_call(make_places, plan, err)
+					      : make_places(plan, err);
+}
+
+int rescue_enter(struct rescue_use *use, const struct plan *plan, struct error *err)
+{
+	if (!plan->host.rescue.directory || make_and_hold(use, plan, err) == 0)
+		return 0;
+	error_context(err, plan->host.rescue.origin);
+	error_remedy(err,
+		     "set XDG_DATA_HOME to a directory that you can write to, or add --no-rescue");
+	return error_classify(err, ERROR_RESCUE);
+}
+
+/* This may be the very launch that would free the disk. */
+bool rescue_give_up(struct report *report, struct facts *facts, const struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	if (err->kind != ERROR_RESCUE || facts->rescue.is_given_up ||
+	    (policy_get(report->request->policy, OPTION_RESCUE) && !error_is_full_disk(err->code)))
+		return false;
+	facts->rescue.is_given_up = true;
+	report_say(report, RUN_WARNING,
+		   arena_format(&arena,
+				"%s; what the command saves outside its shares will be lost",
+				err->text));
+	return true;
+}
+
+void rescue_open_to_caller(const struct spec *spec)
+{
+	struct error ignored;
+
+	LIST_EACH(op, spec->mounts)
+		if (mount_is_rescued(op))
+			prune_hand_back(op->bind.source, (uid_t)-1, (gid_t)-1, &ignored);
+}
+
+struct takeover {
+	const char *path;
+	struct plan_ids ids;
+};
+
+static int take_over(const void *argument, struct error *err)
+{
+	const struct takeover *takeover = argument;
+
+	if (takeover->ids.uid != 0)
+		TRY(subuid_join(&takeover->ids, err));
+	return prune_hand_back(takeover->path, takeover->ids.uid, takeover->ids.gid, err);
+}
+
+/* Looks for a place that make_place() has given away. One lies at most four levels down. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool find_other_owner(struct arena *arena, const char *path, int levels, struct stat *status)
+{
+	if (lstat(path, status) < 0 || !S_ISDIR(status->st_mode))
+		return false;
+	if (status->st_uid != geteuid())
+		return true;
+	if (levels == 0 || (status->st_mode & ACCESSPERMS) != 0711)
+		return false;
+
+	const text_list names = fd_list_directory(arena, AT_FDCWD, path, "");
+
+	LIST_EACH(name, names)
+		if (find_other_owner(arena, path_join(arena, path, *name), levels - 1, status))
+			return true;
+	return false;
+}
+
+static int take_back(struct arena *arena, const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (!find_other_owner(arena, path, 4, &status))
+		return 0;
+	return program_call(take_over,
+			    &(struct takeover){.path = path,
+					       .ids = {.method = IDS_SUBUID,
+						       .uid = geteuid(),
+						       .host_uid = status.st_uid,
+						       .gid = getegid(),
+						       .host_gid = status.st_gid}},
+			    err);
+}
+
+static const char *describe(struct arena *arena, const struct rescued *rescued)
+{
+	const char *in_home = path_beneath(rescued->first, STATE_OWN_TREE);
+	const char *name = text_quote(arena, in_home ? path_join(arena, "~", in_home)
+						     : rescued->first + strlen(STATE_ROOT_TREE));
+	const char *rest = rescued->count == 1 ? rescued->first
+			   : rescued->tree     ? rescued->tree
+					       : "";
+	const char *place = text_quote(arena, path_join(arena, rescued->path, rest));
+
+	if (rescued->count == 1)
+		return arena_format(arena, "rescued %s, which was in no share; it is now %s", name,
+				    place);
+	return arena_format(arena,
+			    "rescued %zu files that were in no share, such as %s; they are in %s",
+			    rescued->count, name, place);
+}
+
+/* For its holder. Returns NULL if it had no files. */
+static const char *finish(struct arena *arena, const char *path, bool is_heard)
+{
+	struct rescued rescued = {.path = path};
+	struct error err;
+	const bool is_sifted =
+		take_back(arena, path, &err) == 0 && rescue_sift(arena, path, &rescued, &err) == 0;
+
+	if (is_sifted && rescued.count == 0)
+		return NULL;
+	if (is_heard)
+		rescue_make_state(arena, &rescued);
+	return is_sifted ? describe(arena, &rescued)
+			 : arena_format(arena, "%s; all that the command left is in %s", err.text,
+					text_quote(arena, rescued.path));
+}
+
+text_list rescue_recover(struct arena *arena)
+{
+	const char *all = path_join(arena, states_directory(arena), STATE_RESCUING);
+	const text_list names = fd_list_directory(arena, AT_FDCWD, all, "");
+	text_list lines = {0};
+
+	LIST_EACH(name, names) {
+		const char *path = path_join(arena, all, *name);
+		AUTO_CLOSE int lock = fd_open_exact(path, O_RDONLY | O_DIRECTORY);
+		/* Another fortify may have finished it just before. */
+		const bool is_left = flock(lock, LOCK_EX | LOCK_NB) == 0 && access(path, F_OK) == 0;
+		const char *line = is_left ? finish(arena, path, true) : NULL;
+
+		if (line)
+			LIST_ADD(arena, lines, line);
+	}
+	return lines;
+}
+
+/* No one reads what a detached launcher says, so a later fortify says it again. */
+void rescue_leave(struct rescue_use *use, const struct plan *plan, struct report *report)
+{
+	if (use->path) {
+		const char *line = finish(&use->arena, use->path, !plan->detaches);
+
+		if (line)
+			report_say(report, RUN_ASKED, line);
+		fd_close(&use->lock);
+	}
+	if (plan->host.rescue.origin && !plan->detaches && !report->request->set_up_only) {
+		const text_list lines = rescue_recover(&use->arena);
+
+		LIST_EACH(line, lines)
+			report_say(report, RUN_ASKED, *line);
+	}
+	arena_free(&use->arena);
+	*use = (struct rescue_use){0};
+}

@@ -1,0 +1,91 @@
+/* --rescue: no save vanishes. tests/apps/rescue.c has the real editors. */
+#include "harness/accounts.h"
+#include "harness/desktop.h"
+
+SUITE(rescue);
+
+Test(rescue, saves_in_the_home_and_beside_a_share_are_kept)
+{
+	scenario("rescue", "saves_are_kept");
+}
+
+Test(rescue, a_run_that_left_nothing_keeps_nothing)
+{
+	scenario("rescue", "nothing_else_is");
+}
+
+Test(rescue, it_is_on_where_people_save)
+{
+	desktop_start_newer_sway();
+	desktop_start_x11();
+	scenario("rescue", "is_on_where_people_save");
+}
+
+Test(rescue, a_worktree_is_kept_whole)
+{
+	scenario("rescue", "a_worktree_is_kept_whole");
+}
+
+Test(rescue, it_outlasts_a_killed_launcher)
+{
+	scenario("rescue", "outlasts_a_kill");
+}
+
+Test(rescue, a_detached_or_joined_command_is_rescued_too)
+{
+	scenario("rescue", "detached_and_joined");
+}
+
+Test(rescue, so_are_saves_beside_a_persisted_file)
+{
+	scenario("rescue", "beside_a_persisted_file");
+}
+
+Test(rescue, no_other_sandbox_sees_the_files)
+{
+	scenario("rescue", "is_hidden");
+}
+
+Test(rescue, launches_at_once_keep_their_own_files)
+{
+	scenario("rescue", "launches_at_once");
+}
+
+Test(rescue, random_trees_keep_exactly_their_visible_files)
+{
+	scenario("rescue", "random_trees");
+}
+
+Test(rescue, without_a_place_for_them_it_says_so)
+{
+	scenario("rescue", "without_a_place");
+}
+
+Test(rescue, it_works_without_namespaces)
+{
+	scenario("rescue", "without_namespaces");
+}
+
+Test(rescue, it_works_for_root)
+{
+	world_act_as_root();
+	succeeds("chown root ~");
+	scenario("rescue", "saves_are_kept");
+	scenario("rescue", "nothing_else_is");
+}
+
+Test(rescue, it_works_for_another_account)
+{
+	accounts_allow_sudo();
+	scenario("rescue", "saves_are_kept " SUDO);
+	scenario("rescue", "nothing_else_is " SUDO);
+	scenario("rescue", "outlasts_a_kill " SUDO);
+}
+
+/* Its home lasts anyway. */
+Test(rescue, it_works_for_an_identity)
+{
+	accounts_give_subuids();
+	scenario("rescue", "beside_a_share " SUBUID);
+	scenario("rescue", "nothing_else_is " SUBUID);
+}
