@@ -1,4 +1,4 @@
-/* --secret and --allow-http: whose requests are opened, and what the command is given to trust. */
+/* --secret and --allow-http: whose requests are opened, and what stands in for the secrets. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,10 +6,8 @@
 
 #include "plan/planner.h"
 #include "plan/tree.h"
+#include "plan/trust.h"
 #include "policy/gateway.h"
-
-#define BUNDLE "/run/fortify/ca-bundle.pem"
-#define AUTHORITY "/run/fortify/ca.pem"
 
 enum {
 	MOST_HOSTS = 100
@@ -109,22 +107,6 @@ static bool is_passed(const struct planner *planner, const char *name)
 	return false;
 }
 
-static void add_trust(struct planner *planner, const char *origin)
-{
-	const struct gateway_facts *facts = &planner->facts->gateway;
-	const char *authority = facts->authority ? facts->authority : "";
-	const char *extra =
-		arena_format(planner->arena, "%s%s%s", authority, facts->added[0], facts->added[1]);
-	const char *all = arena_format(planner->arena, "%s%s", extra, facts->trusted);
-	const mount_list tree = planner_sorted_mounts(planner);
-
-	planner_file(planner, AUTHORITY, extra, origin);
-	planner_file(planner, BUNDLE, all, origin);
-	LIST_EACH(bundle, facts->bundles)
-		if (tree_host_path(planner->arena, &tree, bundle->path))
-			planner_file(planner, bundle->path, all, origin);
-}
-
 int plan_gateway(struct planner *planner)
 {
 	static const char *const usual_headers[] = {
@@ -162,7 +144,7 @@ int plan_gateway(struct planner *planner)
 	POLICY_EACH(setting, planner->policy, OPTION_SECRET_HEADER)
 		LIST_ADD(planner->arena, plan->gateway.headers, setting->text);
 	say_what_is_narrowed(planner);
-	add_trust(planner, origin);
+	trust_add_files(planner, origin);
 	planner_rely_on(planner, &facts->trust, origin);
 	planner_add_sidecar(planner, SIDECAR_GATEWAY,
 			    (struct plan_sidecar){"haproxy", &facts->haproxy, "HTTP gateway",
@@ -170,34 +152,13 @@ int plan_gateway(struct planner *planner)
 	return 0;
 }
 
-/* A value that an option spells out stays. The caller's own would name a file without the
- * authority. */
-static void set_variable(struct planner *planner, const char *name, const char *value,
-			 const char *origin)
-{
-	struct plan *plan = planner->plan;
-
-	LIST_EACH(variable, plan->variables) {
-		if (!text_equal(variable->name, name))
-			continue;
-		if (variable->is_passed)
-			*variable = (struct variable){name, value, origin};
-		return;
-	}
-	planner_variable(planner, name, value, origin);
-}
-
 int plan_gateway_variables(struct planner *planner)
 {
-	static const char *const names[] = {
-		"SSL_CERT_FILE",  "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
-		"GIT_SSL_CAINFO", "PIP_CERT",		"CARGO_HTTP_CAINFO",
-		"AWS_CA_BUNDLE",  "DENO_CERT",		"NIX_SSL_CERT_FILE"};
 	const char *origin = planner->plan->sidecars[SIDECAR_GATEWAY].origin;
 
 	LIST_EACH(secret, planner->facts->gateway.secrets) {
 		if (secret->stand_in)
-			set_variable(planner, secret->name, secret->stand_in, secret->origin);
+			trust_set_variable(planner, secret->name, secret->stand_in, secret->origin);
 		else if (is_passed(planner, secret->name))
 			planner_warn(
 				planner,
@@ -213,10 +174,8 @@ int plan_gateway_variables(struct planner *planner)
 					"%s: haproxy or openssl is not installed, so the command gets no %s",
 					secret->origin, secret->name));
 	}
-	for (size_t i = 0; origin && i < COUNT_OF(names); i++)
-		set_variable(planner, names[i], BUNDLE, origin);
 	if (origin)
-		set_variable(planner, "NODE_EXTRA_CA_CERTS", AUTHORITY, origin);
+		trust_add_variables(planner, origin);
 	return 0;
 }
 

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "plan/host_path.h"
+#include "plan/java_trust.h"
 #include "policy/policy.h"
+
+#define PEM_BEGIN "-----BEGIN CERTIFICATE-----"
+#define PEM_END "-----END CERTIFICATE-----"
 
 /* Its value is never here. */
 struct secret_facts {
@@ -20,6 +24,7 @@ struct gateway_facts {
 	struct host_path trust;		/* What the real servers are verified against. */
 	LIST(struct host_path) bundles; /* The system's files of trusted certificates. */
 	const char *trusted;		/* What the first of them holds. */
+	struct java_trust java;		/* The same for Java, if the system has it. */
 	const char *added[2];  /* The certificates in $SSL_CERT_FILE and $NODE_EXTRA_CA_CERTS. */
 	const char *authority; /* This launch's certificate, once it is made. */
 	int identity;	       /* In memory: the gateway's key and certificate. */

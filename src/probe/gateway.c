@@ -7,9 +7,6 @@
 #include "probe/probe.h"
 #include "probe/resolve.h"
 
-#define BEGIN "-----BEGIN CERTIFICATE-----"
-#define END "-----END CERTIFICATE-----"
-
 enum {
 	LARGEST_BUNDLE = 16 << 20
 };
@@ -33,16 +30,30 @@ static const char *read_certificates(struct facts *facts, const struct host_path
 	text_list blocks = {0};
 
 	for (const char *start;
-	     rest && (start = strstr(rest, BEGIN)) && (rest = strstr(start, END));)
+	     rest && (start = strstr(rest, PEM_BEGIN)) && (rest = strstr(start, PEM_END));)
 		LIST_ADD(arena, blocks,
-			 arena_format(arena, "%.*s" END "\n", (int)(rest - start), start));
+			 arena_format(arena, "%.*s" PEM_END "\n", (int)(rest - start), start));
 	return text_join(arena, &blocks, "");
+}
+
+static void probe_java_trust(struct facts *facts)
+{
+	static const char *const stores[] = {"/etc/ssl/certs/java/cacerts",
+					     "/etc/pki/ca-trust/extracted/java/cacerts",
+					     "/var/lib/ca-certificates/java-cacerts"};
+	struct java_trust *java = &facts->gateway.java;
+
+	for (size_t i = 0; i < COUNT_OF(stores) && !java->bytes; i++)
+		java->bytes = fd_read_file(&facts->arena, stores[i], LARGEST_BUNDLE, &java->size);
+	if (!java->bytes)
+		java->size = 0;
 }
 
 void probe_trust(struct facts *facts)
 {
 	static const char *const bundles[] = {"/etc/ssl/certs/ca-certificates.crt",
 					      "/etc/pki/tls/certs/ca-bundle.crt",
+					      "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
 					      "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
 	static const char *const variables[] = {"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"};
 	struct gateway_facts *gateway = &facts->gateway;
@@ -56,6 +67,7 @@ void probe_trust(struct facts *facts)
 	}
 	if (gateway->bundles.count > 0)
 		gateway->trust = gateway->bundles.items[0];
+	probe_java_trust(facts);
 	gateway->trusted = read_certificates(facts, &gateway->trust);
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		const char *value = facts_nonempty_variable(facts, variables[i]);

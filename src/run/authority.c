@@ -28,22 +28,12 @@ static const char *path_of(const struct issuer *issuer, int file)
 static int issue(const struct issuer *issuer, int key, int certificate, const char *const *more,
 		 struct error *err)
 {
-	const char *const common[] = {issuer->openssl,
-				      "req",
-				      "-x509",
-				      "-config",
-				      "/dev/null",
-				      "-days",
-				      "365",
-				      "-newkey",
-				      "ec",
-				      "-pkeyopt",
-				      "ec_paramgen_curve:P-256",
-				      "-noenc",
-				      "-keyout",
-				      path_of(issuer, key),
-				      "-out",
-				      path_of(issuer, certificate)};
+	const char *const common[] = {
+		issuer->openssl, "req", "-x509", "-config", "/dev/null", "-days", "365", "-newkey",
+		"ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc",
+		/* Python wants key identifiers. OpenSSL 4 adds none by itself. */
+		"-addext", "subjectKeyIdentifier=hash", "-keyout", path_of(issuer, key), "-out",
+		path_of(issuer, certificate)};
 	text_list words = {0};
 
 	for (size_t i = 0; i < COUNT_OF(common); i++)
@@ -86,6 +76,7 @@ int authority_make(struct facts *facts, const text_list *names, struct error *er
 				   "-addext", "basicConstraints=critical,CA:FALSE", "-addext",
 				   "keyUsage=critical,digitalSignature", "-addext",
 				   "extendedKeyUsage=serverAuth", "-addext",
+				   "authorityKeyIdentifier=keyid", "-addext",
 				   arena_format(arena, "subjectAltName=DNS:%s",
 						text_join(arena, names, ",DNS:")),
 				   NULL},
