@@ -77,6 +77,20 @@ static void say_what_is_narrowed(struct planner *planner)
 	}
 }
 
+static int refuse_without(struct planner *planner, const char *program)
+{
+	error_set(planner->err, ENOENT, "%s: it needs %s, which is not installed",
+		  planner->plan->origins.network, program);
+	LIST_EACH(secret, planner->facts->gateway.secrets)
+		if (secret->stand_in && secret->is_optional)
+			return error_remedy(
+				planner->err,
+				"install the package %s, or give the command the real value with --env %s",
+				program, secret->name);
+	return error_remedy(planner->err, "install the package %s; its service need not run",
+			    program);
+}
+
 /* It is handed the secrets, so no sandbox may have had a say in what it is. */
 static int check_program(struct planner *planner, const struct host_path *program, const char *name)
 {
@@ -84,12 +98,8 @@ static int check_program(struct planner *planner, const struct host_path *progra
 	const struct mount_op *share = program->error ? NULL : tree_holder(&shares, program->path);
 	const char *origin = planner->plan->origins.network;
 
-	if (program->error) {
-		error_set(planner->err, ENOENT, "%s: it needs %s, which is not installed", origin,
-			  name);
-		return error_remedy(planner->err,
-				    "install the package %s; its service need not run", name);
-	}
+	if (program->error)
+		return refuse_without(planner, name);
 	if (tree_writes_host(share)) {
 		error_set(planner->err, EPERM, "%s: %s lies in a writable share (%s)", origin,
 			  program->path, share->origin);
@@ -165,13 +175,6 @@ int plan_gateway_variables(struct planner *planner)
 				arena_format(
 					planner->arena,
 					"%s: haproxy or openssl is not installed, so the command gets the value of %s itself",
-					secret->origin, secret->name));
-		else
-			LIST_ADD(
-				planner->arena, planner->plan->hints,
-				arena_format(
-					planner->arena,
-					"%s: haproxy or openssl is not installed, so the command gets no %s",
 					secret->origin, secret->name));
 	}
 	if (origin)

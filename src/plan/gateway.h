@@ -13,6 +13,7 @@ struct secret_facts {
 	const char *name;
 	const char *stand_in;	 /* NULL if it stays as it is, since there is no gateway. */
 	int file;		 /* In memory, with the value. */
+	bool is_optional;	 /* Without a gateway, --env may pass it instead. */
 	bool is_variable;	 /* The value came from the caller's. */
 	struct host_path source; /* Otherwise. */
 	const char *origin;

@@ -136,6 +136,18 @@ static bool is_taken(const struct facts *facts, const char *name)
 	return false;
 }
 
+/* A pattern does not count: it says nothing of this variable in particular. */
+static bool is_named_by_env(const struct policy *policy, const char *name)
+{
+	POLICY_EACH(setting, policy, OPTION_ENV) {
+		const char *rest = text_after(setting->text, name);
+
+		if (rest && (!*rest || *rest == '='))
+			return true;
+	}
+	return false;
+}
+
 static int take(const struct policy *policy, const struct setting *setting, struct facts *facts,
 		struct error *err)
 {
@@ -156,7 +168,9 @@ static int take(const struct policy *policy, const struct setting *setting, stru
 	}
 	if (!gateway->haproxy.path && !gateway->haproxy.error)
 		probe_gateway_programs(facts);
-	if (is_tried && !file && (gateway->haproxy.error || gateway->openssl.error)) {
+	secret.is_optional = is_tried && !file;
+	if (secret.is_optional && (gateway->haproxy.error || gateway->openssl.error) &&
+	    is_named_by_env(policy, name)) {
 		LIST_ADD(&facts->arena, facts->gateway.secrets, secret);
 		return 0;
 	}
