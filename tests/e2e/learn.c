@@ -114,6 +114,11 @@ Test(learn, the_hosts_that_it_reached_are_allowed)
 	scenario("learn", "hosts");
 }
 
+Test(learn, changes_to_the_users_files_are_kept)
+{
+	scenario("learn", "changes_to_the_users_files_are_kept");
+}
+
 Test(learn, sound_is_learned_as_it_is_used)
 {
 	desktop_start_pulseaudio("");

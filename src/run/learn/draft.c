@@ -29,7 +29,7 @@ static const struct {
 	const char *key, *comment;
 } keys[] = {
 	{"extends"},
-	{"rw"},
+	{"rw", "What it may change of your files."},
 	{"ro", "What it read."},
 	{"redact", "Settings that it read. It gets copies, without passwords and tokens."},
 	{"persist",
@@ -39,8 +39,6 @@ static const struct {
 	 "It read and wrote here. Its writes are thrown away; under \"rw\" they would be kept."},
 	{"hide", "Credentials in those directories."},
 	{"allow-host", "The hosts that it reached."},
-	{"x11",
-	 "On X11 it can watch and type into your other windows; \"x11-mode\": \"private\" stops that."},
 	{"pulse-mode", "\"playback\" takes the microphone away."},
 	{"dbus-talk", "It can ask these services for anything that they offer."},
 	{"userns", "It makes a sandbox of its own."},

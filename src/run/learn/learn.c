@@ -212,6 +212,21 @@ static int learn_all(struct lesson *lesson, struct error *err)
 	return baseline_make(lesson, &baseline, err);
 }
 
+static void warn_of_discarded(struct lesson *lesson, const struct run_request *request)
+{
+	const size_t count = lesson->discarded.count;
+
+	if (count > 0)
+		request->notify(
+			request->listener, RUN_WARNING,
+			arena_format(
+				&lesson->arena,
+				"what the command changed in %s%s was thrown away, since this was only a trial",
+				text_quote(&lesson->arena, lesson->discarded.items[0]),
+				count > 1 ? arena_format(&lesson->arena, " and %zu more", count - 1)
+					  : ""));
+}
+
 static void tell_result(struct lesson *lesson, const struct run_request *request, const char *file)
 {
 	struct arena *arena = &lesson->arena;
@@ -272,6 +287,7 @@ int learn_profile(const char *file, struct policy *policy, struct run_request re
 
 	TRY(draft_compose(&lesson, &text, err));
 	TRY(draft_save(&lesson, text, err));
+	warn_of_discarded(&lesson, &request);
 	tell_result(&lesson, &request, file);
 	if (result < 0)
 		request.notify(request.listener, RUN_WARNING,

@@ -25,6 +25,7 @@ struct lesson {
 
 	entry_list entries;
 	text_list omissions; /* What is left out, and why. */
+	text_list discarded; /* Where the run changed the user's own files, in vain. */
 	text_list retries;   /* Options that the run lacked, and that the profile now has. */
 };
 

@@ -24,7 +24,7 @@ struct ruler {
 	const struct plan *plan;
 	struct needs needs;
 	text_list shared, scratched;
-	text_list written_outside; /* The home, that is. */
+	text_list changed; /* Of the user's own files: what is to be writable. Sorted. */
 };
 
 /* Whether something was written at or beneath PATH. */
@@ -133,13 +133,67 @@ static void place_read(struct ruler *ruler, const struct need *need)
 					 need->is_directory));
 }
 
+static bool is_an_argument(const struct ruler *ruler, const char *path)
+{
+	const text_list *words = &ruler->lesson->trial->command;
+
+	for (size_t i = 1; i < words->count; i++) {
+		const char *named = path_absolute(ruler->arena, words->items[i],
+						  ruler->places->directory, ruler->places->home);
+
+		if (named && text_equal(path_clean(ruler->arena, named), path))
+			return access(path, F_OK) == 0;
+	}
+	return false;
+}
+
+/*
+ * If PATH is among the user's own files, what must be writable for its sake; otherwise NULL. What a
+ * program keeps for itself, or makes anew in a mixed directory, can be the sandbox's own.
+ */
+static const char *place_of_users_file(const struct ruler *ruler, const char *path)
+{
+	const char *unit = places_unit(ruler->arena, ruler->places, path);
+	const char *directory = path_parent(ruler->arena, path);
+
+	if (!unit || access(unit, F_OK) < 0 || package_cache_of(ruler, path) ||
+	    places_is_credential(ruler->places, path) ||
+	    (places_is_programs(ruler->places, path) && !is_an_argument(ruler, path)))
+		return NULL;
+	if (text_equal(unit, path))
+		return unit;
+	while (access(directory, F_OK) < 0)
+		directory = path_parent(ruler->arena, directory);
+	return directory;
+}
+
+/* Takes those out of the writes. */
+static void find_changed(struct ruler *ruler)
+{
+	need_list *writes = &ruler->needs.writes;
+	size_t kept = 0;
+
+	LIST_EACH(need, *writes) {
+		const char *place = needs_writable_share(ruler->arena, ruler->plan, need->path)
+					    ? NULL
+					    : place_of_users_file(ruler, need->path);
+
+		if (place)
+			add_once(ruler, &ruler->changed, place);
+	}
+	text_sort(&ruler->changed);
+	LIST_EACH(need, *writes)
+		if (!path_is_under_any(&ruler->changed, need->path, "/"))
+			writes->items[kept++] = *need;
+	writes->count = kept;
+}
+
 /* Outside the home, a new name in a directory such as /tmp needs nothing. */
 static void place_write(struct ruler *ruler, const struct need *need)
 {
 	struct lesson *lesson = ruler->lesson;
 	const char *unit = places_unit(ruler->arena, ruler->places, need->path);
 	const struct mount_op *holder = tree_holder(&ruler->plan->spec.mounts, need->path);
-	const char *directory = path_parent(ruler->arena, need->path);
 
 	if (!unit || needs_writable_share(ruler->arena, ruler->plan, need->path) ||
 	    (holder && mount_is_cover(holder)) ||
@@ -155,10 +209,6 @@ static void place_write(struct ruler *ruler, const struct need *need)
 		draft_add(lesson, is_file ? "persist-file" : "persist",
 			  arena_format(ruler->arena, "%s%s", draft_spell(lesson, unit),
 				       is_file ? "" : "/"));
-	} else if (access(unit, F_OK) == 0 && !text_equal(unit, need->path)) {
-		while (access(directory, F_OK) < 0)
-			directory = path_parent(ruler->arena, directory);
-		add_once(ruler, &ruler->written_outside, directory);
 	}
 }
 
@@ -256,6 +306,24 @@ static void add_share(struct ruler *ruler, const char *key, const char *path)
 		cover_credentials(ruler, path);
 }
 
+/* Of two rules for one path the stricter wins, and a rule that hides it has settled the matter. */
+static void share_changed(struct ruler *ruler, const char *path)
+{
+	struct lesson *lesson = ruler->lesson;
+	const struct mount_op *holder = tree_holder(&ruler->plan->spec.mounts, path);
+
+	if (holder && mount_is_cover(holder))
+		return;
+	if (holder && holder->kind == MOUNT_BIND && text_equal(holder->target, path))
+		draft_omit(lesson,
+			   "its writes to %s; to allow them, move that from \"ro\" to \"rw\"",
+			   draft_spell(lesson, path));
+	else
+		add_share(ruler, "rw", path);
+	if (!text_find(&lesson->discarded, path))
+		LIST_ADD(ruler->arena, lesson->discarded, path);
+}
+
 static void learn_directory(struct lesson *lesson, const struct baseline *baseline,
 			    const struct needs *needs)
 {
@@ -289,6 +357,8 @@ static void keep_start(struct ruler *ruler)
 	if (!places_is_mixed(places, places->directory) ||
 	    path_beneath(places->home, places->directory))
 		return;
+	LIST_EACH(path, ruler->changed)
+		is_used |= path_beneath(*path, places->directory) != NULL;
 	LIST_EACH(path, ruler->shared)
 		is_used |= path_beneath(*path, places->directory) != NULL;
 	if (is_used || is_written(ruler, places->directory))
@@ -305,19 +375,22 @@ void paths_learn(struct lesson *lesson, const struct baseline *baseline)
 		cover_credentials(&ruler, lesson->places.directory);
 	LIST_EACH(path, ruler.needs.folders)
 		LIST_ADD(ruler.arena, ruler.shared, *path);
+	find_changed(&ruler);
 	LIST_EACH(need, ruler.needs.reads)
-		place_read(&ruler, need);
+		if (!path_is_under_any(&ruler.changed, need->path, "/"))
+			place_read(&ruler, need);
 	drop_nested(&ruler.scratched);
 	text_sort(&ruler.scratched);
 	LIST_EACH(need, ruler.needs.writes)
 		place_write(&ruler, need);
-	LIST_EACH(path, ruler.written_outside)
-		LIST_ADD(ruler.arena, ruler.scratched, *path);
-	text_sort(&ruler.scratched);
 	merge_crowds(&ruler, &ruler.shared);
 	LIST_EACH(path, ruler.shared)
-		if (!path_is_under_any(&ruler.scratched, *path, "/"))
+		if (!path_is_under_any(&ruler.scratched, *path, "/") &&
+		    !path_is_under_any(&ruler.changed, *path, "/"))
 			add_share(&ruler, "ro", *path);
+	drop_nested(&ruler.changed);
+	LIST_EACH(path, ruler.changed)
+		share_changed(&ruler, *path);
 	drop_nested(&ruler.scratched);
 	LIST_EACH(path, ruler.scratched)
 		add_share(&ruler, "scratch", *path);
