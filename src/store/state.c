@@ -107,19 +107,45 @@ bool state_is_alone(int lock)
 	return flock(lock, LOCK_EX | LOCK_NB) == 0;
 }
 
-static int rescue_leftovers(const char *tree, const text_list *kept, struct error *err)
+/* A database keeps its latest writes in such a file: app.db-wal, app.db-journal, app.db.wal. */
+static bool is_companion(struct arena *arena, const char *tree, const text_list *kept,
+			 const char *rest)
+{
+	const char *name = strrchr(rest, '/') ? strrchr(rest, '/') + 1 : rest;
+	struct stat status;
+
+	if (lstat(path_join(arena, tree, rest), &status) < 0 || !S_ISREG(status.st_mode))
+		return false;
+	for (const char *end = name + 1; (end = strpbrk(end, "-.")); end++) {
+		const char *stem = arena_copy(arena, rest, (size_t)(end - rest));
+
+		if (text_search(kept, stem) && lstat(path_join(arena, tree, stem), &status) == 0 &&
+		    S_ISREG(status.st_mode))
+			return true;
+	}
+	return false;
+}
+
+/* Of what lies beside the kept paths, companions stay, and what a person saved may be rescued. */
+static int prune_leftovers(const char *tree, const struct state_record *record, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	text_list all = {0};
+	text_list staying = {0};
 	text_list saved = {0};
 
-	LIST_EACH(rest, *kept)
+	LIST_EACH(rest, record->kept)
 		LIST_ADD(&arena, all, *rest);
 	TRY(prune_adopt(&arena, tree, &all, err));
 	LIST_EACH(rest, all)
-		if (!text_search(kept, *rest) && **rest != '.' && !strstr(*rest, "/."))
+		if (text_search(&record->kept, *rest) ||
+		    is_companion(&arena, tree, &record->kept, *rest))
+			LIST_ADD(&arena, staying, *rest);
+		else if (record->rescues && **rest != '.' && !strstr(*rest, "/."))
 			LIST_ADD(&arena, saved, *rest);
-	return saved.count > 0 ? rescue_take(tree, &saved, err) : 0;
+	if (saved.count > 0)
+		TRY(rescue_take(tree, &saved, err));
+	return prune_tree(tree, &staying, err);
 }
 
 int state_tidy(const char *path, struct error *err)
@@ -131,9 +157,7 @@ int state_tidy(const char *path, struct error *err)
 	TRY(state_read(&arena, path, &record, err));
 	if (!record.is_lent)
 		return 0;
-	if (record.rescues)
-		TRY(rescue_leftovers(tree, &record.kept, err));
-	TRY(prune_tree(tree, &record.kept, err));
+	TRY(prune_leftovers(tree, &record, err));
 	record.is_lent = record.rescues = false;
 	return state_write(path, &record, err);
 }
