@@ -25,6 +25,7 @@ enum error_kind {
 	ERROR_NAME_TAKEN,   /* A running sandbox has that name. */
 	ERROR_PROC,	    /* The host refuses a new /proc. */
 	ERROR_RESCUE,	    /* There is no place on the disk for the files of --rescue. */
+	ERROR_FULL_DISK,    /* There is no room for a placeholder, or for its record. */
 };
 
 /* Holds no pointers, so that one process can send it to another as it is. */

@@ -316,6 +316,7 @@ struct facts {
 
 	/* These depend on what is shared. */
 	cover_list covers;
+	text_list without_placeholder; /* Sorted: the paths for which the disk has no room. */
 	/* What --unhide and --unprotect match. The covers at and beneath them are left out already.
 	 */
 	cover_list exceptions;

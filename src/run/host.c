@@ -133,6 +133,9 @@ int host_extend(struct host_state *host, const struct plan *plan, size_t first_o
 			result = error_context(err, op->origin);
 		if (result < 0 && text_equal(op->origin, plan->host.rescue.origin))
 			error_classify(err, ERROR_RESCUE);
+		else if (result < 0 && op->kind == HOST_PLACEHOLDER &&
+			 error_is_full_disk(err->code))
+			error_classify(err, ERROR_FULL_DISK);
 	}
 	leases_settle(&host->leases);
 	return result;

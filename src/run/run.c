@@ -12,6 +12,7 @@
 #include "run/detach.h"
 #include "run/diagnose.h"
 #include "run/engine.h"
+#include "run/full_disk.h"
 #include "run/gateway.h"
 #include "run/id_maps.h"
 #include "run/join.h"
@@ -33,6 +34,7 @@ int run_make_plan(const struct policy *policy, struct facts *facts, struct plan 
 {
 	TRY(plan_build(policy, facts, plan, err));
 	TRY(probe_covers(policy, plan, facts, err));
+	full_disk_move_covers(facts);
 	TRY(plan_cover(policy, facts, plan, err));
 	return secrets_check(facts, plan, err);
 }
@@ -73,6 +75,14 @@ static int run_plan(struct launch *launch, struct plan *plan, bool is_news, stru
 	return launcher_run(launch, plan, err);
 }
 
+/* Whether ERR has shown something of the host that another plan can allow for. */
+static bool learn_of_host(struct launch *launch, const struct plan *plan, const struct error *err)
+{
+	return err->kind == ERROR_HOST_CHANGED ||
+	       rescue_give_up(&launch->report, &launch->facts, err) ||
+	       full_disk_give_way(&launch->report, plan, &launch->facts, err);
+}
+
 /* The host does not stand still between our look at a path and our use of it. */
 static int run_until_plan_fits(struct launch *launch, struct plan *plan, bool is_news,
 			       struct error *err)
@@ -81,8 +91,7 @@ static int run_until_plan_fits(struct launch *launch, struct plan *plan, bool is
 	int result = run_plan(launch, plan, is_news, err);
 
 	for (int attempt = 1; result < 0 && attempt < MOST_ATTEMPTS; attempt++) {
-		const bool has_host_changed = err->kind == ERROR_HOST_CHANGED ||
-					      rescue_give_up(&launch->report, &launch->facts, err);
+		const bool has_host_changed = learn_of_host(launch, plan, err);
 
 		if (has_host_changed || engine_give_way(policy, plan, &launch->facts, err)) {
 			signals_allow_ending();

@@ -97,9 +97,16 @@ static int extend_record(const char *path, const struct state_record *addition, 
 	if (addition->is_lent && !record.is_lent)
 		TRY(prune_adopt(&arena, path_join(&arena, path, STATE_OWN_TREE), &record.kept,
 				err));
+
+	/* This may be the launch that frees the disk. With the old record, more stays, not less. */
+	const bool can_do_without = !record.is_lent || news.count == 0;
+
 	record.is_lent |= addition->is_lent;
 	record.rescues |= addition->rescues;
-	return state_write(path, &record, err);
+	if (state_write(path, &record, err) < 0 &&
+	    !(can_do_without && error_is_full_disk(err->code)))
+		return -err->code;
+	return 0;
 }
 
 bool state_is_alone(int lock)
@@ -169,8 +176,9 @@ int state_hold(const char *path, const struct state_record *addition, int *lock,
 	fd_replace(lock, fd_open_exact(path, O_RDONLY | O_DIRECTORY));
 	if (*lock < 0 && errno == ENOENT)
 		return error_set(err, ESTALE, "%s was removed", path);
-	if (*lock >= 0 && state_is_alone(*lock))
-		TRY(state_tidy(path, err));
+	if (*lock >= 0 && state_is_alone(*lock) && state_tidy(path, err) < 0 &&
+	    !error_is_full_disk(err->code))
+		return -err->code;
 	if (*lock < 0 || flock(*lock, LOCK_SH) < 0 || fstat(*lock, &status) < 0)
 		return error_errno(err, "cannot lock %s", path);
 	if (status.st_nlink == 0)

@@ -87,3 +87,14 @@ Test(state, keeps_a_file_of_any_name)
 {
 	scenario("state", "keeps_a_file_of_any_name");
 }
+
+Test(state, keeps_a_databases_log)
+{
+	scenario("state", "keeps_a_databases_log");
+}
+
+Test(state, a_full_disk_can_be_freed)
+{
+	as_root("mount -t tmpfs -o size=2m,nr_inodes=400,uid=$(id -u tester),gid=$(id -g tester) tmpfs $HOME");
+	scenario("state", "a_full_disk_can_be_freed");
+}
