@@ -41,8 +41,9 @@ void print_warning(const char *text)
 void print_rescued(void)
 {
 	AUTO_ARENA struct arena arena = {0};
-	const text_list lines = rescue_recover(&arena);
+	text_list lines = {0};
 
+	rescue_recover(&arena, &lines);
 	LIST_EACH(line, lines)
 		print_line(*line);
 }

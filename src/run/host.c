@@ -150,6 +150,13 @@ static int take_cgroup(struct host_state *host, const struct plan *plan, struct 
 	return cgroup_create(&host->cgroup, plan, &host->leases, err);
 }
 
+/* By the live list, the next fortify knows that it was left. It can do without that. */
+static int take_rescue(struct host_state *host, const struct plan *plan, struct error *err)
+{
+	host_join(host, err);
+	return rescue_enter(&host->rescue, plan, err);
+}
+
 /* Such a launch fails if other commands could not find it. */
 static bool must_be_listed(const struct plan *plan)
 {
@@ -163,6 +170,8 @@ static int take(struct host_state *host, const struct policy *policy, const stru
 		TRY(list(host, policy, plan, NAME_PATIENCE_MS, err));
 	if (plan->host.cgroup.facts.way)
 		TRY(take_cgroup(host, plan, err));
+	if (plan->host.rescue.origin)
+		TRY(take_rescue(host, plan, err));
 	return host_extend(host, plan, 0, err);
 }
 
@@ -172,7 +181,8 @@ int host_take(struct host_state *host, const struct policy *policy, const struct
 	      struct error *err)
 {
 	host->started = clock_uptime();
-	if (!must_be_listed(plan) && !plan->host.cgroup.facts.way && plan->host.ops.count == 0)
+	if (!must_be_listed(plan) && !plan->host.cgroup.facts.way && plan->host.ops.count == 0 &&
+	    !plan->host.rescue.origin)
 		return 0;
 	signals_allow_ending();
 
@@ -191,6 +201,7 @@ void host_release(struct host_state *host)
 	bool is_clean = leases_release(&host->leases);
 
 	state_leave(&host->state);
+	is_clean &= rescue_leave(&host->rescue);
 	if (!host->place)
 		return;
 	if (host->is_unsure) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/cgroup.h"
+#include "run/rescue.h"
 #include "run/state.h"
 #include "store/registry.h"
 
@@ -13,6 +14,7 @@ struct host_state {
 	struct leases leases;
 	struct cgroup cgroup;
 	struct state_use state;
+	struct rescue_use rescue;
 	bool is_listed;
 	int64_t started;
 };

@@ -288,6 +288,7 @@ static void clean_up(struct launcher *launcher)
 	control_close(&launcher->control);
 	helpers_end(&launcher->helpers);
 	git_watch_close(&launcher->git);
+	rescue_report(&launcher->host.rescue, &launcher->launch->report);
 	launcher->launch->is_hurried = launcher->job.is_hurried;
 }
 

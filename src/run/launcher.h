@@ -10,7 +10,6 @@
 #include "run/git_watch.h"
 #include "run/guard_reports.h"
 #include "run/outside/outside.h"
-#include "run/rescue.h"
 #include "run/sidecar.h"
 #include "run/sound.h"
 #include "run/stage/use.h"
@@ -20,7 +19,6 @@ struct launch {
 	struct report report;
 	struct facts facts;
 	struct stage_use stage;
-	struct rescue_use rescue;
 	struct run_outcome *outcome;
 	int caller;	 /* Under --detach, a socket to it until the command runs; otherwise -1. */
 	bool is_hurried; /* As the job was, at its end. */

@@ -60,16 +60,10 @@ static int make_places(const void *argument, struct error *err)
 static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct error *err)
 {
 	const char *path = plan->host.rescue.directory;
-	AUTO_CLOSE int lock = -1;
 
-	if (!use->path) {
-		if (rescue_hold(path, &lock, err) < 0) {
-			TRY(directory_make(path_parent(&use->arena, path_parent(&use->arena, path)),
-					   err));
-			TRY(rescue_hold(path, &lock, err));
-		}
-		use->path = arena_text(&use->arena, path);
-		use->lock = fd_take(&lock);
+	if (rescue_hold(path, &use->lock, err) < 0) {
+		TRY(directory_make(path_parent(&use->arena, path_parent(&use->arena, path)), err));
+		TRY(rescue_hold(path, &use->lock, err));
 	}
 	return plan->ids.method == IDS_SUBUID ? program_call(make_places, plan, err)
 					      : make_places(plan, err);
@@ -77,6 +71,7 @@ static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct
 
 int rescue_enter(struct rescue_use *use, const struct plan *plan, struct error *err)
 {
+	*use = (struct rescue_use){.plan = plan, .lock = -1};
 	if (!plan->host.rescue.directory || make_and_hold(use, plan, err) == 0)
 		return 0;
 	error_context(err, plan->host.rescue.origin);
@@ -177,58 +172,68 @@ static const char *describe(struct arena *arena, const struct rescued *rescued)
 			    rescued->count, name, place);
 }
 
-/* For its holder. Returns NULL if it had no files. */
-static const char *finish(struct arena *arena, const char *path, bool is_heard)
+/*
+ * For its holder. Adds a line to LINES unless it had no files. Returns false if it is still there,
+ * as it is if no one would hear of it.
+ */
+static bool finish(struct arena *arena, const char *path, bool is_heard, text_list *lines)
 {
-	struct rescued rescued = {.path = path};
+	struct rescued rescued = {0};
 	struct error err;
-	const bool is_sifted =
-		take_back(arena, path, &err) == 0 && rescue_sift(arena, path, &rescued, &err) == 0;
 
-	if (is_sifted && rescued.count == 0)
-		return NULL;
+	if (take_back(arena, path, &err) < 0 || rescue_sift(arena, path, &rescued, &err) < 0) {
+		LIST_ADD(arena, *lines,
+			 arena_format(arena, "%s; what the command has left is in %s", err.text,
+				      text_quote(arena, path)));
+		return false;
+	}
+	if (rescued.count == 0)
+		return true;
 	if (is_heard)
 		rescue_make_state(arena, &rescued);
-	return is_sifted ? describe(arena, &rescued)
-			 : arena_format(arena, "%s; all that the command left is in %s", err.text,
-					text_quote(arena, rescued.path));
+	LIST_ADD(arena, *lines, describe(arena, &rescued));
+	return rescued.path != path;
 }
 
-text_list rescue_recover(struct arena *arena)
+void rescue_recover(struct arena *arena, text_list *lines)
 {
 	const char *all = path_join(arena, states_directory(arena), STATE_RESCUING);
 	const text_list names = fd_list_directory(arena, AT_FDCWD, all, "");
-	text_list lines = {0};
 
 	LIST_EACH(name, names) {
 		const char *path = path_join(arena, all, *name);
 		AUTO_CLOSE int lock = fd_open_exact(path, O_RDONLY | O_DIRECTORY);
-		/* Another fortify may have finished it just before. */
-		const bool is_left = flock(lock, LOCK_EX | LOCK_NB) == 0 && access(path, F_OK) == 0;
-		const char *line = is_left ? finish(arena, path, true) : NULL;
 
-		if (line)
-			LIST_ADD(arena, lines, line);
+		/* Another fortify may have finished it just before. */
+		if (flock(lock, LOCK_EX | LOCK_NB) == 0 && access(path, F_OK) == 0)
+			finish(arena, path, true, lines);
 	}
-	return lines;
+	rmdir(all);
 }
 
-/* No one reads what a detached launcher says, so a later fortify says it again. */
-void rescue_leave(struct rescue_use *use, const struct plan *plan, struct report *report)
+/* No one reads what a detached launcher says, so the next fortify says it. */
+bool rescue_leave(struct rescue_use *use)
 {
-	if (use->path) {
-		const char *line = finish(&use->arena, use->path, !plan->detaches);
+	const struct plan *plan = use->plan;
 
-		if (line)
-			report_say(report, RUN_ASKED, line);
-		fd_close(&use->lock);
-	}
-	if (plan->host.rescue.origin && !plan->detaches && !report->request->set_up_only) {
-		const text_list lines = rescue_recover(&use->arena);
+	if (!plan)
+		return true;
 
-		LIST_EACH(line, lines)
-			report_say(report, RUN_ASKED, *line);
-	}
+	bool is_done = use->lock >= 0 ? finish(&use->arena, plan->host.rescue.directory,
+					       !plan->detaches, &use->lines)
+				      : !plan->host.rescue.directory;
+
+	fd_close(&use->lock);
+	/* Leaving a state may have made another. */
+	if (plan->host.state.lends && !plan->detaches)
+		rescue_recover(&use->arena, &use->lines);
+	return is_done && !(plan->host.state.lends && plan->detaches);
+}
+
+void rescue_report(struct rescue_use *use, struct report *report)
+{
+	LIST_EACH(line, use->lines)
+		report_say(report, RUN_ASKED, *line);
 	arena_free(&use->arena);
 	*use = (struct rescue_use){0};
 }

@@ -3,10 +3,12 @@
 
 #include "run/report.h"
 
+/* A zeroed one holds nothing. */
 struct rescue_use {
-	const char *path; /* NULL until it is held. */
+	const struct plan *plan; /* NULL without a rescue. */
 	int lock;
 	struct arena arena;
+	text_list lines; /* What the user is to hear, once it is left. */
 };
 
 /* Makes the directories that the plan rescues. rescue_leave() must follow in any case. */
@@ -16,12 +18,13 @@ int rescue_enter(struct rescue_use *use, const struct plan *plan, struct error *
  */
 bool rescue_give_up(struct report *report, struct facts *facts, const struct error *err);
 
-/* For when the sandbox is gone: says where its files are. That can take long. */
-void rescue_leave(struct rescue_use *use, const struct plan *plan, struct report *report);
+/* For when the sandbox is gone. Returns false if it leaves something for rescue_recover(). */
+bool rescue_leave(struct rescue_use *use);
+/* Says where the files are, and frees USE. */
+void rescue_report(struct rescue_use *use, struct report *report);
 
 /* For a shim whose sandbox is gone: lets the caller read and remove what is rescued. */
 void rescue_open_to_caller(const struct spec *spec);
 
-/* Finishes those of launchers that were killed or detached. Returns a line for each that has files.
- */
-text_list rescue_recover(struct arena *arena);
+/* Finishes those that no launcher holds, and adds a line to LINES for each that has files. */
+void rescue_recover(struct arena *arena, text_list *lines);

@@ -68,7 +68,6 @@ static int run_plan(struct launch *launch, struct plan *plan, bool is_news, stru
 		launch->owes_announcement = plan->is_tentative && !request->set_up_only;
 
 	TRY(stage_enter(&launch->stage, request->policy, &launch->facts, plan, err));
-	TRY(rescue_enter(&launch->rescue, plan, err));
 
 	/* From here on, signals wait for the command, so that none keeps us from cleaning up. */
 	signals_block_all();
@@ -144,7 +143,6 @@ static int plan_and_run(struct launch *launch, struct error *err)
 
 	if (result >= 0 || launch->report.events.has_begun)
 		appearances_report(&launch->report, facts, &plan);
-	rescue_leave(&launch->rescue, &plan, &launch->report);
 	stage_leave(&launch->stage, &launch->report);
 	if (result < 0) {
 		/* All is cleaned up. What is left can stall: looking for the cause, and saying it.

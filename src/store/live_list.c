@@ -136,8 +136,9 @@ bool live_list_bury(struct store *store, bool (*sweep)(const struct store *store
 	for (size_t i = 0; i < words.count; i++)
 		if (words.items[i] && claim(store->list, offset_of(i), words.items[i]))
 			LIST_ADD(&arena, dead, offset_of(i));
-	if ((dead.count > 0 || is_unusable) && sweep(store))
-		LIST_EACH(offset, dead)
-			set_word(store->list, *offset, 0);
+	if ((dead.count == 0 && !is_unusable) || !sweep(store))
+		return false;
+	LIST_EACH(offset, dead)
+		set_word(store->list, *offset, 0);
 	return dead.count > 0;
 }

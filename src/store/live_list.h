@@ -13,6 +13,8 @@ int live_list_join(struct store *store, off_t *place, struct error *err);
 /* Unless it IS_CLEAN, this counts as a death. */
 void live_list_leave(const struct store *store, off_t place, bool is_clean);
 
-/* Calls SWEEP if there are dead, and forgets them if it returns true. Returns whether there
- * were. Not for one who has joined. */
+/*
+ * Calls SWEEP if there are dead, and forgets them if it returns true. Returns whether it forgot
+ * any. Not for one who has joined.
+ */
 bool live_list_bury(struct store *store, bool (*sweep)(const struct store *store));

@@ -119,8 +119,11 @@ int rescue_sift(struct arena *arena, const char *path, struct rescued *rescued, 
 	*rescued = (struct rescued){.path = path};
 	TRY(sift_tree(arena, STATE_OWN_TREE, rescued, err));
 	TRY(sift_tree(arena, STATE_ROOT_TREE, rescued, err));
-	if (rescued->count == 0 && rmdir(path) == 0)
-		rmdir(path_parent(arena, path));
+	if (rescued->count > 0)
+		return 0;
+	if (rmdir(path) < 0 ||
+	    (rmdir(path_parent(arena, path)) < 0 && errno != ENOTEMPTY && errno != ENOENT))
+		return error_errno(err, "cannot remove %s", path);
 	return 0;
 }
 
