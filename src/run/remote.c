@@ -61,12 +61,6 @@ static int refuse_stopped(const struct remote *remote, struct error *err)
 	return error_remedy(err, "continue it with fg or bg, or kill -CONT %d", remote->pid);
 }
 
-static int refuse_older(struct error *err)
-{
-	error_set(err, EPROTO, "the sandbox was started by an older fortify, which cannot do that");
-	return error_remedy(err, "start it again with this one");
-}
-
 static int ask(struct remote *remote, enum control_message type, int value, int fd,
 	       struct message *answer, struct error *err)
 {
@@ -145,8 +139,7 @@ static int change(const char *name, enum control_message type, const struct sett
 
 	AUTO_CLOSE int file = fd_from_bytes(value, strlen(value));
 
-	if (ask(&remote, type, grant_number(id), file, &answer, err) < 0)
-		return err->code == EPROTO ? refuse_older(err) : -err->code;
+	TRY(ask(&remote, type, grant_number(id), file, &answer, err));
 	*warning = answer.fd;
 	return answer.value;
 }
@@ -242,7 +235,7 @@ int remote_enter(struct arena *arena, const char *name, text_list *own_variables
 		const char *names = fd_read_all(arena, answer.fd, LARGEST_DESCRIPTION, &size);
 
 		if (!names)
-			return refuse_older(err);
+			return error_errno(err, "cannot read the sandbox's variables");
 		*own_variables = text_split_nuls(arena, names, size);
 	}
 	*socket = fd_take(&remote.socket);

@@ -56,8 +56,7 @@ static bool is_known(const struct watch *watch, const char *id)
 static void note_failure(struct sighting *sighting, const struct error *failure)
 {
 	sighting->kind = SIGHTING_FAILURE;
-	snprintf(sighting->text, sizeof(sighting->text), "%s",
-		 failure->code == EPROTO ? "it was started by an older fortify" : failure->text);
+	snprintf(sighting->text, sizeof(sighting->text), "%s", failure->text);
 }
 
 /* It stops at the first that cannot be watched. */
