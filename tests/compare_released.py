@@ -15,7 +15,8 @@ from pathlib import Path
 part, released, current = sys.argv[1:]
 PROFILES = Path.home() / ".config/fortify/profiles"
 # An option is tried with the first of these that the release takes.
-SAMPLES = ["ci", "7", "1G", "/tmp", "org.example.App", "empty.json", "mkdir", "file"]
+SAMPLES = ["ci", "7", "1G", "/tmp", "org.example.App", "empty.json", "mkdir", "file",
+           "/etc/a", "A", "A=a.test", "GET a.test/", "10.0.0.0/16", "a.desktop"]
 
 
 def run(program, *words):
@@ -51,12 +52,13 @@ def builtin_profiles(program):
 
 
 def choices(rule):
-    return rule.get("items", rule).get("enum", [])
+    return [one for one in rule.get("items", rule).get("enum", []) if isinstance(one, str)]
 
 
 def parses(program, words):
     """--help ends the parsing, so it is obeyed only if all before it was understood."""
-    result = run(program, *words, "--help")
+    names = ["--state", "a", "--name", "a"] if words[0] in ("exec", "explain", "learn") else []
+    result = run(program, words[0], *names, *words[1:], "--help")
     return result.returncode == 0 and result.stdout.startswith("Usage: fortify")
 
 
@@ -66,7 +68,7 @@ def spellings(command, option, values, keys):
     if not named and command != "bwrap":
         named = choices(keys.get(option[2:], {}))
     for choice in named:
-        yield [[command, option, choice]]
+        yield [[command, option, choice], [command, f"{option}={choice}"]]
     ways = [[option] + [sample] * len(values) for sample in named + SAMPLES]
     ways += [[option, *pair] for pair in itertools.permutations(SAMPLES, 2) if len(values) == 2]
     if command == "bwrap":
@@ -80,7 +82,7 @@ def spellings(command, option, values, keys):
 def compare_options():
     keys = schema(released)["properties"]
     for command in commands():
-        usage = output(released, command, "--help")
+        usage = re.sub(r"(--\S+ )'[^']+'", r"\1RULE", output(released, command, "--help"))
         rows = some(re.findall(r"^ +(?:(-\w), )?(--[\w-]+)(\[=)?\S*((?: [A-Z[]\S*| \S+\|\S+)*)",
                                usage, re.MULTILINE))
         taken = []
@@ -95,7 +97,7 @@ def compare_options():
                 others = [[command, short, *way[2:]]] if short else []
                 if len(way) == 3:
                     others.append([command, f"{option}={way[2]}"])
-                if len(way) == 2:
+                if way[1:] == [option]:
                     others.append([command, f"--no-{option[2:]}"])
                 if optional:
                     others += [[command, f"{option}={sample}"] for sample in SAMPLES]
@@ -114,10 +116,14 @@ def compare_verbs():
               for command in commands()]
     for command, forms in some(usage for usage in usages if " | " in usage[-1]):
         lines = [[command, *words] for form in forms.split(" | ") for words in itertools.product(
-            *(examples.get(word, word).split("|") for word in form.split()))]
-        for words in lines:
-            output(released, *words)
-        yield from (" ".join(words) for words in lines if run(current, *words).returncode != 0)
+            *(examples.get(word, word).split("|") for word in form.split() if word[0] != "["))]
+        for program in (released, current):
+            for words in lines:
+                output(program, "exec", "--state", "ci", "--persist", "~/a", "--stage", ".",
+                       "touch", f"new-{os.urandom(4).hex()}")
+                if run(program, *words).returncode != 0:
+                    assert program == current, words
+                    yield " ".join(words)
 
 
 def allowances(rule, place):
@@ -144,7 +150,9 @@ def compare_profiles():
     PROFILES.mkdir(parents=True)
     for key, rule in some(schema(released)["properties"].items()):
         texts = choices(rule) + SAMPLES
-        by_type = [[True], [7], texts, [[text] for text in texts], [[["/tmp", "/a"]]],
+        by_type = [[True], [7], texts, [[text] for text in texts],
+                   [[list(pair)] for pair in itertools.permutations(SAMPLES, 2)
+                    if rule.get("items", {}).get("type") == "array"],
                    [{"A": "b"}, {"talk": ["org.example.App"]}]]
         taken = [next((value for value in values if loads(released, key, value)), None)
                  for values in by_type]
@@ -158,7 +166,8 @@ def shape(value, place):
     yield f"{place}: {'number' if type(value) in (int, float) else type(value).__name__}"
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from shape(inner, f"{place}.{key}")
+            # Which variables a profile passes is its content, not its format.
+            yield from shape(inner, f"{place}.{'NAME' if place.endswith('.env') else key}")
     elif isinstance(value, list):
         for inner in value:
             name = inner.get("event") or inner.get("name") if isinstance(inner, dict) else None
@@ -178,9 +187,14 @@ def printed_shapes(program):
     lines += [["profile", "show", name] for name in builtin_profiles(released)]
     lines += [["profile", "import", "--from", tool, "settings.json"] for tool in ("fence", "srt")]
     output(program, "exec", "--name", "work", "--detach", *rules, "sleep", "infinity")
+    output(program, "exec", "--state", "app", "--persist", "~/a", "--stage", ".", "touch", "new")
+    output(program, "launcher", "add", "ci")
+    lines += [[*words.split(), "--json"]
+              for words in ("state list", "stage list", "stage status", "launcher list")]
     for words in lines:
         yield from shape(json.loads(output(program, *words)), " ".join(words) + " ")
     output(program, "kill", "work")
+    output(program, "stage", "discard")
     for words in (["true"], ["sh", "-c", "kill $$"], ["--ro", "/nowhere", "true"], ["nothing"],
                   ["--deny-exec", "id -u", "sh", "-c", "id -u"],
                   ["--monitor=file", "cat", os.path.abspath("empty.json")]):

@@ -1,9 +1,7 @@
 /* This build, `fortify`, beside the last release, `released`. */
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 
-#include "base/fd.h"
 #include "harness/accounts.h"
 #include "harness/console.h"
 #include "harness/desktop.h"
@@ -11,14 +9,7 @@
 
 static void set_up(void)
 {
-	const char *missing = fd_read_file(
-		world_arena(), format("%s/build/released/missing", getenv("FORTIFY_SOURCE_DIR")),
-		1024, NULL);
-
-	if (missing) {
-		cr_assert_null(getenv("CI"), "%s", missing);
-		cr_skip_test("%s", missing);
-	}
+	world_need_built("released");
 	world_create_as_root();
 	as_root("install $SOURCE/build/released/fortify $T/bin/released");
 }
@@ -75,6 +66,32 @@ Test(compatibility, profiles_that_the_release_printed_work)
 Test(compatibility, launchers_survive_an_upgrade_and_can_be_removed)
 {
 	scenario("compatibility", "launchers");
+}
+
+Test(compatibility, so_do_launchers_of_the_first_format)
+{
+	scenario("compatibility", "first_launchers");
+}
+
+Test(compatibility, a_state_opens_whole)
+{
+	accounts_give_subuids();
+	scenario("compatibility", "states");
+}
+
+Test(compatibility, a_stage_opens_whole)
+{
+	scenario("compatibility", "stages");
+}
+
+Test(compatibility, a_network_log_is_continued)
+{
+	internet_create();
+	prints("for program in released fortify; do $program exec --allow-host good.test:7 --network-log log " GREET(
+		       "good.test",
+		       7) "; done >/dev/null\n"
+			  "jq -c 'keys' log | sort | uniq -c | awk '$1 % 2 {print} END {print (NR > 0)}'",
+	       "1");
 }
 
 /* A placeholder, an ACL entry, an entry in the X server's list, and the portals' directory. */
@@ -207,6 +224,8 @@ static void grant(const char *launcher, const char *client)
 	fails(ENTER GREET("good.test", 7), "Name or service not known");
 	prints("$CLIENT grant work --allow-host good.test:7; " ENTER GREET("good.test", 7), "hi");
 	refuses("$CLIENT grant work --allow-host other.test:7", "other.test:7");
+	fails("$CLIENT revoke work --allow-host good.test:7; " ENTER GREET("good.test", 7), "");
+	prints("$CLIENT enter --env A=new --chdir / work sh -c 'echo $A $PWD'", "new /");
 }
 
 Test(compatibility, the_releases_sandbox_is_listed_entered_and_killed)
@@ -222,18 +241,6 @@ Test(compatibility, the_releases_sandbox_is_entered_on_a_terminal)
 Test(compatibility, the_releases_sandbox_takes_grants)
 {
 	grant("released", "fortify");
-}
-
-Test(compatibility, what_the_releases_sandbox_cannot_do_is_explained)
-{
-	succeeds(
-		"released exec --name work --detach --allow-host good.test sh -c 'echo said; exec sleep 600'");
-	refuses("fortify grant work --publish 8080", "older fortify");
-	refuses("fortify grant work --host-port 8080", "older fortify");
-	refuses("fortify revoke work --allow-host good.test", "older fortify");
-	refuses("fortify enter --env A=b work true", "older fortify");
-	refuses("fortify enter --chdir / work true", "older fortify");
-	eventually("fortify logs work | grep said");
 }
 
 Test(compatibility, the_release_lists_enters_and_kills_ours)
