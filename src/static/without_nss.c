@@ -19,6 +19,20 @@ struct group *getgrnam(const char *name)
 	return NULL;
 }
 
+int getpwnam_r(const char *name, struct passwd *entry, char *buffer, size_t size,
+	       struct passwd **found)
+{
+	*found = NULL;
+	return 0;
+}
+
+int getgrnam_r(const char *name, struct group *entry, char *buffer, size_t size,
+	       struct group **found)
+{
+	*found = NULL;
+	return 0;
+}
+
 struct passwd *getpwuid(uid_t uid)
 {
 	return NULL;
