@@ -22,6 +22,13 @@ static struct system_path look_up(struct facts *facts, const char *root, const c
 	return entry;
 }
 
+/* Unlike a look-up, reading a link asks nothing of a file server that may be mounted at PATH. */
+static struct system_path look_up_link(struct facts *facts, const char *path)
+{
+	return resolve_read_link(&facts->arena, path) ? look_up(facts, "/", path + 1)
+						      : (struct system_path){0};
+}
+
 static void add(struct facts *facts, struct system_path entry)
 {
 	if (entry.link_target || !entry.host.error)
@@ -53,9 +60,9 @@ static bool keep_link(struct facts *facts, const struct system_path *entry)
  */
 static void probe_moved_directories(struct facts *facts)
 {
-	static const char *const homes[] = {"home", "root"};
+	static const char *const homes[] = {"/home", "/root"};
 	struct system_path optional = look_up(facts, "/", "opt");
-	struct system_path local = look_up(facts, "/", "usr/local");
+	struct system_path local = look_up_link(facts, "/usr/local");
 
 	optional.gives_way = keep_link(facts, &optional);
 	if (optional.gives_way || !optional.link_target)
@@ -64,7 +71,7 @@ static void probe_moved_directories(struct facts *facts)
 	if (local.gives_way)
 		add(facts, local);
 	for (size_t i = 0; i < COUNT_OF(homes); i++) {
-		const struct system_path home = look_up(facts, "/", homes[i]);
+		const struct system_path home = look_up_link(facts, homes[i]);
 
 		keep_link(facts, &home);
 	}
