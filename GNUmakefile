@@ -124,7 +124,7 @@ uninstall:
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
 
 $(BUILD)/arm64:
-	scripts/fetch-debian $@ "$$(. /etc/os-release && echo $$VERSION_CODENAME)" arm64 $$(scripts/install-packages --list libraries)
+	scripts/fetch-debian $@ $(CODENAME) arm64 $$(scripts/install-packages --list libraries)
 
 aarch64: $(BUILD)/arm64 $(CJSON_SOURCE)/cJSON.c
 	PKG_CONFIG_SYSROOT_DIR='$(abspath $<)' PKG_CONFIG_LIBDIR='$</usr/lib/aarch64-linux-gnu/pkgconfig:$</usr/share/pkgconfig' \
@@ -191,6 +191,12 @@ $(PROGRAMS): $(BUILD)/programs/%: $(BUILD)/plain/tests/programs/%.o
 $(BUILD)/debian13:
 	scripts/fetch-debian $@ trixie "$$(dpkg --print-architecture)" sway xdg-desktop-portal xdg-dbus-proxy apparmor
 
+# Later versions of sway have security contexts, and a test needs one without.
+CODENAME := $(shell sed -n 's/^VERSION_CODENAME=//p' /etc/os-release 2>/dev/null)
+OLDER := $(if $(filter bookworm,$(CODENAME)),,$(BUILD)/debian12)
+$(BUILD)/debian12:
+	scripts/fetch-debian $@ bookworm "$$(dpkg --print-architecture)" sway
+
 # Debian 12's Xwayland cannot be resized.
 $(BUILD)/debian13-xwayland:
 	scripts/fetch-debian $@ trixie "$$(dpkg --print-architecture)" xwayland
@@ -207,7 +213,7 @@ RELEASED := $(BUILD)/released/$(RELEASED_COMMIT)
 $(RELEASED):
 	MAKE='$(MAKE)' scripts/build-released $(RELEASED_COMMIT) $(@D)
 
-test-programs: all static $(BUILD)/debian13 $(CONDA) $(RELEASED) $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized fuzz e2e apps agents)
+test-programs: all static $(OLDER) $(BUILD)/debian13 $(CONDA) $(RELEASED) $(PROGRAMS) $(addprefix $(BUILD)/tests/,unit unit-sanitized fuzz e2e apps agents)
 
 check: check-unit check-e2e $(if $(TESTS),,check-landlock check-fuzz)
 
@@ -219,7 +225,7 @@ check-unit: $(BUILD)/tests/unit $(BUILD)/tests/unit-sanitized
 	$(BUILD)/tests/unit-sanitized $(PICK)
 
 # These tests mostly wait, so more of them run at once than there are processors.
-check-e2e: all static $(BUILD)/debian13 $(CONDA) $(RELEASED) $(BUILD)/tests/e2e $(PROGRAMS)
+check-e2e: all static $(OLDER) $(BUILD)/debian13 $(CONDA) $(RELEASED) $(BUILD)/tests/e2e $(PROGRAMS)
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/e2e --jobs 4 $(PICK)
 
 check-landlock: all static $(BUILD)/tests/e2e $(PROGRAMS)
@@ -255,11 +261,9 @@ $(BUILD)/vm/disk: tests/vm/build-image
 check-vm: $(BUILD)/vm/disk $(BUILD)/fortify static $(BUILD)/tests/e2e $(PROGRAMS)
 	scripts/check-vm $(BUILD) '$(TESTS)'
 
-# Remove the directory to get newer packages.
-$(BUILD)/newer/root: tests/newer/build-root scripts/install-packages
-	$< $@ $(NEWEST)
-
-check-newer: $(BUILD)/newer/root $(BUILD)/cjson/cJSON.c $(BUILD)/debian13 $(CONDA) $(RELEASED)
+# Remove $(BUILD)/newer to get newer packages.
+check-newer: $(BUILD)/cjson/cJSON.c $(BUILD)/debian12 $(BUILD)/debian13 $(CONDA) $(RELEASED)
+	tests/newer/build-root $(BUILD)/newer/root $(NEWEST)
 	scripts/check-newer $(BUILD) check-e2e TESTS='$(TESTS)' WERROR='$(WERROR)'
 
 check-packages: aarch64

@@ -22,6 +22,17 @@ void desktop_start_newer_sway(void)
 	start_sway(DEBIAN_13 "/usr/bin/sway");
 }
 
+/* On Debian 12 itself, make does not fetch it. */
+void desktop_start_older_sway(void)
+{
+	if (!*succeeds("find $SOURCE/build -maxdepth 1 -name debian12"))
+		start_sway("sway");
+	else
+		start_sway("$SOURCE/build/debian12/lib/*-linux-*/ld-linux*.so.? --library-path "
+			   "$(printf %s: $SOURCE/build/debian12/{,usr/}lib/*-linux-*) "
+			   "$SOURCE/build/debian12/usr/bin/sway");
+}
+
 void desktop_start_x11(void)
 {
 	as_root("mkdir -m 1777 /tmp/.X11-unix");

@@ -12,6 +12,9 @@ void desktop_start_sway(void);
 /* The same with Debian 13's, which has security contexts. */
 void desktop_start_newer_sway(void);
 
+/* The same with Debian 12's, which has none. */
+void desktop_start_older_sway(void);
+
 /* What to put before the path of a program in Debian 13, such as "/usr/bin/sway". */
 #define DEBIAN_13                                                                                  \
 	"$SOURCE/build/debian13/usr/lib/*-linux-*/ld-linux*.so.? --library-path "                  \
