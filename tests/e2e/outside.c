@@ -51,7 +51,7 @@ Test(outside, both_work_under_another_uid_and_for_root)
 	prints("test $(fortify exec -q " SUBUID " --run-outside id id -u) = $UID; echo same",
 	       "same");
 	world_act_as_root();
-	prints("fortify exec -q --run-outside 'head /etc/shadow' head /etc/shadow -c5; echo",
+	prints("fortify exec -q --run-outside 'grep -o ^root: /etc/shadow' grep -o ^root: /etc/shadow",
 	       "root:");
 }
 

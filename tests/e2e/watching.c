@@ -115,7 +115,7 @@ Test(watching, the_commands_own_filters_neither_lift_it_nor_gain_a_tracer)
 
 Test(watching, it_needs_no_proc_inside)
 {
-	succeeds("ln -s /usr/bin/git g; fortify exec --ro . --proc none ./g version");
-	exits("fortify exec --ro . --proc none --deny-exec 'git version' bash -c 'exec -a x ./g version'",
+	succeeds("ln -s /usr/bin/uname u; fortify exec --ro . --proc none ./u -r");
+	exits("fortify exec --ro . --proc none --deny-exec 'uname -r' bash -c 'exec -a x ./u -r'",
 	      126, "refused");
 }
