@@ -1,0 +1,284 @@
+/* Objects pass as in a fetch: one git packs them, and the other takes nothing on trust. */
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/beneath.h"
+#include "base/fd.h"
+#include "base/text.h"
+#include "base/whole_file.h"
+#include "repo/merger.h"
+
+/* Old histories have such flaws, which do no harm. */
+#define STRICT                                                                                     \
+	"--strict=badDate=ignore,badEmail=ignore,badName=ignore,badTimezone=ignore,"               \
+	"missingEmail=ignore,missingNameBeforeEmail=ignore,missingSpaceBeforeDate=ignore,"         \
+	"missingSpaceBeforeEmail=ignore,zeroPaddedDate=ignore,zeroPaddedFilemode=ignore"
+
+enum {
+	LARGEST_FILE = 256 << 20
+};
+
+struct importer {
+	struct merger *merger;
+	struct arena *arena;
+	const struct repo_state *from, *into;
+	int source, target; /* Their directories. */
+	text_list needed;
+	text_list named; /* In files of FROM's, which may name what is long gone. */
+	bool is_partial; /* INTO is a partial clone, and may lack what a remote has. */
+	struct error *err;
+};
+
+static void need(struct importer *importer, const char *value)
+{
+	if (repo_value_is_id(value))
+		LIST_ADD(importer->arena, importer->needed, value);
+}
+
+/* Only such a file may name a fetched commit, or the stash of a rebase. */
+static void note_named(struct importer *importer, const char *path)
+{
+	const char *text =
+		beneath_read(importer->arena, importer->source, path, LARGEST_FILE, NULL);
+	const text_list lines = text_split(importer->arena, text ? text : "", "\n");
+
+	LIST_EACH(line, lines) {
+		const char *id = git_leading_id(importer->arena, *line);
+
+		if (id)
+			LIST_ADD(importer->arena, importer->named, id);
+	}
+}
+
+static void need_checkout(struct importer *importer, const struct checkout_change *change)
+{
+	need(importer, change->new->value.commit);
+	LIST_EACH(ref, change->new->operation_refs)
+		need(importer, ref->value);
+	LIST_EACH(path, change->new->operation_files)
+		note_named(importer, *path);
+	LIST_EACH(entry, change->new->entries) {
+		const char *id = git_leading_id(importer->arena, strchrnul(*entry, ' ') + 1);
+
+		/* A submodule's commit is in another repository. */
+		if (id && !text_after(*entry + 1, "160000") &&
+		    !(change->old && text_search(&change->old->entries, *entry)))
+			LIST_ADD(importer->arena,
+				 *(importer->is_partial ? &importer->named : &importer->needed),
+				 id);
+	}
+}
+
+/* Git says that it has this one even where git fsck would miss it. */
+static bool is_empty_tree(const char *id)
+{
+	return text_equal(id, "4b825dc642cb6eb9a060e54bf8d69288fbee4904") ||
+	       text_equal(id, "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321");
+}
+
+static int find_missing(struct importer *importer, const text_list *ids, text_list *missing)
+{
+	text_list lines = {0};
+
+	*missing = (text_list){0};
+	if (ids->count == 0)
+		return 0;
+	TRY(git_talk(&importer->into->repo,
+		     (struct git_talk){.words = GIT_WORDS("cat-file", "--buffer",
+							  "--batch-check=%(objectname)"),
+				       .input = *ids},
+		     &lines, importer->err));
+	LIST_EACH(line, lines) {
+		const char *id = git_leading_id(importer->arena, *line);
+
+		if (id && (!text_equal(id, *line) || is_empty_tree(id)))
+			LIST_ADD(importer->arena, *missing, id);
+	}
+	return 0;
+}
+
+static int write_shallow(struct importer *importer, const text_list *commits)
+{
+	const char *text =
+		arena_format(importer->arena, "%s\n", text_join(importer->arena, commits, "\n"));
+	const struct whole_file file = {.directory = importer->target,
+					.path = "shallow",
+					.draft = "shallow-fortify",
+					.mode = 0644,
+					.is_synced = true};
+
+	if ((commits->count ? whole_file_write(&file, text, strlen(text))
+			    : unlinkat(importer->target, file.path, 0)) < 0)
+		return error_errno(importer->err, "cannot write %s/shallow",
+				   importer->into->repo.path);
+	return 0;
+}
+
+/* A commit that INTO has must keep its parents, or else git would prune them. */
+static int add_shallow(struct importer *importer, text_list *shallow)
+{
+	text_list candidates = {0};
+	text_list added = {0};
+
+	LIST_EACH(id, importer->into->shallow)
+		LIST_ADD(importer->arena, *shallow, *id);
+	LIST_EACH(id, importer->from->shallow)
+		if (repo_value_is_id(*id) && !text_search(&importer->into->shallow, *id))
+			LIST_ADD(importer->arena, candidates, *id);
+	TRY(find_missing(importer, &candidates, &added));
+	LIST_EACH(id, added)
+		LIST_ADD(importer->arena, *shallow, *id);
+	return added.count ? write_shallow(importer, shallow) : 0;
+}
+
+/* Those of INTO's shallow commits whose parents FROM has fetched. */
+static text_list find_deepened(struct importer *importer)
+{
+	text_list deepened = {0};
+
+	LIST_EACH(id, importer->into->shallow)
+		if (text_search(&importer->merger->request->base->shallow, *id) &&
+		    !text_search(&importer->from->shallow, *id))
+			LIST_ADD(importer->arena, deepened, *id);
+	return deepened;
+}
+
+static void add_all(struct arena *arena, text_list *to, const text_list *more)
+{
+	LIST_EACH(each, *more)
+		LIST_ADD(arena, *to, *each);
+}
+
+static int list_objects(struct importer *importer, const text_list *deepened, text_list *objects)
+{
+	struct arena *arena = importer->arena;
+	struct git_talk talk = {
+		.words = GIT_WORDS("rev-list", "--objects", "--no-object-names", "--ignore-missing",
+				   importer->is_partial ? "--missing=allow-any" : "--missing=error",
+				   "--stdin")};
+
+	add_all(arena, &talk.input, &importer->needed);
+	add_all(arena, &talk.input, &importer->named);
+	add_all(arena, &talk.input, deepened);
+	if (talk.input.count == 0)
+		return 0;
+	LIST_EACH(each, importer->into->values)
+		if (deepened->count == 0 && repo_value_is_id(each->value))
+			LIST_ADD(arena, talk.input, arena_format(arena, "^%s", each->value));
+	return git_talk(&importer->from->repo, talk, objects, importer->err);
+}
+
+static int send_objects(struct importer *importer, const text_list *objects)
+{
+	const char *lines =
+		arena_format(importer->arena, "%s\n", text_join(importer->arena, objects, "\n"));
+	AUTO_CLOSE int list = fd_from_bytes(lines, strlen(lines));
+	AUTO_CLOSE int pack =
+		openat(importer->source, "outgoing", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+
+	if (list < 0 || pack < 0)
+		return error_errno(importer->err, "cannot write to %s", importer->from->repo.path);
+	TRY(git_run(&importer->from->repo,
+		    GIT_WORDS("pack-objects", "--quiet", "--stdout", "--delta-base-offset"), list,
+		    pack, importer->err));
+	lseek(pack, 0, SEEK_SET);
+	return git_run(&importer->into->repo,
+		       importer->is_partial
+			       ? GIT_WORDS("index-pack", "--stdin", "--fsck-objects", "--promisor")
+			       : GIT_WORDS("index-pack", "--stdin", STRICT),
+		       pack, -1, importer->err);
+}
+
+static int check_connected(struct importer *importer, const text_list *tips)
+{
+	const char *missing =
+		importer->is_partial ? "--exclude-promisor-objects" : "--missing=error";
+
+	if (tips->count == 0)
+		return 0;
+	return git_talk(
+		&importer->into->repo,
+		(struct git_talk){.words = GIT_WORDS("rev-list", "--objects", "--quiet", missing,
+						     "--stdin", "--not", "--glob=refs/*"),
+				  .input = *tips},
+		NULL, importer->err);
+}
+
+/* FROM's word that it has their parents is not enough. */
+static int deepen(struct importer *importer, const text_list *shallow, const text_list *deepened)
+{
+	text_list left = {0};
+	text_list parents = {0};
+
+	LIST_EACH(id, *deepened) {
+		text_list lines = {0};
+
+		TRY(git_talk(&importer->into->repo,
+			     (struct git_talk){.words = GIT_WORDS("cat-file", "commit", *id)},
+			     &lines, importer->err));
+		for (size_t i = 1; i < lines.count && text_after(lines.items[i], "parent "); i++)
+			LIST_ADD(importer->arena, parents, text_after(lines.items[i], "parent "));
+	}
+	TRY(check_connected(importer, &parents));
+	LIST_EACH(id, *shallow)
+		if (!text_search(deepened, *id))
+			LIST_ADD(importer->arena, left, *id);
+	return write_shallow(importer, &left);
+}
+
+static bool has_promisor(struct arena *arena, int directory)
+{
+	const text_list names = beneath_list(arena, directory, "objects/pack");
+
+	LIST_EACH(name, names)
+		if (fnmatch("*.promisor", *name, 0) == 0)
+			return true;
+	return false;
+}
+
+static void find_needed(struct importer *importer, const text_list *logged)
+{
+	const struct merger *merger = importer->merger;
+
+	add_all(importer->arena, &importer->needed, logged);
+	LIST_EACH(ref, merger->refs)
+		need(importer, ref->new);
+	LIST_EACH(stash, merger->new_stashes)
+		need(importer, stash->key);
+	LIST_EACH(change, merger->checkouts)
+		need_checkout(importer, change);
+	note_named(importer, "FETCH_HEAD");
+}
+
+int merger_import(struct merger *merger, const text_list *logged)
+{
+	const struct bring_request *request = merger->request;
+	AUTO_CLOSE int source = fd_open_exact(request->from->repo.path, O_PATH);
+	AUTO_CLOSE int target = fd_open_exact(request->into->repo.path, O_PATH);
+	struct importer importer = {.merger = merger,
+				    .arena = merger->arena,
+				    .from = request->from,
+				    .into = request->into,
+				    .source = source,
+				    .target = target,
+				    .is_partial = has_promisor(merger->arena, target),
+				    .err = merger->err};
+	const text_list deepened = find_deepened(&importer);
+	text_list shallow = {0};
+	text_list objects = {0};
+	text_list missing = {0};
+
+	find_needed(&importer, logged);
+	TRY(list_objects(&importer, &deepened, &objects));
+	TRY(find_missing(&importer, &objects, &missing));
+	TRY(add_shallow(&importer, &shallow));
+	if (missing.count > 0)
+		TRY(send_objects(&importer, &missing));
+	TRY(check_connected(&importer, &importer.needed));
+	return deepened.count ? deepen(&importer, &shallow, &deepened) : 0;
+}
