@@ -170,7 +170,9 @@ def apply_in_parts(rng: random.Random, before: Tree, after: Tree) -> None:
     linked = {entry[2] for name, entry in after.items() if len(entry) == 3 and entry[2] != name}
     names = sorted(before.keys() | after.keys())
     for name in rng.sample(names, min(4, len(names))) if not linked else []:
-        fortify("stage", "apply", b"./" + name)
+        if subprocess.run(["fortify", "stage", "status", b"./" + name], cwd="staged",
+                          capture_output=True).stdout:
+            fortify("stage", "apply", b"./" + name)
 
 
 def play(seed: int) -> None:

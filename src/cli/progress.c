@@ -1,9 +1,11 @@
 #include "cli/progress.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <time.h>
 
 #include "base/arena.h"
+#include "base/signals.h"
 #include "cli/print.h"
 
 static void *speak(void *argument)
@@ -25,9 +27,15 @@ static void *speak(void *argument)
 
 void progress_start(struct progress *progress)
 {
+	sigset_t before;
+
 	pthread_mutex_init(&progress->work, NULL);
 	pthread_mutex_lock(&progress->work);
+	/* The thread must not take a signal that the work has put off. */
+	sigprocmask(SIG_SETMASK, NULL, &before);
+	signals_block_all();
 	progress->is_shown = pthread_create(&progress->thread, NULL, speak, progress) == 0;
+	sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 void progress_stop(struct progress *progress)

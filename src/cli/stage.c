@@ -47,6 +47,14 @@ static const char *format_age(struct arena *arena, int64_t seconds)
 				   : arena_format(arena, "%" PRId64 "d", seconds / 86400);
 }
 
+static const char *describe_directory(struct arena *arena, const struct stage_listing *found)
+{
+	return found->is_astray
+		       ? arena_format(arena, "%s, which was moved or deleted; the stage is %s",
+				      found->stage.directory, found->stage.path)
+		       : found->stage.directory;
+}
+
 static int list(const struct invocation *invocation, const char *operand, struct error *err)
 {
 	static const char row[] = "%-12s %-6s %-5s %-6s %s\n";
@@ -68,7 +76,7 @@ static int list(const struct invocation *invocation, const char *operand, struct
 			printf(row, text_printable(arena, stage->name),
 			       print_format_size(arena, found->bytes), format_age(arena, age),
 			       found->is_in_use ? "yes" : "no",
-			       text_printable(arena, stage->directory));
+			       text_printable(arena, describe_directory(arena, found)));
 			continue;
 		}
 
@@ -89,9 +97,14 @@ static int choose(const struct invocation *invocation, unsigned int taken,
 {
 	const text_list *words = &invocation->policy->command;
 	const text_list paths = {words->items + 1, words->count - 1};
+	struct stat status;
 
 	TRY(stages_choose(invocation->flags[FLAG_NAME].given, &paths, choice, err));
 	TRY(check_flags(invocation, taken | 1 << FLAG_NAME, err));
+	LIST_EACH(path, paths)
+		if (!choice->stage.path && (stat(*path, &status) < 0 || !S_ISDIR(status.st_mode)))
+			return error_set(err, ENOENT, "nothing is staged at %s",
+					 text_quote(&choice->arena, *path));
 	if (!choice->stage.path && !invocation->quiet)
 		print_line("nothing is staged here; fortify stage list shows your stages");
 	return choice->stage.path != NULL;
@@ -180,14 +193,25 @@ static void say_remark(void *listener, enum apply_remark remark, const struct ch
 {
 	static const char *const words[] = {
 		[APPLY_CONFLICT] = "conflict: you have changed it too, so both versions stay",
+		[APPLY_UNSYNCED] =
+			"not applied: the machine stopped during its run, so it may be damaged",
+		[APPLY_MERGED] = "merged with your changes",
 		[APPLY_NOT_A_FILE] = "left out, since it is a FIFO or a socket",
 		[APPLY_NOT_SETUID] = "applied without its setuid or setgid bit",
 		[APPLY_CUT_ACL] = "applied without its ACL's entries for other users and groups",
 	};
 	struct applying *applying = listener;
 
-	applying->conflicts += remark == APPLY_CONFLICT;
-	print_line(arena_format(applying->arena, "%s: %s", change->path, words[remark]));
+	applying->conflicts += remark == APPLY_CONFLICT || remark == APPLY_UNSYNCED;
+	print_line(arena_format(applying->arena, "%s: %s%s", change->path, words[remark],
+				remark == APPLY_MERGED && !change->base.digest
+					? ", each taken against what git's index had"
+					: ""));
+}
+
+static void say_line(void *listener, const char *line)
+{
+	print_line(line);
 }
 
 static void note_progress(void *listener, const struct change *change)
@@ -247,8 +271,12 @@ static int apply(const struct invocation *invocation, const char *operand, struc
 		stage_ask(&choice, chosen);
 
 	struct applying applying = {&choice.arena, .progress.verb = "applied"};
-	const struct apply_request request = {chosen, invocation->flags[FLAG_FORCE].given,
-					      &applying, say_remark, note_progress};
+	const struct apply_request request = {.chosen = chosen,
+					      .forces = invocation->flags[FLAG_FORCE].given,
+					      .listener = &applying,
+					      .remark = say_remark,
+					      .tell = say_line,
+					      .progress = note_progress};
 
 	LIST_EACH(change, choice.changes.all)
 		applying.progress.total +=
@@ -267,7 +295,7 @@ static int apply(const struct invocation *invocation, const char *operand, struc
 	if (applying.conflicts > 0)
 		print_line(
 			"fortify stage apply --force PATH takes the stage's version, and fortify stage discard PATH keeps yours");
-	return applying.conflicts > 0 || refused > 0;
+	return applying.conflicts > 0 || refused > 0 || result > 0;
 }
 
 static int discard(const struct invocation *invocation, const char *operand, struct error *err)

@@ -98,7 +98,7 @@ static const char *why_unshown(struct arena *arena, const struct stage_choice *c
 	if (size == 0 || text_find(&choice->paths, change->path) ||
 	    (entry->risk > RISK_EXECUTABLE && entry->risk != RISK_GIT_HISTORY) ||
 	    !looks_binary(choice->changes.upper, change->path, &change->staged) ||
-	    !looks_binary(choice->changes.host, change->path, &change->host))
+	    !looks_binary(changes_lower(&choice->changes, change), change->path, &change->host))
 		return NULL;
 	return arena_format(arena, "Binary, %s; %s shows its bytes", print_format_size(arena, size),
 			    stage_command_for(arena, &choice->stage, change->path));

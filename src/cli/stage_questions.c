@@ -50,10 +50,11 @@ static const struct change **find_subjects(struct arena *arena, const change_lis
 	const struct change **subjects = arena_alloc(arena, (all->count + 1) * sizeof(void *));
 
 	for (size_t i = 0; i < all->count; i++)
-		subjects[i] =
-			i > 0 && i < subjects[i - 1]->end && risk_git_prefix(subjects[i - 1]->path)
-				? subjects[i - 1]
-				: &all->items[i];
+		subjects[i] = i > 0 && i < subjects[i - 1]->end &&
+					      (subjects[i - 1]->repository ||
+					       risk_git_prefix(subjects[i - 1]->path))
+				      ? subjects[i - 1]
+				      : &all->items[i];
 	return subjects;
 }
 

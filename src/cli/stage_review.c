@@ -107,8 +107,12 @@ static void show_change(const struct screen *screen, const struct changes *chang
 				     : NULL;
 	text_list notes = {0};
 
-	if (change->is_conflict)
+	if (change->is_unsynced)
+		LIST_ADD(&arena, notes, "a power cut may have damaged it");
+	else if (change->is_conflict)
 		LIST_ADD(&arena, notes, "conflict: you have changed it too");
+	if (change->merged)
+		LIST_ADD(&arena, notes, "merged with your changes");
 	if (entry->risk)
 		LIST_ADD(&arena, notes, risks[entry->risk]);
 	note_attributes(&arena, change, &notes);
@@ -154,7 +158,10 @@ static void show_commits(const struct screen *screen, const struct review *revie
 	AUTO_ARENA struct arena arena = {0};
 
 	LIST_EACH(branch, review->commits.branches) {
-		screen_line(screen, COLOUR_CYAN, "On %s:", branch->name);
+		screen_line(screen, COLOUR_CYAN, "On %s%s:", branch->name,
+			    branch->is_deleted				   ? ", which is deleted"
+			    : branch->is_made && branch->gained.count == 0 ? ", which is new"
+									   : "");
 		LIST_EACH(line, branch->gained)
 			screen_line(screen, COLOUR_GREEN, "  new %s", *line);
 		LIST_EACH(line, branch->lost)

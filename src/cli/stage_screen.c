@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/search_path.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -19,15 +20,30 @@ struct screen screen_on(FILE *stream)
 					       !text_equal(getenv("TERM"), "dumb")};
 }
 
+static bool is_safe_to_run(struct arena *arena, const char *command)
+{
+	const text_list words = text_split(arena, command, " \t");
+	const char *found = NULL;
+	struct error err;
+
+	return words.count == 0 || search_path_find(arena, words.items[0], &found, &err) == 0 ||
+	       err.code != EPERM;
+}
+
 struct screen screen_open(void)
 {
+	AUTO_ARENA struct arena arena = {0};
 	struct screen screen = screen_on(stdout);
 	const char *pager = getenv("PAGER");
 
 	if (!isatty(STDOUT_FILENO) || text_equal(pager, "") ||
 	    (!pager && text_equal(getenv("TERM"), "dumb")))
 		return screen;
+	/* A path to it is not looked for on PATH. */
+	if (pager && !is_safe_to_run(&arena, pager))
+		pager = NULL;
 	setenv("LESS", "FRX", 0);
+	setenv("PATH", search_path_trusted(&arena), 1);
 	fflush(stdout);
 
 	/* NOLINTNEXTLINE(cert-env33-c): PAGER is a command for the shell. */

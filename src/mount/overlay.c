@@ -1,7 +1,7 @@
 /*
  * The overlay of --scratch, of a stage and of a view. Above the share lies a mask, with a stand-in
  * for each hidden name and a whiteout for each that is absent. Nothing that the host does gets past
- * that.
+ * that. A stage has its baselines between the two.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -142,9 +142,9 @@ static void set(struct builder *builder, text_list *settings, const char *name, 
  * The host goes on changing what lies beneath a stage, which the kernel allows only without those
  * three features. Unless it is volatile, each unmount would sync the whole disk that it is on.
  */
-static int add_upper(struct builder *builder, int layers, mode_t mode, text_list *settings)
+static int add_upper(struct builder *builder, const char *name, int layers, mode_t mode,
+		     text_list *settings)
 {
-	const char *name = scaffold_next_name(&builder->scaffold);
 	const char *upper = path_join(&builder->arena, name, "upper");
 	const char *work = path_join(&builder->arena, name, "work");
 
@@ -168,6 +168,7 @@ int overlay_create(struct builder *builder, const struct mount_op *op, const cha
 {
 	const char *mask = scaffold_next_name(&builder->scaffold);
 	const char *lower = scaffold_next_name(&builder->scaffold);
+	const char *own = scaffold_next_name(&builder->scaffold);
 	const bool writes = op->bind.is_scratch;
 	const bool has_mask = op->bind.has_view || layers >= 0;
 	text_list settings = {0};
@@ -182,9 +183,11 @@ int overlay_create(struct builder *builder, const struct mount_op *op, const cha
 		return -1;
 	set(builder, &settings, "userxattr", NULL);
 	set(builder, &settings, "lowerdir",
-	    has_mask ? arena_format(&builder->arena, "%s:%s", mask, lower) : lower);
+	    layers >= 0 ? arena_format(&builder->arena, "%s:%s/baseline:%s", mask, own, lower)
+	    : has_mask	? arena_format(&builder->arena, "%s:%s", mask, lower)
+			: lower);
 	if (writes)
-		TRY(add_upper(builder, layers, status.st_mode & ALLPERMS, &settings));
+		TRY(add_upper(builder, own, layers, status.st_mode & ALLPERMS, &settings));
 	else
 		set(builder, &settings, "ro", NULL);
 	return filesystem_create_named(

@@ -52,7 +52,7 @@ void probe_stage(const struct policy *policy, struct facts *facts)
 	const mount_table mounts = mount_table_read(arena, AT_FDCWD, "/proc/self/mounts");
 
 	stage->name = name ? name->text : STAGE_DEFAULT_NAME;
-	stage->path = stage_path(arena, probe_stages(facts).path, directory, stage->name);
+	stage->path = stage_for(arena, probe_stages(facts).path, directory, stage->name).path;
 	stage->layers = path_join(arena, stage->path, STAGE_LAYERS);
 	LIST_EACH(entry, mounts)
 		if (path_beneath(entry->path, directory) && !text_equal(entry->path, directory))

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include "base/text.h"
 #include "stage/bases.h"
 #include "stage/place.h"
+#include "stage/repositories.h"
 
 enum step {
 	STEP_NONE,
@@ -70,7 +72,7 @@ static int leave(struct applier *applier, const struct change *change)
 {
 	const struct change *all = applier->changes->all.items;
 
-	remark(applier, APPLY_CONFLICT, change);
+	remark(applier, change->is_unsynced ? APPLY_UNSYNCED : APPLY_CONFLICT, change);
 	*step_of(applier, change) = STEP_STUCK;
 	for (const struct change *inner = change + 1;
 	     S_ISDIR(change->staged.mode) && inner < all + change->end; inner++)
@@ -115,14 +117,13 @@ static bool is_unjoined(const struct applier *applier, const struct change *chan
 	return change->staged.links > 1 && tfind(change, &applier->unjoined, compare_inodes);
 }
 
-static void choose(struct applier *applier)
+static void choose(struct applier *applier, const bool *chosen)
 {
 	const change_list *all = &applier->changes->all;
 
 	for (size_t i = all->count; i-- > 0;) {
 		const struct change *change = &all->items[i];
-		bool is_wanted =
-			applier->request->chosen[i] && (change->letter || change_is_silent(change));
+		bool is_wanted = chosen[i] && (change->letter || change_is_silent(change));
 
 		for (size_t j = i + 1; !is_wanted && S_ISDIR(change->staged.mode) &&
 				       !S_ISDIR(change->host.mode) && j < change->end;
@@ -213,6 +214,8 @@ static int make_file(struct applier *applier, const struct change *change)
 		return fail(applier, change);
 	if (change->staged.mode & (S_ISUID | S_ISGID))
 		remark(applier, APPLY_NOT_SETUID, change);
+	if (change->merged)
+		remark(applier, APPLY_MERGED, change);
 	if (applier->placer.has_cut_acl)
 		remark(applier, APPLY_CUT_ACL, change);
 	return finish(applier, change);
@@ -302,8 +305,14 @@ static int remove_between(struct applier *applier, size_t first, size_t end)
 	return 0;
 }
 
-/* Deletions come last: if it stops after git gc, the repository has either the objects or their
- * pack. */
+/* Without its HEAD, half of a new repository cannot pass for a whole one. */
+static bool makes_a_repository(const struct change *change)
+{
+	return change->letter == 'A' && S_ISREG(change->staged.mode) &&
+	       text_equal(beneath_name(change->path), "HEAD");
+}
+
+/* Deletions come last: if it stops after a rename, the host has one of the two names. */
 static int take_steps(struct applier *applier)
 {
 	const change_list *all = &applier->changes->all;
@@ -314,9 +323,13 @@ static int take_steps(struct applier *applier)
 		if (change->letter == 'T')
 			TRY(remove_between(applier, i,
 					   S_ISDIR(change->host.mode) ? change->end : i + 1));
-		if (applier->steps[i] == STEP_WANTED && change->staged.mode)
+		if (applier->steps[i] == STEP_WANTED && change->staged.mode &&
+		    !makes_a_repository(change))
 			TRY(make_new(applier, change));
 	}
+	LIST_EACH(change, *all)
+		if (*step_of(applier, change) == STEP_WANTED && makes_a_repository(change))
+			TRY(make_new(applier, change));
 	return remove_between(applier, 0, all->count);
 }
 
@@ -327,7 +340,7 @@ static int clear_stage(struct applier *applier)
 		const mode_t mode = change->staged.mode;
 
 		if (*step_of(applier, change) == STEP_DONE && mode && !S_ISDIR(mode) &&
-		    (change->staged.links > 1 || !can_be_placed(mode)) &&
+		    (change->staged.links > 1 || change->merged || !can_be_placed(mode)) &&
 		    enter_parent(applier, change) &&
 		    unlinkat(applier->placer.staged, beneath_name(change->path), 0) < 0 &&
 		    errno != ENOENT)
@@ -356,16 +369,22 @@ int stage_apply(const struct changes *changes, const struct apply_request *reque
 		.shares_mount = are_on_one_mount(changes->upper, changes->host),
 		.err = err};
 	const change_list *all = &changes->all;
+	bool *chosen =
+		memcpy(arena_alloc(&applier.arena, all->count + 1), request->chosen, all->count);
 
 	applier.steps = arena_alloc(&applier.arena, (all->count + 1) * sizeof(*applier.steps));
 	bases_mark_work(changes->stage);
+
+	const size_t left = repositories_apply(changes, request, chosen);
+
 	TRY(find_unjoined(&applier));
-	choose(&applier);
-	/* A stage's writes are not synced, and a power cut must not leave neither version. */
+	choose(&applier, chosen);
+	/* Version 1 did not sync a stage, and a power cut must not leave neither version. */
 	if (replaces_something(&applier) && syncfs(changes->upper) < 0)
 		return error_errno(err, "cannot write the stage to the disk");
 	TRY(take_steps(&applier));
 	if (applier.placer.has_copied && syncfs(changes->host) < 0)
 		return error_errno(err, "cannot write %s to the disk", changes->stage->directory);
-	return clear_stage(&applier);
+	TRY(clear_stage(&applier));
+	return (int)left;
 }

@@ -13,14 +13,16 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "stage/contents.h"
+#include "stage/durable.h"
 
 #define BASES "bases"
-#define STARTED "started" /* A link, whose text is the time, or 0 for work of our own. */
-#define FIRST_INDEX "index"
+/* A link, whose text is the time and the ID of the boot, or 0 for work of our own. */
+#define STARTED "started"
 
 enum {
-	LARGEST_FILE = 1 << 30
+	LARGEST_FILE = 1 << 30,
+	FLAG_COVERS = 1,
+	FLAG_UNSYNCED = 2,
 };
 
 static int compare_bases(const void *left, const void *right)
@@ -47,7 +49,8 @@ static bool parse(const char *line, struct base *base)
 			      (int64_t)numbers[4],
 			      numbers[5],
 			      (int64_t)numbers[6],
-			      numbers[7],
+			      .covers = numbers[7] & FLAG_COVERS,
+			      .is_unsynced = numbers[7] & FLAG_UNSYNCED,
 			      .is_kept = true};
 	return true;
 }
@@ -58,7 +61,8 @@ int bases_read(struct arena *arena, const struct stage *stage, struct bases *bas
 	const char *file = path_join(arena, stage->path, BASES);
 	size_t size = 0;
 	const char *bytes = fd_read_file(arena, file, LARGEST_FILE, &size);
-	char started[32] = "";
+	char started[96] = "";
+	char *boot = started;
 
 	if (!bytes && errno != ENOENT)
 		return error_errno(err, "cannot read %s", file);
@@ -79,7 +83,8 @@ int bases_read(struct arena *arena, const struct stage *stage, struct bases *bas
 	if (bases->all.count)
 		qsort(bases->all.items, bases->all.count, sizeof(struct base), compare_bases);
 	if (readlink(path_join(arena, stage->path, STARTED), started, sizeof(started) - 1) > 0)
-		bases->started = strtoll(started, NULL, 10);
+		bases->started = strtoll(started, &boot, 10);
+	bases->was_cut = *boot && boot[1] && !text_equal(boot + 1, durable_boot_id());
 	return 0;
 }
 
@@ -90,41 +95,15 @@ const struct base *bases_find(const struct bases *bases, const char *path)
 				: NULL;
 }
 
-uint64_t bases_first_index(const struct stage *stage)
-{
-	AUTO_CLOSE int top = open(stage->path, O_PATH | O_CLOEXEC);
-
-	return contents_digest(top, FIRST_INDEX, ".git/index");
-}
-
-/* Git replaces its index and never writes into it, so a hard link keeps it as it is now. */
-static void keep_index(struct arena *arena, const struct stage *stage)
-{
-	const char *index = path_join(arena, stage->directory, ".git/index");
-	const char *kept = path_join(arena, stage->path, FIRST_INDEX);
-
-	unlink(kept);
-	if (link(index, kept) == 0 || errno == ENOENT || errno == ENOTDIR)
-		return;
-
-	AUTO_CLOSE int from = fd_open_exact(index, O_RDONLY | O_NONBLOCK);
-	AUTO_CLOSE int to =
-		from < 0 ? -1 : open(kept, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-	if (to >= 0 && fd_copy(from, to) < 0)
-		unlink(kept);
-}
-
 int bases_mark_start(const struct stage *stage, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *mark = path_join(&arena, stage->path, STARTED);
 	struct timespec now;
 
-	keep_index(&arena, stage);
 	clock_gettime(CLOCK_REALTIME, &now);
-	if (symlink(arena_format(&arena, "%" PRId64,
-				 (int64_t)now.tv_sec * 1000000000 + now.tv_nsec),
+	if (symlink(arena_format(&arena, "%" PRId64 " %s",
+				 (int64_t)now.tv_sec * 1000000000 + now.tv_nsec, durable_boot_id()),
 		    mark) < 0)
 		return error_errno(err, "cannot make %s", mark);
 	return 0;
@@ -159,7 +138,7 @@ bool bases_are_settled(const struct stage *stage)
 	    bases.started)
 		return false;
 
-	AUTO_CLOSE int top = bases.all.count ? fd_open_exact(stage->directory, O_PATH) : -1;
+	AUTO_CLOSE int top = bases.all.count ? stage_open_directory(stage) : -1;
 
 	LIST_EACH(base, bases.all)
 		if (base->agreed &&
@@ -171,21 +150,28 @@ bool bases_are_settled(const struct stage *stage)
 /* What lies in a directory that the host never had needs none. */
 static void print_bases(const struct changes *changes, FILE *file)
 {
+	bool has_unsynced = false;
+
+	LIST_EACH(change, changes->all)
+		has_unsynced |= change->is_unsynced;
 	for (size_t i = 0; i < changes->all.count; i++) {
 		const struct change *change = &changes->all.items[i];
 		const struct base *base = &change->base;
 		const bool is_merged = S_ISDIR(change->staged.mode) && S_ISDIR(change->host.mode);
 		const bool is_silent = change_is_silent(change);
 
-		if (!change->letter && change->end == i + 1 && !is_silent)
+		if (change_is_gits(change) ||
+		    (!change->letter && change->end == i + 1 && !is_silent))
 			continue;
 		fprintf(file, "%x %jx %jx %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %d %s%c",
 			is_merged && !change->letter ? change->staged.mode : base->mode,
 			(uintmax_t)base->inode, (uintmax_t)base->links, (uint64_t)base->modified,
 			(uint64_t)base->changed, base->digest,
 			is_silent ? (uint64_t)change->staged.changed : 0,
-			!is_merged && base->covers, change->path, 0);
-		if (base->covers && !base->mode && !change->host.mode)
+			(!is_merged && base->covers ? FLAG_COVERS : 0) |
+				(change->is_unsynced ? FLAG_UNSYNCED : 0),
+			change->path, 0);
+		if (base->covers && !base->mode && !change->host.mode && !has_unsynced)
 			i = change->end - 1;
 	}
 }
@@ -222,6 +208,12 @@ int bases_write(const struct changes *changes, struct error *err)
 	if (size == 0)
 		unlink(path_join(&arena, stage->path, BASES));
 	unlink(path_join(&arena, stage->path, STARTED));
-	unlink(path_join(&arena, stage->path, FIRST_INDEX));
-	return 0;
+	if (!changes->started || !changes->was_written || changes->all.count == 0)
+		return 0;
+
+	/* If the mark came back after a power cut, the run's files would count as damaged. */
+	AUTO_CLOSE int directory = fd_open_exact(stage->path, O_RDONLY);
+
+	return fsync(directory) < 0 ? error_errno(err, "cannot write %s to the disk", stage->path)
+				    : 0;
 }

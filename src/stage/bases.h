@@ -9,14 +9,13 @@
 struct bases {
 	LIST(struct base) all; /* Sorted by path. */
 	int64_t started;       /* Of the run that is not yet settled; or 0. */
+	bool was_cut;	       /* The machine has been started again since. */
 };
 
 int bases_read(struct arena *arena, const struct stage *stage, struct bases *bases,
 	       struct error *err);
 /* NULL if it has none. */
 const struct base *bases_find(const struct bases *bases, const char *path);
-/* The digest of .git/index as it was at the start of the run, or 0. */
-uint64_t bases_first_index(const struct stage *stage);
 
 /* These are for the stage's holder. */
 int bases_mark_start(const struct stage *stage, struct error *err);

@@ -16,7 +16,8 @@
 #include "stage/overlay_marks.h"
 
 enum {
-	SECOND = 1000000000
+	SECOND = 1000000000,
+	CLOCK_TICK = SECOND / 100, /* By which the time of a file can lag. */
 };
 
 struct finder {
@@ -105,12 +106,8 @@ static struct base base_of(const struct finder *finder, const struct change *cha
 		base.mode = change->staged.mode;
 		base.covers = !S_ISDIR(base.mode);
 	}
-	if (!S_ISREG(base.mode) || !S_ISREG(change->staged.mode) || !host->mode)
-		return base;
-	if (base.changed)
-		base.digest = contents_digest(changes->host, change->path, change->path);
-	else if (text_equal(change->path, ".git/index"))
-		base.digest = bases_first_index(changes->stage);
+	if (S_ISREG(base.mode) && S_ISREG(change->staged.mode) && host->mode && base.changed)
+		base.digest = contents_digest(changes->host, change->path);
 	return base;
 }
 
@@ -140,8 +137,7 @@ static bool host_is_as_it_was(const struct changes *changes, const struct change
 	if (!have_one_mode(base->mode, host->mode))
 		return false;
 	return host_is_untouched(change) ||
-	       (base->digest &&
-		base->digest == contents_digest(changes->host, change->path, change->path));
+	       (base->digest && base->digest == contents_digest(changes->host, change->path));
 }
 
 static bool is_as_the_base(const struct changes *changes, const struct change *change)
@@ -149,7 +145,7 @@ static bool is_as_the_base(const struct changes *changes, const struct change *c
 	const struct base *base = &change->base;
 
 	return have_one_mode(base->mode, change->staged.mode) && base->digest &&
-	       base->digest == contents_digest(changes->upper, change->path, change->path);
+	       base->digest == contents_digest(changes->upper, change->path);
 }
 
 static char letter_for(const struct finder *finder, const struct change *change)
@@ -180,18 +176,54 @@ static char letter_for(const struct finder *finder, const struct change *change)
 		       : 0;
 }
 
+/* Objects are only ever added, and a linked worktree may be in use where the command cannot see. */
+static bool is_ignored(const struct change *change)
+{
+	const struct staged_repository *repository = change->repository;
+
+	if (!repository || repository->is_deleted)
+		return false;
+	return change->part == PART_LOCK ||
+	       (!change->staged.mode && !repository->is_new &&
+		(change->part == PART_OBJECTS ||
+		 repo_is_worktree_directory(beneath_rest(change->path, repository->root))));
+}
+
+/* A deletion may be half of a rename. */
+static bool is_unsynced(const struct finder *finder, const struct change *change)
+{
+	if (S_ISDIR(change->staged.mode ? change->staged.mode : change->host.mode))
+		return false;
+	return change->base.is_unsynced ||
+	       (finder->bases.was_cut &&
+		(change->staged.mode ? change->staged.changed >= finder->bases.started - CLOCK_TICK
+				     : !change->base.is_kept));
+}
+
 static void judge(const struct finder *finder, struct change *change, const struct change *parent)
 {
+	if (is_ignored(change)) {
+		change->is_outdated = true;
+		return;
+	}
+	if (change_is_gits(change)) {
+		change->base.mode = change->staged.mode;
+		change->letter = letter_for(finder, change);
+		return;
+	}
 	change->is_newcomer = is_newcomer(finder, change, parent);
 	change->base = base_of(finder, change, parent);
 	change->letter = letter_for(finder, change);
 	change->is_conflict = change->letter && !host_is_as_it_was(finder->changes, change);
-	if (change->is_conflict && S_ISREG(change->staged.mode) &&
-	    is_as_the_base(finder->changes, change)) {
+	if (change->is_conflict &&
+	    (change->part == PART_NOTE ||
+	     (S_ISREG(change->staged.mode) && is_as_the_base(finder->changes, change)))) {
 		change->letter = 0;
 		change->is_conflict = false;
 		change->is_outdated = true;
 	}
+	change->is_unsynced = change->letter && is_unsynced(finder, change);
+	change->is_conflict |= change->is_unsynced;
 	change->is_touched = !change->letter && S_ISREG(change->staged.mode) &&
 			     change->staged.modified != change->host.modified &&
 			     host_is_untouched(change) && !contents_is_git_index(change->path);
@@ -209,7 +241,30 @@ static int open_side(struct finder *finder, int top, const char *path, const str
 	return 0;
 }
 
-static int add_child(struct finder *finder, const struct change *parent, const int sides[2],
+/* For a directory that either side has. */
+static void find_repository(struct changes *changes, struct change *change)
+{
+	if (change->part != PART_OTHER)
+		return;
+
+	const struct baseline *baseline = baselines_find(&changes->baselines, change->path);
+	const bool is_hosts = S_ISDIR(change->host.mode) && repo_is_at(changes->host, change->path);
+	const bool is_staged = S_ISDIR(change->staged.mode);
+
+	if (!is_hosts && !(is_staged && (baseline || repo_is_at(changes->upper, change->path))))
+		return;
+
+	struct staged_repository *repository = arena_alloc(&changes->arena, sizeof(*repository));
+
+	*repository = (struct staged_repository){.root = change->path,
+						 .baseline = baseline,
+						 .is_new = !is_hosts && !baseline,
+						 .is_deleted = !is_staged};
+	change->repository = repository;
+	LIST_ADD(&changes->arena, changes->repositories, repository);
+}
+
+static int add_child(struct finder *finder, const struct change *parent, const int sides[3],
 		     const char *name, struct arena *arena, change_list *children)
 {
 	struct changes *changes = finder->changes;
@@ -222,9 +277,14 @@ static int add_child(struct finder *finder, const struct change *parent, const i
 		return error_remedy(finder->err,
 				    "delete it in the sandbox, or with fortify stage discard");
 	}
+	child.repository = parent->repository;
+	if (child.repository)
+		child.part = repo_part_of(beneath_rest(child.path, child.repository->root));
 	if (changes_look(sides[0], name, &child.staged) < 0 ||
-	    changes_look(sides[1], name, &child.host) < 0)
+	    changes_look(sides[change_has_baseline(&child) ? 2 : 1], name, &child.host) < 0)
 		return error_errno(finder->err, "cannot look at %s", child.path);
+	if (change_has_baseline(&child) && S_ISCHR(child.host.mode))
+		child.host = (struct version){0};
 	changes->was_written |= child.staged.mode && child.staged.changed >= finder->bases.started;
 	/* The command can make no other device. */
 	child.is_whiteout = S_ISCHR(child.staged.mode);
@@ -243,12 +303,17 @@ static int list_children(struct finder *finder, const struct change *parent, str
 	text_list names = {0};
 
 	TRY(open_side(finder, finder->changes->upper, parent->path, &parent->staged, &staged));
-	TRY(open_side(finder, finder->changes->host, parent->path, &parent->host, &host));
+	if (!change_has_baseline(parent))
+		TRY(open_side(finder, finder->changes->host, parent->path, &parent->host, &host));
 
-	const int sides[] = {staged, host};
+	AUTO_CLOSE int baseline = parent->repository && parent->repository->baseline
+					  ? beneath_open(finder->changes->baseline, parent->path,
+							 O_RDONLY | O_DIRECTORY)
+					  : -1;
+	const int sides[] = {staged, host, baseline};
 
 	for (size_t i = 0; i < COUNT_OF(sides); i++) {
-		if (sides[i] < 0 || (i == 1 && staged >= 0 && !parent->is_opaque))
+		if (sides[i] < 0 || (i > 0 && staged >= 0 && !parent->is_opaque))
 			continue;
 
 		const text_list found = fd_list_directory(arena, sides[i], ".", "");
@@ -265,14 +330,6 @@ static int list_children(struct finder *finder, const struct change *parent, str
 	return 0;
 }
 
-bool changes_is_opaque(const struct changes *changes, const char *path)
-{
-	AUTO_CLOSE int directory = beneath_open(changes->upper, path, O_RDONLY | O_DIRECTORY);
-	char value = 0;
-
-	return fgetxattr(directory, OVERLAY_OPAQUE, &value, 1) == 1 && value == 'y';
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds it. */
 static int find_beneath(struct finder *finder, const struct change *parent, bool *has_any)
 {
@@ -285,8 +342,11 @@ static int find_beneath(struct finder *finder, const struct change *parent, bool
 		const size_t index = changes->all.count;
 		bool holds_changes = false;
 
-		child->is_opaque = S_ISDIR(child->staged.mode) &&
-				   (parent->is_opaque || changes_is_opaque(changes, child->path));
+		child->is_opaque =
+			S_ISDIR(child->staged.mode) &&
+			(parent->is_opaque || changes_is_opaque(changes->upper, child->path));
+		if (S_ISDIR(child->staged.mode) || S_ISDIR(child->host.mode))
+			find_repository(changes, child);
 		judge(finder, child, parent);
 		LIST_ADD(&changes->arena, changes->all, *child);
 		if (S_ISDIR(child->staged.mode) || (S_ISDIR(child->host.mode) && child->letter))
@@ -320,12 +380,18 @@ int changes_find(const struct stage *stage, struct changes *changes, struct erro
 	if (changes->upper < 0)
 		return errno == ENOENT ? 0
 				       : error_errno(err, "cannot read the stage %s", stage->path);
-	changes->host = fd_open_exact(stage->directory, O_RDONLY | O_DIRECTORY);
+	changes->host = stage_open_directory(stage);
 	if ((changes->host < 0 && errno != ENOENT) ||
 	    changes_look(changes->upper, ".", &top.staged) < 0 ||
 	    changes_look(changes->host, ".", &top.host) < 0)
 		return error_errno(err, "cannot read %s", stage->directory);
 	TRY(bases_read(&changes->arena, stage, &finder.bases, err));
+	changes->started = finder.bases.started;
+	changes->was_cut = finder.bases.was_cut;
+	changes->baselines = baselines_read(&changes->arena, stage);
+	changes->baseline =
+		fd_open_exact(path_join(&changes->arena, stage->path, STAGE_BASELINE), O_PATH);
+	find_repository(changes, &top);
 	return find_beneath(&finder, &top, &has_any);
 }
 
@@ -333,25 +399,7 @@ void changes_free(struct changes *changes)
 {
 	fd_close(&changes->upper);
 	fd_close(&changes->host);
+	fd_close(&changes->baseline);
 	arena_free(&changes->arena);
 	*changes = CHANGES_NONE;
-}
-
-void change_count_add(struct change_count *count, const struct change *change)
-{
-	if (!change_is_listed(change))
-		return;
-	if (text_after(change->path, ".git/"))
-		count->has_git = true;
-	else
-		count->outside_git++;
-}
-
-const char *change_count_describe(struct arena *arena, const struct change_count *count)
-{
-	if (count->has_git && count->outside_git == 0)
-		return "an update of .git";
-	return arena_format(arena, "%zu change%s%s", count->outside_git,
-			    count->outside_git == 1 ? "" : "s",
-			    count->has_git ? " and an update of .git" : "");
 }

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/beneath.h"
-#include "store/stage.h"
+#include "repo/layout.h"
+#include "stage/baseline.h"
 
 /* What one side has at a path. */
 struct version {
@@ -31,7 +32,16 @@ struct base {
 	uint64_t digest; /* Of a file's contents, or 0. */
 	int64_t agreed; /* The change time of a staged file that is kept without differing, or 0. */
 	bool covers;	/* Nothing of the host's shows beneath the path. */
-	bool is_kept;	/* From an earlier settling. */
+	bool is_unsynced; /* As in a change. */
+	bool is_kept;	  /* From an earlier settling. */
+};
+
+/* A git directory. */
+struct staged_repository {
+	const char *root;
+	const struct baseline *baseline; /* Or NULL. */
+	bool is_new;	 /* Only the stage has it, so its files are like any others. */
+	bool is_deleted; /* By the stage. */
 };
 
 struct change {
@@ -39,8 +49,13 @@ struct change {
 	char letter;	  /* 'A', 'M', 'D' or 'T'; 0 if the stage's entry makes no difference. */
 	struct version staged, host;
 	struct base base;
+	const struct staged_repository *repository; /* The innermost that it is in, or NULL. */
+	enum repo_part part;
+	/* The contents with the host's changes merged in, or NULL. STAGED has their size. */
+	const char *merged;
 	size_t end; /* The index of the first later one that is not beneath it. */
 	bool is_conflict;
+	bool is_unsynced; /* The machine stopped during its run. It counts as a conflict. */
 	bool is_implied;  /* A directory that comes or goes with the changes in it. */
 	bool is_touched;  /* A file that differs only in its time, which make goes by. */
 	bool is_outdated; /* The stage has what the host had, and the host has moved on. */
@@ -56,12 +71,17 @@ struct changes {
 	struct arena arena;
 	const struct stage *stage;
 	int upper, host; /* The tops of the two trees. The second is -1 if it has gone. */
+	int baseline;	 /* The top of that layer, or -1. */
 	change_list all;
+	baseline_list baselines;
+	LIST(const struct staged_repository *) repositories;
+	int64_t started;  /* The run that is not yet settled; or 0. */
+	bool was_cut;	  /* The machine stopped during it. */
 	bool was_written; /* By the run that is not yet settled. */
 };
 
 #define AUTO_CHANGES __attribute__((cleanup(changes_free)))
-#define CHANGES_NONE ((struct changes){.upper = -1, .host = -1})
+#define CHANGES_NONE ((struct changes){.upper = -1, .host = -1, .baseline = -1})
 
 /*
  * The command may have left files of mode 0. This gives the process the right to ignore the modes
@@ -78,11 +98,30 @@ static inline bool change_is_listed(const struct change *change)
 	return change->letter && !change->is_implied;
 }
 
+/* Such a file is never applied as it is: see stage/repositories.h. */
+static inline bool change_is_gits(const struct change *change)
+{
+	return change->repository && !change->repository->is_new && change->part >= PART_LOCK;
+}
+
+/* Its HOST is then the baseline's version. */
+static inline bool change_has_baseline(const struct change *change)
+{
+	return change_is_gits(change) && change->repository->baseline &&
+	       change->part > PART_OBJECTS;
+}
+
+/* The top of the tree that has its HOST. */
+static inline int changes_lower(const struct changes *changes, const struct change *change)
+{
+	return change_has_baseline(change) ? changes->baseline : changes->host;
+}
+
 /* A file that stays in the stage, and is applied, although its contents are the host's. */
 static inline bool change_is_silent(const struct change *change)
 {
-	return !change->letter && !change->is_outdated && S_ISREG(change->staged.mode) &&
-	       (change->is_touched || change->staged.links > 1);
+	return !change->letter && !change->is_outdated && !change_is_gits(change) &&
+	       S_ISREG(change->staged.mode) && (change->is_touched || change->staged.links > 1);
 }
 
 /* Changes as a person counts them: one commit changes many files of .git. */
@@ -102,7 +141,7 @@ static inline size_t change_count_total(const struct change_count *count)
 }
 
 /* Whether the staged directory at PATH has the mark that hides the host's. */
-bool changes_is_opaque(const struct changes *changes, const char *path);
+bool changes_is_opaque(int upper, const char *path);
 
 /* Whether PATH is one of the relative CHOSEN, or beneath one. "" is the top. None means all. */
 bool changes_choose(const text_list *chosen, const char *path);

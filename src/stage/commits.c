@@ -1,28 +1,17 @@
-/* Git gets copies of the stage's objects, so that no link, FIFO or alternate there can lead it. */
 #include "stage/commits.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/text.h"
-#include "stage/scratch_git.h"
+#include "stage/views.h"
 
-#define HEX_DIGITS "0123456789abcdef"
-#define LOOSE_OBJECT ".git/objects/[0-9a-f][0-9a-f]/[0-9a-f]*"
+#define ROOT ".git"
 
 enum {
-	SHA1_DIGITS = 40,
-	SHA256_DIGITS = 64,
-	MOST_BRANCHES = 100,
-	MOST_COPIED = 256 << 20,
-	LONGEST_LOG = 16 << 20,
+	MOST_BRANCHES = 100
 };
 
 /* A NUL makes no file binary; only these names do. */
@@ -31,217 +20,177 @@ static const char attributes[] = "* diff\n"
 				 "*.webp -diff\n*.ico -diff\n*.pdf -diff\n*.woff -diff\n"
 				 "*.woff2 -diff\n*.ttf -diff\n*.zip -diff\n*.gz -diff\n";
 
-struct tip {
-	const struct change *change;
-	const char *id;
-	bool has_moved;
-};
-
 struct reader {
 	struct arena *arena;
-	const struct changes *changes;
-	struct scratch_git *git;
+	struct views *views;
 	struct commits *commits;
-	LIST(struct tip) tips;
-	const struct change *index;
+	text_list known; /* "^ID" for each ref of the base. */
+	text_list shown; /* The names of the refs. */
 	bool index_is_committed;
 	struct error err;
 };
 
-static bool is_file_like(const struct change *change, const char *pattern)
+/* Those of TIP that OTHER lacks, or without one the whole base. */
+static struct git_talk log_of(struct reader *reader, const char *tip, const char *other)
 {
-	return (change->letter == 'A' || change->letter == 'M') && S_ISREG(change->staged.mode) &&
-	       text_after(change->path, ".git/") &&
-	       fnmatch(pattern, change->path, FNM_EXTMATCH) == 0;
+	struct git_talk talk = {0};
+
+	LIST_ADD(reader->arena, talk.input, tip);
+	if (repo_value_is_id(other))
+		LIST_ADD(reader->arena, talk.input, arena_format(reader->arena, "^%s", other));
+	else
+		LIST_EACH(id, reader->known)
+			LIST_ADD(reader->arena, talk.input, *id);
+	return talk;
 }
 
-/* The object's ID that is all that FD holds, or NULL. */
-static const char *read_id(struct arena *arena, int fd)
+static int list_commits(struct reader *reader, const char *tip, const char *other, text_list *lines)
 {
-	char text[SHA256_DIGITS + 3] = "";
-	const ssize_t size = pread(fd, text, sizeof(text) - 1, 0);
-	const size_t digits = strspn(text, HEX_DIGITS);
+	text_list said = {0};
 
-	return (digits == SHA1_DIGITS || digits == SHA256_DIGITS) && size == (ssize_t)digits + 1 &&
-			       text[digits] == '\n'
-		       ? arena_copy(arena, text, digits)
-		       : NULL;
-}
-
-static void find_tips(struct reader *reader)
-{
-	LIST_EACH(change, reader->changes->all) {
-		if (reader->tips.count == MOST_BRANCHES ||
-		    !is_file_like(change, ".git/@(HEAD|refs/heads/*)"))
-			continue;
-
-		AUTO_CLOSE int file = beneath_open(reader->changes->upper, change->path, O_RDONLY);
-		const char *id = read_id(reader->arena, file);
-
-		if (id)
-			LIST_ADD(reader->arena, reader->tips, (struct tip){change, id});
-	}
-}
-
-/* Lends it the host's objects and refs, of which a new repository has none. */
-static int borrow_from_host(struct reader *reader)
-{
-	static const char *const names[] = {"refs", "packed-refs", "shallow"};
-	struct scratch_git *git = reader->git;
-	AUTO_CLOSE int refs = beneath_open(reader->changes->host, ".git/refs", O_PATH);
-	AUTO_CLOSE int rules = scratch_git_create(git, "info/attributes");
-
-	TRY(fd_write_all(rules, attributes, strlen(attributes)));
-	if (refs < 0)
+	if (!repo_value_is_id(tip))
 		return 0;
 
-	AUTO_CLOSE int alternates = scratch_git_create(git, "objects/info/alternates");
+	struct git_talk talk = log_of(reader, tip, other);
 
-	TRY(symlinkat(arena_format(reader->arena, "%s/.git", reader->changes->stage->directory),
-		      git->directory, "host"));
-	TRY(unlinkat(git->directory, "refs", AT_REMOVEDIR));
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		TRY(symlinkat(arena_format(reader->arena, "host/%s", names[i]), git->directory,
-			      names[i]));
-	return dprintf(alternates, "../host/objects\n");
-}
-
-static int copy_from_stage(struct reader *reader)
-{
-	int64_t room = MOST_COPIED;
-
-	LIST_EACH(change, reader->changes->all) {
-		if (is_file_like(change, ".git/index"))
-			reader->index = change;
-		else if (change->letter != 'A' ||
-			 !is_file_like(change,
-				       "@(" LOOSE_OBJECT "|.git/objects/pack/*.@(pack|idx))"))
-			continue;
-		room -= change->staged.size;
-		if (room < 0)
-			return error_set(&reader->err, EFBIG, "the new objects are over %d MiB",
-					 MOST_COPIED >> 20);
-
-		AUTO_CLOSE int from = beneath_open(reader->changes->upper, change->path, O_RDONLY);
-		AUTO_CLOSE int to =
-			scratch_git_create(reader->git, text_after(change->path, ".git/"));
-
-		if (from < 0 || to < 0 || sendfile(to, from, NULL, (size_t)change->staged.size) < 0)
-			return error_errno(&reader->err, "cannot copy %s", change->path);
-	}
+	talk.words = GIT_WORDS("log", "--format=%h %s", "--stdin");
+	TRY(git_talk(&reader->views->staged.repo, talk, &said, &reader->err));
+	LIST_EACH(line, said)
+		LIST_ADD(reader->arena, *lines, arena_text(reader->arena, *line));
 	return 0;
 }
 
-/* What the host has for this ref, or NULL. */
-static const char *find_old_id(struct reader *reader, const char *ref)
+/* Without -m, what a merge itself changes would not show. */
+static int add_patches(struct reader *reader, const char *tip, const char *other)
 {
-	if (text_equal(ref, "HEAD")) {
-		AUTO_CLOSE int head = beneath_open(reader->changes->host, ".git/HEAD", O_RDONLY);
+	const struct git_talk talk = log_of(reader, tip, other);
+	const char *lines = text_join(reader->arena, &talk.input, "\n");
+	AUTO_CLOSE int input = fd_from_bytes(lines, strlen(lines));
 
-		return read_id(reader->arena, head);
+	return git_run(
+		&reader->views->staged.repo,
+		GIT_WORDS("log", "--patch", "-m", "--root", "--reverse", "--no-renames", "--stdin"),
+		input, reader->commits->patches, &reader->err);
+}
+
+static int read_branch(struct reader *reader, const char *name, const char *old, const char *new)
+{
+	struct branch branch = {
+		.name = arena_text(reader->arena, name), .is_made = !old, .is_deleted = !new};
+
+	if (reader->commits->branches.count == MOST_BRANCHES)
+		return error_set(&reader->err, E2BIG, "over %d refs have changed", MOST_BRANCHES);
+	TRY(list_commits(reader, new, old, &branch.gained));
+	if (repo_value_is_id(new))
+		TRY(list_commits(reader, old, new, &branch.lost));
+	LIST_ADD(reader->arena, reader->commits->branches, branch);
+	return reader->commits->patches >= 0 && branch.gained.count ? add_patches(reader, new, old)
+								    : 0;
+}
+
+static int read_checkout(struct reader *reader)
+{
+	const struct repo_state *staged = &reader->views->staged;
+	const struct checkout *checkout = repo_checkout_of(staged, "");
+	const struct checkout_value old = repo_checkout_parse(
+		reader->arena,
+		repo_value_of(&reader->views->base.values, repo_checkout_key(reader->arena, "")));
+
+	if (!checkout)
+		return 0;
+	reader->index_is_committed = repo_checkout_is_clean(staged, checkout, &reader->err) == 1;
+	if (!text_equal(checkout->value.branch, "-") ||
+	    text_equal(checkout->value.commit, old.commit))
+		return 0;
+	LIST_ADD(reader->arena, reader->shown, "HEAD");
+	return read_branch(reader, "a detached HEAD",
+			   text_equal(old.branch, "-") ? old.commit : "-", checkout->value.commit);
+}
+
+/* What a fetch has brought is not the command's work. */
+static int read_refs(struct reader *reader)
+{
+	const repo_values *staged = &reader->views->staged.values;
+	const repo_values *base = &reader->views->base.values;
+	const text_list keys = repo_keys_of(reader->arena, staged, base);
+
+	LIST_EACH(each, *base)
+		if (repo_value_is_id(each->value))
+			LIST_ADD(reader->arena, reader->known,
+				 arena_format(reader->arena, "^%s", each->value));
+	LIST_EACH(key, keys) {
+		const char *old = repo_value_of(base, *key);
+		const char *new = repo_value_of(staged, *key);
+		const char *branch = text_after(*key, "refs/heads/");
+
+		if (!text_after(*key, "refs/") || text_after(*key, "refs/remotes/") ||
+		    repo_values_agree(old, new))
+			continue;
+		if (branch)
+			LIST_ADD(reader->arena, reader->shown, arena_text(reader->arena, *key));
+		TRY(read_branch(reader, branch ? branch : *key, old, new));
 	}
-
-	AUTO_CLOSE int said = fd_from_bytes("", 0);
-
-	scratch_git_run(reader->git, (const char *[]){"show-ref", "--verify", "--hash", ref, NULL},
-			-1, said, &reader->err);
-	return read_id(reader->arena, said);
+	return read_checkout(reader);
 }
 
-static int list_commits(struct reader *reader, const char *tip, const char *but, text_list *lines)
+static int read_commits(struct reader *reader, const struct changes *changes, bool with_patches)
 {
-	AUTO_CLOSE int said = fd_from_bytes("", 0);
+	struct repo_copy *copy = &reader->views->staged_copy;
 
-	TRY(scratch_git_run(
-		reader->git,
-		(const char *[]){"log", "--format=%h %s", tip, "--not", but, "--", NULL}, -1, said,
-		&reader->err));
-	lseek(said, 0, SEEK_SET);
+	TRY(views_open(changes->stage, ROOT, baselines_find(&changes->baselines, ROOT), true,
+		       reader->views, &reader->err));
 
-	size_t size = 0;
-	char *text = fd_read_all(reader->arena, said, LONGEST_LOG, &size);
+	AUTO_CLOSE int rules = repo_copy_create(copy, "info/attributes");
 
-	if (!text)
-		return error_errno(&reader->err, "cannot read git's log");
-	if (strlen(text) != size)
-		return error_set(&reader->err, EINVAL, "a commit's message has a NUL");
-	*lines = text_split(reader->arena, text, "\n");
-	return 0;
-}
-
-static int read_branch(struct reader *reader, struct tip *tip)
-{
-	const char *ref = text_after(tip->change->path, ".git/");
-	const char *old = find_old_id(reader, ref);
-	const char *known = old ? old : "--all";
-	const char *short_name = text_after(ref, "refs/heads/");
-	struct branch branch = {short_name ? short_name : "a detached HEAD"};
-	struct commits *commits = reader->commits;
-
-	TRY(list_commits(reader, tip->id, known, &branch.gained));
-	if (old)
-		TRY(list_commits(reader, old, tip->id, &branch.lost));
-	if (branch.gained.count + branch.lost.count == 0)
-		return 0;
-	tip->has_moved = true;
-	LIST_ADD(reader->arena, commits->branches, branch);
-	if (reader->index && !reader->index_is_committed)
-		reader->index_is_committed =
-			scratch_git_run(reader->git,
-					(const char *[]){"diff-index", "--cached", "--quiet",
-							 tip->id, "--", NULL},
-					-1, -1, &reader->err) == 0;
-	if (commits->patches < 0)
-		return 0;
-	/* Without -m, what a merge itself changes would not show. */
-	return scratch_git_run(reader->git,
-			       (const char *[]){"log", "--patch", "-m", "--root", "--reverse",
-						"--no-renames", tip->id, "--not", known, "--",
-						NULL},
-			       -1, commits->patches, &reader->err);
-}
-
-static int read_branches(struct reader *reader, bool with_patches)
-{
-	TRY(scratch_git_make(reader->changes->stage,
-			     strlen(reader->tips.items[0].id) == SHA256_DIGITS, reader->git,
-			     &reader->err));
 	if (with_patches)
-		reader->commits->patches = scratch_git_create(reader->git, "patches");
-	if ((with_patches && reader->commits->patches < 0) || borrow_from_host(reader) < 0)
-		return error_errno(&reader->err, "cannot write to %s", reader->git->path);
-	TRY(copy_from_stage(reader));
-	LIST_EACH(tip, reader->tips)
-		TRY(read_branch(reader, tip));
-	return 0;
+		reader->commits->patches = repo_copy_create(copy, "patches");
+	if ((with_patches && reader->commits->patches < 0) ||
+	    fd_write_all(rules, attributes, strlen(attributes)) < 0)
+		return error_errno(&reader->err, "cannot write to %s", copy->repo.path);
+	return read_refs(reader);
+}
+
+static bool is_like(const char *path, const char *pattern)
+{
+	return fnmatch(pattern, path, FNM_EXTMATCH) == 0;
 }
 
 static bool comes_with_a_commit(const struct reader *reader, const struct change *change)
 {
-	return (change == reader->index && reader->index_is_committed) ||
-	       (change->letter == 'A' && is_file_like(change, LOOSE_OBJECT)) ||
-	       is_file_like(change, ".git/@(COMMIT_EDITMSG|ORIG_HEAD)") ||
-	       (is_file_like(change, ".git/logs/@(HEAD|refs/heads/*)") &&
-		change->staged.size > change->host.size);
+	const char *path = text_after(change->path, ROOT "/");
+
+	if (!path || !change->letter || (change->staged.mode && !S_ISREG(change->staged.mode)))
+		return false;
+	if (is_like(path, "reftable/*.ref") || text_find(&reader->shown, path))
+		return true;
+	return change->staged.mode &&
+	       ((text_equal(path, "index") && reader->index_is_committed) ||
+		(change->letter == 'A' && is_like(path, "objects/[0-9a-f][0-9a-f]/[0-9a-f]*")) ||
+		is_like(path, "@(COMMIT_EDITMSG|ORIG_HEAD|AUTO_MERGE|reftable/tables.list)") ||
+		is_like(path, "logs/@(HEAD|refs/heads/*)"));
+}
+
+static bool has_changed_refs(const struct changes *changes)
+{
+	LIST_EACH(change, changes->all)
+		if (change->letter && change->part == PART_REFS &&
+		    !change->repository->is_deleted && text_equal(change->repository->root, ROOT))
+			return true;
+	return false;
 }
 
 void commits_find(struct arena *arena, const struct changes *changes, bool with_patches,
 		  struct commits *commits, bool *explained)
 {
-	AUTO_SCRATCH_GIT struct scratch_git git = {0};
-	struct reader reader = {arena, changes, &git, commits};
+	AUTO_VIEWS struct views views = {0};
+	struct reader reader = {.arena = arena, .views = &views, .commits = commits};
 
 	*commits = (struct commits){.patches = -1};
-	find_tips(&reader);
-	if (reader.tips.count > 0 && read_branches(&reader, with_patches) < 0) {
+	if (has_changed_refs(changes) && read_commits(&reader, changes, with_patches) < 0) {
 		fd_close(&commits->patches);
 		*commits = (struct commits){.patches = -1,
 					    .trouble = arena_text(arena, reader.err.text)};
 	}
-	if (commits->branches.count == 0)
-		return;
-	LIST_EACH(change, changes->all)
-		explained[change - changes->all.items] = comes_with_a_commit(&reader, change);
-	LIST_EACH(tip, reader.tips)
-		explained[tip->change - changes->all.items] = tip->has_moved;
+	for (size_t i = 0; commits->branches.count > 0 && i < changes->all.count; i++)
+		explained[i] = comes_with_a_commit(&reader, &changes->all.items[i]);
 }

@@ -3,10 +3,11 @@
 
 #include "stage/changes.h"
 
-/* One whose tip the stage has moved. It may also be a detached HEAD. */
+/* One that the stage has made, moved or deleted. It may also be another ref, or a detached HEAD. */
 struct branch {
 	const char *name;
 	text_list gained, lost; /* "ABBREVIATED-ID SUBJECT", the newest first. */
+	bool is_made, is_deleted;
 };
 
 struct commits {

@@ -7,10 +7,14 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <linux/limits.h>
+#include <sys/xattr.h>
+#include <errno.h>
 
 #include "base/fd.h"
 #include "base/sparse.h"
 #include "base/text.h"
+#include "stage/place.h"
 
 #define DIGEST_START UINT64_C(0xcbf29ce484222325)
 #define DIGEST_PRIME UINT64_C(0x100000001b3)
@@ -116,12 +120,12 @@ bool contents_is_git_index(const char *path)
 	       fnmatch("?(*/).git/?(@(modules|worktrees)/*/)index", path, FNM_EXTMATCH) == 0;
 }
 
-uint64_t contents_digest(int top, const char *path, const char *like)
+uint64_t contents_digest(int top, const char *path)
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int fd = beneath_open(top, path, O_RDONLY);
 
-	if (fd >= 0 && contents_is_git_index(like)) {
+	if (fd >= 0 && contents_is_git_index(path)) {
 		size_t size = 0;
 		const char *bytes = fd_read_all(&arena, fd, LARGEST_INDEX, &size);
 		const uint64_t as_sha1 = bytes ? digest_index(bytes, size, 20) : 0;
@@ -132,13 +136,37 @@ uint64_t contents_digest(int top, const char *path, const char *like)
 	return digest_file(fd);
 }
 
-static bool files_are_equal(const struct changes *changes, const char *path, off_t size)
+/* Their order does not count. An ACL reads differently in each user namespace. */
+static uint64_t digest_attributes(int file)
 {
-	AUTO_CLOSE int staged = beneath_open(changes->upper, path, O_RDONLY);
-	AUTO_CLOSE int host = beneath_open(changes->host, path, O_RDONLY);
+	char names[XATTR_LIST_MAX];
+	char value[XATTR_SIZE_MAX];
+	const ssize_t length = flistxattr(file, names, sizeof(names));
+	uint64_t sum = 0;
+
+	for (ssize_t at = 0; at < length; at += (ssize_t)strlen(names + at) + 1) {
+		const char *name = names + at;
+		const ssize_t size = text_after(name, "user.") && place_keeps_attribute(name)
+					     ? fgetxattr(file, name, value, sizeof(value))
+					     : -1;
+
+		if (size >= 0)
+			sum += digest_more(text_digest(name), value, (size_t)size);
+	}
+	return sum;
+}
+
+static bool files_are_equal(const struct changes *changes, const struct change *change)
+{
+	const off_t size = change->host.size;
+	AUTO_CLOSE int staged = beneath_open(changes->upper, change->path, O_RDONLY);
+	AUTO_CLOSE int host = beneath_open(changes_lower(changes, change), change->path, O_RDONLY);
 	char left[CHUNK];
 	char right[CHUNK];
 
+	/* The host's file system may hold none, and then those that the stage has make no change. */
+	if (digest_attributes(staged) != digest_attributes(host) && !(fgetxattr(host, "user.any", NULL, 0) < 0 && errno == ENOTSUP))
+		return false;
 	for (off_t at = 0;; at += CHUNK) {
 		at = MIN(sparse_next_data(staged, at, size), sparse_next_data(host, at, size));
 
@@ -159,12 +187,11 @@ bool contents_are_equal(const struct changes *changes, const struct change *chan
 
 	if (S_ISLNK(change->staged.mode))
 		return text_equal(beneath_read_link(&arena, changes->upper, path),
-				  beneath_read_link(&arena, changes->host, path));
+				  beneath_read_link(&arena, changes_lower(changes, change), path));
 	if (!contents_is_git_index(path))
-		return change->staged.size == change->host.size &&
-		       files_are_equal(changes, path, change->host.size);
+		return change->staged.size == change->host.size && files_are_equal(changes, change);
 
-	const uint64_t digest = contents_digest(changes->upper, path, path);
+	const uint64_t digest = contents_digest(changes->upper, path);
 
-	return digest && digest == contents_digest(changes->host, path, path);
+	return digest && digest == contents_digest(changes_lower(changes, change), path);
 }

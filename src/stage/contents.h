@@ -8,5 +8,5 @@ bool contents_is_git_index(const char *path);
 /* For a regular file or a link that both sides have. What cannot be read differs. */
 bool contents_are_equal(const struct changes *changes, const struct change *change);
 
-/* Of the regular file at PATH beneath TOP, as if it were named LIKE. 0 if it cannot be read. */
-uint64_t contents_digest(int top, const char *path, const char *like);
+/* Of the regular file at PATH beneath TOP. 0 if it cannot be read. */
+uint64_t contents_digest(int top, const char *path);

@@ -13,7 +13,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
-#include "stage/scratch_git.h"
+#include "repo/copy.h"
 
 enum {
 	/* fast-import's time grows with the square of the number of names in a directory. */
@@ -63,9 +63,13 @@ static const char *quote(struct arena *arena, const char *path)
 }
 
 /* A running sandbox may have changed the file. Its bytes must never be read as commands. */
-static int write_contents(int stream, int top, const char *path, const struct version *side)
+static int write_contents(int stream, const struct changes *changes, const struct change *change,
+			  bool is_staged)
 {
 	AUTO_ARENA struct arena arena = {0};
+	const struct version *side = is_staged ? &change->staged : &change->host;
+	const int top = is_staged ? changes->upper : changes_lower(changes, change);
+	const char *path = change->path;
 
 	if (S_ISLNK(side->mode)) {
 		const char *target = beneath_read_link(&arena, top, path);
@@ -73,7 +77,9 @@ static int write_contents(int stream, int top, const char *path, const struct ve
 		return target ? dprintf(stream, "data %zu\n%s\n", strlen(target), target) : -1;
 	}
 
-	AUTO_CLOSE int file = beneath_open(top, path, O_RDONLY);
+	AUTO_CLOSE int file = is_staged && change->merged
+				      ? fd_from_bytes(change->merged, (size_t)side->size)
+				      : beneath_open(top, path, O_RDONLY);
 
 	if (file < 0 || dprintf(stream, "data %" PRId64 "\n", side->size) < 0)
 		return -1;
@@ -110,10 +116,8 @@ static int write_side(int stream, const struct changes *changes, bool is_staged,
 		const char *name = form == PATCH_TO_READ ? arena_format(&arena, "%06zu", i)
 							 : quote(&arena, change->path);
 
-		if (patch_holds(side) &&
-		    (dprintf(stream, "M %s inline \"%s\"\n", mode, name) < 0 ||
-		     write_contents(stream, is_staged ? changes->upper : changes->host,
-				    change->path, side) < 0))
+		if (patch_holds(side) && (dprintf(stream, "M %s inline \"%s\"\n", mode, name) < 0 ||
+					  write_contents(stream, changes, change, is_staged) < 0))
 			return errno == EAGAIN
 				       ? error_set(err, EAGAIN,
 						   "%s changed while it was read; try again",
@@ -128,44 +132,44 @@ static bool is_big(const struct change *change)
 	return change && patch_size(change) > PATCH_LARGEST_TEXT;
 }
 
-static int treat_all_as_binary(struct scratch_git *git, struct error *err)
+static int treat_all_as_binary(struct repo_copy *git, struct error *err)
 {
-	AUTO_CLOSE int attributes = scratch_git_create(git, "info/attributes");
+	AUTO_CLOSE int attributes = repo_copy_create(git, "info/attributes");
 
 	return attributes < 0 || dprintf(attributes, "* binary\n") < 0
-		       ? error_errno(err, "cannot write to %s", git->path)
+		       ? error_errno(err, "cannot write to %s", git->repo.path)
 		       : 0;
 }
 
 int patch_make(const struct changes *changes, const struct change *const *chosen, size_t count,
 	       enum patch_form form, int *patch, struct error *err)
 {
-	AUTO_SCRATCH_GIT struct scratch_git git = {0};
+	AUTO_REPO_COPY struct repo_copy git = {0};
 	size_t taken = 0;
 
 	for (int64_t bytes = 0; taken < MIN(count, MOST_FILES) && bytes < PATCH_LARGEST_FILE &&
 				is_big(chosen[taken]) == is_big(chosen[0]);
 	     taken++)
 		bytes += chosen[taken] ? patch_size(chosen[taken]) : 0;
-	TRY(scratch_git_make(changes->stage, false, &git, err));
+	TRY(repo_copy_make(&git, changes->stage->path, false, err));
 	if (is_big(chosen[0]))
 		TRY(treat_all_as_binary(&git, err));
 
-	AUTO_CLOSE int stream = scratch_git_create(&git, "stream");
+	AUTO_CLOSE int stream = repo_copy_create(&git, "stream");
 
-	fd_replace(patch, scratch_git_create(&git, "patch"));
+	fd_replace(patch, repo_copy_create(&git, "patch"));
 	if (stream < 0 || *patch < 0)
-		return error_errno(err, "cannot write to %s", git.path);
+		return error_errno(err, "cannot write to %s", git.repo.path);
 	TRY(write_side(stream, changes, false, chosen, taken, form, err));
 	TRY(write_side(stream, changes, true, chosen, taken, form, err));
 	lseek(stream, 0, SEEK_SET);
-	TRY(scratch_git_run(&git, (const char *[]){"fast-import", "--quiet", "--depth=0", NULL},
-			    stream, -1, err));
-	TRY(scratch_git_run(&git,
-			    (const char *[]){"diff-tree", "--patch", "--no-renames",
-					     form == PATCH_TO_READ ? "--text" : "--binary",
-					     "refs/host", "refs/staged", NULL},
-			    -1, *patch, err));
+	TRY(git_run(&git.repo, (const char *[]){"fast-import", "--quiet", "--depth=0", NULL},
+		    stream, -1, err));
+	TRY(git_run(&git.repo,
+		    (const char *[]){"diff-tree", "--patch", "--no-renames",
+				     form == PATCH_TO_READ ? "--text" : "--binary", "refs/host",
+				     "refs/staged", NULL},
+		    -1, *patch, err));
 	lseek(*patch, 0, SEEK_SET);
 	return (int)taken;
 }

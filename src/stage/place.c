@@ -25,7 +25,7 @@ enum {
 	MOST_ACL_ENTRIES = XATTR_SIZE_MAX / sizeof(struct posix_acl_xattr_entry)
 };
 
-static bool is_plain_attribute(const char *name)
+bool place_keeps_attribute(const char *name)
 {
 	return text_after(name, "user.")
 		       ? !text_after(name, OVERLAY_PREFIX) && !text_after(name, "user.fortify.")
@@ -43,10 +43,10 @@ static int sort_attributes(int file, int to)
 	if (length < 0)
 		return errno == ENOTSUP ? 0 : -1;
 	for (const char *name = names; name < names + length; name += strlen(name) + 1) {
-		if (to < 0 && !is_plain_attribute(name))
+		if (to < 0 && !place_keeps_attribute(name))
 			TRY(fremovexattr(file, name));
 
-		const ssize_t size = to >= 0 && is_plain_attribute(name)
+		const ssize_t size = to >= 0 && place_keeps_attribute(name)
 					     ? fgetxattr(file, name, value, sizeof(value))
 					     : -1;
 
@@ -109,7 +109,8 @@ static int move(const struct placer *placer, const struct change *change, bool r
 	const char *name = beneath_name(change->path);
 	const struct version *staged = &change->staged;
 
-	if (!placer->may_move || staged->links > 1 || staged->mode & (S_ISUID | S_ISGID))
+	if (!placer->may_move || change->merged || staged->links > 1 ||
+	    staged->mode & (S_ISUID | S_ISGID))
 		return errno = EXDEV, -1;
 	if (S_ISREG(staged->mode)) {
 		AUTO_CLOSE int file =
@@ -131,11 +132,15 @@ static int draft_copy(struct placer *placer, const struct change *change)
 					      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	struct stat status;
 
-	if (to < 0 || fstat(from, &status) < 0 || sparse_copy(from, to, staged->size) < 0 ||
+	if (to < 0 || fstat(from, &status) < 0 ||
+	    (change->merged ? fd_write_all(to, change->merged, (size_t)staged->size)
+			    : sparse_copy(from, to, staged->size)) < 0 ||
 	    sort_attributes(from, to) < 0 || copy_acl(placer, change, from, to) < 0 ||
 	    (geteuid() == 0 && fchown(to, staged->owner, staged->group) < 0) ||
 	    fchmod(to, staged->mode & (S_ISVTX | ACCESSPERMS)) < 0)
 		return -1;
+	if (change->merged)
+		return fdatasync(to);
 	return futimens(to, (struct timespec[]){status.st_atim, status.st_mtim});
 }
 

@@ -21,5 +21,8 @@ struct placer {
  */
 int place_file(struct placer *placer, const struct change *change, const char *twin, bool replaces);
 
+/* Whether an extended attribute of that NAME is harmless. */
+bool place_keeps_attribute(const char *name);
+
 /* Removes the half-made copy that a kill may have left on the host. */
 void place_remove_drafts(const struct changes *changes);

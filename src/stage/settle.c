@@ -12,8 +12,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "stage/bases.h"
+#include "stage/durable.h"
+#include "stage/merge.h"
 #include "stage/overlay_marks.h"
 #include "stage/place.h"
+#include "stage/repositories.h"
 #include "store/prune.h"
 
 /*
@@ -61,14 +64,85 @@ static bool has_any(const struct changes *changes)
 	return false;
 }
 
+/* 0 if it is not known. */
+static int64_t birth_of(int directory, const char *path)
+{
+	struct statx status = {0};
+
+	statx(directory, path, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status);
+	return status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+}
+
+/* When the stage may first have seen the host's repository at ROOT. */
+static int64_t first_seen(const struct changes *changes, const char *root)
+{
+	return changes->started && birth_of(changes->upper, root) >= changes->started
+		       ? changes->started
+		       : birth_of(AT_FDCWD, changes->stage->path);
+}
+
+/* Only a search would find every repository before a run. Returns whether one lacked its baseline.
+ */
+static int complete_baselines(const struct changes *changes, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	text_list roots = {0};
+
+	LIST_EACH(change, changes->all)
+		if (change->letter && change_is_gits(change) && !change->repository->baseline &&
+		    !change->repository->is_deleted && !text_find(&roots, change->repository->root))
+			LIST_ADD(&arena, roots, change->repository->root);
+	if (roots.count > 0)
+		TRY(stage_make(changes->stage, err));
+	LIST_EACH(root, roots)
+		TRY(baseline_take(changes->stage, *root, first_seen(changes, *root), err));
+	return roots.count > 0;
+}
+
+/* After a power cut, a ref that is missing was not necessarily deleted. */
+static int end_run(const struct changes *changes, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *top = changes->stage->path;
+
+	LIST_EACH(baseline, changes->baselines) {
+		struct baseline doubted = *baseline;
+
+		doubted.is_doubtful = true;
+		if (changes->was_cut)
+			TRY(baseline_record(&doubted, err));
+	}
+	if (changes->all.count == 0 || !changes->was_written)
+		return 0;
+	TRY(durable_sync_tree(path_join(&arena, top, STAGE_UPPER), changes->started, false, err));
+	TRY(durable_sync_tree(path_join(&arena, top, STAGE_ORIGINALS), changes->started, false,
+			      err));
+	LIST_EACH(baseline, changes->baselines) {
+		if (!baseline_is_needed(changes->stage, baseline->root))
+			continue;
+		TRY(durable_sync_tree(
+			arena_format(&arena, "%s/" STAGE_BASELINE "/%s", top, baseline->root), 0,
+			true, err));
+		TRY(durable_sync_tree(baseline->records, 0, false, err));
+	}
+	return 0;
+}
+
 int stage_settle(const struct stage *stage, struct changes *changes, struct error *err)
 {
+	TRY(repositories_finish(stage, err));
 	TRY(changes_find(stage, changes, err));
 	if (changes->upper >= 0 && changes->host < 0 && changes->all.count > 0) {
 		error_set(err, ENOENT, "%s has gone", stage->directory);
-		return error_remedy(err, "put it back, or run fortify stage discard %s",
-				    text_quote(&changes->arena, stage->directory));
+		return error_remedy(err, "go to where it is now, or run fortify stage discard %s",
+				    text_quote(&changes->arena, stage->path));
 	}
+
+	const int has_taken = complete_baselines(changes, err);
+
+	TRY(has_taken);
+	if (has_taken)
+		TRY(changes_find(stage, changes, err));
 	if (bases_have_work_mark(stage))
 		place_remove_drafts(changes);
 	else if (changes->all.count > 0)
@@ -86,6 +160,9 @@ int stage_settle(const struct stage *stage, struct changes *changes, struct erro
 					   changes->all.items[i].path);
 	if (is_empty)
 		changes->all.count = 0;
+	merge_keep_originals(changes);
+	if (changes->started)
+		TRY(end_run(changes, err));
 	return bases_write(changes, err);
 }
 
@@ -124,7 +201,7 @@ static int open_up(const struct changes *changes, struct arena *arena, const cha
 	if (changes_look(parent, beneath_name(path), &staged) < 0 ||
 	    changes_look(hosts, beneath_name(path), &host) < 0)
 		return error_errno(err, "cannot look at %s", path);
-	if (S_ISDIR(staged.mode) && S_ISDIR(host.mode) && changes_is_opaque(changes, path)) {
+	if (S_ISDIR(staged.mode) && S_ISDIR(host.mode) && changes_is_opaque(changes->upper, path)) {
 		error_set(err, EBUSY,
 			  "the stage has replaced the directory %s, and cannot be tidied", path);
 		return error_remedy(err, "discard that whole");
@@ -151,7 +228,7 @@ int stage_discard(const struct stage *stage, const char *path, struct error *err
 	bases_mark_work(stage);
 	sides.stage = stage;
 	sides.upper = fd_open_exact(upper, O_PATH);
-	sides.host = fd_open_exact(stage->directory, O_PATH);
+	sides.host = stage_open_directory(stage);
 	for (const char *end = path; (end = strchr(end + 1, '/'));) {
 		const int is_directory =
 			open_up(&sides, arena, arena_copy(arena, path, (size_t)(end - path)), err);

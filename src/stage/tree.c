@@ -3,11 +3,15 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "ns/ids.h"
 #include "stage/changes.h"
+#include "stage/overlay_marks.h"
 
 int changes_gain_access(struct error *err)
 {
@@ -25,6 +29,33 @@ bool changes_choose(const text_list *chosen, const char *path)
 		if (beneath_rest(path, *top))
 			return true;
 	return chosen->count == 0;
+}
+
+bool changes_is_opaque(int upper, const char *path)
+{
+	AUTO_CLOSE int directory = beneath_open(upper, path, O_RDONLY | O_DIRECTORY);
+	char value = 0;
+
+	return fgetxattr(directory, OVERLAY_OPAQUE, &value, 1) == 1 && value == 'y';
+}
+
+void change_count_add(struct change_count *count, const struct change *change)
+{
+	if (!change_is_listed(change))
+		return;
+	if (text_after(change->path, ".git/"))
+		count->has_git = true;
+	else
+		count->outside_git++;
+}
+
+const char *change_count_describe(struct arena *arena, const struct change_count *count)
+{
+	if (count->has_git && count->outside_git == 0)
+		return "an update of .git";
+	return arena_format(arena, "%zu change%s%s", count->outside_git,
+			    count->outside_git == 1 ? "" : "s",
+			    count->has_git ? " and an update of .git" : "");
 }
 
 static int64_t nanoseconds(struct timespec time)

@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,16 +22,60 @@
 #define RECORD "stage.json"
 
 enum {
-	FORMAT_VERSION = 1,
+	FORMAT_VERSION = 2,
+	LARGEST_FILE = 1 << 30,
 	LOCK_PATIENCE_MS = 50, /* `stage list` takes the lock for a moment. */
 };
 
 static const text_list only_the_record = {(const char *[]){RECORD}, 1};
 
-const char *stage_path(struct arena *arena, const char *all, const char *directory,
+static const char *stage_path(struct arena *arena, const char *all, const char *key,
+			      const char *name)
+{
+	return arena_format(arena, "%s/%016" PRIx64 "-%s", all, text_digest(key), name);
+}
+
+/*
+ * A renamed directory keeps its inode and its time of birth. A snapshot of Btrfs has them too, and
+ * an overlay or a FUSE server can change them. Device numbers do not outlast a reboot.
+ */
+static const char *identify(struct arena *arena, int directory)
+{
+	struct statx status;
+	struct statfs system;
+	uint64_t volume = 0;
+
+	if (statx(directory, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) < 0 ||
+	    !(status.stx_mask & STATX_BTIME) || !status.stx_btime.tv_sec ||
+	    fstatfs(directory, &system) < 0 || system.f_type == OVERLAYFS_SUPER_MAGIC ||
+	    system.f_type == FUSE_SUPER_MAGIC || system.f_type == V9FS_MAGIC)
+		return NULL;
+	if ((uint32_t)system.f_type == BTRFS_SUPER_MAGIC)
+		memcpy(&volume, &system.f_fsid, sizeof(volume));
+	return arena_format(arena, "%" PRIx64 "-%llx-%llx.%x", volume, status.stx_ino,
+			    status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
+}
+
+struct stage stage_for(struct arena *arena, const char *all, const char *directory,
 		       const char *name)
 {
-	return arena_format(arena, "%s/%016" PRIx64 "-%s", all, text_digest(directory), name);
+	AUTO_CLOSE int fd = fd_open_exact(directory, O_PATH | O_DIRECTORY);
+	const char *identity = identify(arena, fd);
+
+	return (struct stage){.path = stage_path(arena, all, identity ? identity : directory, name),
+			      .directory = directory,
+			      .name = name,
+			      .identity = identity};
+}
+
+int stage_open_directory(const struct stage *stage)
+{
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_CLOSE int fd = fd_open_exact(stage->directory, O_RDONLY | O_DIRECTORY);
+
+	if (fd >= 0 && stage->identity && !text_equal(stage->identity, identify(&arena, fd)))
+		return errno = ENOENT, -1;
+	return fd_take(&fd);
 }
 
 /* JSON has no way to hold bytes that are not UTF-8. */
@@ -60,9 +106,15 @@ static int read_record(struct arena *arena, const char *file, struct stage *stag
 		return error_set(err, EINVAL, "it lacks its version, its directory or its name");
 	stage->directory = text_percent_decode(arena, stage->directory);
 	stage->created = json_get_number(object, "created");
+	stage->former = version < FORMAT_VERSION ? stage->directory : NULL;
+	TRY(json_get_text(arena, object, "identity", &stage->identity, err));
+
+	const char *all = path_parent(arena, stage->path);
+
 	/* The changes would be applied to another directory. */
-	if (!text_equal(stage->path, stage_path(arena, path_parent(arena, stage->path),
-						stage->directory, stage->name)))
+	if (!text_equal(stage->path, stage_path(arena, all, stage->directory, stage->name)) &&
+	    (!stage->identity ||
+	     !text_equal(stage->path, stage_path(arena, all, stage->identity, stage->name))))
 		return error_set(err, EINVAL,
 				 "it names the directory or the name of another stage");
 	return 0;
@@ -81,6 +133,42 @@ int stage_read(struct arena *arena, const char *path, struct stage *stage, struc
 	return error_remedy(err,
 			    "mend it, or delete its directory; the staged files are in " STAGE_UPPER
 			    " there");
+}
+
+/* Version 1 knows its directory only by its path. One that is younger than the record is another.
+ */
+static bool is_about(struct arena *arena, const struct stage *found, const struct stage *wanted)
+{
+	struct statx directory;
+	struct stat record;
+
+	if (found->identity)
+		return text_equal(found->identity, wanted->identity);
+	return statx(AT_FDCWD, wanted->directory, 0, STATX_BTIME, &directory) < 0 ||
+	       stat(path_join(arena, found->path, RECORD), &record) < 0 ||
+	       directory.stx_btime.tv_sec < record.st_ctim.tv_sec ||
+	       (directory.stx_btime.tv_sec == record.st_ctim.tv_sec &&
+		directory.stx_btime.tv_nsec <= record.st_ctim.tv_nsec);
+}
+
+int stage_find(struct arena *arena, const char *all, const char *directory, const char *name,
+	       struct stage *stage, struct error *err)
+{
+	const struct stage wanted = stage_for(arena, all, directory, name);
+
+	if (stage_read(arena, wanted.path, stage, err) < 0) {
+		if (err->code != ENOENT || !wanted.identity)
+			return -err->code;
+		TRY(stage_read(arena, stage_path(arena, all, directory, name), stage, err));
+		if (!is_about(arena, stage, &wanted))
+			return error_set(err, ENOENT, "%s has no stage", directory);
+		stage->former = directory;
+	}
+	if (!text_equal(stage->directory, directory))
+		stage->former = stage->directory;
+	stage->directory = directory;
+	stage->identity = wanted.identity;
+	return 0;
 }
 
 int stage_read_all(struct arena *arena, const char *all, stage_list *stages, struct error *err)
@@ -137,10 +225,37 @@ int stage_write_file(const struct stage *stage, const char *name, const char *by
 	return 0;
 }
 
+int stage_write_words(const struct stage *stage, const char *name, const text_list *words,
+		      struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	char *bytes = arena_text(&arena, text_join(&arena, words, "\n"));
+	size_t size = 0;
+
+	LIST_EACH(word, *words) {
+		size += strlen(*word);
+		bytes[size++] = '\0';
+	}
+	return stage_write_file(stage, name, bytes, size, err);
+}
+
+int stage_read_words(struct arena *arena, const struct stage *stage, const char *name,
+		     text_list *words, struct error *err)
+{
+	const char *file = path_join(arena, stage->path, name);
+	size_t size = 0;
+	const char *bytes = fd_read_file(arena, file, LARGEST_FILE, &size);
+
+	if (!bytes && errno != ENOENT)
+		return error_errno(err, "cannot read %s", file);
+	*words = bytes ? text_split_nuls(arena, bytes, size) : (text_list){0};
+	return 0;
+}
+
 /* Root's layers belong to the directory's owner, who is mapped to the command. */
 static int make_layers(struct arena *arena, const struct stage *stage, struct error *err)
 {
-	static const char *const names[] = {STAGE_LAYERS, STAGE_UPPER, STAGE_WORK};
+	static const char *const names[] = {STAGE_LAYERS, STAGE_UPPER, STAGE_BASELINE, STAGE_WORK};
 	struct stat status;
 
 	if (stat(stage->directory, &status) < 0)
@@ -154,6 +269,43 @@ static int make_layers(struct arena *arena, const struct stage *stage, struct er
 			return error_errno(err, "cannot make %s", path);
 	}
 	return 0;
+}
+
+static int write_record(struct arena *arena, const struct stage *stage, struct error *err)
+{
+	AUTO_JSON cJSON *object = cJSON_CreateObject();
+
+	json_add_amount(object, "version", FORMAT_VERSION);
+	json_add_text(object, "directory", percent_encode(arena, stage->directory));
+	json_add_text(object, "identity", stage->identity);
+	json_add_text(object, "name", stage->name);
+	json_add_amount(object, "created", stage->created ? stage->created : time(NULL));
+
+	const char *line = json_line(arena, object);
+
+	return stage_write_file(stage, RECORD, line, strlen(line), err);
+}
+
+int stage_renew(struct arena *arena, struct stage *stage, struct error *err)
+{
+	const char *path =
+		stage_path(arena, path_parent(arena, stage->path),
+			   stage->identity ? stage->identity : stage->directory, stage->name);
+
+	TRY(write_record(arena, stage, err));
+	if (rename(stage->path, path) < 0)
+		return error_errno(err, "cannot move %s to %s", stage->path, path);
+	stage->path = path;
+	stage->former = NULL;
+	return 0;
+}
+
+int stage_prune(const char *path, struct error *err)
+{
+	if (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR)
+		return 0;
+	TRY(prune_tree(path, &(text_list){0}, err));
+	return rmdir(path) < 0 ? error_errno(err, "cannot remove %s", path) : 0;
 }
 
 int stage_make(const struct stage *stage, struct error *err)
@@ -173,18 +325,8 @@ int stage_make(const struct stage *stage, struct error *err)
 	}
 	if (err->code != ENOENT)
 		return -err->code;
-
-	AUTO_JSON cJSON *object = cJSON_CreateObject();
-
-	json_add_amount(object, "version", FORMAT_VERSION);
-	json_add_text(object, "directory", percent_encode(&arena, stage->directory));
-	json_add_text(object, "name", stage->name);
-	json_add_amount(object, "created", time(NULL));
-
-	const char *line = json_line(&arena, object);
-
 	TRY(make_layers(&arena, stage, err));
-	return stage_write_file(stage, RECORD, line, strlen(line), err);
+	return write_record(&arena, stage, err);
 }
 
 /* A kill must not leave half the changes, nor changes without their rules. The record goes last, so
@@ -198,6 +340,5 @@ int stage_remove(const struct stage *stage, struct error *err)
 	    access(upper, F_OK) == 0)
 		TRY(prune_tree(upper, &(text_list){0}, err));
 	TRY(prune_tree(stage->path, &only_the_record, err));
-	TRY(prune_tree(stage->path, &(text_list){0}, err));
-	return rmdir(stage->path) < 0 ? error_errno(err, "cannot remove %s", stage->path) : 0;
+	return stage_prune(stage->path, err);
 }

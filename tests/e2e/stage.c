@@ -95,6 +95,27 @@ Test(stage, launches_that_join_share_the_stage)
 	scenario("stage", "launches_that_join_share_the_stage");
 }
 
+Test(stage, a_path_that_matches_nothing_is_an_error)
+{
+	scenario("stage", "a_path_that_matches_nothing_is_an_error");
+}
+
+Test(stage, a_stage_follows_its_directory)
+{
+	scenario("stage", "a_stage_follows_its_directory");
+}
+
+Test(stage, a_directory_that_is_replaced_during_the_run_gets_nothing)
+{
+	scenario("stage", "a_directory_that_is_replaced_during_the_run_gets_nothing");
+}
+
+Test(stage, a_power_cut_damages_no_file)
+{
+	world_act_as_root();
+	scenario("stage", "a_power_cut_damages_no_file");
+}
+
 Test(stage, what_cannot_be_staged_is_said)
 {
 	scenario("stage", "what_cannot_be_staged_is_said");
@@ -123,6 +144,11 @@ Test(stage, a_killed_discard_takes_all_or_nothing)
 Test(stage, a_running_sandbox_sees_what_the_manual_says)
 {
 	scenario("stage", "a_running_sandbox_sees_what_the_manual_says");
+}
+
+Test(stage, an_extended_attribute_is_a_change)
+{
+	scenario("stage", "an_extended_attribute_is_a_change");
 }
 
 Test(stage, acls_are_kept_or_named)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "fuzz/fuzz.h"
 #include "stage/bases.h"
+#include "stage/contents.h"
 #include "store/state.h"
 
 #define STAGED "/usr"
@@ -24,7 +25,7 @@ static void store(const struct input *input, const char *directory, const char *
 void fuzz_stage(const struct input *input)
 {
 	struct arena *arena = input->arena;
-	const struct stage stage = {stage_path(arena, "/tmp", STAGED, STAGE_DEFAULT_NAME), STAGED};
+	const struct stage stage = stage_for(arena, "/tmp", STAGED, STAGE_DEFAULT_NAME);
 	struct stage found;
 	struct bases bases = {0};
 	struct error err;
@@ -32,7 +33,7 @@ void fuzz_stage(const struct input *input)
 	mkdir(stage.path, 0700);
 	store(input, stage.path, "stage.json");
 	if (stage_read(arena, stage.path, &found, &err) == 0 &&
-	    !text_equal(found.directory, STAGED))
+	    !text_equal(found.directory, STAGED) && !text_equal(found.identity, stage.identity))
 		abort();
 	store(input, stage.path, "bases");
 	if (bases_read(arena, &stage, &bases, &err) == 0)
@@ -40,8 +41,12 @@ void fuzz_stage(const struct input *input)
 			if (!bases_find(&bases, base->path))
 				abort();
 	bases_are_settled(&stage);
-	store(input, stage.path, "index");
-	if (!bases_first_index(&stage))
+	mkdir(path_join(arena, stage.path, ".git"), 0700);
+	store(input, stage.path, ".git/index");
+
+	AUTO_CLOSE int top = open(stage.path, O_PATH | O_CLOEXEC);
+
+	if (!contents_digest(top, ".git/index"))
 		abort();
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,10 +18,6 @@
 /* Such a file has the working directory, then each rule's option, value and profile; all end in
  * NUL. */
 #define PREFIX "rules-"
-
-enum {
-	LARGEST_FILE = 256 << 20
-};
 
 int stage_rules_record(struct arena *arena, const struct stage *stage, const struct policy *policy,
 		       const struct facts *facts, const char **added, struct error *err)
@@ -43,20 +40,49 @@ int stage_rules_record(struct arena *arena, const struct stage *stage, const str
 	if (words.count == 1)
 		return 0;
 
-	char *bytes = arena_text(arena, text_join(arena, &words, "\n"));
-	const char *name = arena_format(arena, PREFIX "%016" PRIx64, text_digest(bytes));
-	size_t size = 0;
+	const char *name = arena_format(arena, PREFIX "%016" PRIx64,
+					text_digest(text_join(arena, &words, "\n")));
 
 	*added = path_join(arena, stage->path, name);
 	if (access(*added, F_OK) == 0) {
 		*added = NULL;
 		return 0;
 	}
-	LIST_EACH(word, words) {
-		size += strlen(*word);
-		bytes[size++] = '\0';
+	return stage_write_words(stage, name, &words, err);
+}
+
+/* A relative PATH stays as it is if the directory HERE, in which it was typed, has moved too. */
+static const char *follow_move(struct arena *arena, const struct stage *stage, const char *here,
+			       const char *path)
+{
+	const char *home = getenv("HOME");
+
+	if (!*path || (!strchr("/~", *path) && path_beneath(here, stage->former)))
+		return path;
+
+	const char *absolute = path_absolute(arena, path, here, home);
+	const char *rest =
+		absolute ? path_beneath(path_clean(arena, absolute), stage->former) : NULL;
+
+	return rest ? path_join(arena, stage->directory, rest) : path;
+}
+
+int stage_rules_move(const struct stage *stage, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const text_list names = fd_list_directory(&arena, AT_FDCWD, stage->path, PREFIX);
+
+	LIST_EACH(name, names) {
+		text_list words = {0};
+
+		TRY(stage_read_words(&arena, stage, *name, &words, err));
+		for (size_t i = 2; i < words.count; i += 3)
+			words.items[i] = follow_move(&arena, stage, words.items[0], words.items[i]);
+		if (words.count > 0)
+			words.items[0] = follow_move(&arena, stage, "/", words.items[0]);
+		TRY(stage_write_words(stage, *name, &words, err));
 	}
-	return stage_write_file(stage, name, bytes, size, err);
+	return 0;
 }
 
 void stage_rules_forget(const struct stage *stage)
@@ -69,16 +95,14 @@ void stage_rules_forget(const struct stage *stage)
 }
 
 /* The policy of that run, had it written to the directory itself. */
-static int load(const char *file, const char *directory, struct policy *policy, struct error *err)
+static int load(const struct stage *stage, const char *name, struct policy *policy,
+		struct error *err)
 {
-	size_t size = 0;
-	const char *bytes = fd_read_file(&policy->arena, file, LARGEST_FILE, &size);
+	const char *file = path_join(&policy->arena, stage->path, name);
+	const char *directory = stage->directory;
+	text_list words = {0};
 
-	if (!bytes)
-		return error_errno(err, "cannot read %s", file);
-
-	const text_list words = text_split_nuls(&policy->arena, bytes, size);
-
+	TRY(stage_read_words(&policy->arena, stage, name, &words, err));
 	if (words.count % 3 != 1)
 		return error_set(err, EINVAL, "%s is damaged", file);
 	if (chdir(words.items[0]) < 0 && chdir(directory) < 0)
@@ -115,20 +139,27 @@ static const char *rule_against(const mount_list *ops, const char *path,
 	return NULL;
 }
 
-static int check_run(struct changes *changes, const char *file, const char **rules,
+/* fortify writes a linked worktree's commondir itself. */
+static bool can_reach_host(const struct change *change)
+{
+	return (change->letter || change_is_silent(change)) &&
+	       !(change_is_gits(change) && text_equal(beneath_name(change->path), "commondir"));
+}
+
+static int check_run(struct changes *changes, const char *name, const char **rules,
 		     struct error *err)
 {
 	AUTO_POLICY struct policy policy = {0};
 	AUTO_FACTS struct facts facts = {0};
 	AUTO_PLAN struct plan plan = {0};
 
-	TRY(load(file, changes->stage->directory, &policy, err));
+	TRY(load(changes->stage, name, &policy, err));
 	TRY(probe_facts(&policy, &facts, err));
 	TRY(run_make_plan(&policy, &facts, &plan, err));
 	for (size_t i = 0; i < changes->all.count; i++) {
 		const struct change *change = &changes->all.items[i];
 		const char *rule =
-			(change->letter || change_is_silent(change)) && !rules[i]
+			can_reach_host(change) && !rules[i]
 				? rule_against(&plan.spec.mounts,
 					       path_join(&plan.arena, changes->stage->directory,
 							 change->path),
@@ -149,8 +180,7 @@ int stage_rules_check(struct changes *changes, const char **rules, struct error 
 	if (errno)
 		return error_errno(err, "cannot list %s", changes->stage->path);
 	LIST_EACH(name, names)
-		if (check_run(changes, path_join(&changes->arena, changes->stage->path, *name),
-			      rules, err) < 0)
+		if (check_run(changes, *name, rules, err) < 0)
 			return error_context(err, "cannot check the rules of an earlier run");
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -12,19 +13,24 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/program.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "ops/directory.h"
 #include "plan/tree.h"
+#include "run/stage/memory.h"
 #include "run/stage/rules.h"
 #include "stage/bases.h"
+#include "stage/merge.h"
+#include "stage/repositories.h"
 #include "stage/settle.h"
 #include "store/prune.h"
 
 enum {
 	MOST_ATTEMPTS = 5,
 	GIT_FATAL = 128,
+	LINKER_DELAY_MS = 20,
 };
 
 struct tally {
@@ -45,6 +51,8 @@ static int settle_and_count(const void *argument, struct error *err)
 
 	TRY(changes_gain_access(err));
 	TRY(stage_settle(settler->stage, &changes, err));
+	TRY(baselines_settle_objects(settler->stage, err));
+	merge_conflicts(&changes);
 	settler->tally->was_written = changes.was_written;
 	LIST_EACH(change, changes.all) {
 		change_count_add(&settler->tally->changes, change);
@@ -59,8 +67,10 @@ static int settle(const struct stage *stage, struct tally *tally, struct error *
 	const char *upper = path_join(&none.arena, stage->path, STAGE_UPPER);
 
 	*tally = (struct tally){0};
-	if (fd_list_directory(&none.arena, AT_FDCWD, upper, "").count == 0 && errno == 0)
-		return stage_settle(stage, &none, err);
+	if (fd_list_directory(&none.arena, AT_FDCWD, upper, "").count == 0 && errno == 0) {
+		TRY(stage_settle(stage, &none, err));
+		return baselines_settle_objects(stage, err);
+	}
 
 	struct tally *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
 				    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -84,12 +94,19 @@ static int clear_work(const struct stage *stage, struct error *err)
 	return prune_tree(path_join(&arena, stage->path, STAGE_WORK), &(text_list){0}, err);
 }
 
-static int hold(struct stage_use *use, struct error *err)
+static int hold(struct stage_use *use, struct arena *arena, struct error *err)
 {
+	const struct stage wanted = use->stage;
+	const char *all = path_parent(arena, wanted.path);
 	int result = -ESTALE;
 
 	for (int attempt = 0; result == -ESTALE && attempt < MOST_ATTEMPTS; attempt++) {
-		TRY(directory_make(use->stage.path, err));
+		if (stage_find(arena, all, wanted.directory, wanted.name, &use->stage, err) < 0) {
+			if (err->code != ENOENT && err->code != ENOTDIR)
+				return -err->code;
+			use->stage = wanted;
+			TRY(directory_make(wanted.path, err));
+		}
 		result = stage_hold(&use->stage, &use->lock, err);
 	}
 	if (result == -EBUSY)
@@ -126,6 +143,28 @@ static int check_place(struct arena *arena, const struct stage *stage, const str
 	return 0;
 }
 
+static int catch_up(const void *stage, struct error *err)
+{
+	TRY(changes_gain_access(err));
+	return repositories_catch_up(stage, err);
+}
+
+/* There can be thousands of objects. A launch does not wait for them, and a short run needs none.
+ */
+static void start_linker(struct stage_use *use)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	if (baselines_read(&arena, &use->stage).count == 0)
+		return;
+	use->linker = process_fork_helper("fortify-objects", NULL, 0);
+	if (use->linker != 0)
+		return;
+	poll(NULL, 0, LINKER_DELAY_MS);
+	baselines_link_objects(&use->stage);
+	_exit(0);
+}
+
 static int prepare(struct stage_use *use, const struct policy *policy, struct facts *facts,
 		   const struct plan *plan, struct error *err)
 {
@@ -133,15 +172,28 @@ static int prepare(struct stage_use *use, const struct policy *policy, struct fa
 	struct arena *arena = &facts->arena;
 	struct tally tally;
 
+	TRY(stage_follow_directory(arena, &use->stage, err));
 	TRY(stage_make(stage, err));
+	TRY(stage_remember_shares(stage, plan, err));
 	if (!bases_are_settled(stage))
 		TRY(settle(stage, &tally, err));
+	if (repositories_lag(stage)) {
+		/* The command may be the one to mend it. */
+		if (program_call(catch_up, stage, err) < 0)
+			use->warning = arena_format(
+				arena, "your latest work with git did not show in the stage: %s",
+				err->text);
+		TRY(settle(stage, &tally, err));
+	}
 	LIST_EACH(op, plan->spec.mounts)
 		if (mount_is_stage(tree_holder_above(&plan->spec.mounts, op)) &&
 		    !mount_is_optional(op) && op->kind != MOUNT_SYMLINK)
 			TRY(check_place(arena, stage, op, err));
 	TRY(stage_rules_record(arena, stage, policy, facts, &use->added_rules, err));
-	return bases_mark_start(stage, err);
+	baselines_take(stage);
+	TRY(bases_mark_start(stage, err));
+	start_linker(use);
+	return 0;
 }
 
 int stage_enter(struct stage_use *use, const struct policy *policy, struct facts *facts,
@@ -154,10 +206,14 @@ int stage_enter(struct stage_use *use, const struct policy *policy, struct facts
 	if (!op)
 		return 0;
 	if (use->lock < 0) {
-		use->stage = (struct stage){facts->stage.path,
-					    arena_text(&facts->arena, op->bind.source),
-					    facts->stage.name};
-		if (hold(use, err) < 0 || prepare(use, policy, facts, plan, err) < 0) {
+		use->stage =
+			stage_for(&facts->arena, path_parent(&facts->arena, facts->stage.path),
+				  arena_text(&facts->arena, op->bind.source), facts->stage.name);
+		if (!text_equal(use->stage.path, facts->stage.path))
+			return error_set(err, ESTALE, "%s: the directory has just been replaced",
+					 op->origin);
+		if (hold(use, &facts->arena, err) < 0 ||
+		    prepare(use, policy, facts, plan, err) < 0) {
 			fd_close(&use->lock);
 			/* Another launch of the same sandbox has come first, or is ending. */
 			if (err->code == EBUSY && plan->joins)
@@ -214,6 +270,7 @@ void stage_leave(struct stage_use *use, struct report *report)
 		return;
 	signals_drop_ending();
 	signals_allow_ending();
+	process_kill(use->linker, -1);
 
 	int result = settle(&use->stage, &tally, &err);
 
@@ -225,6 +282,8 @@ void stage_leave(struct stage_use *use, struct report *report)
 	if (result == 0 && change_count_total(&tally.changes) == 0)
 		stage_rules_forget(&use->stage);
 	fd_close(&use->lock);
+	if (use->warning)
+		report_say(report, RUN_WARNING, use->warning);
 	if (result < 0)
 		report_say(report, RUN_WARNING,
 			   arena_format(&arena, "%s; what is staged is kept", err.text));

@@ -8,6 +8,8 @@ struct stage_use {
 	struct stage stage;
 	int lock;		 /* -1 until it is held. */
 	const char *added_rules; /* The file with this run's, if no earlier run had the same. */
+	pid_t linker;		 /* The helper that gives the baselines their objects, or 0. */
+	const char *warning;	 /* For the end of the run, or NULL. */
 };
 
 /* Makes and holds the plan's stage, if it has one and USE does not. stage_leave() must follow. */

@@ -1,0 +1,48 @@
+#include "run/stage/memory.h"
+
+#include "base/search_path.h"
+#include "base/text.h"
+#include "plan/tree.h"
+#include "run/stage/rules.h"
+#include "stage/bases.h"
+
+#define WRITABLE "writable"
+
+int stage_follow_directory(struct arena *arena, struct stage *stage, struct error *err)
+{
+	if (!stage->former)
+		return 0;
+	if (!text_equal(stage->former, stage->directory))
+		TRY(stage_rules_move(stage, err));
+	bases_mark_work(stage);
+	return stage_renew(arena, stage, err);
+}
+
+int stage_distrust_shares(const struct stage *stage, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	text_list shares = {0};
+
+	TRY(stage_read_words(&arena, stage, WRITABLE, &shares, err));
+	search_path_distrust(stage->directory);
+	LIST_EACH(share, shares)
+		search_path_distrust(*share);
+	return 0;
+}
+
+int stage_remember_shares(const struct stage *stage, const struct plan *plan, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	text_list shares = {0};
+
+	TRY(stage_read_words(&arena, stage, WRITABLE, &shares, err));
+
+	const size_t known = shares.count;
+
+	LIST_EACH(op, plan->spec.mounts)
+		if (tree_writes_host(op) && !text_find(&shares, op->bind.source))
+			LIST_ADD(&arena, shares, op->bind.source);
+	if (shares.count > known)
+		TRY(stage_write_words(stage, WRITABLE, &shares, err));
+	return stage_distrust_shares(stage, err);
+}

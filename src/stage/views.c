@@ -1,0 +1,148 @@
+#include "stage/views.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "repo/bring.h"
+#include "repo/layout.h"
+#include "stage/changes.h"
+
+#define VALUES "values" /* Its words are keys and values in turn. */
+
+enum {
+	LARGEST_SETTINGS = 16 << 20,
+};
+
+/* Whether the overlay would show the file of a lower layer at PATH. */
+static bool shows_through(struct arena *arena, int upper, const char *path)
+{
+	if (beneath_type(upper, path))
+		return false;
+	for (const char *above = beneath_parent(arena, path);;
+	     above = beneath_parent(arena, above)) {
+		const unsigned int type = beneath_type(upper, above);
+
+		if (type && (!S_ISDIR(type) || changes_is_opaque(upper, above)))
+			return false;
+		if (!*above)
+			return true;
+	}
+}
+
+/* UPPER is -1 for the baseline alone. */
+static int copy_layers(const struct stage *stage, const char *root, const struct baseline *baseline,
+		       int upper, struct repo_copy *copy, struct error *err)
+{
+	struct arena *arena = &copy->arena;
+	AUTO_CLOSE int host = baseline_open(stage, NULL, root);
+	AUTO_CLOSE int lower = baseline_open(stage, baseline ? STAGE_BASELINE : NULL, root);
+	const char *objects = beneath_join(arena, root, "objects");
+	const char *settings = beneath_read(arena, host, "config", LARGEST_SETTINGS, NULL);
+	struct repo_source source = {
+		.objects_from = upper,
+		.uses_sha256 = repo_uses_sha256(
+			settings ? settings
+				 : beneath_read(arena, upper, "config", LARGEST_SETTINGS, NULL)),
+		.may_lack_tables = !baseline || baseline->is_doubtful};
+	struct repo_walk staged = {.arena = arena};
+	struct repo_walk old = {.arena = arena};
+
+	TRY(repo_walk_entries(&staged, upper, err));
+	TRY(repo_walk(&staged, upper, "FETCH_HEAD", err));
+	TRY(repo_walk_entries(&old, lower, err));
+	LIST_EACH(path, old.files)
+		if (shows_through(arena, upper, *path))
+			LIST_ADD(arena, source.files,
+				 (struct repo_file){.from = lower, .path = *path});
+	LIST_EACH(path, staged.files)
+		LIST_ADD(arena, source.files, (struct repo_file){.from = upper, .path = *path});
+	if (repo_is_at(host, ""))
+		LIST_ADD(arena, source.lenders, path_join(arena, stage->directory, objects));
+	if (baseline)
+		LIST_ADD(arena, source.lenders,
+			 arena_format(arena, "%s/" STAGE_BASELINE "/%s", stage->path, objects));
+	return repo_copy_fill(copy, stage->path, &source, err);
+}
+
+int views_copy_base(const struct stage *stage, const char *root, const struct baseline *baseline,
+		    struct repo_copy *copy, struct error *err)
+{
+	return copy_layers(stage, root, baseline, -1, copy, err);
+}
+
+static const char *values_of(struct arena *arena, const struct stage *stage,
+			     const struct baseline *baseline)
+{
+	return path_join(arena, path_beneath(baseline->records, stage->path), VALUES);
+}
+
+static int read_values(struct arena *arena, const struct stage *stage,
+		       const struct baseline *baseline, repo_values *values, struct error *err)
+{
+	text_list words = {0};
+
+	TRY(stage_read_words(arena, stage, values_of(arena, stage, baseline), &words, err));
+	if (words.count > 0)
+		*values = (repo_values){0};
+	for (size_t i = 0; i + 1 < words.count; i += 2)
+		LIST_ADD(arena, *values,
+			 (struct repo_value){.key = words.items[i], .value = words.items[i + 1]});
+	return 0;
+}
+
+int views_record_base(const struct stage *stage, const struct baseline *baseline,
+		      const repo_values *values, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	text_list words = {0};
+
+	LIST_EACH(each, *values) {
+		LIST_ADD(&arena, words, each->key);
+		LIST_ADD(&arena, words, each->value);
+	}
+	return stage_write_words(stage, values_of(&arena, stage, baseline), &words, err);
+}
+
+static int read_base(const struct stage *stage, const struct baseline *baseline,
+		     struct views *views, struct error *err)
+{
+	struct repo_copy *copy = &views->base_copy;
+
+	if (!beneath_type(copy->directory, "HEAD"))
+		return 0;
+	/* The settings that say which it is would be applied, and the refs would not follow. */
+	if (beneath_type(copy->directory, "reftable/tables.list") !=
+	    beneath_type(views->staged_copy.directory, "reftable/tables.list"))
+		return error_set(err, ENOTSUP, "the stage stores its refs in another format");
+	TRY(repo_state_read(&copy->repo, &views->base, err));
+	if (!baseline)
+		return 0;
+	TRY(read_values(&copy->arena, stage, baseline, &views->base.values, err));
+	if (baseline->is_doubtful)
+		views->base.values =
+			repo_doubt_base(&copy->arena, &views->base.values, &views->staged.values);
+	else if (!repo_checkout_of(&views->staged, ""))
+		return error_set(err, EINVAL, "its HEAD in the stage is broken");
+	return 0;
+}
+
+int views_open(const struct stage *stage, const char *root, const struct baseline *baseline,
+	       bool is_bounded, struct views *views, struct error *err)
+{
+	AUTO_CLOSE int upper = baseline_open(stage, STAGE_UPPER, root);
+
+	TRY(copy_layers(stage, root, baseline, upper, &views->staged_copy, err));
+	TRY(views_copy_base(stage, root, baseline, &views->base_copy, err));
+	views->staged_copy.repo.is_bounded = is_bounded;
+	TRY(repo_state_read(&views->staged_copy.repo, &views->staged, err));
+	return read_base(stage, baseline, views, err);
+}
+
+void views_close(struct views *views)
+{
+	repo_copy_remove(&views->staged_copy);
+	repo_copy_remove(&views->base_copy);
+}

@@ -1,0 +1,96 @@
+/* Git work on both sides of a stage. */
+#include <stdlib.h>
+
+#include "harness/shell.h"
+
+SUITE(stage_git);
+
+/* Debian's git has no reftables. */
+#define IN_BOTH_FORMATS(name, preparation)                                                         \
+	Test(stage_git, name)                                                                      \
+	{                                                                                          \
+		preparation;                                                                       \
+		scenario("stage_git", #name);                                                      \
+	}                                                                                          \
+	Test(stage_git, name##_in_reftables)                                                       \
+	{                                                                                          \
+		world_need_built("conda");                                                         \
+		preparation;                                                                       \
+		scenario("stage_git", #name " reftable");                                          \
+	}
+
+static void choose_rounds(void)
+{
+	world_allow_more_time(getenv("STRESS") ? 20 : 2);
+	world_export("ROUNDS", getenv("STRESS") ? "200" : "5");
+}
+
+IN_BOTH_FORMATS(gc_keeps_the_branches, )
+IN_BOTH_FORMATS(neither_side_prunes_the_others_parent, )
+IN_BOTH_FORMATS(head_and_the_index_go_together, )
+IN_BOTH_FORMATS(a_branch_that_both_have_moved_is_merged_as_told, )
+IN_BOTH_FORMATS(force_loses_no_commit, )
+IN_BOTH_FORMATS(stashes_tags_and_dropped_commits_last, )
+IN_BOTH_FORMATS(unfinished_work_is_carried_over, )
+IN_BOTH_FORMATS(the_host_works_during_the_run, )
+IN_BOTH_FORMATS(inner_repositories_count_too, )
+IN_BOTH_FORMATS(linked_worktrees_stay_whole, )
+IN_BOTH_FORMATS(stages_of_version_1_apply_safely, world_need_built("released"))
+IN_BOTH_FORMATS(random_work_loses_no_commit, choose_rounds())
+
+Test(stage_git, a_repository_is_never_deleted)
+{
+	scenario("stage_git", "a_repository_is_never_deleted");
+}
+
+Test(stage_git, a_repository_is_not_split)
+{
+	scenario("stage_git", "a_repository_is_not_split");
+}
+
+Test(stage_git, shallow_and_partial_clones_work)
+{
+	scenario("stage_git", "shallow_and_partial_clones_work");
+}
+
+Test(stage_git, a_busy_index_changes_nothing)
+{
+	scenario("stage_git", "a_busy_index_changes_nothing");
+}
+
+Test(stage_git, a_killed_apply_is_finished)
+{
+	scenario("stage_git", "a_killed_apply_is_finished");
+}
+
+Test(stage_git, a_hostile_repository_runs_nothing_and_forges_nothing)
+{
+	scenario("stage_git", "a_hostile_repository_runs_nothing_and_forges_nothing");
+}
+
+Test(stage_git, git_is_confined)
+{
+	scenario("stage_git", "git_is_confined");
+}
+
+Test(stage_git, no_program_comes_from_a_share)
+{
+	scenario("stage_git", "no_program_comes_from_a_share");
+}
+
+Test(stage_git, edits_to_different_lines_merge)
+{
+	scenario("stage_git", "edits_to_different_lines_merge");
+}
+
+Test(stage_git, roots_apply_keeps_the_owner)
+{
+	world_act_as_root();
+	scenario("stage_git", "roots_apply_keeps_the_owner");
+}
+
+Test(stage_git, another_file_system_holds_the_stage)
+{
+	world_act_as_root();
+	scenario("stage_git", "another_file_system_holds_the_stage");
+}
