@@ -5,26 +5,11 @@
 
 #include "base/fd.h"
 #include "base/socket.h"
+#include "proxy/dialer.h"
 #include "proxy/sound/sound.h"
 #include "run/learn/usage.h"
 
 #define NAME "the sound filter"
-
-static int start_dialer(const struct plan_sound *plan, struct helpers *helpers, int *socket)
-{
-	AUTO_CLOSE int dialers_end = -1;
-	struct error err;
-
-	TRY(socket_pair(socket, &dialers_end));
-
-	const pid_t child = helpers_fork(helpers, "fortify-dial", &dialers_end, 1);
-
-	if (child != 0)
-		return child;
-	sound_dialer_serve(plan->server, dialers_end, &err);
-	message_send_failure(dialers_end, &err);
-	_exit(0);
-}
 
 int sound_start(struct sound_filter *filter, struct helpers *helpers, int listener,
 		struct error *err)
@@ -34,7 +19,7 @@ int sound_start(struct sound_filter *filter, struct helpers *helpers, int listen
 	AUTO_CLOSE int filters_end = -1;
 	pid_t child = -1;
 
-	if (start_dialer(plan, helpers, &dialer) >= 0 &&
+	if (dialer_start(plan->server, helpers, &dialer) >= 0 &&
 	    socket_pair(&filter->socket, &filters_end) == 0)
 		child = helpers_fork(helpers, "fortify-sound",
 				     (int[]){listener, dialer, filters_end}, 3);

@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "proxy/confine.h"
+#include "proxy/dialer.h"
 #include "proxy/sound/session.h"
 
 enum {
@@ -53,17 +54,16 @@ static int admit(struct filter *filter, struct error *err)
 {
 	AUTO_CLOSE int client = accept4(filter->listener, NULL, NULL, SOCK_CLOEXEC);
 	struct connection *connection = client < 0 ? NULL : find_free_place(filter);
-	struct message server;
+	int server = -1;
 
 	if (client < 0 && errno != EAGAIN && errno != ECONNABORTED)
 		return error_errno(err, "cannot accept a client");
 	if (!connection)
 		return 0;
-	message_send(filter->dialer, SOUND_DIAL, 0);
-	TRY(message_receive(filter->dialer, messages_from_sound_dialer, PHASE_ONLY, &server, err));
+	TRY(dialer_ask(filter->dialer, &server, err));
 	connection->sockets[CLIENT] = fd_take(&client);
-	connection->sockets[SERVER] = server.fd;
-	if (!session_open(&connection->session, &filter->sound) || server.fd < 0)
+	connection->sockets[SERVER] = server;
+	if (!session_open(&connection->session, &filter->sound) || server < 0)
 		end_connection(connection);
 	return 0;
 }

@@ -1,7 +1,4 @@
-/*
- * The sound filter of --pulse-mode, and its dialer. The filter reads what the sandbox sends, and
- * can open no socket. The dialer reads none of it, and connects to the sound server alone.
- */
+/* The sound filter of --pulse. It gets its connections to the server from a dialer. */
 #pragma once
 
 #include "base/message.h"
@@ -26,15 +23,10 @@ enum sound_refusal {
 
 enum sound_message {
 	SOUND_REFUSED = 1, /* Filter to launcher: VALUE is a sound_refusal. */
-	SOUND_DIAL,	   /* Filter to dialer. */
-	SOUND_DIALLED,	   /* The answer, with a connection unless the server is gone. */
 };
 
 static const struct message_rule messages_from_sound_filter[] = {{SOUND_REFUSED, PHASE_ONLY}, {0}};
-static const struct message_rule messages_from_sound_dialer[] = {
-	{SOUND_DIALLED, PHASE_ONLY, FD_MAYBE}, {0}};
 
-/* Each confines its process, and returns only when it fails or its peer has gone. */
+/* Confines this process, and returns only when it fails. */
 int sound_filter_serve(const struct plan_sound *plan, int listener, int dialer, int launcher,
 		       struct error *err);
-int sound_dialer_serve(const char *server, int filter, struct error *err);

@@ -126,8 +126,7 @@ Test(filter, no_helper_can_start_signal_or_attach_and_few_can_write)
 		for (size_t i = 0; i < COUNT_OF(never); i++)
 			cr_expect_not(helper_may(variant, never[i], 0, 0), "%u: %s", variant,
 				      never[i]);
-		cr_expect_eq(helper_may(variant, "socket", AF_UNIX, 0),
-			     variant == FILTER_SOUND_DIALER);
+		cr_expect_eq(helper_may(variant, "socket", AF_UNIX, 0), variant == FILTER_DIALER);
 		for (size_t i = 0; i < COUNT_OF(mounting); i++)
 			cr_expect_eq(helper_may(variant, mounting[i], 0, 0),
 				     variant == FILTER_KEEPER);
@@ -146,8 +145,8 @@ Test(filter, no_helper_can_start_signal_or_attach_and_few_can_write)
 
 Test(filter, the_sound_filter_reaches_nothing_by_itself)
 {
-	cr_expect(helper_may(FILTER_SOUND_DIALER, "connect", 0, 0));
-	cr_expect(helper_may(FILTER_SOUND_DIALER, "openat2", 0, 0));
+	cr_expect(helper_may(FILTER_DIALER, "connect", 0, 0));
+	cr_expect(helper_may(FILTER_DIALER, "openat2", 0, 0));
 	cr_expect_not(helper_may(FILTER_SOUND, "connect", 0, 0));
 	cr_expect_not(helper_may(FILTER_SOUND, "openat2", 0, 0));
 }

@@ -1,0 +1,72 @@
+/* A filter of system calls cannot say which socket connect() may reach, so this process does. */
+#include "proxy/dialer.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/message.h"
+#include "base/socket.h"
+#include "proxy/confine.h"
+
+enum dialer_message {
+	DIALER_DIAL = 1,
+	DIALER_DIALLED, /* With a connection, unless the server is gone. */
+};
+
+static const struct message_rule answers[] = {{DIALER_DIALLED, PHASE_ONLY, FD_MAYBE}, {0}};
+
+/* By its path each time, since the server may have been restarted; but never through a link. */
+static int dial(const char *server)
+{
+	AUTO_CLOSE int file = fd_open_exact(server, O_PATH);
+	AUTO_CLOSE int connection = file < 0 ? -1 : socket_connect(fd_link(file).path, SOCK_STREAM);
+
+	/* Each message then carries our UID, for which PulseAudio asks no cookie. */
+	if (connection < 0 ||
+	    setsockopt(connection, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) < 0)
+		return -1;
+	return fd_take(&connection);
+}
+
+static int serve(const char *server, int filter, struct error *err)
+{
+	/* Root may have named another user's socket. */
+	if (confine_helper("cap_dac_override=ep", FILTER_DIALER, err) < 0)
+		TRY(confine_helper("=", FILTER_DIALER, err));
+	for (;;) {
+		TRY(message_expect(filter, DIALER_DIAL, NULL, err));
+
+		AUTO_CLOSE int connection = dial(server);
+
+		if (connection < 0 || message_send_fd(filter, DIALER_DIALLED, 0, connection) < 0)
+			message_send(filter, DIALER_DIALLED, 0);
+	}
+}
+
+int dialer_start(const char *server, struct helpers *helpers, int *socket)
+{
+	AUTO_CLOSE int dialers_end = -1;
+	struct error err;
+
+	TRY(socket_pair(socket, &dialers_end));
+
+	const pid_t child = helpers_fork(helpers, "fortify-dial", &dialers_end, 1);
+
+	if (child != 0)
+		return child;
+	serve(server, dialers_end, &err);
+	message_send_failure(dialers_end, &err);
+	_exit(0);
+}
+
+int dialer_ask(int socket, int *connection, struct error *err)
+{
+	struct message answer;
+
+	message_send(socket, DIALER_DIAL, 0);
+	TRY(message_receive(socket, answers, PHASE_ONLY, &answer, err));
+	*connection = answer.fd;
+	return 0;
+}
