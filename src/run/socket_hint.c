@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -37,14 +38,15 @@ bool socket_hint_blame(const struct plan *plan, const char *path, struct refusal
 	return true;
 }
 
-/* A word may be "socket", "--socket=/path" or "unix:///path". */
+/* A word may be "run/socket", "--socket=/path" or "unix:///path". */
 static bool blame_words(struct arena *arena, const struct plan *plan, const text_list *texts,
 			struct refusal *refusal)
 {
 	const text_list words = text_split(arena, text_join(arena, texts, " "), " =:,;'\"");
 
 	for (size_t i = 0; i < words.count && i < MOST_WORDS; i++)
-		if (socket_hint_blame(plan,
+		if (strchr(words.items[i], '/') &&
+		    socket_hint_blame(plan,
 				      path_absolute(arena, words.items[i],
 						    plan->spec.command.directory, plan->guard.home),
 				      refusal))
@@ -57,7 +59,9 @@ const char *socket_hint(struct arena *arena, const struct plan *plan, int wait_s
 	text_list values = {0};
 	struct refusal refusal;
 
-	if (wait_status == 0 || guard_monitors(&plan->guard, REFUSAL_FILE))
+	/* One that was ended may have been stuck on a share, which would hold us too. */
+	if (!WIFEXITED(wait_status) || WEXITSTATUS(wait_status) == 0 ||
+	    guard_monitors(&plan->guard, REFUSAL_FILE))
 		return NULL;
 	LIST_EACH(variable, plan->variables)
 		if (variable->is_asked)
