@@ -74,7 +74,7 @@ Test(views, also_for_an_identity)
 {
 	accounts_give_subuids();
 	succeeds("echo -e '[safe]\\ndirectory=*' >$T/gitconfig");
-	play("changes_show --ro . --ro-at $T/gitconfig /etc/gitconfig " SUBUID);
+	play("changes_show --ro . --ro-at $T/gitconfig /etc/gitconfig --env GIT_CONFIG_SYSTEM=/etc/gitconfig " SUBUID);
 }
 
 Test(views, a_socket_connects_once_it_is_granted)

@@ -33,9 +33,9 @@ Test(x11_private, on_wayland_its_window_has_the_keyboard)
 Test(x11_private, no_share_shows_the_hosts_display)
 {
 	desktop_start_x11();
-	prints(EXEC "--ro-at /tmp /host attempt connect /host/.X11-unix/X7", "ok");
+	prints(EXEC "--rw-at /tmp /host attempt connect /host/.X11-unix/X7", "ok");
 	prints(PRIVATE
-	       "--ro $T/bin --ro /tmp --ro-at /tmp /host sh -c 'for x in /host/.X11-unix/X7 "
+	       "--ro $T/bin --ro /tmp --rw-at /tmp /host sh -c 'for x in /host/.X11-unix/X7 "
 	       "/tmp/.X11-unix/X7 /tmp/.X11-unix/X0; do attempt connect $x; done'",
 	       "EACCES\nENOENT\nENOENT");
 	refuses(PRIVATE "--ro /tmp/.X11-unix/X7 true",
