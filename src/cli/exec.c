@@ -111,16 +111,12 @@ const struct command command_enter = {
 	.run = run,
 };
 
-/* The command is trusted, and may not even use the services that it is offered. */
+/* The hints are about the wide sandbox, which the user has not chosen. */
 static void announce_trial(const void *listener, const struct plan *plan)
 {
-	AUTO_ARENA struct arena arena = {0};
 	struct plan shown = *plan;
 
-	shown.hints = shown.warnings = (text_list){0};
-	LIST_EACH(warning, plan->warnings)
-		if (!text_after(*warning, "--try "))
-			LIST_ADD(&arena, shown.warnings, *warning);
+	shown.hints = (text_list){0};
 	announce(listener, &shown);
 }
 

@@ -167,6 +167,7 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 {
 	static const char *const servers[] = {
 		[LISTENER_COMPOSITOR] = "served through a security context",
+		[LISTENER_WAYLAND_FILTER] = "served through the Wayland filter",
 		[LISTENER_SOUND_FILTER] = "served through the sound filter",
 		[LISTENER_OUTSIDE] = "for calls to the host",
 	};

@@ -54,6 +54,7 @@ enum mount_upkeep {
 /* What the launcher has a MOUNT_LISTENER served by. */
 enum listener_server {
 	LISTENER_COMPOSITOR,
+	LISTENER_WAYLAND_FILTER,
 	LISTENER_SOUND_FILTER,
 	LISTENER_OUTSIDE, /* It is a SOCK_SEQPACKET one. */
 };

@@ -10,7 +10,7 @@ struct wayland_facts {
 	struct host_path socket;
 	int connection;		   /* Above 0 if there is one. */
 	uint32_t security_manager; /* Its name in the registry; 0 if it is not offered. */
-	text_list powers;	   /* What the raw socket offers that no sandbox should have. */
+	bool offers_more;	   /* Than an ordinary application needs. */
 };
 
 struct x11_facts {

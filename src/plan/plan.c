@@ -70,7 +70,7 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
 		plan_argument_rules,
 		plan_gateway_files,
 		plan_network_log_cover,
-		plan_sound_covers,
+		plan_service_covers,
 		plan_commands,
 		plan_outside_programs,
 		plan_limits, /* Whether there is a guard, which counts as a process. */

@@ -74,10 +74,13 @@ struct plan_ids {
 	const char *origin;
 };
 
-/* The security context that the compositor is to serve the MOUNT_LISTENER through. */
+/* What serves the MOUNT_LISTENER: a security context of the compositor's, or the filter. */
 struct plan_wayland {
 	int connection;
 	uint32_t manager;
+	bool is_filtered;
+	const char *compositor; /* Its own socket; NULL if the sandbox gets that. */
+	const char *origin;
 };
 
 struct plan_sound {

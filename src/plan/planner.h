@@ -87,7 +87,7 @@ int plan_sidecar(struct planner *planner);
 
 int plan_hidden_extras(struct planner *planner);
 int plan_argument_rules(struct planner *planner);
-int plan_sound_covers(struct planner *planner);
+int plan_service_covers(struct planner *planner);
 int plan_commands(struct planner *planner);
 int plan_outside_programs(struct planner *planner);
 int plan_limits(struct planner *planner);

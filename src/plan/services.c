@@ -1,4 +1,6 @@
 /* Which desktop services are shared. */
+#include <sys/stat.h>
+
 #include "plan/planner.h"
 
 static const struct service {
@@ -56,5 +58,29 @@ int plan_services(struct planner *planner)
 		TRY(add_service(planner, &services[i]));
 	if ((has[OPTION_WAYLAND] || has[OPTION_X11]) && !has[OPTION_A11Y])
 		plan_without_a11y(planner);
+	return 0;
+}
+
+static void hide_server(struct planner *planner, const struct host_path *socket, const char *origin)
+{
+	if (origin && socket->path && !socket->error)
+		LIST_ADD(planner->arena, planner->covers,
+			 (struct cover){.kind = COVER_HIDE,
+					.path = socket->path,
+					.origin = origin,
+					.mode = S_IFSOCK,
+					.is_implicit = true});
+}
+
+/* No share may lead around a filter or a security context. */
+int plan_service_covers(struct planner *planner)
+{
+	const struct facts *facts = planner->facts;
+	const struct plan *plan = planner->plan;
+
+	hide_server(planner, &facts->pulse.socket, plan->sound.origin);
+	hide_server(planner, &facts->pipewire, plan->sound.origin);
+	hide_server(planner, &facts->pipewire_manager, plan->sound.origin);
+	hide_server(planner, &facts->wayland.socket, plan->wayland.origin);
 	return 0;
 }

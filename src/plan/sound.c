@@ -1,6 +1,5 @@
 /* --pulse, --pulse-mode and --pipewire. */
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "plan/planner.h"
 
@@ -109,27 +108,5 @@ int plan_pipewire(struct planner *planner, const char *origin)
 				"start PipeWire, or set PIPEWIRE_REMOTE to its socket"));
 	planner_share_socket(planner, socket, planner_runtime_path(planner, "pipewire-0"), origin);
 	planner_file(planner, "/.flatpak-info", planner_flatpak_info(planner), origin);
-	return 0;
-}
-
-static void hide_server(struct planner *planner, const struct host_path *socket)
-{
-	if (socket->path && !socket->error)
-		LIST_ADD(planner->arena, planner->covers,
-			 (struct cover){.kind = COVER_HIDE,
-					.path = socket->path,
-					.origin = planner->plan->sound.origin,
-					.mode = S_IFSOCK,
-					.is_implicit = true});
-}
-
-/* No share may lead around the filter. */
-int plan_sound_covers(struct planner *planner)
-{
-	if (planner->plan->sound.server) {
-		hide_server(planner, &planner->facts->pulse.socket);
-		hide_server(planner, &planner->facts->pipewire);
-		hide_server(planner, &planner->facts->pipewire_manager);
-	}
 	return 0;
 }

@@ -3,15 +3,21 @@
 
 #include "plan/planner.h"
 
-static void serve_through_context(struct planner *planner, const char *inside, const char *origin)
+static void serve(struct planner *planner, bool is_filtered, const char *inside, const char *origin)
 {
 	const struct wayland_facts *wayland = &planner->facts->wayland;
 
-	planner->plan->wayland =
-		(struct plan_wayland){wayland->connection, wayland->security_manager};
+	planner->plan->wayland = (struct plan_wayland){.connection = wayland->connection,
+						       .manager = wayland->security_manager,
+						       .is_filtered = is_filtered,
+						       .compositor = wayland->socket.path,
+						       .origin = origin};
+	planner_rely_on(planner, &wayland->socket, origin);
 	planner->plan->spec.waits = true;
-	planner_mount(planner, (struct mount_op){MOUNT_LISTENER, RANK_ASKED, inside, origin,
-						 .listener.server = LISTENER_COMPOSITOR});
+	planner_mount(planner,
+		      (struct mount_op){MOUNT_LISTENER, RANK_ASKED, inside, origin,
+					.listener.server = is_filtered ? LISTENER_WAYLAND_FILTER
+								       : LISTENER_COMPOSITOR});
 }
 
 int plan_wayland(struct planner *planner, const char *origin)
@@ -31,7 +37,7 @@ int plan_wayland(struct planner *planner, const char *origin)
 			"--wayland-mode secure: the compositor does not offer wp_security_context_v1");
 		return error_remedy(
 			planner->err,
-			"use one that does, such as sway 1.9, or --wayland-mode direct");
+			"use one that does, such as sway 1.9, or --wayland-mode filtered");
 	}
 	planner_variable(planner, "XDG_SESSION_TYPE", "wayland", origin);
 	if (mode == WAYLAND_FD) {
@@ -42,18 +48,15 @@ int plan_wayland(struct planner *planner, const char *origin)
 		return 0;
 	}
 	planner_variable(planner, "WAYLAND_DISPLAY", name, origin);
-	if (mode != WAYLAND_DIRECT && wayland->security_manager) {
-		serve_through_context(planner, planner_runtime_path(planner, name), origin);
-		return 0;
-	}
-	planner_share_socket(planner, &wayland->socket, planner_runtime_path(planner, name),
-			     origin);
-	if (mode == WAYLAND_AUTO && wayland->powers.count > 0)
-		planner_warn(
-			planner,
-			arena_format(
-				arena,
-				"%s: this compositor has no security contexts, so the sandbox gets its %s; --wayland-mode direct accepts that",
-				origin, text_join(arena, &wayland->powers, ", ")));
+
+	const char *inside = planner_runtime_path(planner, name);
+
+	/* In the modes "direct" and "filtered", the compositor was not asked what it offers. */
+	if (wayland->security_manager)
+		serve(planner, false, inside, origin);
+	else if ((wayland->offers_more || mode == WAYLAND_FILTERED) && !planner->served)
+		serve(planner, true, inside, origin);
+	else
+		planner_share_socket(planner, &wayland->socket, inside, origin);
 	return 0;
 }

@@ -174,8 +174,8 @@ const struct option option_table[OPTION_COUNT] = {
 
 	[OPTION_WAYLAND] = {"wayland", SHAPE_SWITCH, NULL, NULL,
 		"share the Wayland compositor", .is_service = true, .heading = "Desktop"},
-	[OPTION_WAYLAND_MODE] = {"wayland-mode", SHAPE_VALUE, "auto|secure|direct|fd", value_choice,
-		"auto uses a security context if it can; secure insists; direct and fd use none",
+	[OPTION_WAYLAND_MODE] = {"wayland-mode", SHAPE_VALUE, "auto|secure|direct|fd|filtered", value_choice,
+		"secure is a security context; auto is that or else filtered; direct and fd limit nothing",
 		.implies = &option_table[OPTION_WAYLAND]},
 	[OPTION_X11] = {"x11", SHAPE_SWITCH, NULL, NULL,
 		"give the command an X server of its own, in one window of your desktop", .is_service = true, .letter = 'X'},

@@ -170,6 +170,7 @@ enum wayland_mode {
 	WAYLAND_SECURE,
 	WAYLAND_DIRECT,
 	WAYLAND_FD,
+	WAYLAND_FILTERED,
 };
 
 enum pulse_mode {

@@ -28,7 +28,7 @@ void probe_root(struct facts *facts);
 int probe_identity(const struct policy *policy, struct facts *facts, struct error *err);
 int probe_wayland(const struct policy *policy, struct facts *facts, struct error *err);
 /* Adds to FACTS what the compositor at the other end of their fresh connection offers. */
-int probe_compositor(struct arena *arena, struct wayland_facts *facts, struct error *err);
+int probe_compositor(struct wayland_facts *facts, struct error *err);
 void probe_x11(const struct policy *policy, struct facts *facts);
 void probe_private_x11(const struct policy *policy, struct facts *facts);
 /* A number that no X server of the host has. */

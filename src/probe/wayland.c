@@ -5,39 +5,15 @@
 
 #include "base/socket.h"
 #include "base/text.h"
+#include "base/wayland_globals.h"
 #include "base/wayland_wire.h"
-
 #include "probe/probe.h"
 
-static const struct {
-	const char *power, *interfaces;
-} powers[] = {
-	{"screen capture", "zwlr_screencopy_manager_v1 zwlr_export_dmabuf_manager_v1 "
-			   "ext_image_copy_capture_manager_v1 zkde_screencast_unstable_v1"},
-	{"clipboard control", "zwlr_data_control_manager_v1 ext_data_control_manager_v1"},
-	{"virtual input", "zwp_virtual_keyboard_manager_v1 zwlr_virtual_pointer_manager_v1 "
-			  "zwp_input_method_manager_v2 org_kde_kwin_fake_input"},
-};
-
-static void name_powers(struct arena *arena, const text_list *offered, struct wayland_facts *facts)
-{
-	for (size_t i = 0; i < COUNT_OF(powers); i++) {
-		text_list interfaces = text_split(arena, powers[i].interfaces, " ");
-		bool has_power = false;
-
-		LIST_EACH(interface, interfaces)
-			has_power |= text_find(offered, *interface) != NULL;
-		if (has_power)
-			LIST_ADD(arena, facts->powers, powers[i].power);
-	}
-}
-
-int probe_compositor(struct arena *arena, struct wayland_facts *facts, struct error *err)
+int probe_compositor(struct wayland_facts *facts, struct error *err)
 {
 	const struct timeval patience = {.tv_sec = WAYLAND_PATIENCE_SECONDS};
 	struct wayland_batch batch = {0};
 	struct wayland_event event = {0};
-	text_list offered = {0};
 
 	setsockopt(facts->connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	wayland_put_request(&batch, DISPLAY, DISPLAY_GET_REGISTRY);
@@ -51,9 +27,8 @@ int probe_compositor(struct arena *arena, struct wayland_facts *facts, struct er
 			continue;
 		if (text_equal(interface, MANAGER_INTERFACE))
 			facts->security_manager = event.words[0];
-		LIST_ADD(arena, offered, arena_text(arena, interface));
+		facts->offers_more |= !wayland_is_ordinary(interface);
 	}
-	name_powers(arena, &offered, facts);
 	return 0;
 }
 
@@ -73,15 +48,15 @@ int probe_wayland(const struct policy *policy, struct facts *facts, struct error
 	struct wayland_facts *wayland = &facts->wayland;
 
 	wayland->socket = probe_wayland_socket(facts);
-	if (wayland->socket.error || (mode && mode->number == WAYLAND_DIRECT))
+	if (wayland->socket.error ||
+	    (mode && (mode->number == WAYLAND_DIRECT || mode->number == WAYLAND_FILTERED)))
 		return 0;
 	wayland->connection = socket_connect(wayland->socket.path, SOCK_STREAM);
 	if (wayland->connection < 0) {
 		wayland->socket.error = errno;
 		return 0;
 	}
-	if ((mode && mode->number == WAYLAND_FD) ||
-	    probe_compositor(&facts->arena, wayland, err) == 0)
+	if ((mode && mode->number == WAYLAND_FD) || probe_compositor(wayland, err) == 0)
 		return 0;
 	return error_context(err,
 			     arena_format(&facts->arena, "--wayland: %s", wayland->socket.path));

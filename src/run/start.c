@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
-#include "ops/wayland.h"
 #include "run/descriptors.h"
 #include "run/detach.h"
 #include "run/engine.h"
@@ -13,6 +12,7 @@
 #include "run/helper.h"
 #include "run/launcher.h"
 #include "run/portal.h"
+#include "run/wayland.h"
 
 static bool command_leads_group(const struct launcher *launcher)
 {
@@ -134,8 +134,8 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 			return outside_start(&launcher->outside, fd_take(&message->fd), err);
 		if (message->value == LISTENER_SOUND_FILTER)
 			return sound_start(&launcher->sound, &launcher->helpers, message->fd, err);
-		if (wayland_serve(launcher->plan, message->fd, &launcher->wayland_lifeline, err) <
-		    0)
+		if (wayland_start(launcher->plan, &launcher->helpers, message->fd,
+				  &launcher->wayland_lifeline, err) < 0)
 			return error_context(err, "--wayland");
 		return 0;
 

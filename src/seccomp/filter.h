@@ -19,6 +19,7 @@ enum {
 	FILTER_KEEPER,
 	FILTER_SWEEPER,
 	FILTER_SOUND,
+	FILTER_WAYLAND,
 	FILTER_DIALER,
 	FILTER_OUTSIDE_JUDGE,
 	FILTER_SEALS, /* The first of those that enum filter_seal numbers. */

@@ -52,6 +52,7 @@ const struct filter_helper filter_helpers[FILTER_SEALS] = {
 			    VALUES(SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND)},
 			   {"openat", 2, O_ACCMODE | O_CREAT | O_TRUNC, VALUES(O_RDONLY)}}},
 	[FILTER_SOUND] = {"accept4 poll ppoll recvfrom"},
+	[FILTER_WAYLAND] = {"accept4 poll ppoll"},
 	[FILTER_DIALER] = {"connect openat2 setsockopt",
 			   {{"socket", 0, UINT32_MAX, VALUES(AF_UNIX)}}},
 	[FILTER_OUTSIDE_JUDGE] = {"fstatfs lseek memfd_create read write"},

@@ -82,6 +82,19 @@ Test(confinement, so_do_the_sound_filter_and_its_dialer)
 	       "fortify-dial hhhhhh - filter\nfortify-sound hhhhhh - filter");
 }
 
+Test(confinement, so_does_the_wayland_filter)
+{
+	desktop_start_older_sway();
+
+	const pid_t launcher =
+		background("launch", "exec fortify exec --name work --wayland sleep 999");
+
+	eventually("fortify enter work foot true");
+	world_act_as_root();
+	prints(format("$SOURCE/tests/scenarios/audit %d | grep -E 'dial|wayland'", launcher),
+	       "fortify-dial hhhhhh - filter\nfortify-wayland hhhhhh - filter");
+}
+
 static void dies_with(const char *helper, const char *options)
 {
 	const pid_t launcher =

@@ -60,14 +60,55 @@ Test(wayland, a_security_context_shows_windows_and_stops_capture)
 	eventually("swaymsg -t get_tree | grep '\"app_id\": \"sandboxed\"'");
 }
 
-Test(wayland, without_security_contexts_auto_warns_and_secure_refuses)
+Test(wayland, without_security_contexts_the_filter_does_the_same)
 {
+	desktop_start_older_sway();
+	scenario("wayland_filter", "only_ordinary_globals_show --wayland");
+	scenario("wayland_filter", "a_hidden_global_cannot_be_bound");
+	/* Behind one filter, a second has nothing to hide. */
+	prints("count='fortify explain --wayland | grep -c filter || :'\n"
+	       "sh -c \"$count\"; " EXEC "--wayland sh -c \"$count\"",
+	       "1\n0");
+	refuses("fortify exec --wayland-mode secure true", "wp_security_context_v1",
+		"--wayland-mode filtered");
+}
+
+Test(wayland, the_filter_can_be_asked_for)
+{
+	desktop_start_newer_sway();
+	scenario("wayland_filter", "only_ordinary_globals_show --wayland-mode=filtered");
+	succeeds("fortify explain --wayland-mode filtered | grep 'the Wayland filter'");
+}
+
+Test(wayland, keys_and_the_clipboard_pass_the_filter)
+{
+	desktop_start_older_sway();
+	scenario("wayland_filter", "keys_and_the_clipboard_pass");
+}
+
+Test(wayland, the_filter_keeps_floods_and_descriptors_in_order)
+{
+	desktop_start_older_sway();
+	scenario("wayland_filter", "floods_pass");
+}
+
+Test(wayland, no_share_shows_the_compositors_own_socket)
+{
+	const char *connect = "--rw-at $XDG_RUNTIME_DIR /host attempt connect /host/wayland-1";
+
 	desktop_start_sway();
-	exits("fortify exec -q --wayland" CAPTURE, 0,
-	      "warning: --wayland: ", "screen capture, clipboard control, virtual input",
-	      "--wayland-mode direct");
-	prints("fortify exec --wayland --wayland-mode direct echo quiet", "quiet");
-	refuses("fortify exec --wayland --wayland-mode secure true", "wp_security_context_v1");
+	prints(format(EXEC "--wayland-mode direct %s", connect), "ok");
+	prints(format(EXEC "--wayland %s", connect), "EACCES");
+}
+
+Test(wayland, a_window_and_a_sound_give_neither_a_file_nor_a_recording)
+{
+	desktop_start_older_sway();
+	desktop_start_pulseaudio("");
+	desktop_hear("fortify exec --wayland --pulse -- foot -a playing "
+		     "sh -c 'exec pacat </dev/urandom'");
+	eventually("swaymsg -t get_tree | grep '\"app_id\": \"playing\"'");
+	scenario("wayland_filter", "neither_a_file_nor_a_recording");
 }
 
 Test(wayland, fd_mode_gives_one_connection_and_no_socket)

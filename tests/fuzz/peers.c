@@ -39,7 +39,7 @@ void fuzz_wayland(const struct input *input)
 	struct wayland_facts facts = {.connection = connection};
 	struct error err;
 
-	if (probe_compositor(input->arena, &facts, &err) == 0)
+	if (probe_compositor(&facts, &err) == 0)
 		wayland_serve(&(struct plan){.id = "id",
 					     .application = "a.b",
 					     .wayland = {connection, facts.security_manager}},

@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+"""wayland_client.py ACTION [ARGUMENT...]: speaks Wayland's wire protocol by hand.
+
+globals: prints the name and the interface of each.
+bind NAME INTERFACE: binds that global in several ways, and prints what became of each connection.
+flood: makes many buffers from descriptors without waiting, in writes of random sizes.
+"""
+import os
+import random
+import socket
+import struct
+import sys
+
+DISPLAY, REGISTRY = 1, 2
+
+
+def message(target: int, opcode: int, *words: int | bytes) -> bytes:
+    body = b"".join(struct.pack("=I", word) if isinstance(word, int)
+                    else struct.pack("=I", len(word)) + word + bytes(-len(word) % 4)
+                    for word in words)
+    return struct.pack("=II", target, (8 + len(body)) << 16 | opcode) + body
+
+
+class Connection:
+    def __init__(self) -> None:
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.connect(os.path.join(os.environ["XDG_RUNTIME_DIR"],
+                                         os.environ["WAYLAND_DISPLAY"]))
+        self.input = self.socket.makefile("rb")
+        self.last = REGISTRY
+        self.globals: dict[str, int] = {}
+        self.socket.sendall(message(DISPLAY, 1, REGISTRY))
+        assert self.sync()
+
+    def new(self) -> int:
+        self.last += 1
+        return self.last
+
+    def sync(self) -> bool:
+        """Whether the compositor has taken all so far without an error."""
+        done = self.new()
+        try:
+            self.socket.sendall(message(DISPLAY, 0, done))
+            while header := self.input.read(8):
+                target, word = struct.unpack("=II", header)
+                body = self.input.read((word >> 16) - 8)
+                if target == done:
+                    return True
+                if target == REGISTRY and word & 0xffff == 0:
+                    name = struct.unpack_from("=I", body)[0]
+                    self.globals[body[8:].split(b"\0")[0].decode()] = name
+        except ConnectionError:
+            pass
+        return False
+
+
+def bind(name: int, interface: bytes, registry_is_new: bool, is_split: bool) -> str:
+    connection = Connection()
+    registry = connection.new() if registry_is_new else REGISTRY
+    data = message(DISPLAY, 1, registry) if registry_is_new else b""
+    data += message(registry, 0, name, interface, 1, connection.new())
+    for piece in [bytes([one]) for one in data] if is_split else [data]:
+        connection.socket.sendall(piece)
+    return "bound" if connection.sync() else "ended"
+
+
+def flood() -> None:
+    """The compositor ends a client whose descriptor comes after the request that needs it."""
+    random.seed(25)
+    connection = Connection()
+    shm = connection.new()
+    name = connection.globals["wl_shm"]
+    connection.socket.sendall(message(REGISTRY, 0, name, b"wl_shm\0", 1, shm))
+    for _ in range(100):
+        data, files = b"", []
+        for _ in range(random.randint(1, 28)):
+            pool = connection.new()
+            files.append(os.memfd_create("pool"))
+            os.ftruncate(files[-1], 4096)
+            data += message(shm, 0, pool, 4096) + message(pool, 1)
+        first = random.randint(1, len(data))
+        socket.send_fds(connection.socket, [data[:first]], files)
+        connection.socket.sendall(data[first:])
+        for file in files:
+            os.close(file)
+    print("taken" if connection.sync() else "ended")
+
+
+if sys.argv[1] == "globals":
+    for interface, name in Connection().globals.items():
+        print(name, interface)
+elif sys.argv[1] == "bind":
+    print(*{bind(int(sys.argv[2]), sys.argv[3].encode() + b"\0", is_new, is_split)
+            for is_new in (False, True) for is_split in (False, True)})
+else:
+    flood()
