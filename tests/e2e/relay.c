@@ -18,11 +18,14 @@ static void choose_port(const char *variable)
 			      "print(socket.create_server((\"127.0.0.1\", 0)).getsockname()[1])'"));
 }
 
-static void start_server(void)
+static pid_t start_server(void)
 {
 	choose_port("PORT");
-	background("peer", "exec peer serve $PORT");
+
+	const pid_t server = background("peer", "exec peer serve $PORT");
+
 	eventually("peer dial 127.0.0.1 $PORT 1");
+	return server;
 }
 
 Test(relay, only_the_named_port_of_the_host_is_reached)
@@ -69,6 +72,15 @@ Test(relay, what_the_command_wrote_last_is_delivered)
 	succeeds(RELAYED
 		 "bash -c '{ printf c; head -c 3000000 /dev/zero; } >/dev/tcp/127.0.0.1/$PORT'");
 	eventually("grep -x 3000000 $T/peer.log");
+}
+
+/* The command writes until every buffer on the way is full. */
+Test(relay, what_cannot_be_delivered_is_said)
+{
+	succeeds(format("kill -STOP %d", start_server()));
+	exits(RELAYED
+	      "--env SLOWDOWN bash -c 'timeout $SLOWDOWN cat /dev/zero >/dev/tcp/127.0.0.1/$PORT; true'",
+	      0, "last data for port", "is lost");
 }
 
 Test(relay, a_thousand_connections_lose_no_byte)

@@ -107,6 +107,19 @@ static void on_packet(evutil_socket_t observer, short events, void *net)
 	targets_observe(net, observer);
 }
 
+static void say_what_is_lost(const struct connection *connection)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const bool leads_inside = connection->listener->leads_inside;
+	const int inside = leads_inside ? connection->server : connection->client;
+
+	if (connection->flows[leads_inside].held || recv(inside, (char[1]){0}, 1, MSG_PEEK) > 0)
+		net_notice(
+			connection->net,
+			"the command's last data for %s is lost: the other end took none for %d seconds",
+			dial_describe(&arena, connection), (int)last_patience.tv_sec);
+}
+
 static void on_last_patience(evutil_socket_t unused, short events, void *argument)
 {
 	struct net *net = argument;
@@ -116,8 +129,10 @@ static void on_last_patience(evutil_socket_t unused, short events, void *argumen
 		event_base_once(net->base, -1, EV_TIMEOUT, on_last_patience, net, &last_patience);
 		return;
 	}
-	while (net->newest)
+	while (net->newest) {
+		say_what_is_lost(net->newest);
 		dial_end(net->newest, false);
+	}
 }
 
 /* The command may have written its last words to a connection that is not even accepted yet. */
