@@ -156,6 +156,9 @@ int plan_gateway(struct planner *planner)
 	say_what_is_narrowed(planner);
 	trust_add_files(planner, origin);
 	planner_rely_on(planner, &facts->trust, origin);
+	LIST_EACH(secret, facts->secrets)
+		if (secret->watched)
+			planner_rely_on(planner, &secret->source, secret->origin);
 	planner_add_sidecar(planner, SIDECAR_GATEWAY,
 			    (struct plan_sidecar){"haproxy", &facts->haproxy, "HTTP gateway",
 						  origin, plan_haproxy, .is_lazy = true});

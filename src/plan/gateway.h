@@ -16,6 +16,7 @@ struct secret_facts {
 	bool is_optional;	 /* Without a gateway, --env may pass it instead. */
 	bool is_variable;	 /* The value came from the caller's. */
 	struct host_path source; /* Otherwise. */
+	const char *watched;	 /* The absolute path that named it, if it is to be read again. */
 	const char *origin;
 };
 
@@ -59,10 +60,16 @@ struct gateway_host {
 };
 
 #define GATEWAY_LOG_PREFIX "request "
+#define GATEWAY_NOTICE_PREFIX "notice "
+
+/* It takes the secret's name, the host and some advice. */
+#define GATEWAY_STRAY_FORMAT "the stand-in for %s went to %s unreplaced; %s"
+#define GATEWAY_ONLY "fortify replaces it only "
 
 struct plan_gateway {
 	const struct gateway_facts *facts; /* NULL if there is no gateway. */
 	LIST(struct gateway_host) hosts;
 	text_list headers; /* Those in which a stand-in is replaced, besides Authorization. */
-	int secrets_file;  /* Filled in by the launcher. */
+	struct gateway_channel orders; /* For connections to its command line. */
+	int secrets_file;	       /* Filled in by the launcher. */
 };

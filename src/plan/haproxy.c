@@ -8,6 +8,7 @@
 
 #define CONFIGURATION "/run/fortify/haproxy.cfg"
 #define TRUST "/run/fortify/trust.pem"
+#define BASIC_PAIR "'req.fhdr(authorization),word(2,\" \"),b64dec'"
 /* Those of a header's name, for a regular expression between single quotes. */
 #define NAME_CHARACTERS "-!#$\\x25&\\x27*+.^_`|~0-9A-Za-z"
 
@@ -36,13 +37,13 @@ static const char limits[] = " nbthread 1\n"
 			     " tune.maxrewrite 24576\n"
 			     " tune.http.maxhdr 1024";
 
-/* run/gateway.c reads these lines. */
+/* run/gateway.c reads these lines. Only their last word may be cut off. */
 static const char logging[] =
 	" log stdout len 1000 format raw local0 info info\n"
 	" option logasap\n"
 	" option dontlognull\n"
 	" log-format '" GATEWAY_LOG_PREFIX "%f %[var(txn.refusal)] %ST %ts %[bc_err] %[ssl_bc_err]"
-	" %[var(txn.method)] %[var(txn.path)]'";
+	" %[var(txn.strays),bytes(0,300)] %[var(txn.method),bytes(0,100)] %[var(txn.path)]'";
 
 static const char forwarding[] = " mode http\n"
 				 " option http-no-delay\n"
@@ -70,6 +71,7 @@ enum {
 struct writer {
 	struct arena *arena;
 	const struct plan_gateway *gateway;
+	bool logs_all; /* Otherwise only the requests that the user is told of. */
 	text_list lines;
 };
 
@@ -157,7 +159,7 @@ static void replace_stand_in(struct writer *writer, size_t number)
 	     " if { req.fhdr_cnt(authorization) eq 1 } { req.fhdr(authorization) -m reg -i '^((bearer|token) +)?%1$s$' }",
 	     stand_in, secret);
 	line(writer,
-	     " http-request set-var(txn.pair) 'req.fhdr(authorization),word(2,\" \"),b64dec'"
+	     " http-request set-var(txn.pair) " BASIC_PAIR
 	     " if { req.fhdr_cnt(authorization) eq 1 } { req.fhdr(authorization) -m beg -i 'basic ' }");
 	line(writer,
 	     " http-request set-header authorization 'Basic %%[var(txn.pair),regsub(%1$s$,),concat(,%2$s),base64]'"
@@ -173,6 +175,38 @@ static void replace_stand_in(struct writer *writer, size_t number)
 		     " http-request set-header %3$s '%%[req.fhdr(%3$s),regsub(%1$s.*,)]%%[var(%2$s)]%%[req.fhdr(%3$s),regsub(^.*%1$s,)]'"
 		     " if { req.fhdr_cnt(%3$s) eq 1 } { req.fhdr(%3$s) -m sub %1$s }",
 		     stand_in, secret, *header);
+}
+
+/*
+ * Adds NUMBER:PLACE to the log's list for each stand-in that is still there. PLACE is a header's
+ * name, or a word after a slash. Of a body, only the start is seen.
+ */
+static void note_strays(struct writer *writer)
+{
+	static const char *const places[][2] = {
+		{"url", "/url"}, {"req.body", "/body"}, {BASIC_PAIR, "/basic"}};
+	const struct gateway_facts *facts = writer->gateway->facts;
+
+	if (facts->secrets.count > 0)
+		line(writer,
+		     " http-request wait-for-body time 50ms if { req.hdr_val(content-length) 1:16384 }"
+		     " !{ req.hdr(expect) -m found }");
+	LIST_EACH(secret, facts->secrets) {
+		if (!secret->stand_in)
+			continue;
+
+		const char *note = arena_format(
+			writer->arena,
+			" http-request set-var-fmt(txn.strays) '%%[var(txn.strays)],%zu:",
+			(size_t)(secret - facts->secrets.items));
+
+		for (size_t i = 0; i < COUNT_OF(places); i++)
+			line(writer, "%s%s' if { %s -m sub %s }", note, places[i][1], places[i][0],
+			     secret->stand_in);
+		line(writer,
+		     "%1$s%%[req.hdrs,regsub(\":.*%2$s[\\s\\S]*\",),word(-1,\"\\n\")]' if { req.hdrs -m sub %2$s }",
+		     note, secret->stand_in);
+	}
 }
 
 /* An old HAProxy speaks HTTP/2 only to a client that speaks nothing else, as gRPC's do. */
@@ -235,6 +269,10 @@ static void add_service(struct writer *writer, const struct gateway_host *host, 
 	LIST_EACH(number, host->secrets)
 		if (!is_plain)
 			replace_stand_in(writer, *number);
+	note_strays(writer);
+	if (!writer->logs_all)
+		line(writer,
+		     " http-response set-log-level silent unless { var(txn.strays) -m found }");
 	/* An HTTP/2 client would drop the whole answer for such a header. */
 	line(writer,
 	     " http-response del-header '[^" NAME_CHARACTERS "]' -m reg if { fc_http_major 2 }");
@@ -245,12 +283,13 @@ int plan_haproxy(struct planner *planner)
 {
 	const struct plan_gateway *gateway = &planner->served->gateway;
 	struct spec_command *command = &planner->plan->spec.command;
-	struct writer writer = {planner->arena, gateway};
+	struct writer writer = {.arena = planner->arena,
+				.gateway = gateway,
+				.logs_all = planner->served->relay.log};
 
 	line(&writer, "global\n%s\n%s", limits, http2_windows);
+	line(&writer, " stats socket sockpair@%d level admin", gateway->orders.gateways_end);
 	line(&writer, "defaults\n%s\n%s\n%s", logging, forwarding, leniency);
-	if (!planner->served->relay.log)
-		line(&writer, " option dontlog-normal");
 	LIST_EACH(host, gateway->hosts) {
 		add_service(&writer, host, false);
 		add_service(&writer, host, true);
@@ -260,6 +299,7 @@ int plan_haproxy(struct planner *planner)
 	LIST_ADD(planner->arena, writer.lines, "");
 	LIST_ADD(planner->arena, command->kept_fds, gateway->facts->identity);
 	LIST_ADD(planner->arena, command->kept_fds, gateway->secrets_file);
+	LIST_ADD(planner->arena, command->kept_fds, gateway->orders.gateways_end);
 	planner_mount(planner, (struct mount_op){MOUNT_PROC, .target = "/proc"});
 	/* From 3.1 on, it exits without this. */
 	planner_mount(planner,

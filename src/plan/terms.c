@@ -10,6 +10,8 @@
 #include "policy/bus.h"
 #include "policy/value.h"
 
+#define SECRET_PREFIX "secret "
+
 static bool is_a_term(enum option_id id)
 {
 	return id != OPTION_JOIN && id != OPTION_NAME && id != OPTION_DETACH &&
@@ -66,6 +68,12 @@ text_list terms_of(struct arena *arena, const struct policy *policy, const struc
 	return terms;
 }
 
+void terms_add_secret(struct arena *arena, text_list *terms, const char *name, uint64_t digest)
+{
+	LIST_ADD(arena, *terms, arena_format(arena, SECRET_PREFIX "%s %016" PRIx64, name, digest));
+	text_sort(terms);
+}
+
 static const char *first_missing(const text_list *terms, const text_list *sorted)
 {
 	LIST_EACH(term, *terms)
@@ -82,6 +90,16 @@ int terms_compare(const text_list *running, const text_list *asked, const char *
 
 	if (!lacking && !extra)
 		return 0;
+
+	const char *secret = text_after(lacking ? lacking : extra, SECRET_PREFIX);
+
+	if (secret) {
+		error_set(
+			err, EPERM,
+			"--join: the running sandbox %s does not have the same value of the secret %.*s",
+			name, (int)strcspn(secret, " "), secret);
+		return error_remedy(err, "choose another --name, or end it: fortify kill %s", name);
+	}
 	error_set(err, EPERM,
 		  "--join: the running sandbox %s has another policy: it was started %s %s", name,
 		  lacking ? "without" : "with", lacking ? lacking : extra);

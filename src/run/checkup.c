@@ -1,6 +1,7 @@
 #include "run/checkup.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -10,6 +11,8 @@
 #include "probe/probe.h"
 #include "run/run.h"
 #include "store/store.h"
+
+#define TRIAL_SECRET "FORTIFY_TRIAL"
 
 static void add(struct checkup *checkup, const char *name, bool ok, const char *detail,
 		const char *remedy)
@@ -144,6 +147,23 @@ static void check_option(struct checkup *checkup, const char *name, enum option_
 		add(checkup, name, true, when_fine, "");
 }
 
+static void check_gateway(struct checkup *checkup)
+{
+	AUTO_POLICY struct policy policy = {0};
+	struct error err;
+
+	/* No request is made. */
+	setenv(TRIAL_SECRET, "a-made-up-value", 1);
+	if (policy_add(&policy, OPTION_ALLOW_HTTP, "GET example.org/", NULL, &err) < 0 ||
+	    policy_add(&policy, OPTION_SECRET, TRIAL_SECRET "=example.org", NULL, &err) < 0 ||
+	    try_launch(&policy, &err) < 0)
+		add(checkup, "http-gateway", false, err.text, err.remedy);
+	else
+		add(checkup, "http-gateway", true, "haproxy starts, for --secret and --allow-http",
+		    "");
+	unsetenv(TRIAL_SECRET);
+}
+
 static void check_git(struct checkup *checkup)
 {
 	const char *version = NULL;
@@ -172,8 +192,7 @@ void checkup_run(struct checkup *checkup)
 						       : "it is there");
 	check_option(checkup, "private-x11", OPTION_X11_MODE, "private",
 		     "an X server and a window manager for it are there");
-	check_option(checkup, "http-gateway", OPTION_ALLOW_HTTP, "GET example.org/",
-		     "haproxy and openssl are there, for --secret and --allow-http");
+	check_gateway(checkup);
 	check_option(checkup, "cgroup", OPTION_MEMORY, "1G",
 		     "--memory can hold for a whole sandbox");
 	check_option(checkup, "identity", OPTION_IDENTITY, "0",

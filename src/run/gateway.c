@@ -67,6 +67,7 @@ int gateway_open(struct plan *plan, struct error *err)
 	LIST_EACH(host, gateway->hosts)
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 			TRY(open_channel(&host->channels[i], err));
+	TRY(open_channel(&gateway->orders, err));
 	gateway->secrets_file = secrets_for_gateway(gateway);
 	return gateway->secrets_file < 0 ? error_errno(err, "cannot start the HTTP gateway") : 0;
 }
@@ -74,6 +75,7 @@ int gateway_open(struct plan *plan, struct error *err)
 void gateway_close(struct plan *plan)
 {
 	fd_close_if_set(&plan->gateway.secrets_file);
+	close_channel(&plan->gateway.orders);
 	LIST_EACH(host, plan->gateway.hosts)
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 			close_channel(&host->channels[i]);
@@ -87,6 +89,7 @@ enum {
 	ENDING,
 	CONNECTION_ERROR,
 	TLS_ERROR,
+	STRAYS,
 	METHOD,
 	PATH,
 	WORD_COUNT,
@@ -150,14 +153,69 @@ static void log_request(struct report *report, const struct gateway_host *host,
 	network_log_request(report, &request);
 }
 
+static bool is_for(const struct gateway_host *host, size_t secret)
+{
+	LIST_EACH(number, host->secrets)
+		if (*number == secret)
+			return true;
+	return false;
+}
+
+static const char *explain_place(struct arena *arena, const struct plan_gateway *gateway,
+				 const char *place)
+{
+	if (text_equal(place, "/url") || text_equal(place, "/body"))
+		return arena_format(arena, GATEWAY_ONLY "in headers, not in a %s",
+				    text_equal(place, "/url") ? "URL" : "body");
+	if (text_equal(place, "/basic"))
+		return GATEWAY_ONLY "as the whole user or password of Basic";
+	LIST_EACH(header, gateway->headers)
+		if (strcasecmp(*header, place) == 0)
+			return GATEWAY_ONLY "once, in a header that is sent once";
+	return arena_format(arena, "add --secret-header %s", text_quote(arena, place));
+}
+
+static void report_strays(const struct plan *plan, struct report *report,
+			  const struct gateway_host *host, const text_list *words)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const struct gateway_facts *facts = plan->gateway.facts;
+	const text_list strays = text_split(&arena, words->items[STRAYS], ",");
+
+	LIST_EACH(stray, strays) {
+		char *place = NULL;
+		const size_t number = strtoul(*stray, &place, 10);
+
+		if (*place != ':' || number >= facts->secrets.count)
+			continue;
+
+		const char *advice = !is_for(host, number) ? GATEWAY_ONLY
+					     "at the hosts of its --secret"
+				     : !strstr(words->items[SERVICE], "https")
+					     ? GATEWAY_ONLY "over HTTPS"
+					     : explain_place(&arena, &plan->gateway, place + 1);
+
+		report_refusal(report, &plan->guard,
+			       refusal_of(REFUSAL_NOTICE,
+					  arena_format(&arena, GATEWAY_STRAY_FORMAT,
+						       facts->secrets.items[number].name,
+						       hosts_spell(&arena, host->name, host->port),
+						       advice),
+					  "", ""));
+	}
+}
+
 bool gateway_hear(const struct plan *plan, struct report *report, const char *line)
 {
 	AUTO_ARENA struct arena arena = {0};
+	const char *notice = text_after(line, GATEWAY_NOTICE_PREFIX);
 	const char *rest = text_after(line, GATEWAY_LOG_PREFIX);
 	const text_list words = text_split(&arena, rest ? rest : "", " ");
 	const size_t number =
 		words.count == WORD_COUNT ? strtoul(words.items[SERVICE], NULL, 10) : SIZE_MAX;
 
+	if (notice)
+		report_say(report, RUN_WARNING, notice);
 	/* Otherwise it speaks of clients that have left, and of its own stopping. */
 	if (number >= plan->gateway.hosts.count)
 		return !text_after(line, "[ALERT]");
@@ -179,5 +237,7 @@ bool gateway_hear(const struct plan *plan, struct report *report, const char *li
 			refusal_of(REFUSAL_NOTICE,
 				   arena_format(&arena, "cannot verify %s: %s", place, failure), "",
 				   ""));
+	else
+		report_strays(plan, report, host, &words);
 	return true;
 }

@@ -12,10 +12,13 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "plan/terms.h"
 #include "policy/gateway.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
+#include "run/gateway_orders.h"
 
 enum {
 	LONGEST_SECRET = 8192,
@@ -62,12 +65,8 @@ static const char *make_stand_in(struct arena *arena, const char *name, const ch
 			    (int)length - 23, 0);
 }
 
-/* It may be a pipe, as from <(pass show token). */
-static int read_file(const struct host_path *source, const char *typed, struct value *value,
-		     struct error *err)
+static int read_value(int file, const char *typed, struct value *value, struct error *err)
 {
-	AUTO_CLOSE int file = open(source->error || !S_ISREG(source->mode) ? typed : source->path,
-				   O_RDONLY | O_NOCTTY | O_CLOEXEC);
 	size_t size = 0;
 	ssize_t more = -1;
 
@@ -85,6 +84,32 @@ static int read_file(const struct host_path *source, const char *typed, struct v
 
 	skipped += strspn(value->bytes + skipped, " \t\r\n");
 	memmove(value->bytes, value->bytes + skipped, size - skipped + 1);
+	return 0;
+}
+
+/* /dev/fd/3 names a file only in this process. */
+static bool is_a_descriptor(const struct host_path *source)
+{
+	LIST_EACH(link, source->links)
+		if (path_beneath(link->path, "/proc"))
+			return true;
+	return false;
+}
+
+/* It may be a pipe, as from <(pass show token). */
+static int read_file(struct facts *facts, const char *typed, struct secret_facts *secret,
+		     struct value *value, struct error *err)
+{
+	secret->source = resolve_typed(facts, typed);
+
+	const bool is_regular = !secret->source.error && S_ISREG(secret->source.mode);
+	AUTO_CLOSE int file =
+		open(is_regular ? secret->source.path : typed, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+
+	TRY(read_value(file, typed, value, err));
+	if (is_regular && !is_a_descriptor(&secret->source))
+		secret->watched = path_absolute(&facts->arena, typed, facts->caller.directory,
+						facts->caller.home);
 	return 0;
 }
 
@@ -177,12 +202,10 @@ static int take(const struct policy *policy, const struct setting *setting, stru
 
 	AUTO_WIPE struct value value = {""};
 
-	if (file) {
-		secret.source = resolve_typed(facts, file->second);
-		TRY(read_file(&secret.source, file->second, &value, err));
-	} else {
+	if (file)
+		TRY(read_file(facts, file->second, &secret, &value, err));
+	else
 		memcpy(value.bytes, variable, strnlen(variable, sizeof(value.bytes) - 1));
-	}
 	TRY(check_value(value.bytes, err));
 	secret.stand_in = make_stand_in(&facts->arena, name, value.bytes);
 	secret.file = fd_from_bytes(value.bytes, strlen(value.bytes));
@@ -243,35 +266,95 @@ int secrets_check(const struct facts *facts, const struct plan *plan, struct err
 	return 0;
 }
 
-/* In hexadecimal, no character of it means anything to HAProxy's parser. */
-static int write_variable(int file, size_t number, const struct secret_facts *secret)
+struct line {
+	char text[2 * LONGEST_SECRET + 128];
+};
+
+#define AUTO_WIPE_LINE __attribute__((cleanup(wipe_line)))
+
+static void wipe_line(struct line *line)
+{
+	explicit_bzero(line, sizeof(*line));
+}
+
+/* In hexadecimal, no character of it means anything to HAProxy's parsers. */
+static void spell_setting(const char *verb, size_t number, const struct value *value,
+			  struct line *line)
 {
 	static const char digits[] = "0123456789abcdef";
-	AUTO_WIPE struct value value;
-	char encoded[2 * LONGEST_SECRET];
-	size_t size = 0;
+	char *end = line->text + sprintf(line->text, "%s proc.secret%zu bin(", verb, number);
 
-	load(secret, &value);
-	for (const char *each = value.bytes; *each; each++) {
-		encoded[size++] = digits[(unsigned char)*each >> 4];
-		encoded[size++] = digits[*each & 15];
+	for (const char *each = value->bytes; *each; each++) {
+		*end++ = digits[(unsigned char)*each >> 4];
+		*end++ = digits[*each & 15];
 	}
-
-	const bool is_written = dprintf(file, "global\n set-var proc.secret%zu bin(", number) > 0 &&
-				fd_write_all(file, encoded, size) == 0 && dprintf(file, ")\n") > 0;
-
-	explicit_bzero(encoded, size);
-	return is_written ? 0 : -1;
+	stpcpy(end, ")\n");
 }
 
 int secrets_for_gateway(const struct plan_gateway *gateway)
 {
 	AUTO_CLOSE int file = memfd_create("secrets", MFD_CLOEXEC);
 
-	for (size_t i = 0; file >= 0 && i < gateway->facts->secrets.count; i++)
-		if (gateway->facts->secrets.items[i].stand_in)
-			TRY(write_variable(file, i, &gateway->facts->secrets.items[i]));
+	for (size_t i = 0; file >= 0 && i < gateway->facts->secrets.count; i++) {
+		if (!gateway->facts->secrets.items[i].stand_in)
+			continue;
+
+		AUTO_WIPE struct value value;
+		AUTO_WIPE_LINE struct line line;
+
+		load(&gateway->facts->secrets.items[i], &value);
+		spell_setting("global\n set-var", i, &value, &line);
+		TRY(fd_write_all(file, line.text, strlen(line.text)));
+	}
 	return fd_take(&file);
+}
+
+/* Any answer but an empty line is an error, which may quote the order. */
+static int send_value(const struct plan_gateway *gateway, size_t number, const struct value *value,
+		      struct error *err)
+{
+	AUTO_WIPE_LINE struct line line;
+	char first = 0;
+
+	spell_setting("experimental-mode on; set var", number, value, &line);
+
+	AUTO_CLOSE int answer = gateway_order(gateway, line.text);
+	ssize_t size = answer < 0 ? -1 : 1;
+	bool has_answered = false;
+
+	while (size > 0 && (size = read(answer, &first, 1)) > 0 && first == '\n')
+		has_answered = true;
+	return size == 0 && has_answered ? 0 : error_set(err, EPROTO, "HAProxy does not take it");
+}
+
+int secrets_renew(const struct plan_gateway *gateway, size_t number, int file, struct error *err)
+{
+	const struct secret_facts *secret = &gateway->facts->secrets.items[number];
+	AUTO_WIPE struct value old;
+	AUTO_WIPE struct value value = {""};
+
+	load(secret, &old);
+	TRY(read_value(file, "it", &value, err));
+	if (text_equal(value.bytes, old.bytes))
+		return 0;
+	TRY(check_value(value.bytes, err));
+	TRY(send_value(gateway, number, &value, err));
+	if (pwrite(secret->file, value.bytes, sizeof(value.bytes), 0) < 0)
+		return error_errno(err, "cannot keep it");
+	return 0;
+}
+
+void secrets_add_terms(struct arena *arena, const struct facts *facts, text_list *terms)
+{
+	LIST_EACH(secret, facts->gateway.secrets) {
+		if (!secret->stand_in)
+			continue;
+
+		AUTO_WIPE struct value value;
+
+		load(secret, &value);
+		terms_add_secret(arena, terms, secret->name, text_digest(value.bytes));
+	}
 }
 
 void secrets_restore(const struct plan_gateway *gateway)

@@ -9,12 +9,15 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/process.h"
 #include "base/program.h"
 #include "base/socket.h"
 #include "base/text.h"
 #include "ops/wayland.h"
 #include "probe/probe.h"
 #include "run/gateway.h"
+#include "run/gateway_orders.h"
+#include "run/secret_watch.h"
 
 /* A sidecar's places in the poll set. */
 enum {
@@ -26,6 +29,7 @@ enum {
 enum {
 	READY_PATIENCE_MS = 10000,
 	FINISH_PATIENCE_MS = 500,
+	GATEWAY_LOG_SIZE = 1 << 20,
 };
 
 static const struct message_rule products[] = {
@@ -38,6 +42,12 @@ static const struct plan_sidecar *order_of(const struct sidecars *sidecars,
 					   const struct sidecar *sidecar)
 {
 	return &sidecars->plan->sidecars[sidecar - sidecars->each];
+}
+
+/* No command will run, so a lazy sidecar is waited for too, and nothing is printed. */
+static bool is_a_trial(const struct sidecars *sidecars)
+{
+	return sidecars->report->request->set_up_only;
 }
 
 static size_t count_products(const struct plan *own)
@@ -64,6 +74,20 @@ static int take_products(struct sidecar *sidecar, const struct plan *own, int *v
 			*(*view > 0 ? &sidecar->spare_view : view) = fd_take(&message.fd);
 	}
 	return 0;
+}
+
+/* The gateway cannot say that it is ready, but it can answer a question. */
+static int attend_to_gateway(struct sidecars *sidecars, struct sidecar *sidecar, int log,
+			     struct error *err)
+{
+	const struct plan_gateway *gateway = &sidecars->plan->gateway;
+
+	/* HAProxy drops a line that finds the pipe full. */
+	fcntl(log, F_SETPIPE_SZ, GATEWAY_LOG_SIZE);
+	if (!is_a_trial(sidecars))
+		return secret_watch_start(gateway, log, &sidecars->secret_watch, err);
+	fd_replace(&sidecar->ready, gateway_order(gateway, "show version\n"));
+	return sidecar->ready < 0 ? error_errno(err, "cannot start %s", sidecar->name) : 0;
 }
 
 static int start(struct sidecars *sidecars, enum sidecar_role role, int *view, struct error *err)
@@ -93,6 +117,8 @@ static int start(struct sidecars *sidecars, enum sidecar_role role, int *view, s
 	if (role > 0 && order->is_client)
 		init.imports.fds[role - 1] = server;
 	TRY(spawn_sandbox(&(struct spawn_request){&own, init}, &sidecar->sandbox, err));
+	if (role == SIDECAR_GATEWAY)
+		TRY(attend_to_gateway(sidecars, sidecar, output, err));
 	return take_products(sidecar, &own, view, err);
 }
 
@@ -144,7 +170,7 @@ static void hear_line(struct sidecars *sidecars, struct sidecar *sidecar)
 		return;
 	if (text_equal(line, order->ready_line))
 		sidecar->is_ready = true;
-	else if (order->is_quiet)
+	else if (order->is_quiet || is_a_trial(sidecars))
 		keep_last_words(sidecar, line);
 	else if (is_for_the_user(sidecars, sidecar, line))
 		say(sidecars, sidecar, line);
@@ -231,7 +257,7 @@ static int await_ready(struct sidecars *sidecars, struct sidecar *sidecar, struc
 		error_context(err, sidecar->name);
 		return error_classify(err, ERROR_GENERAL);
 	}
-	sidecar->is_ready |= order_of(sidecars, sidecar)->is_lazy;
+	sidecar->is_ready |= order_of(sidecars, sidecar)->is_lazy && !is_a_trial(sidecars);
 	while (!sidecar->is_ready && recv(sidecar->ready, (char[1]){0}, 1, MSG_DONTWAIT) != 1) {
 		if (polled[POLL_COUNT].revents & POLLHUP)
 			polled[POLL_COUNT].fd = -1;
@@ -249,12 +275,22 @@ static int await_ready(struct sidecars *sidecars, struct sidecar *sidecar, struc
 	return 0;
 }
 
+static const char *first_alert(const struct sidecar *sidecar)
+{
+	const char *alert = strstr(sidecar->last_words, "[ALERT]");
+
+	return alert ? alert : sidecar->last_words;
+}
+
 int sidecars_await_ready(struct sidecars *sidecars, struct error *err)
 {
 	for (struct sidecar *each = sidecars->each; each < sidecars->each + SIDECAR_COUNT; each++) {
 		if (!each->name || await_ready(sidecars, each, err) == 0)
 			continue;
 		say_last_words(sidecars, each);
+		if (is_a_trial(sidecars) && *each->last_words)
+			error_remedy(err, "it said: %.*s", (int)strcspn(first_alert(each), "\n"),
+				     first_alert(each));
 		return -err->code;
 	}
 	return 0;
@@ -299,6 +335,7 @@ static void let_finish(const struct sidecar *sidecar)
 
 void sidecars_stop(struct sidecars *sidecars)
 {
+	process_kill(sidecars->secret_watch, FINISH_PATIENCE_MS);
 	for (size_t i = SIDECAR_COUNT; i-- > 0;) {
 		struct sidecar *sidecar = &sidecars->each[i];
 

@@ -26,6 +26,7 @@ struct sidecars {
 	struct report *report;
 	struct sidecar each[SIDECAR_COUNT];
 	struct bus_log bus_log;
+	pid_t secret_watch; /* 0 if there is none. */
 };
 
 enum {

@@ -67,3 +67,23 @@ Test(gateway, without_haproxy_that_is_said)
 	world_act_as_root();
 	scenario("gateway", "without_haproxy_that_is_said");
 }
+
+Test(gateway, doctor_starts_haproxy)
+{
+	scenario("gateway", "doctor_starts_haproxy");
+}
+
+Test(gateway, a_replaced_file_is_read_again)
+{
+	scenario("gateway", "a_replaced_file_is_read_again");
+}
+
+Test(gateway, the_command_cannot_choose_the_file)
+{
+	scenario("gateway", "the_command_cannot_choose_the_file");
+}
+
+Test(gateway, an_unreplaced_stand_in_is_said_once)
+{
+	scenario("gateway", "an_unreplaced_stand_in_is_said_once");
+}

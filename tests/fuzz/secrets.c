@@ -76,7 +76,10 @@ static void read_value(const struct input *input)
 
 static void read_log_line(const struct input *input)
 {
+	const struct gateway_facts facts = {
+		.secrets = {&(struct secret_facts){.name = "TOKEN"}, 1}};
 	const struct plan plan = {
+		.gateway.facts = &facts,
 		.gateway.hosts = {(struct gateway_host[]){{"a.test", 443}, {"b.test", 8443}}, 2}};
 	const struct run_request request = {.policy = &(struct policy){0}, .set_up_only = true};
 	struct report report = {&request, .events.outlet.fd = -1,

@@ -151,3 +151,20 @@ bool gateway_takes(const struct listener *listener, int client)
 		release(waiting);
 	return true;
 }
+
+void gateway_note_strays(const struct connection *connection, const void *bytes, size_t size)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const struct listener *listener = connection->listener;
+	const struct gateway_facts *facts = connection->net->plan->gateway.facts;
+
+	if (!facts)
+		return;
+	LIST_EACH(secret, facts->secrets)
+		if (secret->stand_in &&
+		    memmem(bytes, size, secret->stand_in, strlen(secret->stand_in)))
+			net_notice(connection->net, GATEWAY_STRAY_FORMAT, secret->name,
+				   hosts_spell(&arena, listener->target->destination.name,
+					       listener->port),
+				   GATEWAY_ONLY "over HTTPS");
+}

@@ -77,6 +77,8 @@ uint64_t names_clear(struct connection *connection, const void *bytes, size_t si
 
 	const uint64_t cleared = sniffer_feed(sniffer, bytes, size);
 
+	if (cleared)
+		gateway_note_strays(connection, bytes, size);
 	if (sniffer->fault) {
 		records_add(connection, OUTCOME_REFUSED, sniffer->fault);
 		refusal_send(&connection->net->refusals, REFUSAL_NET,

@@ -199,6 +199,8 @@ void records_end(struct connection *connection);
 const struct gateway_host *gateway_host_of(const struct net *net, const char *name, int port);
 /* Takes CLIENT over if that is so. */
 bool gateway_takes(const struct listener *listener, int client);
+/* Says so if BYTES, which go out past the gateway and in the clear, hold a stand-in. */
+void gateway_note_strays(const struct connection *connection, const void *bytes, size_t size);
 
 /* lookup.c. It calls dial_resolved() when TARGET's lookup is current, which may be at once. */
 void lookup_await(struct target *target, struct connection *connection);
