@@ -1,238 +1,315 @@
 #include "base/redact.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/text.h"
 
 #define BLANKS " \t"
-#define QUOTES "\"'"
-#define NAME_CHARACTERS TEXT_LETTERS TEXT_DIGITS "_-"
+#define QUOTES "\"'\\"
 
 enum {
 	SHORTEST_TOKEN = 20,
-	LONGEST_NAME = 255 /* Of a longer one, only the end is judged. */
+	SHORTEST_RANDOM = 16,
+	LONGEST_MIXED_WORD = 5, /* arm64 */
+	LONGEST_NUMBER = 13,	/* A time in milliseconds. */
 };
 
-/* Text that only ever shrinks, so that one allocation holds it. */
-struct output {
-	char *start, *end;
-};
-
-static struct output output_for(struct arena *arena, const char *text)
+static bool is_digit(char byte)
 {
-	char *start = arena_alloc(arena, strlen(text) + 2);
-
-	return (struct output){start, start};
+	return isdigit((unsigned char)byte);
 }
 
-static void put(struct output *output, const char *text, size_t length)
+static bool is_upper(char byte)
 {
-	output->end = mempcpy(output->end, text, length);
+	return isupper((unsigned char)byte);
 }
 
-static bool names_secret(const char *name, size_t length)
+static bool is_lower(char byte)
 {
-	static const char *const patterns[] = {
-		"*token*",	 "*passw*",	 "*passphrase*",   "*pass",	  "*secret*",
-		"*auth",	 "*authident",	 "*authorization", "*api?key*",	  "*apikey*",
-		"*private?key*", "*privatekey*", "*access?key*",   "*accesskey*", "key",
-		"*extraheader",	 "*cookie",	 "servers"};
-	const size_t skipped = length > LONGEST_NAME ? length - LONGEST_NAME : 0;
-	char copy[LONGEST_NAME + 1] = "";
+	return islower((unsigned char)byte);
+}
 
-	memcpy(copy, name + skipped, length - skipped);
-	for (size_t i = 0; i < COUNT_OF(patterns); i++)
-		if (fnmatch(patterns[i], copy, FNM_CASEFOLD) == 0)
+/* How many letters, digits and bytes of ALSO start TEXT. strspn() would make a table each time. */
+static size_t run_length(const char *text, const char *also)
+{
+	size_t length = 0;
+
+	while (isalnum((unsigned char)text[length]) || (text[length] && strchr(also, text[length])))
+		length++;
+	return length;
+}
+
+/* The length of the first word of letters or of digits: "API" of "APIKey2", "Key" of "Key2". */
+static size_t word_length(const char *text)
+{
+	size_t length = 0;
+
+	if (is_digit(*text))
+		return strspn(text, TEXT_DIGITS);
+	while (is_upper(text[length]) && (length == 0 || !is_lower(text[length + 1])))
+		length++;
+	for (const bool is_acronym = length > 1; !is_acronym && is_lower(text[length]);)
+		length++;
+	return length;
+}
+
+/* The next word of letters, in lower case, or NULL. */
+static const char *next_word(struct arena *arena, const char **text)
+{
+	while (**text && !isalpha((unsigned char)**text))
+		++*text;
+	if (!**text)
+		return NULL;
+
+	const size_t length = word_length(*text);
+	char *word = arena_copy(arena, *text, length);
+
+	for (size_t i = 0; i < length; i++)
+		word[i] = (char)tolower(word[i]);
+	*text += length;
+	return word;
+}
+
+const char *redact_last_word(struct arena *arena, const char *name)
+{
+	const char *last = "";
+
+	for (const char *word; (word = next_word(arena, &name));)
+		last = word;
+	return last;
+}
+
+/* A "*" may stand at either end. Each word of each value comes here, and fnmatch() is slow. */
+static bool matches(const char *word, size_t length, const char *pattern)
+{
+	const bool has_head = *pattern == '*';
+	const char *core = pattern + has_head;
+	const size_t size = strcspn(core, "*");
+
+	if (size > length || (!has_head && !core[size] && size != length))
+		return false;
+	if (has_head && core[size])
+		return memmem(word, length, core, size);
+	return memcmp(has_head ? word + length - size : word, core, size) == 0;
+}
+
+static bool matches_any(const char *word, const char *const *patterns, size_t count)
+{
+	const size_t length = strlen(word);
+
+	for (size_t i = 0; i < count; i++)
+		if (matches(word, length, patterns[i]))
 			return true;
 	return false;
 }
 
-/* The length of the "USER:PASSWORD@" that WORD starts with, or 0. */
-static size_t user_part(const char *word, const char *ends, bool needs_password)
+static bool is_word_for_secret(const char *word)
 {
-	const char *at = memrchr(word, '@', strcspn(word, ends));
+	static const char *const secrets[] = {
+		"*token*", "*passw*", "*passphr*", "*passcode", "*secret*", "*credential*",
+		"*pass",   "*pwd",    "*pw",	   "*key",	"*keys",    "*auth",
+		"*cookie", "cookies", "creds",	   "authident", "bearer",   "*authorization",
+		"pat",	   "pin",     "*otp",	   "jwt",	"dsn",	    "salt",
+		"webhook", "mnemonic"};
+	static const char *const look_alikes[] = {"tokeni*", "bypass", "compass", "monkey"};
 
-	return at && (!needs_password || memchr(word, ':', (size_t)(at - word)))
-		       ? (size_t)(at + 1 - word)
-		       : 0;
+	return matches_any(word, secrets, COUNT_OF(secrets)) &&
+	       !matches_any(word, look_alikes, COUNT_OF(look_alikes));
 }
 
-/* Over HTTP a token often stands in the user's place. For ssh, the user is only a name. */
-const char *redact_urls(struct arena *arena, const char *text)
+bool redact_names_secret(const char *name)
 {
-	struct output output = output_for(arena, text);
+	/* A name that ends in one of these says where a secret is, or how it is used. */
+	static const char *const about_secrets[] = {
+		"*file", "*path",   "dir",    "directory", "*helper", "provider*", "*store",
+		"type",	 "*method", "format", "*command",  "cmd",     "timeout",   "username"};
+	AUTO_ARENA struct arena arena = {0};
+	const char *last = "";
+	bool has_word = false;
 
-	for (const char *rest = text; *rest;) {
-		const bool follows_scheme = rest - text >= 6 && strncmp(rest - 3, "://", 3) == 0;
-
-		if (follows_scheme)
-			rest += user_part(rest, BLANKS "\r\n/\"<",
-					  strncmp(rest - 6, "ssh", 3) == 0);
-		else if (rest == text || strchr(BLANKS QUOTES "\r\n=", rest[-1]))
-			rest += user_part(rest, BLANKS QUOTES "\r\n=/", true);
-		if (*rest)
-			put(&output, rest++, 1);
-	}
-	return output.start;
-}
-
-/* The line's own key counts, and any name in its value that is given a value too. */
-static bool holds_secret(const char *line)
-{
-	const char *key = line + strspn(line, BLANKS QUOTES);
-	size_t length = strcspn(key, BLANKS QUOTES "=");
-
-	if (*key != '[' && names_secret(key, length - (length && key[length - 1] == ':')))
+	for (const char *word; (word = next_word(&arena, &name)); last = word)
+		has_word = has_word || is_word_for_secret(word);
+	if (matches(last, strlen(last), "*header") || matches(last, strlen(last), "*headers"))
 		return true;
-	for (const char *name = key; *name; name += length ? length : 1) {
-		length = strspn(name, NAME_CHARACTERS);
+	return has_word && !matches_any(last, about_secrets, COUNT_OF(about_secrets));
+}
 
-		const char *after =
-			length ? name + length + strspn(name + length, BLANKS QUOTES) : "";
+/* People's words are longer than the stretches of one case, or of digits, in a random string. */
+static bool is_random(const char *run, size_t length)
+{
+	size_t words = 0;
+	size_t numbers = 0;
 
-		if ((*after == '=' || *after == ':') && names_secret(name, length))
-			return true;
+	for (size_t i = 0; length >= SHORTEST_RANDOM && i < length; i += word_length(run + i)) {
+		words++;
+		numbers += is_digit(run[i]);
 	}
-	return false;
+	return words * 3 > length || numbers >= 3;
 }
 
-static bool toggles_quotes(const char *line)
+/* A directory of Nix's, an image's digest, or a commit that is a word of a command. */
+static bool is_digest(const char *text, const char *run, size_t length)
 {
-	bool toggles = false;
-
-	for (; *line; line++) {
-		if (text_after(line, "\"\"\"") || text_after(line, "'''")) {
-			toggles = !toggles;
-			line += 2;
-		}
-	}
-	return toggles;
+	if (run == text || strspn(run, "abcdefghijklmnopqrstuvwxyz" TEXT_DIGITS) < length)
+		return false;
+	return run[-1] == '/' || (run - text >= 7 && text_after(run - 7, "sha256:")) ||
+	       (run[-1] == ' ' && (length == 40 || length == 64));
 }
 
-/* A comment may hold last year's password. One after a value starts outside quotes, behind a blank.
- */
-static size_t before_comment(const char *line)
-{
-	const size_t indent = strspn(line, BLANKS);
-	bool is_quoted = false;
-	size_t i = indent;
-
-	for (; line[i]; i++) {
-		is_quoted ^= line[i] == '"' && (i == 0 || line[i - 1] != '\\');
-		if (i == indent ? strchr("#;", line[i]) != NULL
-				: !is_quoted && line[i] == '#' && isblank(line[i - 1]))
-			break;
-	}
-	return i;
-}
-
-/* A value goes on after a backslash, inside triple quotes, and in lines that are indented more. */
-static const char *redact_lines(struct arena *arena, const char *text)
-{
-	const text_list lines = text_split(arena, text, "\r\n");
-	struct output output = output_for(arena, text);
-	size_t secrets_indent = SIZE_MAX;
-	bool is_continued = false;
-	bool is_quoted = false;
-
-	LIST_EACH(whole, lines) {
-		const char *line = arena_copy(arena, *whole, before_comment(*whole));
-		const size_t indent = strspn(line, BLANKS);
-		const bool goes_on = is_continued || is_quoted || indent > secrets_indent;
-
-		if (!line[indent] && !is_continued)
-			continue;
-		if (goes_on || holds_secret(line)) {
-			secrets_indent = goes_on || line[indent] == '[' ? secrets_indent : indent;
-			is_continued = (*whole)[strlen(*whole) - 1] == '\\';
-			is_quoted ^= toggles_quotes(*whole);
-			/* In git's syntax a key may follow its section's header. */
-			if (goes_on || line[indent] != '[' || !strchr(line, ']'))
-				continue;
-			line = arena_copy(arena, line, (size_t)(strchr(line, ']') + 1 - line));
-		} else {
-			secrets_indent = SIZE_MAX;
-		}
-		put(&output, line, strlen(line));
-		put(&output, "\n", 1);
-	}
-	return output.start;
-}
-
-/* What is never closed takes the rest of the text with it. */
-static const char *skip_past(const char *text, const char *end)
-{
-	const char *found = strstr(text, end);
-
-	return found ? found + strlen(end) : strchr(text, '\0');
-}
-
-static const char *redact_elements(struct arena *arena, const char *text)
-{
-	struct output output = output_for(arena, text);
-
-	while (*text) {
-		const size_t length = *text == '<' ? strspn(text + 1, NAME_CHARACTERS ".:") : 0;
-
-		if (text_after(text, "<!--")) {
-			text = skip_past(text, "-->");
-		} else if (length && names_secret(text + 1, length)) {
-			const char *closing = arena_format(arena, "</%.*s>", (int)length, text + 1);
-
-			text = skip_past(text, ">");
-			text = text[-2] == '/' ? text : skip_past(text, closing);
-		} else {
-			put(&output, text++, 1);
-		}
-	}
-	return output.start;
-}
-
-const char *redact_settings(struct arena *arena, const char *text)
-{
-	const char *unmarked = text_after(text, "\xef\xbb\xbf");
-	const char *plain = redact_urls(arena, unmarked ? unmarked : text);
-
-	return plain[strspn(plain, BLANKS "\r\n")] == '<' ? redact_elements(arena, plain)
-							  : redact_lines(arena, plain);
-}
-
-static bool is_a_token(const char *word, size_t length)
+static bool has_known_prefix(const char *word)
 {
 	static const char *const prefixes[] = {"github_pat_", "ghp_", "gho_",  "ghs_", "ghu_",
 					       "glpat-",      "npm_", "pypi-", "hf_",  "AIza",
 					       "AKIA",	      "xox",  "sk-",   "sk_",  "eyJ"};
 
-	for (size_t i = 0; length >= SHORTEST_TOKEN && i < COUNT_OF(prefixes); i++)
-		if (text_after(word, prefixes[i]) && strcspn(word, TEXT_DIGITS) < length)
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (text_after(word, prefixes[i]))
 			return true;
 	return false;
+}
+
+bool redact_finds_token(const char *text)
+{
+	size_t length = 0;
+
+	if (strnlen(text, SHORTEST_RANDOM) < SHORTEST_RANDOM)
+		return false;
+	for (const char *word = text; *word; word += length ? length : 1) {
+		length = run_length(word, "_-");
+		if (length >= SHORTEST_TOKEN && has_known_prefix(word) &&
+		    strspn(word, TEXT_LETTERS "_-") < length)
+			return true;
+	}
+	for (const char *run = text; *run; run += length ? length : 1) {
+		length = run_length(run, "");
+		if (is_random(run, length) && !is_digest(text, run, length))
+			return true;
+	}
+	return strstr(text, "PRIVATE KEY-----");
+}
+
+/* A word, a number, a number with its unit, or a short name with its version. */
+static bool is_plain_run(const char *run, size_t length)
+{
+	static const char *const versioned[] = {"python", "manylinux", "musllinux", "sha",  "java",
+						"jdk",	  "node",      "ubuntu",    "aarch"};
+
+	if (length <= LONGEST_MIXED_WORD)
+		return true;
+
+	const size_t letters = strspn(run, TEXT_LETTERS);
+	const size_t digits = strspn(run + letters, TEXT_DIGITS);
+	const size_t unit = length - letters - digits;
+	size_t words = 0;
+
+	if (letters == 0)
+		return digits <= LONGEST_NUMBER && unit <= 2;
+	for (size_t i = 0; i < COUNT_OF(versioned); i++)
+		if (unit == 0 && digits <= 4 && text_after(run, versioned[i]) == run + letters)
+			return true;
+	for (size_t i = 0; i < letters; i += word_length(run + i))
+		words++;
+	return letters == length && words * 3 <= length + 1;
+}
+
+bool redact_is_plain(const char *text)
+{
+	size_t length = 0;
+
+	for (const char *run = text; *run; run += length ? length : 1) {
+		length = run_length(run, "");
+		if (!is_plain_run(run, length))
+			return false;
+	}
+	return true;
+}
+
+bool redact_is_reference(const char *text)
+{
+	if (*text != '$')
+		return false;
+
+	const size_t length = run_length(++text, "_");
+
+	if (length == 0)
+		return *text && strchr("{(@*", *text);
+	return strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_" TEXT_DIGITS) == length ||
+	       strspn(text, "abcdefghijklmnopqrstuvwxyz_") == length;
+}
+
+/* "-u me:password", as curl takes it. "-u 1000:1000" is Docker's. */
+static bool is_login(const char *name, const char *value)
+{
+	if (!text_equal(name, "-u") && !text_equal(name, "--user"))
+		return false;
+
+	const char *colon = value + strcspn(value, BLANKS ":");
+
+	return *colon == ':' && !is_digit(*value) && !redact_is_reference(colon + 1);
+}
+
+/* As in "--key=2", "auth=false" and "Authorization: Bearer $TOKEN". */
+static bool is_no_secret(const char *value)
+{
+	const size_t length = run_length(value, "");
+	const bool is_whole = strchr(BLANKS QUOTES ",\n", value[length]);
+
+	if (is_whole && ((length > 0 && length <= 2 && strspn(value, TEXT_DIGITS) == length) ||
+			 (length == 4 && text_after(value, "true")) ||
+			 (length == 5 && text_after(value, "false"))))
+		return true;
+	if (text_after(value, "Bearer ") || text_after(value, "token ") ||
+	    text_after(value, "Basic "))
+		value += length + 1;
+	return redact_is_reference(value);
+}
+
+/* Whether NAME is given a secret by what comes AFTER it: "=x", ": x", or " x" after a flag. */
+static bool is_given_secret(const char *name, const char *after)
+{
+	const char *sign = after + strspn(after, QUOTES BLANKS);
+	const bool is_assigned = *sign == '=' || *sign == ':';
+	const char *value = sign + is_assigned + strspn(sign + is_assigned, QUOTES BLANKS);
+
+	if (!*value || (!is_assigned && (sign == after || *value == '-')))
+		return false;
+	if (is_login(name, value))
+		return true;
+	if (!is_assigned && *name != '-' && is_plain_run(value, run_length(value, "")))
+		return false;
+	/* Before a colon may stand a host, such as auth.example.org. */
+	return redact_names_secret(*sign == ':' && strchr(name, '.') ? strrchr(name, '.') : name) &&
+	       !is_no_secret(value);
+}
+
+/* A host's name may look random, and redact_urls() judges the rest. */
+static const char *without_urls(struct arena *arena, const char *text)
+{
+	char *copy = arena_text(arena, text);
+
+	for (char *word = copy; *word;) {
+		const size_t url = redact_url_length(word);
+		const size_t length = url ? url : run_length(word, "+.-");
+
+		if (url)
+			memset(word, '/', url);
+		word += length ? length : 1;
+	}
+	return copy;
 }
 
 bool redact_finds_secret(const char *text)
 {
 	AUTO_ARENA struct arena arena = {0};
+	const char *rest = strstr(text, "://") ? without_urls(&arena, text) : text;
 	size_t length = 0;
 
-	for (const char *name = text; *name; name += length ? length : 1) {
-		length = strspn(name, NAME_CHARACTERS);
-		if (length == 0)
-			continue;
-
-		const char *after = name + length + strspn(name + length, QUOTES);
-		const char *value = after + strspn(after, BLANKS QUOTES "=:");
-		const bool has_value =
-			*after == '=' || *after == ':' || (*name == '-' && *after == ' ');
-		const bool is_login = (text_after(name, "-u ") || text_after(name, "--user ")) &&
-				      value[strcspn(value, BLANKS ":")] == ':' &&
-				      !isdigit((unsigned char)*value);
-
-		if (is_a_token(name, length) ||
-		    (has_value && (is_login || names_secret(name, length)) && *value &&
-		     *value != '-' && *value != '$' && !text_after(value, "Bearer $")))
+	for (const char *name = rest; *name; name += length ? length : 1) {
+		length = run_length(name, "_-.");
+		if (length && (name == rest || name[-1] != '$') &&
+		    is_given_secret(arena_copy(&arena, name, length), name + length))
 			return true;
 	}
-	return !text_equal(redact_urls(&arena, text), text);
+	return redact_finds_token(rest) || !text_equal(redact_urls(&arena, text), text);
 }

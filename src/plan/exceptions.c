@@ -11,6 +11,7 @@ struct rules {
 	text_list asked[COVER_HIDE + 1];
 	text_list implicit[COVER_HIDE + 1];
 	text_list excepted[COVER_HIDE + 1];
+	mount_list shares; /* The ops other than files. */
 };
 
 static struct rules index_rules(struct planner *planner)
@@ -25,6 +26,9 @@ static struct rules index_rules(struct planner *planner)
 	}
 	LIST_EACH(exception, planner->facts->exceptions)
 		LIST_ADD(planner->arena, rules.excepted[exception->kind], exception->path);
+	LIST_EACH(op, planner->plan->spec.mounts)
+		if (op->kind != MOUNT_FILE)
+			LIST_ADD(planner->arena, rules.shares, *op);
 	for (size_t kind = 0; kind <= COVER_HIDE; kind++) {
 		text_sort(&rules.asked[kind]);
 		text_sort(&rules.implicit[kind]);
@@ -87,6 +91,31 @@ static void reopen(struct planner *planner, const struct rules *rules,
 	LIST_ADD(planner->arena, *added, op);
 }
 
+/* In a share, a copy of --redact hides the file beneath it. */
+static bool is_lifted_copy(const struct planner *planner, const struct rules *rules,
+			   const struct mount_op *op)
+{
+	LIST_EACH(file, planner->facts->redacted)
+		if (op->kind == MOUNT_FILE && op->file.bytes == file->text)
+			return text_equal(op->target, file->host.path) &&
+			       text_equal(
+				       tree_host_path(planner->arena, &rules->shares, op->target),
+				       op->target) &&
+			       path_is_under_any(&rules->excepted[COVER_HIDE], op->target, "/");
+	return false;
+}
+
+static void lift_copies(struct planner *planner, const struct rules *rules)
+{
+	mount_list *ops = &planner->plan->spec.mounts;
+	size_t kept = 0;
+
+	LIST_EACH(op, *ops)
+		if (!is_lifted_copy(planner, rules, op))
+			ops->items[kept++] = *op;
+	ops->count = kept;
+}
+
 int plan_exceptions(struct planner *planner)
 {
 	mount_list *ops = &planner->plan->spec.mounts;
@@ -97,6 +126,7 @@ int plan_exceptions(struct planner *planner)
 
 	const struct rules rules = index_rules(planner);
 
+	lift_copies(planner, &rules);
 	LIST_EACH(exception, planner->facts->exceptions) {
 		if (S_ISLNK(exception->mode))
 			warn(planner, exception,

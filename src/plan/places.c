@@ -24,8 +24,18 @@ static text_list list_of(struct arena *arena, const char *name, const char *key)
 
 struct places places_around(struct arena *arena, const char *home, const char *directory)
 {
-	return (struct places){home, directory, list_of(arena, "agent", "hide"),
-			       list_of(arena, "dev", "redact")};
+	const text_list redacted = list_of(arena, "dev", "redact");
+	struct places places = {.home = home,
+				.directory = directory,
+				.credentials = list_of(arena, "agent", "hide")};
+
+	LIST_EACH(file, redacted) {
+		if (strchr(*file, '*'))
+			continue;
+		LIST_ADD(arena, places.credentials, *file);
+		LIST_ADD(arena, places.settings, *file);
+	}
+	return places;
 }
 
 static bool matches(const char *pattern, const char *path, int flags)

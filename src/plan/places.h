@@ -16,7 +16,7 @@ struct places {
 	const char *home;
 	const char *directory; /* The working directory, or NULL. */
 	text_list credentials; /* Patterns that start with "~/". */
-	text_list settings;    /* The files that "dev" redacts, spelt likewise. */
+	text_list settings;    /* Those of them that "dev" redacts by name. */
 	LIST(struct moved_store) moved_stores;
 	text_list moved_mixed; /* The same for ~/.config, ~/Documents and the like. */
 };

@@ -10,7 +10,9 @@
 #include "plan/repository.h"
 #include "plan/tree.h"
 #include "policy/profile.h"
+#include "probe/moved.h"
 #include "probe/probe.h"
+#include "probe/redacted.h"
 #include "probe/resolve.h"
 #include "probe/walk.h"
 
@@ -170,6 +172,21 @@ static void add_pattern(struct coverer *coverer, struct cover model, const char 
 		LIST_ADD(coverer->arena, coverer->rules, (struct walk_rule){pattern, cover});
 }
 
+/* A variable that names the very directory to work in, or a device, has moved no secrets there. */
+static void hide_moved(struct coverer *coverer, struct cover cover, const struct setting *setting)
+{
+	const struct caller_facts *caller = &coverer->facts->caller;
+	const text_list paths = moved_for_setting(coverer->arena, setting);
+
+	LIST_EACH(path, paths) {
+		const struct host_path found = resolve_path(coverer->arena, *path);
+
+		if (!path_beneath(found.path, "/dev") && !path_beneath(caller->home, found.path) &&
+		    !(caller->directory && path_beneath(caller->directory, found.path)))
+			probe_cover(coverer->facts, cover, &found);
+	}
+}
+
 static void add_rule(struct coverer *coverer, const struct setting *setting, enum cover_kind kind)
 {
 	const struct cover cover = {kind, .origin = policy_describe(coverer->arena, setting),
@@ -179,6 +196,8 @@ static void add_rule(struct coverer *coverer, const struct setting *setting, enu
 
 	LIST_EACH(text, patterns)
 		add_pattern(coverer, cover, *text);
+	if (kind == COVER_HIDE)
+		hide_moved(coverer, cover, setting);
 }
 
 static bool may_enter(void *context, const char *path)
@@ -327,6 +346,7 @@ int probe_covers(const struct policy *policy, const struct plan *plan, struct fa
 	POLICY_EACH(setting, policy, OPTION_PROTECT_EXISTING)
 		add_rule(&coverer, setting, COVER_PROTECT);
 	walk_rules(&coverer);
+	probe_redacted_covers(plan, facts);
 	LIST_EACH(op, plan->spec.mounts)
 		writes |= tree_writes_host(op);
 	if (writes)

@@ -1,5 +1,6 @@
 #include "probe/gitconfig.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
@@ -8,7 +9,7 @@
 
 #define BLANKS " \t\r"
 
-static const char *read_name(struct arena *arena, const char **text)
+static char *read_name(struct arena *arena, const char **text)
 {
 	const size_t size = strspn(*text, TEXT_LETTERS TEXT_DIGITS "-.");
 
@@ -19,10 +20,13 @@ static const char *read_name(struct arena *arena, const char **text)
 /* What follows the "[", as "section" or "section.subsection". */
 static const char *read_section(struct arena *arena, const char **text)
 {
-	const char *section = read_name(arena, text);
+	char *section = read_name(arena, text);
 	const char *next = *text + strspn(*text, BLANKS);
 	LIST(char) subsection = {0};
 
+	/* In the old form, [section.subsection], git lowers the subsection's case. */
+	for (char *letter = strchrnul(section, '.'); *letter; letter++)
+		*letter = (char)tolower(*letter);
 	if (*next == '"') {
 		LIST_ADD(arena, subsection, '.');
 		for (next++; *next && !strchr("\"\n", *next); next++) {
@@ -72,6 +76,27 @@ static const char *read_value(struct arena *arena, const char **text, bool keeps
 	return value.count ? value.items : "";
 }
 
+static void add_value(struct arena *arena, gitconfig_list *entries, const char *key,
+		      const char **text)
+{
+	const char *start = *text += strspn(*text, BLANKS);
+	const char *end = start;
+	const char *older = read_value(arena, &end, false);
+	const char *newer = read_value(arena, text, true);
+
+	while (end > start && strchr(BLANKS, end[-1]))
+		end--;
+
+	const char *spelling = arena_copy(arena, start, (size_t)(end - start));
+
+	if (!text_equal(older, newer))
+		LIST_ADD(arena, *entries,
+			 (struct gitconfig_entry){
+				 .key = key, .value = older, .is_older_reading = true});
+	LIST_ADD(arena, *entries,
+		 (struct gitconfig_entry){.key = key, .value = newer, .spelling = spelling});
+}
+
 gitconfig_list gitconfig_parse(struct arena *arena, const char *text)
 {
 	const char *after_mark = text_after(text, "\xef\xbb\xbf");
@@ -90,15 +115,11 @@ gitconfig_list gitconfig_parse(struct arena *arena, const char *text)
 
 		text += strspn(text, BLANKS);
 		if (*text == '=') {
-			const char *start = ++text;
-			const char *older = read_value(arena, &start, false);
-			const char *newer = read_value(arena, &text, true);
-
-			if (!text_equal(older, newer))
-				LIST_ADD(arena, entries, (struct gitconfig_entry){key, older});
-			LIST_ADD(arena, entries, (struct gitconfig_entry){key, newer});
+			text++;
+			add_value(arena, &entries, key, &text);
 		} else if (*name) {
-			LIST_ADD(arena, entries, (struct gitconfig_entry){key, "true"});
+			LIST_ADD(arena, entries,
+				 (struct gitconfig_entry){.key = key, .value = "true"});
 		}
 		text = strchrnul(text, '\n');
 	}

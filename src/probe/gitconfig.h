@@ -6,8 +6,10 @@
 #include "base/arena.h"
 
 struct gitconfig_entry {
-	const char *key;   /* As it is written: "core.hooksPath", "filter.lfs.clean". */
-	const char *value; /* "true" for a name that stands alone. */
+	const char *key;      /* As it is written: "core.hooksPath", "filter.lfs.clean". */
+	const char *value;    /* "true" for a name that stands alone. */
+	const char *spelling; /* The value with its quotes and escapes; NULL for such a name. */
+	bool is_older_reading;
 };
 
 typedef LIST(struct gitconfig_entry) gitconfig_list;

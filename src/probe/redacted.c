@@ -1,6 +1,7 @@
-/* Reads the files of --redact, and those that git's settings go on in. */
+/* Reads the files of --redact, and those that git's settings name. */
+#include "probe/redacted.h"
+
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -8,85 +9,313 @@
 #include "base/path.h"
 #include "base/redact.h"
 #include "base/text.h"
+#include "plan/places.h"
+#include "plan/tree.h"
+#include "policy/gateway.h"
 #include "probe/gitconfig.h"
+#include "probe/moved.h"
 #include "probe/probe.h"
+#include "probe/redact/filter.h"
 #include "probe/resolve.h"
+#include "probe/walk.h"
 
 enum {
 	LARGEST_SETTINGS = 1 << 20,
-	MOST_NAMED = 100,
+	MOST_NAMED = 1000,
 };
 
-static const char *read_text(struct arena *arena, const struct host_path *host)
-{
-	AUTO_CLOSE int fd =
-		S_ISREG(host->mode) ? fd_open_exact(host->path, O_RDONLY | O_NONBLOCK) : -1;
-	size_t size = 0;
-	const char *text = fd < 0 ? NULL : fd_read_all(arena, fd, LARGEST_SETTINGS, &size);
+struct copier {
+	struct facts *facts;
+	struct arena *arena;
+	struct variables variables;
+	size_t named_count;
+};
 
-	return text && strlen(text) == size ? redact_settings(arena, text) : NULL;
+static text_list given_variables(struct arena *arena, const struct policy *policy)
+{
+	static const enum option_id secrets[] = {OPTION_SECRET, OPTION_SECRET_TRY};
+	text_list names = {0};
+
+	POLICY_EACH(setting, policy, OPTION_ENV)
+		if (!setting->unsets)
+			LIST_ADD(arena, names,
+				 arena_copy(arena, setting->text, strcspn(setting->text, "=")));
+	POLICY_EACH(setting, policy, OPTION_ENV_PATH)
+		LIST_ADD(arena, names, setting->text);
+	for (size_t i = 0; i < COUNT_OF(secrets); i++)
+		POLICY_EACH(setting, policy, secrets[i])
+			LIST_ADD(arena, names, setting->gateway->variable);
+	return names;
 }
 
-static bool add(struct facts *facts, struct redacted file)
+static bool is_absent(const struct host_path *host)
 {
-	if (file.host.error == ENOENT || file.host.error == ENOTDIR)
-		return false;
-	LIST_EACH(earlier, facts->redacted)
-		if (text_equal(earlier->inside, file.inside))
+	return host->error == ENOENT || host->error == ENOTDIR;
+}
+
+/* A list of patterns, or a template, has no keys to go by. */
+static const char *without_token_lines(struct arena *arena, const char *text)
+{
+	text_list kept = {0};
+
+	for (size_t length = 0; *text; text += length) {
+		length = strcspn(text, "\n");
+		length += text[length] == '\n';
+
+		const char *line = redact_urls(arena, arena_copy(arena, text, length));
+
+		if (!redact_finds_token(line))
+			LIST_ADD(arena, kept, line);
+	}
+	return text_join(arena, &kept, "");
+}
+
+static int read_copy(struct copier *copier, const struct format *format, struct redacted *file,
+		     struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct settings_file original = {.format = format};
+	struct settings_copy copy = {0};
+
+	if (file->host.error)
+		return error_set(err, file->host.error, "%s", strerror(file->host.error));
+	if (!S_ISREG(file->host.mode))
+		return error_set(err, EINVAL, "it is not a regular file");
+
+	AUTO_CLOSE int fd = fd_open_exact(file->host.path, O_RDONLY | O_NONBLOCK);
+
+	original.bytes = fd < 0 ? NULL : fd_read_all(&arena, fd, LARGEST_SETTINGS, &original.size);
+	if (!original.bytes)
+		return error_set(err, errno, "%s",
+				 errno == EFBIG ? "it is larger than 1 MiB" : strerror(errno));
+	if (file->holds_no_settings)
+		copy.text = without_token_lines(copier->arena, original.bytes);
+	else
+		TRY(filter_settings(copier->arena, &original, &copier->variables, &copy, err));
+	file->text = copy.text;
+	file->has_secrets = copy.lacks_secrets;
+	return 0;
+}
+
+/* Returns whether it is new, and has a copy. A link to /dev/null switches a file off. */
+static bool add(struct copier *copier, const struct format *format, struct redacted file)
+{
+	struct error err;
+
+	LIST_EACH(earlier, copier->facts->redacted)
+		if (text_equal(earlier->inside, file.inside) &&
+		    text_equal(earlier->host.path, file.host.path))
 			return false;
-	file.text = read_text(&facts->arena, &file.host);
-	LIST_ADD(&facts->arena, facts->redacted, file);
+	if (text_equal(file.host.path, "/dev/null"))
+		return false;
+	if (!is_absent(&file.host)) {
+		file.has_unknown_format = !format && !file.holds_no_settings;
+		if (!file.has_unknown_format && read_copy(copier, format, &file, &err) < 0)
+			file.problem = arena_text(copier->arena, err.text);
+	}
+	LIST_ADD(copier->arena, copier->facts->redacted, file);
 	return file.text;
 }
 
-static const char *inside_path(struct facts *facts, const char *typed, const char *directory)
+static const char *absolute(struct copier *copier, const char *typed, const char *directory)
 {
-	const char *path = path_absolute(&facts->arena, typed, directory, facts->caller.home);
+	const char *path =
+		path_absolute(copier->arena, typed, directory, copier->facts->caller.home);
 
-	return path ? path_clean(&facts->arena, path) : NULL;
+	return path ? path_clean(copier->arena, path) : NULL;
+}
+
+/* A file of git's, by the paths that git knows it by. */
+struct git_file {
+	const char *inside;
+	const char *outside;
+	const char *text;
+};
+
+static bool names_plain_file(const struct gitconfig_entry *entry)
+{
+	static const char *const keys[] = {"core.excludesfile", "core.attributesfile",
+					   "commit.template", "diff.orderfile", "mailmap.file"};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (gitconfig_matches(entry, keys[i]))
+			return true;
+	return false;
+}
+
+/* Its text is NULL unless ENTRY names a new file of settings. */
+static struct git_file add_named(struct copier *copier, const struct setting *setting,
+				 const struct git_file *from, const struct gitconfig_entry *entry)
+{
+	struct arena *arena = copier->arena;
+	const bool is_included = gitconfig_matches(entry, "include.path") ||
+				 gitconfig_matches(entry, "includeif.*.path");
+	const char *optional = text_after(entry->value, ":(optional)");
+	const char *typed = optional ? optional : entry->value;
+	struct git_file named = {0};
+
+	if (!*typed || (!is_included && !names_plain_file(entry)) ||
+	    copier->named_count++ >= MOST_NAMED)
+		return named;
+	named.inside =
+		absolute(copier, typed, is_included ? path_parent(arena, from->inside) : NULL);
+	named.outside =
+		absolute(copier, typed, is_included ? path_parent(arena, from->outside) : NULL);
+	if (named.inside &&
+	    add(copier, &format_git,
+		(struct redacted){.setting = setting,
+				  .inside = named.inside,
+				  .host = resolve_path(arena, named.outside),
+				  .is_named_by_another = true,
+				  .holds_no_settings = !is_included}) &&
+	    is_included)
+		named.text = copier->facts->redacted.items[copier->facts->redacted.count - 1].text;
+	return named;
 }
 
 /* Without its included files, git would commit under another name, or none. */
-static void follow_git(struct facts *facts)
+static void follow_git(struct copier *copier, const struct setting *setting, struct git_file first)
 {
-	LIST(struct redacted) pending = {0};
+	LIST(struct git_file) pending = {0};
 
-	LIST_ADD(&facts->arena, pending, facts->redacted.items[facts->redacted.count - 1]);
-	for (size_t i = 0; i < pending.count && i < MOST_NAMED; i++) {
-		const struct redacted from = pending.items[i];
-		const gitconfig_list entries = gitconfig_parse(&facts->arena, from.text);
+	LIST_ADD(copier->arena, pending, first);
+	for (size_t i = 0; i < pending.count; i++) {
+		const struct git_file from = pending.items[i];
+		const gitconfig_list entries = gitconfig_parse(copier->arena, from.text);
 
 		LIST_EACH(entry, entries) {
-			const bool is_included = gitconfig_matches(entry, "include.path") ||
-						 gitconfig_matches(entry, "includeif.*.path");
-			const char *path =
-				is_included || gitconfig_matches(entry, "core.excludesfile") ||
-						gitconfig_matches(entry, "core.attributesfile")
-					? inside_path(facts, entry->value,
-						      is_included ? path_parent(&facts->arena,
-										from.inside)
-								  : NULL)
-					: NULL;
+			const struct git_file named = add_named(copier, setting, &from, entry);
 
-			if (path &&
-			    add(facts, (struct redacted){from.setting, path,
-							 resolve_path(&facts->arena, path),
-							 .is_named_by_another = true}) &&
-			    is_included)
-				LIST_ADD(&facts->arena, pending,
-					 facts->redacted.items[facts->redacted.count - 1]);
+			if (named.text)
+				LIST_ADD(copier->arena, pending, named);
 		}
 	}
 }
 
+/* ~/dotfiles/git is what ~/.gitconfig is, if that is a link to it or a variable names it. */
+static const struct format *format_by_use(struct copier *copier, const struct host_path *host)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *home = copier->facts->caller.home;
+	const text_list usuals = places_around(&arena, home, NULL).settings;
+
+	LIST_EACH(usual, usuals) {
+		const char *name = *usual + strlen("~/");
+		const char *path = path_join(&arena, home, name);
+		text_list paths = moved_by_variables(&arena, name, false);
+
+		LIST_ADD(&arena, paths, path);
+		LIST_EACH(candidate, paths)
+			if (text_equal(resolve_path(&arena, *candidate).path, host->path))
+				return format_for(path);
+	}
+	return NULL;
+}
+
+static void add_asked(struct copier *copier, struct redacted file, const char *outside)
+{
+	const struct format *format = is_absent(&file.host) ? NULL : format_for(file.inside);
+	const struct facts *facts = copier->facts;
+
+	if (!format && !is_absent(&file.host))
+		format = format_by_use(copier, &file.host);
+	if (add(copier, format, file) && format == &format_git)
+		follow_git(copier, file.setting,
+			   (struct git_file){
+				   .inside = file.inside,
+				   .outside = outside,
+				   .text = facts->redacted.items[facts->redacted.count - 1].text});
+}
+
+static void add_match(void *context, const struct walk_rule *rule, const char *path, int error)
+{
+	struct copier *copier = context;
+	const char *kept = arena_text(copier->arena, path);
+
+	if (!error)
+		add_asked(copier,
+			  (struct redacted){.setting = rule->owner,
+					    .inside = kept,
+					    .host = resolve_path(copier->arena, kept),
+					    .is_match = true},
+			  kept);
+}
+
+static void add_matches(struct copier *copier, const struct setting *setting)
+{
+	const struct walk_rule rule = {.pattern = pattern_parse(copier->arena, setting->text),
+				       .owner = setting};
+	const struct walk walk = {.rules = &rule,
+				  .rule_count = 1,
+				  .matches_dotfiles = true,
+				  .context = copier,
+				  .found = add_match,
+				  .follows_no_link = true};
+	const struct host_path base = resolve_typed(copier->facts, rule.pattern.base);
+
+	if (rule.pattern.parts.count > 0 && S_ISDIR(base.mode) &&
+	    walk_patterns(&walk, base.path, ""))
+		copier->facts->too_wide = policy_describe(copier->arena, setting);
+}
+
+/* The variable that has moved a file is not passed, so its tool looks in the usual place. */
 void probe_redacted(const struct policy *policy, struct facts *facts)
 {
-	POLICY_EACH(setting, policy, OPTION_REDACT) {
-		const struct host_path *host = facts_path(facts, policy, setting);
-		const char *path = inside_path(facts, setting->text, facts->caller.directory);
+	struct copier copier = {.facts = facts, .arena = &facts->arena};
 
-		if (path && add(facts, (struct redacted){setting, path, *host}) &&
-		    fnmatch("@(*/.gitconfig|*/git/config)", path, FNM_EXTMATCH) == 0)
-			follow_git(facts);
+	if (!policy_get(policy, OPTION_REDACT))
+		return;
+	copier.variables = (struct variables){.callers = facts->caller.environment,
+					      .given = given_variables(copier.arena, policy)};
+	POLICY_EACH(setting, policy, OPTION_REDACT) {
+		const text_list moved = moved_for_setting(copier.arena, setting);
+		struct redacted file = {
+			.setting = setting,
+			.inside = absolute(&copier, setting->text, facts->caller.directory)};
+
+		if (!file.inside)
+			continue;
+		LIST_EACH(path, moved) {
+			file.host = resolve_path(copier.arena, *path);
+			add_asked(&copier, file, *path);
+		}
+		file.host = *facts_path(facts, policy, setting);
+		if (is_absent(&file.host) && strpbrk(setting->text, "*?["))
+			add_matches(&copier, setting);
+		else
+			add_asked(&copier, file, file.inside);
+	}
+}
+
+static bool is_asked_and_unwritten(const struct mount_op *share)
+{
+	return share->bind.is_scratch || (share->read_only && share->rank == RANK_ASKED);
+}
+
+/*
+ * An absent file may yet be made, by `npm login` say. One that is there is replaced through its
+ * lock file; hiding that also gives the share a view, in which the copy outlasts a replacement.
+ */
+void probe_redacted_covers(const struct plan *plan, struct facts *facts)
+{
+	struct arena *arena = &facts->arena;
+	const mount_list shares =
+		facts->redacted.count ? tree_by_source(arena, &plan->spec.mounts) : (mount_list){0};
+
+	LIST_EACH(file, facts->redacted) {
+		const struct mount_op *share = tree_holder(&shares, file->host.path);
+
+		if (!share || !share->is_directory || !redacted_hides_original(file) ||
+		    (!file->problem && !is_asked_and_unwritten(share)))
+			continue;
+
+		const struct cover cover = {.kind = COVER_HIDE,
+					    .origin = policy_describe(arena, file->setting)};
+		const struct host_path hidden =
+			file->text ? resolve_path(arena,
+						  arena_format(arena, "%s.lock", file->host.path))
+				   : file->host;
+
+		probe_cover(facts, cover, &hidden);
 	}
 }

@@ -34,6 +34,7 @@ void fuzz_fsurc(const struct input *input);
 void fuzz_stage(const struct input *input);
 void fuzz_state(const struct input *input);
 void fuzz_gateway(const struct input *input);
+void fuzz_redact(const struct input *input);
 void fuzz_call(const struct input *input);
 void fuzz_resolver(const struct input *input);
 void fuzz_forward(const struct input *input);

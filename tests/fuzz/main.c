@@ -18,8 +18,8 @@ static const struct {
 	{"lease", fuzz_lease},	       {"fsurc", fuzz_fsurc},	      {"sound", fuzz_sound},
 	{"entry", fuzz_entry},	       {"gsettings", fuzz_gsettings}, {"url", fuzz_url},
 	{"edit", fuzz_edit},	       {"sniffer", fuzz_sniffer},     {"stage", fuzz_stage},
-	{"state", fuzz_state},	       {"gateway", fuzz_gateway},     {"call", fuzz_call},
-	{"resolver", fuzz_resolver},   {"forward", fuzz_forward},
+	{"state", fuzz_state},	       {"gateway", fuzz_gateway},     {"redact", fuzz_redact},
+	{"call", fuzz_call},	       {"resolver", fuzz_resolver},   {"forward", fuzz_forward},
 };
 
 char *const *input_words(const struct input *input)

@@ -1,0 +1,7 @@
+/* The part of --redact that needs the plan's shares. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Hides in the shares each file that has no copy to lie on it. */
+void probe_redacted_covers(const struct plan *plan, struct facts *facts);
