@@ -40,6 +40,11 @@ Test(distributions, silverblues_home_takes_profiles_states_and_stages)
 	on_silverblue("the_home_takes_profiles");
 }
 
+Test(distributions, silverblues_home_is_known_by_either_name)
+{
+	on_silverblue("the_home_is_known_by_either_name");
+}
+
 Test(distributions, root_on_silverblue_has_the_same)
 {
 	lay_out("silverblue");
