@@ -28,8 +28,9 @@ static void cover_original(struct planner *planner, const mount_list *others,
 
 	if (!share || !redacted_hides_original(file) || (!is_shared && share->rank != RANK_ASKED))
 		return;
-	if (!tree_writes_host(share) || (is_shared && !file->is_named_by_another &&
-					 (file->has_secrets || text_equal(place, file->inside))))
+	if (!(tree_writes_host(share) || mount_is_stage(share)) ||
+	    (is_shared && !file->is_named_by_another &&
+	     (file->has_secrets || text_equal(place, file->inside))))
 		planner_file(planner, place, file->text, origin);
 }
 

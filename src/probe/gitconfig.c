@@ -97,7 +97,7 @@ static void add_value(struct arena *arena, gitconfig_list *entries, const char *
 		 (struct gitconfig_entry){.key = key, .value = newer, .spelling = spelling});
 }
 
-gitconfig_list gitconfig_parse(struct arena *arena, const char *text)
+gitconfig_list gitconfig_check(struct arena *arena, const char *text, const char **mistake)
 {
 	const char *after_mark = text_after(text, "\xef\xbb\xbf");
 	gitconfig_list entries = {0};
@@ -114,6 +114,8 @@ gitconfig_list gitconfig_parse(struct arena *arena, const char *text)
 		const char *key = arena_format(arena, "%s.%s", section, name);
 
 		text += strspn(text, BLANKS);
+		if (!*mistake && !strchr(*name ? "=#;\n" : "#;", *text))
+			*mistake = text;
 		if (*text == '=') {
 			text++;
 			add_value(arena, &entries, key, &text);
@@ -124,6 +126,13 @@ gitconfig_list gitconfig_parse(struct arena *arena, const char *text)
 		text = strchrnul(text, '\n');
 	}
 	return entries;
+}
+
+gitconfig_list gitconfig_parse(struct arena *arena, const char *text)
+{
+	const char *mistake = NULL;
+
+	return gitconfig_check(arena, text, &mistake);
 }
 
 bool gitconfig_matches(const struct gitconfig_entry *entry, const char *pattern)

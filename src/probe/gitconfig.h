@@ -19,6 +19,9 @@ typedef LIST(struct gitconfig_entry) gitconfig_list;
  * is listed in both ways.
  */
 gitconfig_list gitconfig_parse(struct arena *arena, const char *text);
+/* The same, and points a *MISTAKE that is NULL into the first line that is not KEY or KEY = VALUE.
+ */
+gitconfig_list gitconfig_check(struct arena *arena, const char *text, const char **mistake);
 
 /* Whether ENTRY's key matches the wildcards of PATTERN, in any letter case. */
 bool gitconfig_matches(const struct gitconfig_entry *entry, const char *pattern);

@@ -289,7 +289,8 @@ void probe_redacted(const struct policy *policy, struct facts *facts)
 
 static bool is_asked_and_unwritten(const struct mount_op *share)
 {
-	return share->bind.is_scratch || (share->read_only && share->rank == RANK_ASKED);
+	return (share->bind.is_scratch && !mount_is_stage(share)) ||
+	       (share->read_only && share->rank == RANK_ASKED);
 }
 
 /*

@@ -18,6 +18,11 @@ Test(redact, variables_keep_their_meaning)
 	scenario("redact", "variables_keep_their_meaning");
 }
 
+Test(redact, an_index_in_a_variable_keeps_its_address)
+{
+	scenario("redact", "an_index_in_a_variable_keeps_its_address");
+}
+
 Test(redact, pip_reads_the_same_settings)
 {
 	scenario("redact", "pip_reads_the_same_settings");

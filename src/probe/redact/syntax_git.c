@@ -8,14 +8,20 @@
 static int read_git(struct reader *reader, struct node *root)
 {
 	struct arena *arena = reader->arena;
-	const gitconfig_list entries = gitconfig_parse(arena, reader->bytes);
+	const char *mistake = NULL;
+	const gitconfig_list entries = gitconfig_check(arena, reader->bytes, &mistake);
 	struct node *section = NULL;
+
+	if (mistake) {
+		reader->at = mistake;
+		return reader_fail(reader, "expected KEY = VALUE");
+	}
 
 	LIST_EACH(entry, entries) {
 		const char *dot = strrchr(entry->key, '.');
 		const char *key = arena_copy(arena, entry->key, (size_t)(dot - entry->key));
 
-		if (entry->is_older_reading || !dot[1])
+		if (entry->is_older_reading)
 			continue;
 		if (!section || !text_equal(section->key, key))
 			section = node_add(arena, root,

@@ -169,6 +169,7 @@ static const char *repeated(const char *piece, size_t count)
 
 Test(settings, an_error_names_the_line_and_quotes_nothing)
 {
+	becomes("/.gitconfig", "[a]\npassword S\n", "line 2: expected KEY = VALUE");
 	becomes("/a.toml", "a = 1\ntoken = S\n", "line 2: expected a value; a string needs quotes");
 	becomes("/a.toml", "a = 1\na.b = 2\n", "line 2: a key is set twice");
 	becomes("/a.ini", "\n[a]\nmachine a password S\n",
