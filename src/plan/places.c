@@ -52,7 +52,8 @@ bool places_is_always_mixed(const struct places *places, const char *path)
 	       matches("@(" PLACES_OF_PROGRAMS "|" PLACES_OF_DATA ")",
 		       path_beneath(path, places->home), 0) ||
 	       matches("/@(dev|home|media|mnt|root|run|srv|sys|tmp|var)", path, 0) ||
-	       matches("/@(home/+([!/])|media/+([!/])|run/user?(/+([0-9]))|var/@(cache|lib|log|spool|tmp))",
+	       matches("/@(?(var/)home|?(run/)media)?(/+([!/]))", path, 0) ||
+	       matches("/@(run/user?(/+([0-9]))|var/@(cache|lib|log|mnt|roothome|spool|srv|tmp))",
 		       path, 0);
 }
 

@@ -52,6 +52,13 @@ Test(distributions, root_on_silverblue_has_the_same)
 	scenario("distributions", "root_has_the_same");
 }
 
+Test(distributions, no_advice_shares_every_disk_or_home)
+{
+	lay_out("silverblue");
+	world_act_as_root();
+	scenario("distributions", "no_advice_shares_every_disk_or_home");
+}
+
 Test(distributions, usr_local_does_not_follow_a_link_that_a_sandbox_could_make)
 {
 	lay_out("silverblue");
