@@ -127,12 +127,15 @@ class Game:
             sys.exit(f"apply exited with {done.returncode}")
 
     def apply_somehow(self) -> None:
-        way = self.rng.choice(["plain", "plain", "force", "kill", "kill", "ask"])
+        way = self.rng.choice(["plain", "plain", "force", "kill", "kill", "ask", "paths"])
         for _ in range(2 if way == "kill" else 0):
             call, most = self.rng.choice([("clone", 45), ("clone", 45), ("unlink", 150)])
             inject = f"inject=?{call},?{call}at:signal=KILL:when={self.rng.randint(10, most)}"
             print(f"  {inject}", file=sys.stderr)
             subprocess.run(["strace", "-o", "/dev/null", "-e", inject, "fortify", "stage", "apply"])
+        if way == "paths":
+            subprocess.run(["fortify", "stage", "discard", self.rng.choice(["a", ".git/refs"])])
+            subprocess.run(["fortify", "stage", "apply", self.rng.choice(["b", ".git"])])
         if way == "ask":
             self.apply("--interactive", answers="\n".join(self.rng.choices("yn", k=9)))
         self.apply(*(["--force"] if way == "force" else []))
@@ -140,9 +143,12 @@ class Game:
     def apply_and_check(self) -> None:
         staged = {commit for commit in self.report(*self.launch)
                   if commit.maker == f"stage{self.applies}"}
+        seen = {commit.name for commit in self.report()}
         if self.rng.random() < 0.7:
             shell(self.script("host", 3))
-        hosts = {commit for commit in self.report() if commit.hold == "any"}
+        # The stage may have amended or dropped those that it could see.
+        hosts = {commit for commit in self.report()
+                 if commit.hold == "any" or commit.name not in seen}
         self.apply_somehow()
         self.applies += 1
         lost = (staged | hosts) - self.report()

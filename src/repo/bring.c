@@ -1,5 +1,6 @@
 #include "repo/bring.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 
@@ -65,11 +66,10 @@ static int set_indexes_and_refs(struct merger *merger)
 	int result = 0;
 
 	while (result == 0 && done < merger->checkouts.count) {
-		const struct checkout_change *change = &merger->checkouts.items[done];
+		const struct checkout_change *change = &merger->checkouts.items[done++];
 
 		if (change->verdict != VERDICT_CONFLICT && change->old)
 			result = set_index(merger, change, false);
-		done += result == 0;
 	}
 	if (result == 0)
 		result = update_refs(merger, true);
@@ -187,6 +187,11 @@ int repo_bring_in(const struct bring_request *request, struct error *err)
 	struct merger merger = {.arena = &arena, .request = request, .err = err};
 	const text_list logged = find_newly_logged(&arena, request);
 
+	/* A broken ref must not pass for a deleted one. */
+	LIST_EACH(warning, request->from->warnings)
+		if (!text_find(&request->base->warnings, *warning))
+			return error_set(err, EINVAL, "git says of the %s: %s", request->origin,
+					 *warning);
 	merger_list_changes(&merger);
 	if (!request->is_mirror)
 		TRY(merger_import(&merger, &logged));

@@ -12,7 +12,7 @@
 #define BRING_REFLOG "refs/fortify/reflog"
 
 struct bring_request {
-	const struct repo_state *from; /* A copy, if it is hostile. */
+	const struct repo_state *from; /* A copy (see copy.h), except for a mirror. */
 	const struct repo_state *base; /* What both started from. */
 	const struct repo_state *into;
 	bool forces; /* FROM wins a conflict. */

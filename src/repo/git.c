@@ -147,7 +147,6 @@ static int run(const struct repo *repo, const struct git_talk *talk, int input, 
 	struct confinement confinement = {.writable = repo->path, .readable = repo->borrowed};
 	AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	AUTO_CLOSE int complaints = fd_from_bytes("", 0);
-	char said[400] = "";
 	int status = 0;
 
 	TRY(find_git(repo->arena, &confinement.program, err));
@@ -162,16 +161,20 @@ static int run(const struct repo *repo, const struct git_talk *talk, int input, 
 	if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
 		return error_errno(err, "cannot run git");
 
-	const bool has_complained = pread(complaints, said, sizeof(said) - 1, 0) > 0;
-	const text_list lines = text_split(repo->arena, said, "\n");
+	lseek(complaints, 0, SEEK_SET);
 
-	if (status == 0 && !(talk->is_strict && has_complained))
+	const char *said = fd_read_all(repo->arena, complaints, LARGEST_OUTPUT, NULL);
+	const text_list lines = text_split(repo->arena, said ? said : "", "\n");
+
+	if (talk->warnings)
+		*talk->warnings = lines;
+	if (status == 0 && said)
 		return 0;
 	if (status == W_EXITCODE(1, 0) && talk->may_say_no)
 		return 1;
-	return error_set(err, EIO, "git %s %s%s%s", talk->words[0],
-			 status ? program_describe_end(repo->arena, status) : "said",
-			 lines.count ? ": " : "", text_join(repo->arena, &lines, "; "));
+	return error_set(err, EIO, "git %s %s%s%.400s", talk->words[0],
+			 program_describe_end(repo->arena, status), lines.count ? ": " : "",
+			 text_join(repo->arena, &lines, "; "));
 }
 
 int git_run(const struct repo *repo, const char *const *words, int input, int output,

@@ -33,9 +33,9 @@ int git_test(const struct repo *repo, const char *const *words, struct error *er
 struct git_talk {
 	const char *const *words;
 	text_list input;
-	bool has_nuls;	 /* They end the items of the input and the output; otherwise newlines. */
-	bool is_strict;	 /* A warning is a failure. */
-	bool may_say_no; /* Exiting with 1 is none. */
+	bool has_nuls; /* They end the items of the input and the output; otherwise newlines. */
+	text_list *warnings; /* NULL, or where its lines on standard error go. */
+	bool may_say_no;     /* Exiting with 1 is no failure. */
 };
 
 /* SAID, which may be NULL, gets the items that are not empty. */

@@ -154,6 +154,14 @@ static void add_all(struct arena *arena, text_list *to, const text_list *more)
 		LIST_ADD(arena, *to, *each);
 }
 
+static void exclude_known(struct importer *importer, text_list *revisions)
+{
+	LIST_EACH(each, importer->into->values)
+		if (repo_value_is_id(each->value))
+			LIST_ADD(importer->arena, *revisions,
+				 arena_format(importer->arena, "^%s", each->value));
+}
+
 static int list_objects(struct importer *importer, const text_list *deepened, text_list *objects)
 {
 	struct arena *arena = importer->arena;
@@ -167,9 +175,8 @@ static int list_objects(struct importer *importer, const text_list *deepened, te
 	add_all(arena, &talk.input, deepened);
 	if (talk.input.count == 0)
 		return 0;
-	LIST_EACH(each, importer->into->values)
-		if (deepened->count == 0 && repo_value_is_id(each->value))
-			LIST_ADD(arena, talk.input, arena_format(arena, "^%s", each->value));
+	if (deepened->count == 0)
+		exclude_known(importer, &talk.input);
 	return git_talk(&importer->from->repo, talk, objects, importer->err);
 }
 
@@ -196,17 +203,17 @@ static int send_objects(struct importer *importer, const text_list *objects)
 
 static int check_connected(struct importer *importer, const text_list *tips)
 {
-	const char *missing =
-		importer->is_partial ? "--exclude-promisor-objects" : "--missing=error";
+	struct git_talk talk = {.words = GIT_WORDS("rev-list", "--objects", "--quiet",
+						   importer->is_partial
+							   ? "--exclude-promisor-objects"
+							   : "--missing=error",
+						   "--stdin")};
 
 	if (tips->count == 0)
 		return 0;
-	return git_talk(
-		&importer->into->repo,
-		(struct git_talk){.words = GIT_WORDS("rev-list", "--objects", "--quiet", missing,
-						     "--stdin", "--not", "--glob=refs/*"),
-				  .input = *tips},
-		NULL, importer->err);
+	add_all(importer->arena, &talk.input, tips);
+	exclude_known(importer, &talk.input);
+	return git_talk(&importer->into->repo, talk, NULL, importer->err);
 }
 
 /* FROM's word that it has their parents is not enough. */

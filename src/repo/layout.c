@@ -75,9 +75,10 @@ enum repo_part repo_part_of(const char *path)
 	return text_equal(path, "info/refs") ? PART_NOTE : part;
 }
 
-bool repo_is_worktree_directory(const char *path)
+bool repo_registers_worktree(const char *path)
 {
-	return text_equal(path, WORKTREES) || fnmatch(WORKTREES "/*", path, FNM_PATHNAME) == 0;
+	return text_equal(path, WORKTREES) || fnmatch(WORKTREES "/*", path, FNM_PATHNAME) == 0 ||
+	       fnmatch(WORKTREES "/*/gitdir", path, FNM_PATHNAME) == 0;
 }
 
 text_list repo_list_checkouts(struct arena *arena, int directory)

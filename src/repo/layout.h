@@ -22,8 +22,8 @@ bool repo_is_at(int top, const char *path);
 
 /* For a PATH relative to a git directory. A linked worktree's own files count alike. */
 enum repo_part repo_part_of(const char *path);
-/* Whether PATH is the directory of a linked worktree, or of them all. */
-bool repo_is_worktree_directory(const char *path);
+/* Whether git would forget a linked worktree without PATH. */
+bool repo_registers_worktree(const char *path);
 
 /* For the git DIRECTORY: "", and "worktrees/NAME" for each linked worktree. */
 text_list repo_list_checkouts(struct arena *arena, int directory);

@@ -127,7 +127,6 @@ static int read_stashes(struct repo_state *state, const char *newest, struct err
 	return 0;
 }
 
-/* Git passes over a broken ref with a warning, and it must not count as deleted. */
 static int read_refs(struct repo_state *state, struct error *err)
 {
 	struct arena *arena = state->repo.arena;
@@ -137,7 +136,7 @@ static int read_refs(struct repo_state *state, struct error *err)
 		&state->repo,
 		(struct git_talk){.words = GIT_WORDS("for-each-ref",
 						     "--format=%(refname) %(objectname) %(symref)"),
-				  .is_strict = state->repo.is_copy},
+				  .warnings = &state->warnings},
 		&lines, err));
 	LIST_EACH(line, lines) {
 		const struct repo_value ref = split_line(arena, *line);

@@ -36,11 +36,12 @@ struct repo_state {
 	repo_values values;
 	repo_values stashes; /* Their IDs and messages, the newest first. */
 	LIST(struct checkout) checkouts;
-	text_list logged;  /* The commits in its reflogs, sorted. */
-	text_list shallow; /* Those whose parents it does not have. */
+	text_list logged;   /* The commits in its reflogs, sorted. */
+	text_list shallow;  /* Those whose parents it does not have. */
+	text_list warnings; /* About broken refs, which are not among its values. */
 };
 
-/* Fails if git finds a broken ref. The memory is the repository's. */
+/* The memory is the repository's. */
 int repo_state_read(const struct repo *repo, struct repo_state *state, struct error *err);
 
 /* These give NULL if there is none. */

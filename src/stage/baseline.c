@@ -2,15 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-#include <fnmatch.h>
 
 #include "base/fd.h"
 #include "base/path.h"
@@ -26,6 +27,8 @@
 enum {
 	MOST_ATTEMPTS = 5,
 	MOST_REPOSITORIES = 1000,
+	FIRST_PAUSE_MS = 20, /* A shorter run is settled by then. */
+	PAUSE_MS = 250,
 };
 
 static const char *records_of(struct arena *arena, const struct stage *stage, const char *root)
@@ -91,20 +94,15 @@ int baseline_open(const struct stage *stage, const char *layer, const char *root
 	return top < 0 ? -1 : beneath_open(top, root, O_RDONLY | O_DIRECTORY);
 }
 
-/* Of the reflogs, only the stash's says what a repository has. */
 static uint64_t stamp_files(const struct stage *stage, const char *root, int64_t *newest)
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int host = baseline_open(stage, NULL, root);
-	const text_list entries = repo_list_entries(&arena, host, false);
 	struct repo_walk walk = {.arena = &arena};
 	struct error ignored;
 	uint64_t stamp = 0;
 
-	LIST_EACH(entry, entries)
-		repo_walk(&walk, host,
-			  text_equal(beneath_name(*entry), "logs") ? "logs/refs/stash" : *entry,
-			  &ignored);
+	repo_walk_entries(&walk, host, &ignored);
 	LIST_EACH(path, walk.directories)
 		LIST_ADD(&arena, walk.files, *path);
 	LIST_EACH(path, walk.files) {
@@ -179,7 +177,8 @@ int baseline_release(const struct stage *stage, const struct baseline *baseline,
 /* Git adds to the end of a reflog, and writes the files of an operation in place. */
 static int take_file(int host, int own, const char *path)
 {
-	const bool may_change = fnmatch("?(worktrees/*/)logs/*", path, FNM_EXTMATCH) == 0 || repo_part_of(path) == PART_OPERATION;
+	const bool may_change = fnmatch("?(worktrees/*/)logs/*", path, FNM_EXTMATCH) == 0 ||
+				repo_part_of(path) == PART_OPERATION;
 
 	if (!may_change && beneath_link_file(host, own, path) == 0)
 		return 0;
@@ -330,13 +329,22 @@ static int take_objects(const struct stage *stage, const char *root, bool may_co
 	return has_copied ? syncfs(own) : 0;
 }
 
-void baselines_link_objects(const struct stage *stage)
+void baselines_follow_run(const struct stage *stage)
 {
 	AUTO_ARENA struct arena arena = {0};
-	const baseline_list all = baselines_read(&arena, stage);
+	baseline_list waiting = baselines_read(&arena, stage);
 
-	LIST_EACH(baseline, all)
-		take_objects(stage, baseline->root, false);
+	for (bool is_first = true; waiting.count > 0; is_first = false) {
+		size_t count = 0;
+
+		poll(NULL, 0, is_first ? FIRST_PAUSE_MS : PAUSE_MS);
+		LIST_EACH(baseline, waiting)
+			if (baseline_is_needed(stage, baseline->root))
+				take_objects(stage, baseline->root, true);
+			else if (!is_first || take_objects(stage, baseline->root, false) < 0)
+				waiting.items[count++] = *baseline;
+		waiting.count = count;
+	}
 }
 
 int baselines_settle_objects(const struct stage *stage, struct error *err)

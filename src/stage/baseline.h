@@ -40,8 +40,11 @@ void baselines_take(const struct stage *stage);
 int baseline_take(const struct stage *stage, const char *root, int64_t since, struct error *err);
 int baseline_release(const struct stage *stage, const struct baseline *baseline, struct error *err);
 
-/* While a run begins: gives each its objects, where hard links can. */
-void baselines_link_objects(const struct stage *stage);
+/*
+ * For a helper, during a run: gives each its objects. Where no hard link can do that, it copies
+ * them once the baseline is needed.
+ */
+void baselines_follow_run(const struct stage *stage);
 /* After it: those that are needed get all of theirs, and the others keep none. */
 int baselines_settle_objects(const struct stage *stage, struct error *err);
 

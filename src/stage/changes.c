@@ -186,7 +186,7 @@ static bool is_ignored(const struct change *change)
 	return change->part == PART_LOCK ||
 	       (!change->staged.mode && !repository->is_new &&
 		(change->part == PART_OBJECTS ||
-		 repo_is_worktree_directory(beneath_rest(change->path, repository->root))));
+		 repo_registers_worktree(beneath_rest(change->path, repository->root))));
 }
 
 /* A deletion may be half of a rename. */

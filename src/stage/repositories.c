@@ -65,7 +65,7 @@ static int bring_in(const struct stage *stage, const struct baseline *baseline,
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_VIEWS struct views views = {0};
-	struct repo_state host;
+	struct repo_state host = {0};
 
 	TRY(read_host(&arena, stage, baseline->root, &host, err));
 	TRY(views_open(stage, baseline->root, baseline, false, &views, err));
@@ -205,7 +205,7 @@ static int catch_up(const struct stage *stage, struct baseline baseline, struct 
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_VIEWS struct views views = {0};
-	struct repo_state host;
+	struct repo_state host = {0};
 	struct repo_state now;
 
 	baseline.stamp = baseline_stamp(stage, baseline.root);

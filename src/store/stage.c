@@ -212,6 +212,15 @@ bool stage_is_held(const struct stage *stage)
 	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0;
 }
 
+bool stage_is_empty(const struct stage *stage)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *upper = path_join(&arena, stage->path, STAGE_UPPER);
+
+	return fd_list_directory(&arena, AT_FDCWD, upper, "").count == 0 &&
+	       (errno == 0 || errno == ENOENT);
+}
+
 int stage_write_file(const struct stage *stage, const char *name, const char *bytes, size_t size,
 		     struct error *err)
 {

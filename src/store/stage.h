@@ -50,6 +50,7 @@ int stage_read_words(struct arena *arena, const struct stage *stage, const char 
  * with ESTALE if it was removed meanwhile. */
 int stage_hold(const struct stage *stage, int *lock, struct error *err);
 bool stage_is_held(const struct stage *stage);
+bool stage_is_empty(const struct stage *stage);
 
 /* These are for its holder. The first makes whatever is missing of it. */
 int stage_make(const struct stage *stage, struct error *err);

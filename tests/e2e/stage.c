@@ -151,6 +151,11 @@ Test(stage, an_extended_attribute_is_a_change)
 	scenario("stage", "an_extended_attribute_is_a_change");
 }
 
+Test(stage, an_empty_stage_does_not_outlive_its_directory)
+{
+	scenario("stage", "an_empty_stage_does_not_outlive_its_directory");
+}
+
 Test(stage, acls_are_kept_or_named)
 {
 	scenario("stage", "acls_are_kept_or_named");

@@ -53,6 +53,16 @@ Test(stage_git, shallow_and_partial_clones_work)
 	scenario("stage_git", "shallow_and_partial_clones_work");
 }
 
+Test(stage_git, odd_repositories_work)
+{
+	scenario("stage_git", "odd_repositories_work");
+}
+
+Test(stage_git, a_killed_launch_leaves_the_repository_whole)
+{
+	scenario("stage_git", "a_killed_launch_leaves_the_repository_whole");
+}
+
 Test(stage_git, a_busy_index_changes_nothing)
 {
 	scenario("stage_git", "a_busy_index_changes_nothing");

@@ -1,5 +1,8 @@
 #include "run/stage/memory.h"
 
+#include <errno.h>
+
+#include "base/fd.h"
 #include "base/search_path.h"
 #include "base/text.h"
 #include "plan/tree.h"
@@ -16,6 +19,23 @@ int stage_follow_directory(struct arena *arena, struct stage *stage, struct erro
 		TRY(stage_rules_move(stage, err));
 	bases_mark_work(stage);
 	return stage_renew(arena, stage, err);
+}
+
+void stage_forget_orphans(const char *all)
+{
+	AUTO_ARENA struct arena arena = {0};
+	stage_list stages = {0};
+	struct error ignored;
+
+	stage_read_all(&arena, all, &stages, &ignored);
+	LIST_EACH(stage, stages) {
+		AUTO_CLOSE int directory = stage_open_directory(stage);
+		AUTO_CLOSE int lock = -1;
+
+		if (directory < 0 && errno == ENOENT && !stage_is_held(stage) &&
+		    stage_hold(stage, &lock, &ignored) == 0 && stage_is_empty(stage))
+			stage_remove(stage, &ignored);
+	}
 }
 
 int stage_distrust_shares(const struct stage *stage, struct error *err)

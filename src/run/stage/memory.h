@@ -7,6 +7,9 @@
 /* For its holder: takes up one whose directory was renamed, or that is of an earlier version. */
 int stage_follow_directory(struct arena *arena, struct stage *stage, struct error *err);
 
+/* Removes the empty stages among ALL whose directories have gone. */
+void stage_forget_orphans(const char *all);
+
 /* From now on, no program is run from its directory, or from a writable share of one of its runs.
  */
 int stage_distrust_shares(const struct stage *stage, struct error *err);

@@ -21,14 +21,6 @@ static const char *find_all(struct arena *arena, struct facts *facts)
 	return arena_text(arena, probe_stages(facts).path);
 }
 
-static bool is_empty(struct arena *arena, const struct stage *stage)
-{
-	const char *upper = path_join(arena, stage->path, STAGE_UPPER);
-
-	return fd_list_directory(arena, AT_FDCWD, upper, "").count == 0 &&
-	       (errno == 0 || errno == ENOENT);
-}
-
 int stages_list(struct arena *arena, stage_listings *list, struct error *err)
 {
 	AUTO_FACTS struct facts facts = {0};
@@ -42,7 +34,7 @@ int stages_list(struct arena *arena, stage_listings *list, struct error *err)
 		const bool is_in_use = stage_is_held(stage);
 		AUTO_CLOSE int directory = stage_open_directory(stage);
 
-		if (is_in_use || !is_empty(arena, stage))
+		if (is_in_use || !stage_is_empty(stage))
 			LIST_ADD(arena, *list,
 				 (struct stage_listing){.stage = *stage,
 							.bytes = prune_measure(upper),
@@ -64,7 +56,7 @@ static int find_above(const char *all, const char *directory, const char *name,
 		if (stage_find(arena, all, directory, name, &choice->stage, err) < 0) {
 			if (err->code != ENOENT && err->code != ENOTDIR)
 				return -err->code;
-		} else if (!is_empty(arena, &choice->stage) || stage_is_held(&choice->stage)) {
+		} else if (!stage_is_empty(&choice->stage) || stage_is_held(&choice->stage)) {
 			return 0;
 		} else if (!empty.path) {
 			empty = choice->stage;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -30,7 +29,6 @@
 enum {
 	MOST_ATTEMPTS = 5,
 	GIT_FATAL = 128,
-	LINKER_DELAY_MS = 20,
 };
 
 struct tally {
@@ -64,10 +62,9 @@ static int settle_and_count(const void *argument, struct error *err)
 static int settle(const struct stage *stage, struct tally *tally, struct error *err)
 {
 	AUTO_CHANGES struct changes none = CHANGES_NONE;
-	const char *upper = path_join(&none.arena, stage->path, STAGE_UPPER);
 
 	*tally = (struct tally){0};
-	if (fd_list_directory(&none.arena, AT_FDCWD, upper, "").count == 0 && errno == 0) {
+	if (stage_is_empty(stage)) {
 		TRY(stage_settle(stage, &none, err));
 		return baselines_settle_objects(stage, err);
 	}
@@ -105,6 +102,7 @@ static int hold(struct stage_use *use, struct arena *arena, struct error *err)
 			if (err->code != ENOENT && err->code != ENOTDIR)
 				return -err->code;
 			use->stage = wanted;
+			stage_forget_orphans(all);
 			TRY(directory_make(wanted.path, err));
 		}
 		result = stage_hold(&use->stage, &use->lock, err);
@@ -160,8 +158,7 @@ static void start_linker(struct stage_use *use)
 	use->linker = process_fork_helper("fortify-objects", NULL, 0);
 	if (use->linker != 0)
 		return;
-	poll(NULL, 0, LINKER_DELAY_MS);
-	baselines_link_objects(&use->stage);
+	baselines_follow_run(&use->stage);
 	_exit(0);
 }
 
