@@ -14,6 +14,7 @@
 #include "policy/profile.h"
 #include "probe/processes.h"
 #include "run/control_protocol.h"
+#include "run/secrets.h"
 
 enum {
 	REQUEST_PATIENCE_MS = 1000,
@@ -90,8 +91,9 @@ static int check_terms(const struct control *control, int file, struct error *er
 				 "the sandbox's fortify does not understand that request");
 
 	const text_list asked = text_split_nuls(&arena, text, size);
-	const text_list own = terms_of(&arena, control->policy, control->grants->facts);
+	text_list own = terms_of(&arena, control->policy, control->grants->facts);
 
+	secrets_add_terms(&arena, control->grants->facts, &own);
 	return terms_compare(&own, &asked, control->grants->plan->name, err);
 }
 

@@ -12,6 +12,7 @@
 #include "run/detach.h"
 #include "run/enter.h"
 #include "run/remote.h"
+#include "run/secrets.h"
 
 struct joiner {
 	struct launch *launch;
@@ -100,7 +101,10 @@ static int join(struct joiner *joiner, const struct plan *plan, struct error *er
 	const struct policy *policy = joiner->launch->report.request->policy;
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int socket = -1;
-	const text_list terms = terms_of(&arena, policy, &joiner->launch->facts);
+	text_list terms = terms_of(&arena, policy, &joiner->launch->facts);
+
+	secrets_add_terms(&arena, &joiner->launch->facts, &terms);
+
 	const int answer = remote_join(&arena, plan->name, &terms, &joiner->id, &socket, err);
 
 	TRY(answer);

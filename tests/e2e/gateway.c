@@ -87,3 +87,8 @@ Test(gateway, an_unreplaced_stand_in_is_said_once)
 {
 	scenario("gateway", "an_unreplaced_stand_in_is_said_once");
 }
+
+Test(gateway, a_joining_launch_must_have_the_same_value)
+{
+	scenario("gateway", "a_joining_launch_must_have_the_same_value");
+}
