@@ -105,7 +105,7 @@ static void add_relay(struct writer *writer)
 	struct arena *arena = writer->arena;
 
 	LIST_EACH(rule, relay->rules)
-		add(writer, rule->denies ? "refuse" : "reach", strrchr(rule->origin, ' ') + 1,
+		add(writer, rule->denies ? "refuse" : "reach", hosts_describe_rule(arena, rule),
 		    rule->port	   ? ""
 		    : rule->denies ? "every port"
 				   : "ports 80 and 443",

@@ -128,3 +128,22 @@ const char *hosts_describe(struct arena *arena, const struct destination *destin
 
 	return port ? arena_format(arena, "%s:%d", host, port) : host;
 }
+
+static const char *describe_range(struct arena *arena, const struct ip_range *range)
+{
+	const int unused_bits = ip_family(&range->start) == AF_INET ? 96 : 0;
+	const char *start = arena_text(arena, ip_format(&range->start).text);
+
+	return range->bits == 128 ? start
+				  : arena_format(arena, "%s/%d", start, range->bits - unused_bits);
+}
+
+const char *hosts_describe_rule(struct arena *arena, const struct host_rule *rule)
+{
+	const char *host = rule->kind == HOST_ANY	   ? "*"
+			   : rule->kind == HOST_RANGE	   ? describe_range(arena, &rule->range)
+			   : rule->kind == HOST_SUBDOMAINS ? arena_format(arena, "*.%s", rule->name)
+							   : rule->name;
+
+	return hosts_describe(arena, &(struct destination){.name = host}, rule->port);
+}

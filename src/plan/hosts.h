@@ -54,3 +54,5 @@ static inline bool hosts_is_web_port(int port)
 const char *hosts_spell(struct arena *arena, const char *host, int port);
 /* Its name or its address, and the PORT unless that is 0. */
 const char *hosts_describe(struct arena *arena, const struct destination *destination, int port);
+/* As --allow-host would take it. */
+const char *hosts_describe_rule(struct arena *arena, const struct host_rule *rule);

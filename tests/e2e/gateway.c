@@ -92,3 +92,8 @@ Test(gateway, a_joining_launch_must_have_the_same_value)
 {
 	scenario("gateway", "a_joining_launch_must_have_the_same_value");
 }
+
+Test(gateway, explain_names_each_host)
+{
+	scenario("gateway", "explain_names_each_host");
+}
