@@ -1,15 +1,15 @@
 #include "stage/contents.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <linux/limits.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <unistd.h>
-#include <linux/limits.h>
 #include <sys/xattr.h>
-#include <errno.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/sparse.h"
@@ -164,8 +164,10 @@ static bool files_are_equal(const struct changes *changes, const struct change *
 	char left[CHUNK];
 	char right[CHUNK];
 
-	/* The host's file system may hold none, and then those that the stage has make no change. */
-	if (digest_attributes(staged) != digest_attributes(host) && !(fgetxattr(host, "user.any", NULL, 0) < 0 && errno == ENOTSUP))
+	/* The host's file system may hold none, and then those that the stage has make no change.
+	 */
+	if (digest_attributes(staged) != digest_attributes(host) &&
+	    !(fgetxattr(host, "user.any", NULL, 0) < 0 && errno == ENOTSUP))
 		return false;
 	for (off_t at = 0;; at += CHUNK) {
 		at = MIN(sparse_next_data(staged, at, size), sparse_next_data(host, at, size));

@@ -1,30 +1,11 @@
 /* Finds the places of the home that links and variables have put elsewhere. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "probe/moved.h"
 #include "probe/resolve.h"
 #include "run/learn/lesson.h"
-
-static const struct {
-	const char *name, *usual;
-} variables[] = {
-	{"XDG_CONFIG_HOME", ".config"},
-	{"XDG_DATA_HOME", ".local/share"},
-	{"XDG_STATE_HOME", ".local/state"},
-	{"XDG_CACHE_HOME", ".cache"},
-	{"GNUPGHOME", ".gnupg"},
-	{"PASSWORD_STORE_DIR", ".password-store"},
-	{"NETRC", ".netrc"},
-	{"CARGO_HOME", ".cargo"},
-	{"GRADLE_USER_HOME", ".gradle"},
-	{"NPM_CONFIG_USERCONFIG", ".npmrc"},
-	{"GH_CONFIG_DIR", ".config/gh"},
-	{"DOCKER_CONFIG", ".docker"},
-	{"KUBECONFIG", ".kube/config"},
-	{"AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials"},
-};
 
 static void add_if_elsewhere(struct arena *arena, text_list *paths, const char *path,
 			     const char *usual)
@@ -40,18 +21,12 @@ static void add_if_elsewhere(struct arena *arena, text_list *paths, const char *
 static text_list find(struct arena *arena, const char *home, const char *name, bool takes_parts)
 {
 	const char *usual = path_join(arena, home, name);
+	const text_list moved = moved_by_variables(arena, name, takes_parts);
 	text_list paths = {0};
 
 	add_if_elsewhere(arena, &paths, usual, usual);
-	for (size_t i = 0; i < COUNT_OF(variables); i++) {
-		const char *value = getenv(variables[i].name);
-		const char *rest = takes_parts && path_beneath(variables[i].usual, name)
-					   ? ""
-					   : path_beneath(name, variables[i].usual);
-
-		if (rest && value && *value == '/')
-			add_if_elsewhere(arena, &paths, path_join(arena, value, rest), usual);
-	}
+	LIST_EACH(path, moved)
+		add_if_elsewhere(arena, &paths, *path, usual);
 	return paths;
 }
 
