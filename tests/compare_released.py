@@ -118,6 +118,8 @@ def compare_verbs():
         lines = [[command, *words] for form in forms.split(" | ") for words in itertools.product(
             *(examples.get(word, word).split("|") for word in form.split() if word[0] != "["))]
         for program in (released, current):
+            # The release need not read what a later one has stored.
+            os.environ["XDG_DATA_HOME"] = os.path.expanduser(f"~/data-{program == current}")
             for words in lines:
                 output(program, "exec", "--state", "ci", "--persist", "~/a", "--stage", ".",
                        "touch", f"new-{os.urandom(4).hex()}")
