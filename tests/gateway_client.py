@@ -27,7 +27,7 @@ async def crowd(count: int) -> None:
     address = (socket.gethostbyname(HOST), 8443)
     sockets = [socket.create_connection(address) for _ in range(count)]
     streams = await asyncio.gather(*(
-        asyncio.open_connection(sock=each, ssl=TLS, server_hostname=HOST, ssl_handshake_timeout=3600)
+        asyncio.open_connection(sock=each, ssl=TLS, server_hostname=HOST, ssl_handshake_timeout=600)
         for each in sockets))
     for _, writer in streams:
         writer.write(f"GET /crowd/{count} HTTP/1.1\r\nHost: {HOST}:8443\r\n\r\n".encode())
