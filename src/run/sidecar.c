@@ -13,11 +13,11 @@
 #include "base/program.h"
 #include "base/socket.h"
 #include "base/text.h"
-#include "ops/wayland.h"
 #include "probe/probe.h"
 #include "run/gateway.h"
 #include "run/gateway_orders.h"
 #include "run/secret_watch.h"
+#include "run/wayland.h"
 
 /* A sidecar's places in the poll set. */
 enum {
@@ -69,7 +69,8 @@ static int take_products(struct sidecar *sidecar, const struct plan *own, int *v
 
 		TRY(message_receive(sidecar->sandbox.socket, products, PHASE_ONLY, &message, err));
 		if (message.type == INIT_LISTENER)
-			TRY(wayland_serve(own, message.fd, &sidecar->wayland_lifeline, err));
+			TRY(wayland_start(own, &sidecar->sandbox.helpers, message.fd,
+					  &sidecar->wayland_lifeline, err));
 		else
 			*(*view > 0 ? &sidecar->spare_view : view) = fd_take(&message.fd);
 	}
