@@ -171,7 +171,8 @@ static void check_git(struct checkup *checkup)
 	const bool ok = program_run(&checkup->arena, (const char *[]){"git", "--version", NULL},
 				    &version, &err) == 0;
 
-	add(checkup, "git", ok, ok ? version : err.text, "install git, for fortify stage diff");
+	add(checkup, "git", ok, ok ? version : err.text,
+	    "install git, for fortify stage diff and apply");
 }
 
 void checkup_run(struct checkup *checkup)
