@@ -47,6 +47,28 @@ static const char *describe(struct arena *arena, const struct facts *facts, stru
 			    setting.unsets ? " (withheld)" : "");
 }
 
+/* The running sandbox may be another release's, in which the switch alone gave more. */
+static void add_default_modes(struct arena *arena, const struct policy *policy, text_list *terms)
+{
+	const struct {
+		enum option_id service, mode;
+		size_t choice;
+	} defaults[] = {{OPTION_WAYLAND, OPTION_WAYLAND_MODE, WAYLAND_AUTO},
+			{OPTION_X11, OPTION_X11_MODE, policy_x11_mode(policy)},
+			{OPTION_PULSE, OPTION_PULSE_MODE, policy_pulse_mode(policy)}};
+
+	for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+		const __auto_type option = &option_table[defaults[i].mode];
+
+		if (policy_service(policy, defaults[i].service) &&
+		    !policy_get(policy, defaults[i].mode))
+			LIST_ADD(arena, *terms,
+				 arena_format(arena, "--%s %s", option->name,
+					      text_split(arena, option->placeholder, "|")
+						      .items[defaults[i].choice]));
+	}
+}
+
 text_list terms_of(struct arena *arena, const struct policy *policy, const struct facts *facts)
 {
 	text_list terms = {0};
@@ -60,6 +82,7 @@ text_list terms_of(struct arena *arena, const struct policy *policy, const struc
 			LIST_ADD(arena, terms,
 				 arena_format(arena, "--no-%s", option_table[id].name));
 	}
+	add_default_modes(arena, policy, &terms);
 	if (policy_service(policy, OPTION_PROTECT_GIT) && facts->git.top)
 		LIST_ADD(arena, terms,
 			 arena_format(arena, "--protect-git for %s",
