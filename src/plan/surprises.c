@@ -19,7 +19,7 @@ static void check_browser(struct planner *planner)
 			return;
 	LIST_ADD(
 		planner->arena, planner->plan->hints,
-		"-p browser keeps nothing when it exits; -p firefox and -p chromium keep your profile and downloads");
+		"-p browser keeps no logins or bookmarks; -p firefox and -p chromium do, and share your downloads");
 }
 
 int plan_surprises(struct planner *planner)

@@ -16,7 +16,7 @@ Test(applications, evince_sees_only_its_file)
 
 Test(applications, the_plain_browser_profile_says_that_nothing_is_kept)
 {
-	prints("fortify exec -p browser true 2>&1 | grep -c 'keeps nothing'", "1");
+	prints("fortify exec -p browser true 2>&1 | grep -c 'keeps no logins'", "1");
 	prints("for option in -q '--home .' '--persist ~/.a' '-p chromium'; do fortify exec -p browser $option true; done; echo quiet",
 	       "quiet");
 }
