@@ -54,7 +54,7 @@ int plan_wayland(struct planner *planner, const char *origin)
 	/* In the modes "direct" and "filtered", the compositor was not asked what it offers. */
 	if (wayland->security_manager)
 		serve(planner, false, inside, origin);
-	else if ((wayland->offers_more || mode == WAYLAND_FILTERED) && !planner->served)
+	else if (wayland->offers_more || mode == WAYLAND_FILTERED)
 		serve(planner, true, inside, origin);
 	else
 		planner_share_socket(planner, &wayland->socket, inside, origin);
