@@ -3,6 +3,7 @@
 
 globals: prints the name and the interface of each.
 bind NAME INTERFACE: binds that global in several ways, and prints what became of each connection.
+sync COUNT: waits for the compositor that many times, for scripts/bench.
 flood: makes many buffers from descriptors without waiting, in writes of random sizes.
 """
 import os
@@ -92,5 +93,8 @@ if sys.argv[1] == "globals":
 elif sys.argv[1] == "bind":
     print(*{bind(int(sys.argv[2]), sys.argv[3].encode() + b"\0", is_new, is_split)
             for is_new in (False, True) for is_split in (False, True)})
+elif sys.argv[1] == "sync":
+    waiting = Connection()
+    assert all(waiting.sync() for _ in range(int(sys.argv[2])))
 else:
     flood()
