@@ -152,16 +152,22 @@ static void show_summary(const struct screen *screen, const struct stage *stage,
 		    stage_command_for(&arena, stage, directory->path));
 }
 
+static const char *describe_branch(const struct branch *branch)
+{
+	if (branch->is_contested)
+		return ", which you have moved too";
+	if (branch->is_deleted)
+		return ", which is deleted";
+	return branch->is_made && branch->gained.count == 0 ? ", which is new" : "";
+}
+
 static void show_commits(const struct screen *screen, const struct review *review,
 			 const struct review_entry *entry)
 {
 	AUTO_ARENA struct arena arena = {0};
 
 	LIST_EACH(branch, review->commits.branches) {
-		screen_line(screen, COLOUR_CYAN, "On %s%s:", branch->name,
-			    branch->is_deleted				   ? ", which is deleted"
-			    : branch->is_made && branch->gained.count == 0 ? ", which is new"
-									   : "");
+		screen_line(screen, COLOUR_CYAN, "On %s%s:", branch->name, describe_branch(branch));
 		LIST_EACH(line, branch->gained)
 			screen_line(screen, COLOUR_GREEN, "  new %s", *line);
 		LIST_EACH(line, branch->lost)

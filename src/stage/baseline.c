@@ -27,6 +27,7 @@
 enum {
 	MOST_ATTEMPTS = 5,
 	MOST_REPOSITORIES = 1000,
+	MOST_LOOKS = 64,     /* A launch must not take longer in a larger tree. */
 	FIRST_PAUSE_MS = 20, /* A shorter run is settled by then. */
 	PAUSE_MS = 250,
 };
@@ -248,6 +249,7 @@ int baseline_take(const struct stage *stage, const char *root, int64_t since, st
 /* A submodule's name may have slashes. */
 static text_list find_repositories(struct arena *arena, int host, const baseline_list *known)
 {
+	const text_list near = beneath_list(arena, host, "");
 	text_list places = {0};
 	text_list roots = {0};
 
@@ -255,6 +257,10 @@ static text_list find_repositories(struct arena *arena, int host, const baseline
 	LIST_ADD(arena, places, ".git");
 	LIST_EACH(baseline, *known)
 		LIST_ADD(arena, places, baseline->root);
+	for (size_t i = 0; i < near.count && i < MOST_LOOKS; i++) {
+		LIST_ADD(arena, places, near.items[i]);
+		LIST_ADD(arena, places, beneath_join(arena, near.items[i], ".git"));
+	}
 
 	const size_t given = places.count;
 

@@ -32,8 +32,9 @@ bool baseline_is_needed(const struct stage *stage, const char *root);
 /* The rest is for the stage's holder. */
 int baseline_record(const struct baseline *baseline, struct error *err);
 /*
- * For a settled stage, before a run: takes those of the repository at its top, of its submodules,
- * and of those that earlier runs have changed. One that cannot be taken now is taken after the run.
+ * For a settled stage, before a run: takes those of the repositories at its top and directly in it,
+ * of their submodules, and of those that earlier runs have changed. One that cannot be taken now is
+ * taken after the run.
  */
 void baselines_take(const struct stage *stage);
 /* It is doubtful if the host has changed that repository SINCE then. */

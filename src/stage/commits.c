@@ -24,8 +24,9 @@ struct reader {
 	struct arena *arena;
 	struct views *views;
 	struct commits *commits;
-	text_list known; /* "^ID" for each ref of the base. */
-	text_list shown; /* The names of the refs. */
+	struct repo_state host; /* Empty if it cannot be read. */
+	text_list known;	/* "^ID" for each ref of the base. */
+	text_list shown;	/* The names of the refs. */
 	bool index_is_committed;
 	struct error err;
 };
@@ -129,6 +130,12 @@ static int read_refs(struct reader *reader)
 		if (branch)
 			LIST_ADD(reader->arena, reader->shown, arena_text(reader->arena, *key));
 		TRY(read_branch(reader, branch ? branch : *key, old, new));
+
+		const char *yours = repo_value_of(&reader->host.values, *key);
+
+		reader->commits->branches.items[reader->commits->branches.count - 1].is_contested =
+			yours && !text_equal(yours, old) && !text_equal(yours, new) &&
+			!text_equal(old, VALUE_UNKNOWN);
 	}
 	return read_checkout(reader);
 }
@@ -147,6 +154,7 @@ static int read_commits(struct reader *reader, const struct changes *changes, bo
 	if ((with_patches && reader->commits->patches < 0) ||
 	    fd_write_all(rules, attributes, strlen(attributes)) < 0)
 		return error_errno(&reader->err, "cannot write to %s", copy->repo.path);
+	views_read_host(reader->arena, changes->stage, ROOT, &reader->host, &reader->err);
 	return read_refs(reader);
 }
 

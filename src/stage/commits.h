@@ -8,6 +8,7 @@ struct branch {
 	const char *name;
 	text_list gained, lost; /* "ABBREVIATED-ID SUBJECT", the newest first. */
 	bool is_made, is_deleted;
+	bool is_contested; /* The host has moved it too. */
 };
 
 struct commits {

@@ -47,18 +47,6 @@ static const char *git_command_for(struct arena *arena, const char *path)
 		       : arena_format(arena, "git -C %s", text_quote(arena, top));
 }
 
-static int read_host(struct arena *arena, const struct stage *stage, const char *root,
-		     struct repo_state *state, struct error *err)
-{
-	AUTO_CLOSE int host = baseline_open(stage, NULL, root);
-	const struct repo repo = repo_at(arena, path_join(arena, stage->directory, root));
-
-	if (repo_is_at(host, ""))
-		return repo_state_read(&repo, state, err);
-	error_set(err, ENOENT, "you have removed this repository");
-	return error_remedy(err, "to get the stage's commits, run git init there and apply again");
-}
-
 /* Returns whether some of it stays staged. */
 static int bring_in(const struct stage *stage, const struct baseline *baseline,
 		    struct teller *teller, struct error *err)
@@ -67,7 +55,7 @@ static int bring_in(const struct stage *stage, const struct baseline *baseline,
 	AUTO_VIEWS struct views views = {0};
 	struct repo_state host = {0};
 
-	TRY(read_host(&arena, stage, baseline->root, &host, err));
+	TRY(views_read_host(&arena, stage, baseline->root, &host, err));
 	TRY(views_open(stage, baseline->root, baseline, false, &views, err));
 
 	const int has_left = repo_bring_in(
@@ -86,7 +74,7 @@ static int bring_in(const struct stage *stage, const struct baseline *baseline,
 		return mkdir(path_join(&arena, baseline->records, APPLIED), 0700) < 0
 			       ? error_errno(err, "cannot write to %s", baseline->records)
 			       : 0;
-	TRY(read_host(&arena, stage, baseline->root, &host, err));
+	TRY(views_read_host(&arena, stage, baseline->root, &host, err));
 
 	const repo_values next =
 		repo_next_base(&arena, &views.base.values, &views.staged.values, &host.values);
@@ -209,7 +197,7 @@ static int catch_up(const struct stage *stage, struct baseline baseline, struct 
 	struct repo_state now;
 
 	baseline.stamp = baseline_stamp(stage, baseline.root);
-	TRY(read_host(&arena, stage, baseline.root, &host, err));
+	TRY(views_read_host(&arena, stage, baseline.root, &host, err));
 	TRY(views_open(stage, baseline.root, &baseline, false, &views, err));
 	TRY(repo_bring_in(&(struct bring_request){.from = &host,
 						  .base = &views.base,

@@ -141,6 +141,18 @@ int views_open(const struct stage *stage, const char *root, const struct baselin
 	return read_base(stage, baseline, views, err);
 }
 
+int views_read_host(struct arena *arena, const struct stage *stage, const char *root,
+		    struct repo_state *state, struct error *err)
+{
+	AUTO_CLOSE int host = baseline_open(stage, NULL, root);
+	const struct repo repo = repo_at(arena, path_join(arena, stage->directory, root));
+
+	if (repo_is_at(host, ""))
+		return repo_state_read(&repo, state, err);
+	error_set(err, ENOENT, "you have removed this repository");
+	return error_remedy(err, "to get the stage's commits, run git init there and apply again");
+}
+
 void views_close(struct views *views)
 {
 	repo_copy_remove(&views->staged_copy);

@@ -17,6 +17,10 @@ int views_open(const struct stage *stage, const char *root, const struct baselin
 	       bool is_bounded, struct views *views, struct error *err);
 void views_close(struct views *views);
 
+/* The repository itself, as the host has it now. */
+int views_read_host(struct arena *arena, const struct stage *stage, const char *root,
+		    struct repo_state *state, struct error *err);
+
 /* Only the copy of the baseline. */
 int views_copy_base(const struct stage *stage, const char *root, const struct baseline *baseline,
 		    struct repo_copy *copy, struct error *err);
