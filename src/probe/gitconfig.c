@@ -114,7 +114,7 @@ gitconfig_list gitconfig_check(struct arena *arena, const char *text, const char
 		const char *key = arena_format(arena, "%s.%s", section, name);
 
 		text += strspn(text, BLANKS);
-		if (!*mistake && !strchr(*name ? "=#;\n" : "#;", *text))
+		if (!*mistake && (strchr(name, '.') || !strchr(*name ? "=#;\n" : "#;", *text)))
 			*mistake = text;
 		if (*text == '=') {
 			text++;
