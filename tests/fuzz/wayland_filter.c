@@ -6,8 +6,6 @@
 #include "fuzz/fuzz.h"
 #include "proxy/wayland/session.h"
 
-void fuzz_wayland_filter(const struct input *input);
-
 /* Each piece has one byte before it: its side, and its size. */
 void fuzz_wayland_filter(const struct input *input)
 {
