@@ -45,7 +45,9 @@ HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong \
 SANITIZERS := -O1 -g -DARENA_BLOCK_SIZE=1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 PREPROCESS := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(CPPFLAGS)
-COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
+# Nothing unwinds the stack at run time, and a debugger finds those tables among the symbols.
+SMALLER := -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-unwind-tables
+COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(HARDENING) $(SMALLER) $(CFLAGS)
 LINK_FLAGS = -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed$(if $(WERROR), -Xlinker --fatal-warnings) $(LDFLAGS)
 LINK = $(CC) $(CFLAGS) $(LINK_FLAGS)
 FSU_PATH = -DFORTIFY_PATH='"$(FORTIFY_PATH)"'
