@@ -201,7 +201,7 @@ static int supervise(struct launcher *launcher, struct error *err)
 	struct pollfd polled[POLL_COUNT];
 
 	for (;;) {
-		const int timeout = watch(launcher, polled);
+		const int timeout = stage_attend(&launcher->launch->stage, watch(launcher, polled));
 
 		if (poll(polled, CONTROL + 1 + launcher->control.client_count, timeout) < 0 &&
 		    errno != EINTR)

@@ -27,8 +27,7 @@
 enum {
 	MOST_ATTEMPTS = 5,
 	MOST_REPOSITORIES = 1000,
-	MOST_LOOKS = 64,     /* A launch must not take longer in a larger tree. */
-	FIRST_PAUSE_MS = 20, /* A shorter run is settled by then. */
+	MOST_LOOKS = 64, /* A launch must not take longer in a larger tree. */
 	PAUSE_MS = 250,
 };
 
@@ -343,7 +342,7 @@ void baselines_follow_run(const struct stage *stage)
 	for (bool is_first = true; waiting.count > 0; is_first = false) {
 		size_t count = 0;
 
-		poll(NULL, 0, is_first ? FIRST_PAUSE_MS : PAUSE_MS);
+		poll(NULL, 0, is_first ? 0 : PAUSE_MS);
 		LIST_EACH(baseline, waiting)
 			if (baseline_is_needed(stage, baseline->root))
 				take_objects(stage, baseline->root, true);

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -29,6 +30,7 @@
 enum {
 	MOST_ATTEMPTS = 5,
 	GIT_FATAL = 128,
+	LINKER_DELAY_MS = 20,
 };
 
 struct tally {
@@ -147,21 +149,6 @@ static int catch_up(const void *stage, struct error *err)
 	return repositories_catch_up(stage, err);
 }
 
-/* There can be thousands of objects. A launch does not wait for them, and a short run needs none.
- */
-static void start_linker(struct stage_use *use)
-{
-	AUTO_ARENA struct arena arena = {0};
-
-	if (baselines_read(&arena, &use->stage).count == 0)
-		return;
-	use->linker = process_fork_helper("fortify-objects", NULL, 0);
-	if (use->linker != 0)
-		return;
-	baselines_follow_run(&use->stage);
-	_exit(0);
-}
-
 static int prepare(struct stage_use *use, const struct policy *policy, struct facts *facts,
 		   const struct plan *plan, struct error *err)
 {
@@ -188,9 +175,8 @@ static int prepare(struct stage_use *use, const struct policy *policy, struct fa
 			TRY(check_place(arena, stage, op, err));
 	TRY(stage_rules_record(arena, stage, policy, facts, &use->added_rules, err));
 	baselines_take(stage);
-	TRY(bases_mark_start(stage, err));
-	start_linker(use);
-	return 0;
+	use->link_at = clock_milliseconds() + LINKER_DELAY_MS;
+	return bases_mark_start(stage, err);
 }
 
 int stage_enter(struct stage_use *use, const struct policy *policy, struct facts *facts,
@@ -219,6 +205,21 @@ int stage_enter(struct stage_use *use, const struct policy *policy, struct facts
 		}
 	}
 	return clear_work(&use->stage, err);
+}
+
+/* There can be thousands of objects. A launch does not wait for them, and a short run needs none.
+ */
+int stage_attend(struct stage_use *use, int timeout)
+{
+	if (!use->link_at || clock_until(use->link_at) > 0)
+		return clock_sooner(timeout, use->link_at);
+	use->link_at = 0;
+	use->linker = process_fork_helper("fortify-objects", NULL, 0);
+	if (use->linker == 0) {
+		baselines_follow_run(&use->stage);
+		_exit(0);
+	}
+	return timeout;
 }
 
 /* What a stage command needs to mean this stage, if it is typed where the launch was. */
