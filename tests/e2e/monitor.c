@@ -86,8 +86,9 @@ Test(monitor, a_udp_address_is_said_only_after_a_failure)
 
 Test(monitor, hosts_commands_and_calls_are_said)
 {
-	says("-q --monitor=net", "getent hosts good.test; bash -c '</dev/tcp/203.0.113.10/80'",
-	     "refused good.test (not allowed); add --allow-host good.test\n"
+	says("-q --monitor=net", "getent hosts good.test",
+	     "refused good.test (not allowed); add --allow-host good.test");
+	says("-q --monitor=net", "bash -c '</dev/tcp/203.0.113.10/80'",
 	     "refused 203.0.113.10:80 (not allowed); add --allow-host 203.0.113.10:80");
 	says("--monitor=exec --deny-exec 'git push' --deny-exec /usr/bin/dd",
 	     "git push; git push; /usr/bin/dd",
