@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "probe/redact/node.h"
 
+/* Expat 2.9 prefers a wider XML_GetCurrentLineNumber(), which earlier versions lack. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 struct loader {
 	struct arena *arena;
 	XML_Parser parser;
