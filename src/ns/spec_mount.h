@@ -70,6 +70,7 @@ struct mount_op {
 	bool keeps_place;    /* If the host deletes what it lies on, a placeholder is made. */
 	bool is_carried;     /* In a grant: the sandbox has this mount, which is to stay on top. */
 	bool allows_sockets; /* The host's can be reached at and beneath it. */
+	bool is_diverted;    /* A granted socket, in whose place the sandbox has a link. */
 	bool has_marked_place; /* If it needs a file to lie on, that gets the mode MARKED_PLACE. */
 	union {
 		struct mount_bind {

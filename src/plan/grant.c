@@ -133,6 +133,10 @@ static void merge(const struct plan *running, struct plan *wider, const struct m
 
 			op->allows_sockets = grant->is_socket ||
 					     (standing && standing->allows_sockets && op != share);
+			op->is_diverted = op == share ? needs_detour(running, grant)
+						      : standing && standing->is_diverted;
+			if (op->is_diverted)
+				op->upkeep = UPKEEP_NONE;
 			LIST_ADD(&merged.arena, merged.spec.mounts, *op);
 		}
 	LIST_EACH(op, grant->ops)

@@ -68,6 +68,19 @@ Test(sockets, a_grant_opens_only_the_one_that_it_names)
 	       "ok");
 }
 
+Test(sockets, one_can_be_granted_in_a_share_of_any_kind)
+{
+	listen_in_home();
+	succeeds("mkdir ~/run/inner");
+	prints("for shares in '--rw ~/run --ro ~/run/inner' '--rw ~/run --hide-sockets ~/run' '--ro ~/run' '';"
+	       "do for first in '--ro ~/run/socket' '--rw ~/run/socket' '--rw ~/run'; do\n"
+	       "eval fortify exec --name work --detach $shares sleep infinity >/dev/null\n"
+	       "for grant in \"$first\" '--rw ~/run' '--ro ~/run/socket'; do eval fortify grant work $grant; done\n"
+	       "touch ~/run/file; fortify enter work" CONNECT "; fortify kill work\n"
+	       "done; done | uniq -c | xargs",
+	       "12 ok");
+}
+
 Test(sockets, the_refusal_names_the_option)
 {
 	const char *advice = succeeds("echo add --ro ~/run/socket");
