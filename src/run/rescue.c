@@ -32,7 +32,7 @@ static int make_place(const struct plan *plan, const struct mount_op *op, struct
 
 		path = path_join(&arena, path, *name);
 		if ((mkdir(path, S_IRWXU) < 0 && errno != EEXIST) ||
-		    (!is_last && chmod(path, 0711) < 0))
+		    chmod(path, is_last ? S_IRWXU : 0711) < 0)
 			return error_errno(err, "cannot make %s", path);
 	}
 	if (plan_uses_shim(plan)) {

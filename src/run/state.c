@@ -41,6 +41,11 @@ static int hand_over(const struct plan *plan, int file, bool is_crossed)
 		return -1;
 	if (S_ISLNK(status.st_mode))
 		return errno = ELOOP, -1;
+	/* From a setgid home. Tools would pass the bit on, which the filter refuses. */
+	if (S_ISDIR(status.st_mode) && status.st_mode & S_ISGID) {
+		status.st_mode &= ~(mode_t)S_ISGID;
+		chmod(fd_link(file).path, status.st_mode);
+	}
 	if (plan_uses_shim(plan) && status.st_uid == ids->uid)
 		return state_open_to_uid(file, ids->host_uid,
 					 S_ISDIR(status.st_mode) ? "rwx" : "rw");

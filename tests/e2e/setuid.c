@@ -30,6 +30,11 @@ Test(setuid, a_groups_directory_can_be_worked_in)
 	scenario("setuid", "a_groups_directory_can_be_worked_in");
 }
 
+Test(setuid, the_sandboxs_own_directories_take_no_mode_from_the_host)
+{
+	scenario("setuid", "own_directories_do_not_inherit_the_bit");
+}
+
 Test(setuid, the_refusal_names_the_option)
 {
 	succeeds("touch file");
