@@ -98,7 +98,7 @@ static void refuse_setuid(struct planner *planner)
 			planner->arena, plan->notes,
 			arena_format(
 				planner->arena,
-				"%s: that directory is setgid, so the command may give files that bit too",
+				"%s: that directory or its .git is setgid, so the command may give files that bit too",
 				planner->setgid_share));
 	/* Sandboxes cannot do without it. The kernel takes the bits off at the first write. */
 	modes->keeps_openat2 |= plan->may_mount;

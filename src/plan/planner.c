@@ -132,12 +132,15 @@ void planner_repeat_links(struct planner *planner, const struct host_path *host,
 
 void planner_share(struct planner *planner, const struct host_path *host, struct mount_op op)
 {
+	const struct git_facts *git = &planner->facts->git;
+
 	op.kind = MOUNT_BIND;
 	op.rank = RANK_ASKED;
 	op.bind.source = host->path;
 	op.is_directory = S_ISDIR(host->mode) || host->error;
 	op.allows_sockets = op.is_directory ? !op.read_only : S_ISSOCK(host->mode);
-	if (S_ISDIR(host->mode) && host->mode & S_ISGID && !op.read_only)
+	if (S_ISDIR(host->mode) && !op.read_only &&
+	    (host->mode & S_ISGID || (git->is_for_group && path_beneath(git->top, host->path))))
 		planner->setgid_share = op.origin;
 	planner_map_ids(planner, host, &op);
 	planner_mount(planner, op);

@@ -106,6 +106,10 @@ void probe_checkout(const struct policy *policy, struct facts *facts)
 	}
 	if (git->elsewhere.path)
 		check_elsewhere(&survey, git);
+	else if (git->top)
+		git->is_for_group =
+			survey_look_up(&survey, survey_join(&survey, git->top, ".git")).mode &
+			S_ISGID;
 
 	const bool is_asked = policy_get(policy, OPTION_REPOSITORY);
 	const bool is_above = git->top && !text_equal(git->top, facts->caller.directory);
