@@ -22,12 +22,12 @@ static bool is_named_in_full(const struct planner *planner, const char *path)
 
 static void warn_of_typed(struct planner *planner, const struct setting *setting, const char *path)
 {
-	if (option_id(setting->option) == OPTION_RW && text_equal(setting->text, "."))
+	if (option_id(setting->option) == OPTION_RW && !setting->text[strspn(setting->text, "./")])
 		planner_warn(
 			planner,
 			arena_format(
 				planner->arena,
-				"%s: from %s, that shares your whole home for writing; start in a project's directory, or name the path in full if you mean it",
+				"%s: that is %s, which shares your whole home for writing; start in a project's directory, or name the path in full if you mean it",
 				policy_describe(planner->arena, setting), path));
 }
 

@@ -187,6 +187,8 @@ Test(sharing, a_profiles_relative_path_never_shares_the_home)
 Test(sharing, a_working_directory_that_holds_the_home_draws_a_warning)
 {
 	exits("cd ~/..; fortify exec --rw . true", 0, "your whole home");
+	exits("cd; fortify exec --rw ./ true", 0, "your whole home");
+	exits("mkdir ~/b; cd ~/b; fortify exec --rw .. true", 0, "your whole home");
 	prints("cd; fortify exec --rw ~ echo quiet; mkdir a; cd a; fortify exec -p ci true",
 	       "quiet");
 }
