@@ -149,6 +149,12 @@ int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, stru
 		if (!sifted->first || entry->fts_pathlen < strlen(sifted->first))
 			sifted->first = arena_text(arena, entry->fts_path);
 	}
+	/* What lies too deep to be judged is kept. */
+	if (errno == ENAMETOOLONG) {
+		sifted->count++;
+		sifted->first = sifted->first ? sifted->first : top;
+		return 0;
+	}
 	return errno ? error_errno(err, "cannot read %s", top) : 0;
 }
 

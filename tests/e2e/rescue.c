@@ -9,6 +9,11 @@ Test(rescue, saves_in_the_home_and_beside_a_share_are_kept)
 	scenario("rescue", "saves_are_kept");
 }
 
+Test(rescue, a_tree_that_is_too_deep_to_walk_is_kept_with_the_rest)
+{
+	scenario("rescue", "a_deep_tree_stops_nothing");
+}
+
 Test(rescue, a_run_that_left_nothing_keeps_nothing)
 {
 	scenario("rescue", "nothing_else_is");
