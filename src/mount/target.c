@@ -138,6 +138,9 @@ int target_prepare(struct builder *builder, const struct mount_op *op, struct pl
 	int existed =
 		enter_parent(builder, op->target) < 0 ? -1 : make_in_parent(builder, name, op);
 
+	if (existed >= 0 && op->marks_parent &&
+	    fchmodat(builder->parent, ".", S_ISVTX | 0755, 0) < 0)
+		existed = -1;
 	*place = (struct place){builder->parent, name};
 	if (existed < 0 && errno == ELOOP)
 		return refuse_link(op, err);

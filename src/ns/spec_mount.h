@@ -72,6 +72,7 @@ struct mount_op {
 	bool allows_sockets; /* The host's can be reached at and beneath it. */
 	bool is_diverted;    /* A granted socket, in whose place the sandbox has a link. */
 	bool has_marked_place; /* If it needs a file to lie on, that gets the mode MARKED_PLACE. */
+	bool marks_parent; /* That becomes sticky, which tells a rescue that people save there. */
 	union {
 		struct mount_bind {
 			const char *source;

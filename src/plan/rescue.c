@@ -86,20 +86,35 @@ static bool is_temporary(const struct mount_op *op)
 	       (text_equal(op->target, "/tmp") || text_equal(op->target, "/var/tmp"));
 }
 
-/* The highest directory above OP, if that shares files, which a temporary directory would hold. */
+/* Whether OP shares what the command works on: where it starts, or one of its arguments. */
+static bool is_work(const struct planner *planner, const struct mount_op *op)
+{
+	const char *directory = planner->facts->caller.directory;
+
+	if (op->kind != MOUNT_BIND || op->rank != RANK_ASKED)
+		return false;
+	LIST_EACH(argument, planner->plan->arguments)
+		if (text_equal(argument->origin, op->origin))
+			return true;
+	return !op->read_only && directory && path_beneath(directory, op->target);
+}
+
+/* The highest directory above OP, if that shares files, which a private directory would hold. */
 static const char *directory_beside(struct planner *planner, const struct mount_op *op)
 {
 	const struct mount_op *holder = tree_holder_above(&planner->plan->spec.mounts, op);
 	const bool is_socket = !op->is_directory && op->allows_sockets;
 
 	if (op->kind != MOUNT_BIND || op->rank != RANK_ASKED || op->bind.devices || is_socket ||
-	    !is_temporary(holder))
+	    !is_private(holder))
 		return NULL;
 
 	const char *rest = path_beneath(op->target, holder->target);
 	const char *slash = strchr(rest, '/');
 
-	if (*rest == '.')
+	/* The runtime directory and /dev/shm themselves are for sockets and memory. */
+	if (is_work(planner, op) ? !slash && !is_temporary(holder)
+				 : *rest == '.' || !is_temporary(holder))
 		return NULL;
 	return slash ? arena_copy(planner->arena, op->target, (size_t)(slash - op->target))
 		     : holder->target;
@@ -186,6 +201,9 @@ static void mark_places(struct planner *planner)
 
 		op->has_marked_place = !op->is_directory && (mount_is_rescued(holder) ||
 							     is_lent(planner, holder, op->target));
+		op->marks_parent =
+			mount_is_rescued(holder) && is_work(planner, op) &&
+			!text_equal(path_parent(planner->arena, op->target), holder->target);
 	}
 }
 

@@ -119,7 +119,7 @@ static int take_over(const void *argument, struct error *err)
 	return prune_hand_back(takeover->path, takeover->ids.uid, takeover->ids.gid, err);
 }
 
-/* Looks for a place that make_place() has given away. One lies at most four levels down. */
+/* Looks for a place that make_place() has given away. One lies at most five levels down. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool find_other_owner(struct arena *arena, const char *path, int levels, struct stat *status)
 {
@@ -142,7 +142,7 @@ static int take_back(struct arena *arena, const char *path, struct error *err)
 {
 	struct stat status;
 
-	if (!find_other_owner(arena, path, 4, &status))
+	if (!find_other_owner(arena, path, 5, &status))
 		return 0;
 	return program_call(take_over,
 			    &(struct takeover){.path = path,

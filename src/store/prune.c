@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -115,14 +116,34 @@ static bool is_checkout(const FTSENT *directory)
 		status.st_size > 0);
 }
 
+/* Caches hold clones and their submodules, but a linked worktree is someone's work. */
+static bool is_worktree(const FTSENT *directory)
+{
+	AUTO_CLOSE int fd = open(directory->fts_accpath, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	AUTO_CLOSE int file = openat(fd, ".git", O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	char text[PATH_MAX] = "";
+
+	return file >= 0 && read(file, text, sizeof(text) - 1) > 0 && strstr(text, "/worktrees/");
+}
+
+/* A sticky directory lay around a share: see mount_op.marks_parent. */
+static enum fate fate_among_settings(const FTSENT *entry)
+{
+	if (entry->fts_info != FTS_D)
+		return FATE_REMOVED;
+	if (is_worktree(entry))
+		return FATE_KEPT;
+	return entry->fts_statp->st_mode & S_ISVTX ? FATE_BY_NAME : FATE_REMOVED;
+}
+
 static enum fate fate_of(const FTSENT *entry)
 {
 	const struct stat *status = entry->fts_statp;
 	const enum fate inherited = (enum fate)entry->fts_parent->fts_number;
 
-	if (inherited == FATE_REMOVED || (inherited == FATE_BY_NAME && entry->fts_name[0] == '.' &&
-					  entry->fts_level > FTS_ROOTLEVEL))
-		return FATE_REMOVED;
+	if (inherited == FATE_REMOVED ||
+	    (inherited == FATE_BY_NAME && *path_name(entry->fts_name) == '.'))
+		return fate_among_settings(entry);
 	if (entry->fts_info == FTS_D)
 		return inherited == FATE_KEPT || is_checkout(entry) ? FATE_KEPT : FATE_BY_NAME;
 	if (S_ISREG(status->st_mode))
@@ -167,7 +188,7 @@ static int hand_back_entry(const FTSENT *entry, uid_t uid, gid_t gid)
 	if (entry->fts_statp->st_uid != geteuid() || mode == S_IFREG)
 		return 0;
 	if (S_ISDIR(mode))
-		return chmod(entry->fts_accpath, ACCESSPERMS);
+		return chmod(entry->fts_accpath, ACCESSPERMS | (mode & S_ISVTX));
 	return S_ISREG(mode) ? chmod(entry->fts_accpath, mode | S_IRUSR | S_IRGRP | S_IROTH) : 0;
 }
 

@@ -22,6 +22,7 @@ struct sifted {
 /*
  * Removes what no person has saved: sockets and the like, the empty files of mode 0 that mounts lay
  * on, and all whose name starts with a dot. In a git checkout those names are part of the work.
+ * Beneath such a name, a linked worktree is kept, and a sticky directory is sifted anew.
  */
 int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, struct error *err);
 /* Gives all of it to the IDs UID and GID; or, if UID is -1, lets everyone read and remove it. */

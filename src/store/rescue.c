@@ -96,8 +96,7 @@ static int sift_tree(struct arena *arena, const char *name, struct rescued *resc
 	LIST_EACH(entry, entries) {
 		struct sifted sifted = {0};
 
-		if (**entry != '.')
-			TRY(prune_sift(arena, path_join(arena, tree, *entry), &sifted, err));
+		TRY(prune_sift(arena, path_join(arena, tree, *entry), &sifted, err));
 		if (sifted.count == 0)
 			continue;
 

@@ -31,6 +31,11 @@ Test(rescue, a_worktree_is_kept_whole)
 	scenario("rescue", "a_worktree_is_kept_whole");
 }
 
+Test(rescue, work_beneath_a_dot_or_the_runtime_directory_is_kept)
+{
+	scenario("rescue", "dots_on_the_way_lose_nothing");
+}
+
 Test(rescue, it_outlasts_a_killed_launcher)
 {
 	scenario("rescue", "outlasts_a_kill");
