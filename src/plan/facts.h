@@ -141,7 +141,7 @@ struct git_facts {
 	const char *top;	    /* Of the checkout; NULL outside a repository. */
 	struct host_path elsewhere; /* Its git directory, if a ".git" file leads there. */
 	bool points_back;
-	bool is_for_group;     /* Its ".git" is setgid, as core.sharedRepository makes it. */
+	const char *group_top; /* A checkout whose ".git" is setgid, by core.sharedRepository. */
 	const char *common;    /* Under --protect-git, the directory that has its configuration. */
 	bool sets_upstreams;   /* Some push.autoSetupRemote is on. */
 	text_list remotes;     /* Only then. */

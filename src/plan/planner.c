@@ -140,7 +140,7 @@ void planner_share(struct planner *planner, const struct host_path *host, struct
 	op.is_directory = S_ISDIR(host->mode) || host->error;
 	op.allows_sockets = op.is_directory ? !op.read_only : S_ISSOCK(host->mode);
 	if (S_ISDIR(host->mode) && !op.read_only &&
-	    (host->mode & S_ISGID || (git->is_for_group && path_beneath(git->top, host->path))))
+	    (host->mode & S_ISGID || (git->group_top && path_beneath(git->group_top, host->path))))
 		planner->setgid_share = op.origin;
 	planner_map_ids(planner, host, &op);
 	planner_mount(planner, op);

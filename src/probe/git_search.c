@@ -106,10 +106,6 @@ void probe_checkout(const struct policy *policy, struct facts *facts)
 	}
 	if (git->elsewhere.path)
 		check_elsewhere(&survey, git);
-	else if (git->top)
-		git->is_for_group =
-			survey_look_up(&survey, survey_join(&survey, git->top, ".git")).mode &
-			S_ISGID;
 
 	const bool is_asked = policy_get(policy, OPTION_REPOSITORY);
 	const bool is_above = git->top && !text_equal(git->top, facts->caller.directory);
@@ -117,6 +113,16 @@ void probe_checkout(const struct policy *policy, struct facts *facts)
 	if (is_above || (is_asked && git->elsewhere.path))
 		survey_judge_top(&survey);
 	git->is_widened = is_asked && is_above && !git->objection;
+}
+
+void probe_group_checkout(struct facts *facts)
+{
+	const char *top = facts->git.top ? facts->git.top : facts->caller.directory;
+	struct stat status;
+
+	if (top && lstat(path_join(&facts->arena, top, ".git"), &status) == 0 &&
+	    S_ISDIR(status.st_mode) && status.st_mode & S_ISGID)
+		facts->git.group_top = top;
 }
 
 void probe_git(const struct policy *policy, struct facts *facts)

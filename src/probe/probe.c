@@ -229,6 +229,8 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_root(facts);
 	if (policy_get(policy, OPTION_REPOSITORY) || policy_service(policy, OPTION_PROTECT_GIT))
 		probe_checkout(policy, facts);
+	if (facts->git.top || policy_get(policy, OPTION_RW))
+		probe_group_checkout(facts);
 	probe_named_paths(policy, facts);
 	probe_default_files(policy, facts);
 	probe_system(facts, image ? facts_path(facts, policy, image)->path : "/");

@@ -50,6 +50,7 @@ void probe_matches(const struct policy *policy, struct facts *facts);
 void probe_matches_again(struct facts *facts);
 void probe_literals(const struct policy *policy, struct facts *facts);
 void probe_checkout(const struct policy *policy, struct facts *facts);
+void probe_group_checkout(struct facts *facts);
 void probe_git(const struct policy *policy, struct facts *facts);
 void probe_limits(const struct policy *policy, struct facts *facts);
 void probe_state(const struct policy *policy, struct facts *facts);
