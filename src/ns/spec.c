@@ -77,6 +77,7 @@ void spec_code_mounts(struct codec *codec, mount_list *mounts)
 		codec_flag(codec, &op->keeps_place);
 		codec_flag(codec, &op->is_carried);
 		codec_flag(codec, &op->allows_sockets);
+		codec_flag(codec, &op->is_diverted);
 		codec_flag(codec, &op->has_marked_place);
 		codec_flag(codec, &op->marks_parent);
 		code_mount_details(codec, op);

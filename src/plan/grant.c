@@ -85,6 +85,20 @@ static void add_links(const struct plan *running, struct plan *wider, struct pla
 	*wider = merged;
 }
 
+/* Upkeep would take the link in such a socket's place for one that the host has made. */
+static void mark_diverted(const struct plan *running, struct plan *wider,
+			  const struct mount_op *share, const struct plan_grant *grant)
+{
+	LIST_EACH(op, wider->spec.mounts) {
+		const struct mount_op *standing = tree_at(&running->spec.mounts, op->target);
+
+		op->is_diverted = op == share ? needs_detour(running, grant)
+					      : standing && standing->is_diverted;
+		if (op->is_diverted)
+			op->upkeep = UPKEEP_NONE;
+	}
+}
+
 static void choose_ops(const struct plan *running, struct plan *wider, const struct mount_op *share,
 		       struct plan_grant *grant)
 {
@@ -133,10 +147,6 @@ static void merge(const struct plan *running, struct plan *wider, const struct m
 
 			op->allows_sockets = grant->is_socket ||
 					     (standing && standing->allows_sockets && op != share);
-			op->is_diverted = op == share ? needs_detour(running, grant)
-						      : standing && standing->is_diverted;
-			if (op->is_diverted)
-				op->upkeep = UPKEEP_NONE;
 			LIST_ADD(&merged.arena, merged.spec.mounts, *op);
 		}
 	LIST_EACH(op, grant->ops)
@@ -168,6 +178,7 @@ int plan_grant(const struct plan *running, const struct facts *facts, struct pla
 	}
 	TRY(check_socket(running, grant, err));
 	TRY(check_rules(facts, grant, share, err));
+	mark_diverted(running, wider, share, grant);
 	choose_ops(running, wider, share, grant);
 	merge(running, wider, share, grant);
 	return 0;

@@ -74,8 +74,8 @@ Test(sockets, one_can_be_granted_in_a_share_of_any_kind)
 	succeeds("mkdir ~/run/inner");
 	prints("for shares in '--rw ~/run --ro ~/run/inner' '--rw ~/run --hide-sockets ~/run' '--ro ~/run' '';"
 	       "do for first in '--ro ~/run/socket' '--rw ~/run/socket' '--rw ~/run'; do\n"
-	       "eval fortify exec --name work --detach $shares sleep infinity >/dev/null\n"
-	       "for grant in \"$first\" '--rw ~/run' '--ro ~/run/socket'; do eval fortify grant work $grant; done\n"
+	       "eval " EXEC "--name work --detach $shares sleep infinity >/dev/null\n"
+	       "for grant in \"$first\" '--rw ~/run' '--ro ~/run/socket'; do eval fortify grant work $grant 2>/dev/null; done\n"
 	       "touch ~/run/file; fortify enter work" CONNECT "; fortify kill work\n"
 	       "done; done | uniq -c | xargs",
 	       "12 ok");
