@@ -34,7 +34,10 @@ static int make_entry(int directory, const char *name, const struct mount_op *op
 	if (op->kind == MOUNT_SYMLINK)
 		return symlinkat(op->link.text, directory, name);
 	if (op->is_directory)
-		return mkdirat(directory, name, is_hidden(directory) ? 0111 : 0755);
+		return mkdirat(directory, name,
+			       is_hidden(directory) ? 0111
+			       : op->closes_way	    ? 0555
+						    : 0755);
 	return mknodat(directory, name, S_IFREG | (op->has_marked_place ? MARKED_PLACE : 0644), 0);
 }
 
@@ -80,9 +83,10 @@ static int make_in_parent(struct builder *builder, const char *name, const struc
 	return make_entry(builder->parent, name, op);
 }
 
-static int make_parents(struct builder *builder, const char *path)
+static int make_parents(struct builder *builder, const char *path, bool are_closed)
 {
-	static const struct mount_op directory = {MOUNT_DIRECTORY, .is_directory = true};
+	const struct mount_op directory = {MOUNT_DIRECTORY, .is_directory = true,
+					   .closes_way = are_closed};
 	text_list names = text_split(&builder->arena, path, "/");
 
 	builder->parent_path = "/";
@@ -96,9 +100,9 @@ static int make_parents(struct builder *builder, const char *path)
 	return builder->parent < 0 ? -1 : 0;
 }
 
-static int enter_parent(struct builder *builder, const char *target)
+static int enter_parent(struct builder *builder, const struct mount_op *op)
 {
-	const char *path = path_parent(&builder->arena, target);
+	const char *path = path_parent(&builder->arena, op->target);
 
 	if (text_equal(builder->parent_path, path))
 		return 0;
@@ -106,7 +110,7 @@ static int enter_parent(struct builder *builder, const char *target)
 	fd_replace(&builder->parent, open_directory(builder->root, path));
 	if (builder->parent >= 0)
 		return 0;
-	return errno == ENOENT ? make_parents(builder, path) : -1;
+	return errno == ENOENT ? make_parents(builder, path, op->closes_way) : -1;
 }
 
 static int refuse_link(const struct mount_op *op, struct error *err)
@@ -135,8 +139,7 @@ int target_prepare(struct builder *builder, const struct mount_op *op, struct pl
 		   struct error *err)
 {
 	const char *name = path_name(op->target);
-	int existed =
-		enter_parent(builder, op->target) < 0 ? -1 : make_in_parent(builder, name, op);
+	int existed = enter_parent(builder, op) < 0 ? -1 : make_in_parent(builder, name, op);
 
 	if (existed >= 0 && op->marks_parent &&
 	    fchmodat(builder->parent, ".", S_ISVTX | 0755, 0) < 0)

@@ -73,6 +73,7 @@ struct mount_op {
 	bool is_diverted;    /* A granted socket, in whose place the sandbox has a link. */
 	bool has_marked_place; /* If it needs a file to lie on, that gets the mode MARKED_PLACE. */
 	bool marks_parent; /* That becomes sticky, which tells a rescue that people save there. */
+	bool closes_way;   /* The directories that are made on the way to it are not writable. */
 	union {
 		struct mount_bind {
 			const char *source;

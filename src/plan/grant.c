@@ -99,6 +99,15 @@ static void mark_diverted(const struct plan *running, struct plan *wider,
 	}
 }
 
+/* Nothing can be put on the disk any more, so a save beside the share had better fail. */
+static bool would_lose_saves(const struct plan *running, const struct plan_grant *grant)
+{
+	const struct mount_op *holder = tree_holder(&running->spec.mounts, grant->path);
+
+	return running->host.rescue.origin && !grant->is_socket && holder &&
+	       holder->kind == MOUNT_TMPFS && holder->rank == RANK_DEFAULT;
+}
+
 static void choose_ops(const struct plan *running, struct plan *wider, const struct mount_op *share,
 		       struct plan_grant *grant)
 {
@@ -107,6 +116,7 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 
 	LIST_ADD(&wider->arena, grant->ops, *share);
 	grant->ops.items[0].allows_sockets = needs_detour(running, grant);
+	grant->ops.items[0].closes_way = would_lose_saves(running, grant);
 	for (const struct mount_op *next = share + 1;
 	     next < end && path_beneath(next->target, grant->path); next++) {
 		const struct mount_op *standing = tree_at(&running->spec.mounts, next->target);

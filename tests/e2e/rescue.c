@@ -46,6 +46,11 @@ Test(rescue, a_detached_or_joined_command_is_rescued_too)
 	scenario("rescue", "detached_and_joined");
 }
 
+Test(rescue, a_save_beside_a_grant_fails_where_it_would_be_lost)
+{
+	scenario("rescue", "beside_a_grant");
+}
+
 Test(rescue, so_are_saves_beside_a_persisted_file)
 {
 	scenario("rescue", "beside_a_persisted_file");
