@@ -201,8 +201,9 @@ void probe_for_landlock(struct facts *facts)
 }
 
 /* Before any program is looked for. A stage counts, since its files reach the host in the end. */
-static void distrust_writable_shares(struct facts *facts)
+static void distrust_writable_shares(const struct policy *policy, struct facts *facts)
 {
+	const struct setting *arguments = policy_get(policy, OPTION_SHARE_ARGS);
 	static const enum option_id writable[] = {OPTION_RW, OPTION_RW_AT, OPTION_DEVICE,
 						  OPTION_HOME, OPTION_STAGE};
 
@@ -212,6 +213,12 @@ static void distrust_writable_shares(struct facts *facts)
 	LIST_EACH(match, facts->share_matches)
 		if (option_id(match->setting->option) == OPTION_RW_TRY)
 			search_path_distrust(match->host.path);
+	LIST_EACH(argument, facts->arguments)
+		if (arguments->number == ARGUMENTS_WRITE)
+			search_path_distrust(argument->host.path);
+	/* A worktree's git directory gets the checkout's rights. */
+	if (facts->git.elsewhere.path)
+		search_path_distrust(facts->git.elsewhere.path);
 }
 
 int probe_facts(const struct policy *policy, struct facts *facts, struct error *err)
@@ -240,10 +247,10 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_network(policy, facts);
 	probe_store(facts);
 	probe_matches(policy, facts);
-	distrust_writable_shares(facts);
-	probe_redacted(policy, facts);
 	if (policy_get(policy, OPTION_SHARE_ARGS))
 		probe_arguments(policy, facts);
+	distrust_writable_shares(policy, facts);
+	probe_redacted(policy, facts);
 	probe_literals(policy, facts);
 	if (policy_service(policy, OPTION_PROTECT_GIT))
 		probe_git(policy, facts);

@@ -26,4 +26,5 @@ Test(own_programs, nor_by_a_link_a_relative_entry_or_a_script)
 {
 	accounts_give_subuids();
 	scenario("own_programs", "no_detour_leads_there " SUBUID);
+	scenario("own_programs", "nor_from_a_worktrees_git_directory " SUBUID);
 }
