@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
@@ -48,7 +49,7 @@ static int prepare(struct launcher *launcher, struct launch *launch, struct plan
 		.sandbox = SANDBOX_NONE,
 		.sidecars = {plan, &launch->report},
 		.network.socket = -1,
-		.sound = {plan, &launch->report, -1},
+		.sound = {plan, &launch->report, &launcher->helpers, -1, -1},
 		.outside = {plan, &launch->report, -1, {&launcher->network}},
 		.guard = {-1, .inspector = {plan, &launch->report, &launcher->helpers}},
 		.covers = {plan, &launcher->sandbox, &launch->report, {&launcher->host, -1}, -1},
@@ -139,7 +140,8 @@ static int watch(const struct launcher *launcher, struct pollfd polled[POLL_COUN
 	polled[INIT] = (struct pollfd){launcher->sandbox.socket, POLLIN};
 	polled[GUARD] = (struct pollfd){launcher->guard.socket, POLLIN};
 	polled[NETWORK] = (struct pollfd){launcher->network.socket, POLLIN};
-	polled[SOUND] = (struct pollfd){launcher->sound.socket, POLLIN};
+	polled[SOUND] =
+		(struct pollfd){MAX(launcher->sound.listener, launcher->sound.socket), POLLIN};
 	polled[GIT] = (struct pollfd){launcher->git.notices, POLLIN};
 	polled[OUTPUT] = (struct pollfd){launcher->output, POLLIN};
 	report_watch(&launcher->launch->report, polled + REPORT);

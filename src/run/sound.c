@@ -11,10 +11,11 @@
 
 #define NAME "the sound filter"
 
-int sound_start(struct sound_filter *filter, struct helpers *helpers, int listener,
-		struct error *err)
+static int start(struct sound_filter *filter, struct error *err)
 {
 	const struct plan_sound *plan = &filter->plan->sound;
+	struct helpers *helpers = filter->helpers;
+	AUTO_CLOSE int listener = fd_take(&filter->listener);
 	AUTO_CLOSE int dialer = -1;
 	AUTO_CLOSE int filters_end = -1;
 	pid_t child = -1;
@@ -25,7 +26,7 @@ int sound_start(struct sound_filter *filter, struct helpers *helpers, int listen
 				     (int[]){listener, dialer, filters_end}, 3);
 	if (child < 0) {
 		fd_close(&filter->socket);
-		return error_errno(err, "%s: cannot start " NAME, plan->origin);
+		return error_errno(err, "cannot start");
 	}
 	if (child > 0)
 		return 0;
@@ -67,8 +68,11 @@ void sound_attend(struct sound_filter *filter)
 	struct message message;
 	struct error err;
 
-	if (message_receive(filter->socket, messages_from_sound_filter, PHASE_ONLY, &message,
-			    &err) == 0) {
+	if (filter->listener >= 0) {
+		if (start(filter, &err) == 0)
+			return;
+	} else if (message_receive(filter->socket, messages_from_sound_filter, PHASE_ONLY, &message,
+				   &err) == 0) {
 		hear(filter, (enum sound_refusal)message.value);
 		return;
 	}
@@ -81,6 +85,7 @@ void sound_attend(struct sound_filter *filter)
 
 void sound_stop(struct sound_filter *filter)
 {
+	fd_close(&filter->listener);
 	for (int left = SOUND_REFUSAL_COUNT;
 	     left > 0 && filter->socket >= 0 && message_is_waiting(filter->socket); left--)
 		sound_attend(filter);

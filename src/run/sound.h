@@ -7,14 +7,12 @@
 struct sound_filter {
 	const struct plan *plan;
 	struct report *report;
-	int socket; /* -1 unless it is running. */
+	struct helpers *helpers;
+	int listener; /* The socket inside, until its first client starts the filter; or -1. */
+	int socket;   /* -1 unless it is running. */
 };
 
-/* Starts the filter and its dialer, among HELPERS. LISTENER is the socket inside. */
-int sound_start(struct sound_filter *filter, struct helpers *helpers, int listener,
-		struct error *err);
-
-/* Call this when its socket is readable. */
+/* Call this when one of those two is readable. */
 void sound_attend(struct sound_filter *filter);
 
 /* Hears what it said last. */

@@ -132,8 +132,10 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case INIT_LISTENER:
 		if (message->value == LISTENER_OUTSIDE)
 			return outside_start(&launcher->outside, fd_take(&message->fd), err);
-		if (message->value == LISTENER_SOUND_FILTER)
-			return sound_start(&launcher->sound, &launcher->helpers, message->fd, err);
+		if (message->value == LISTENER_SOUND_FILTER) {
+			fd_replace(&launcher->sound.listener, fd_take(&message->fd));
+			return 0;
+		}
 		if (wayland_start(launcher->plan, &launcher->helpers, message->fd,
 				  &launcher->wayland_lifeline, err) < 0)
 			return error_context(err, "--wayland");
