@@ -1,6 +1,7 @@
 #include "run/launcher.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -243,6 +244,7 @@ static int check_guard(struct launcher *launcher, struct error *err)
 static void end_sandbox(struct launcher *launcher)
 {
 	struct run_outcome *outcome = launcher->launch->outcome;
+	int *wanted = launcher->launch->report.request->mount_namespace;
 	struct job *job = &launcher->job;
 	struct usage usage = {outcome->cpu_ms, outcome->peak_bytes};
 	const int patience = job->is_hurried ? HURRIED_PATIENCE_MS : SPAWN_PATIENCE_MS;
@@ -251,6 +253,9 @@ static void end_sandbox(struct launcher *launcher)
 					   : -1;
 
 	outcome->wall_ms = clock_milliseconds() - launcher->started_at;
+	if (wanted && launcher->started_at)
+		*wanted = fcntl(namespace >= 0 ? namespace : launcher->sandbox.mount_namespace,
+				F_DUPFD_CLOEXEC, 3);
 	fd_close(&launcher->sandbox.mount_namespace);
 	git_watch_stop(&launcher->git);
 	cover_watch_stop(&launcher->covers);

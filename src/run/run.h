@@ -23,9 +23,11 @@ enum run_voice {
 
 struct run_request {
 	const struct policy *policy;
-	bool set_up_only;    /* Build the sandbox, run nothing in it, and call no one back. */
-	struct usage *usage; /* For a policy that is for learning: it is filled in, and no refusal
-				is said. */
+	bool set_up_only;     /* Build the sandbox, run nothing in it, and call no one back. */
+	struct usage *usage;  /* For a policy that is for learning: it is filled in, and no refusal
+				 is said. */
+	int *mount_namespace; /* Unless NULL, it is given the sandbox's, whose files so outlast it.
+			       */
 
 	const void *listener; /* Passed to the two functions below. */
 	enum run_voice

@@ -119,6 +119,31 @@ Test(learn, changes_to_the_users_files_are_kept)
 	scenario("learn", "changes_to_the_users_files_are_kept");
 }
 
+Test(learn, data_in_hidden_directories_is_the_users_too)
+{
+	scenario("learn", "data_in_hidden_directories_is_the_users_too");
+}
+
+Test(learn, changes_through_links_are_kept)
+{
+	scenario("learn", "changes_through_links_are_kept");
+}
+
+Test(learn, what_the_host_runs_is_not_made_writable)
+{
+	scenario("learn", "what_the_host_runs_is_not_made_writable");
+}
+
+Test(learn, a_save_that_cannot_work_is_named)
+{
+	scenario("learn", "a_save_that_cannot_work_is_named");
+}
+
+Test(learn, what_the_trial_saves_is_rescued)
+{
+	scenario("learn", "what_the_trial_saves_is_rescued");
+}
+
 Test(learn, sound_is_learned_as_it_is_used)
 {
 	desktop_start_pulseaudio("");

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <seccomp.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
@@ -192,6 +193,13 @@ static bool stops_at_link(const struct path_call *known, const struct seccomp_no
 	       (known->at_flags && call->data.args[known->at_flags] & AT_SYMLINK_NOFOLLOW);
 }
 
+/* Whether the path is the target of a rename, which first removes what is there. */
+static bool replaces(const struct path_call *known, const struct seccomp_notif *call)
+{
+	return known->intent == INTENT_WRITE && known->keeps_link &&
+	       !(text_equal(known->name, "renameat2") && call->data.args[4] & RENAME_NOREPLACE);
+}
+
 /* Whether CALL is the path call of that INDEX, and one of those that are monitored. */
 static bool is_path_call(const struct guard *guard, const struct seccomp_notif *call, size_t index)
 {
@@ -222,13 +230,18 @@ void monitor_observe(struct guard *guard, const struct seccomp_notif *call)
 		const struct path_call *known = &watch_path_calls[i];
 		const char *path = NULL;
 
-		if (is_path_call(guard, call, i) &&
-		    peek_text(&arena, call, (size_t)known->path, &path) == 0)
-			observe_path(guard, call,
-				     known->directory == NO_ARGUMENT
-					     ? AT_FDCWD
-					     : (int)call->data.args[known->directory],
-				     path, intent_of(known, call, guard->plan->records),
-				     stops_at_link(known, call));
+		if (!is_path_call(guard, call, i) ||
+		    peek_text(&arena, call, (size_t)known->path, &path) != 0)
+			continue;
+
+		const int directory = known->directory == NO_ARGUMENT
+					      ? AT_FDCWD
+					      : (int)call->data.args[known->directory];
+
+		if (guard->plan->records && replaces(known, call))
+			observe_path(guard, call, directory, path, INTENT_REMOVE, true);
+		observe_path(guard, call, directory, path,
+			     intent_of(known, call, guard->plan->records),
+			     stops_at_link(known, call));
 	}
 }

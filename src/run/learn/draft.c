@@ -30,6 +30,7 @@ static const struct {
 } keys[] = {
 	{"extends"},
 	{"rw", "What it may change of your files."},
+	{"protect", "What programs outside the sandbox run or obey there."},
 	{"ro", "What it read."},
 	{"redact", "Settings that it read. It gets copies, without passwords and tokens."},
 	{"persist",

@@ -82,7 +82,9 @@ static int look_around(struct lesson *lesson, const char *file, struct error *er
 	moved_find(arena, &lesson->places);
 	if (fnmatch("*/fortify/profiles", path_parent(arena, lesson->file), 0) == 0)
 		make_profiles_directory(arena, path_parent(arena, lesson->file));
-	return profile_load_named(&lesson->dev, "dev", err);
+	TRY(profile_load_named(&lesson->dev, "dev", err));
+	changes_prepare(lesson);
+	return 0;
 }
 
 /* The launch gives standard input and output away, and leaves signals blocked. */
@@ -91,9 +93,17 @@ static int run_trial(struct lesson *lesson, const struct run_request *request,
 {
 	AUTO_CLOSE int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
 	AUTO_CLOSE int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+	AUTO_CLOSE int namespace = -1;
+	struct run_request trial = *request;
 
 	usage_free(&lesson->usage);
-	TRY(run_policy(request, outcome, err));
+	trial.mount_namespace = lesson->keeps_work ? &namespace : NULL;
+
+	const int result = run_policy(&trial, outcome, err);
+
+	if (namespace >= 0)
+		keep_work(lesson, namespace, request);
+	TRY(result);
 	lesson->has_failed = WIFEXITED(outcome->wait_status) &&
 			     WEXITSTATUS(outcome->wait_status) != 0 && !outcome->interrupted;
 	return dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0
@@ -212,19 +222,18 @@ static int learn_all(struct lesson *lesson, struct error *err)
 	return baseline_make(lesson, &baseline, err);
 }
 
-static void warn_of_discarded(struct lesson *lesson, const struct run_request *request)
+/* No list knows every file that some program runs. */
+static void warn_of_exposed(struct lesson *lesson, const struct run_request *request)
 {
-	const size_t count = lesson->discarded.count;
+	struct arena *arena = &lesson->arena;
 
-	if (count > 0)
+	if (lesson->exposed.count > 0)
 		request->notify(
 			request->listener, RUN_WARNING,
 			arena_format(
-				&lesson->arena,
-				"what the command changed in %s%s was thrown away, since this was only a trial",
-				text_quote(&lesson->arena, lesson->discarded.items[0]),
-				count > 1 ? arena_format(&lesson->arena, " and %zu more", count - 1)
-					  : ""));
+				arena,
+				"the profile lets the command change your %s, and programs outside the sandbox obey any settings there; for a copy of its own that starts empty, move that from \"rw\" to \"persist\"",
+				text_join(arena, &lesson->exposed, ", ")));
 }
 
 static void tell_result(struct lesson *lesson, const struct run_request *request, const char *file)
@@ -277,7 +286,7 @@ int learn_profile(const char *file, struct policy *policy, struct run_request re
 			request.listener, RUN_HINT,
 			arena_format(
 				&lesson.arena,
-				"%s holds unrelated things, so it is not shared whole, and writes to it are thrown away",
+				"%s holds unrelated things, so it is not shared whole, and the command writes only to a copy",
 				lesson.places.directory));
 	request.usage = &lesson.usage;
 	TRY(watch_command(&lesson, &request, outcome, err));
@@ -287,7 +296,7 @@ int learn_profile(const char *file, struct policy *policy, struct run_request re
 
 	TRY(draft_compose(&lesson, &text, err));
 	TRY(draft_save(&lesson, text, err));
-	warn_of_discarded(&lesson, &request);
+	warn_of_exposed(&lesson, &request);
 	tell_result(&lesson, &request, file);
 	if (result < 0)
 		request.notify(request.listener, RUN_WARNING,

@@ -20,12 +20,16 @@ struct lesson {
 	struct policy *trial;	/* What the command runs under. */
 	struct policy dev;	/* The built-in profile of that name. */
 	text_list bus_services; /* The names that it was allowed to call. */
+	text_list settled;	/* The shares that options have settled, and ".". Sorted. */
+	text_list caches;	/* Sorted. */
+	text_list run_places;	/* What the host's programs are known to run or obey. */
+	bool keeps_work;	/* It was not given --no-rescue. */
 	struct usage usage;
 	bool has_failed;
 
 	entry_list entries;
 	text_list omissions; /* What is left out, and why. */
-	text_list discarded; /* Where the run changed the user's own files, in vain. */
+	text_list exposed;   /* The new writable shares in hidden directories, as spelt. */
 	text_list retries;   /* Options that the run lacked, and that the profile now has. */
 };
 
@@ -55,6 +59,19 @@ void baseline_free(struct baseline *baseline);
 
 /* moved.c */
 void moved_find(struct arena *arena, struct places *places);
+
+/* changes.c. Paths are clean, and only their last name may be a link. */
+void changes_prepare(struct lesson *lesson);
+/* Whether a write to PATH changes what the user has, so that the sandbox's own copy would not do.
+ */
+bool changes_is_users(struct arena *arena, const struct lesson *lesson, const char *path);
+bool changes_is_cache(const struct lesson *lesson, const char *path);
+bool changes_is_an_argument(struct arena *arena, const struct lesson *lesson, const char *path);
+/* The one of the lesson's that PATH lies in or leads to, or NULL. */
+const char *changes_run_place(struct arena *arena, const struct lesson *lesson, const char *path);
+
+/* keep.c: rescues from the mount NAMESPACE of a trial that has ended, and says where to. */
+void keep_work(struct lesson *lesson, int namespace, const struct run_request *request);
 
 /* given.c: adds the options and the command that the user gave, less their secrets. */
 void given_keep(struct lesson *lesson, const struct policy *policy);

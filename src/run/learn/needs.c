@@ -12,11 +12,6 @@
 #include "probe/resolve.h"
 #include "run/installation.h"
 
-enum {
-	READING = 1U << INTENT_READ | 1U << INTENT_RUN,
-	WRITING = ~(READING | 1U << INTENT_LOOK) & 0xff,
-};
-
 struct finder {
 	struct lesson *lesson;
 	const struct places *places;
@@ -116,21 +111,29 @@ static void add_read(struct finder *finder, const struct host_path *found, bool 
 		add(finder, (struct need){found->path, S_ISDIR(found->mode), is_run}, false);
 }
 
-/* What was made or replaced may be a link, and is then meant itself. */
+const char *needs_written_path(struct arena *arena, const struct path_use *use)
+{
+	const char *spelt = path_clean(arena, use->path);
+
+	if (!(use->done & (1U << INTENT_REMOVE | 1U << INTENT_MAKE)))
+		return path_clean(arena, resolve_path(arena, use->path).path);
+	return path_clean(arena,
+			  path_join(arena, resolve_path(arena, path_parent(arena, spelt)).path,
+				    path_name(spelt)));
+}
+
 static void add_write(struct finder *finder, const struct path_use *use)
 {
-	struct arena *arena = &finder->scratch;
-	const char *spelt = path_clean(arena, use->path);
-	const char *path = path_clean(
-		arena, path_join(arena, resolve_path(arena, path_parent(arena, spelt)).path,
-				 path_name(spelt)));
+	const char *path = needs_written_path(&finder->scratch, use);
 	struct stat status;
 	const bool exists = stat(path, &status) == 0;
 
 	if (exists || !use->is_gone)
 		add(finder,
-		    (struct need){path,
-				  exists ? S_ISDIR(status.st_mode) : use->done & 1U << INTENT_MAKE},
+		    (struct need){.path = path,
+				  .is_directory = exists ? S_ISDIR(status.st_mode)
+							 : use->done & 1U << INTENT_MAKE,
+				  .is_removed = exists && use->done & 1U << INTENT_REMOVE},
 		    true);
 }
 
@@ -165,7 +168,7 @@ static bool sort_out_secrets(struct finder *finder, const struct path_use *use, 
 	struct lesson *lesson = finder->lesson;
 	const char *spelt =
 		path_beneath(path, finder->places->home) ? draft_spell(lesson, path) : path;
-	const bool is_wanted = !found->error && (use->done | use->denied) & READING;
+	const bool is_wanted = !found->error && (use->done | use->denied) & USAGE_READING;
 
 	if (places_is_settings(finder->places, path)) {
 		if (is_wanted && !is_provided(finder, path))
@@ -181,14 +184,14 @@ static bool sort_out_secrets(struct finder *finder, const struct path_use *use, 
 				   ? draft_spell(lesson, places_unit(&finder->scratch,
 								     finder->places, path))
 				   : spelt);
-	return !(use->done & WRITING) || !path_beneath(path, finder->places->home);
+	return !(use->done & USAGE_WRITING) || !path_beneath(path, finder->places->home);
 }
 
 /* What even the wide sandbox lacks. Only a failure makes that worth a word. */
 static void note_denial(struct finder *finder, const struct path_use *use,
 			const struct host_path *found)
 {
-	const bool writes = use->denied & WRITING;
+	const bool writes = use->denied & USAGE_WRITING;
 	const bool is_device = S_ISCHR(found->mode) || S_ISBLK(found->mode);
 	const char *path = found->path;
 	const char *target = found->error && writes ? path_parent(&finder->scratch, path) : path;
@@ -196,7 +199,8 @@ static void note_denial(struct finder *finder, const struct path_use *use,
 	if ((!finder->lesson->has_failed && !use->is_socket) ||
 	    places_is_noise(finder->places, path) ||
 	    (found->error && !(use->denied & (1U << INTENT_WRITE | 1U << INTENT_MAKE))) ||
-	    !(use->denied & (READING | WRITING)) || access(target, writes ? W_OK : R_OK) < 0)
+	    !(use->denied & (USAGE_READING | USAGE_WRITING)) ||
+	    access(target, writes ? W_OK : R_OK) < 0)
 		return;
 
 	const char *place = is_device || use->is_socket
@@ -229,7 +233,7 @@ static void consider(struct finder *finder, const struct path_use *use)
 	const char *path = in_real_home(finder, path_clean(&finder->scratch, use->path));
 	const char *from_here = path_beneath(use->path, finder->places->directory);
 
-	if ((use->done | use->denied) & READING && !found.error) {
+	if ((use->done | use->denied) & USAGE_READING && !found.error) {
 		note_opening(finder, clean.path);
 		note_opening(finder, path);
 	}
@@ -240,23 +244,22 @@ static void consider(struct finder *finder, const struct path_use *use)
 				    !places_is_mixed(finder->places, finder->places->directory);
 	if (use->denied && !use->done)
 		note_denial(finder, use, &found);
-	finder->has_listed_home |= use->done & READING &&
+	finder->has_listed_home |= use->done & USAGE_READING &&
 				   text_equal(clean.path, finder->places->home) &&
 				   !text_equal(clean.path, finder->places->directory);
 	if (use->is_socket || (is_mixed && !text_equal(clean.path, finder->top)))
 		return;
-	if (use->done & WRITING) {
+	if (use->done & USAGE_WRITING) {
 		add_write(finder, use);
 		LIST_EACH(link, found.links)
-			if (places_is_always_mixed(finder->places, link->path))
-				add(finder, (struct need){link->path}, false);
+			add(finder, (struct need){.path = link->path}, false);
 	}
 	if (found.error || places_is_credential(finder->places, clean.path))
 		return;
 	if (use->done & 1U << INTENT_RUN)
 		add_interpreter(finder, &found);
 	/* make compares the times of files that it never opens. */
-	if (use->done & READING ||
+	if (use->done & USAGE_READING ||
 	    (use->done & 1U << INTENT_LOOK && S_ISREG(found.mode) &&
 	     !places_is_mixed(finder->places, path_parent(&finder->scratch, clean.path))))
 		add_read(finder, &found, use->done & 1U << INTENT_RUN);
@@ -302,10 +305,12 @@ static void sort(need_list *list, bool drops_directories)
 	if (list->count > 0)
 		qsort(list->items, list->count, sizeof(*list->items), compare_needs);
 	LIST_EACH(need, *list) {
-		if (kept > 0 && text_equal(list->items[kept - 1].path, need->path))
+		if (kept > 0 && text_equal(list->items[kept - 1].path, need->path)) {
 			list->items[kept - 1].is_run |= need->is_run;
-		else if (!drops_directories || !need->is_directory)
+			list->items[kept - 1].is_removed |= need->is_removed;
+		} else if (!drops_directories || !need->is_directory) {
 			list->items[kept++] = *need;
+		}
 	}
 	list->count = kept;
 }

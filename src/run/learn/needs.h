@@ -9,6 +9,7 @@ struct need {
 	const char *path; /* Clean. It crosses no link, but may be one. */
 	bool is_directory;
 	bool is_run;
+	bool is_removed; /* The host has it, and the command deleted, renamed or replaced it. */
 };
 
 typedef LIST(struct need) need_list;
@@ -24,6 +25,8 @@ struct needs {
 
 /* Adds to the lesson's omissions what no profile should have. */
 struct needs needs_find(struct lesson *lesson, const struct plan *plan);
+/* What was made or replaced may be a link, and is then meant itself. */
+const char *needs_written_path(struct arena *arena, const struct path_use *use);
 /* The share in which writes to PATH would succeed, or NULL. */
 const struct mount_op *needs_writable_share(struct arena *arena, const struct plan *plan,
 					    const char *path);

@@ -24,7 +24,8 @@ struct ruler {
 	const struct plan *plan;
 	struct needs needs;
 	text_list shared, scratched;
-	text_list changed; /* Of the user's own files: what is to be writable. Sorted. */
+	text_list changed;  /* Of the user's own files: what is to be writable. Sorted. */
+	text_list withheld; /* The same for what stays read-only, since the host runs it. */
 };
 
 /* Whether something was written at or beneath PATH. */
@@ -113,6 +114,20 @@ static void repeat_link(struct ruler *ruler, const char *path)
 						    .second = draft_spell(ruler->lesson, path)});
 }
 
+/* A share of the link would be a read-only one of what it leads to. */
+static bool is_link_to_changed(const struct ruler *ruler, const char *path)
+{
+	if (!resolve_read_link(ruler->arena, path))
+		return false;
+
+	const char *target = resolve_path(ruler->arena, path).path;
+
+	LIST_EACH(place, ruler->changed)
+		if (path_beneath(*place, target) || path_beneath(target, *place))
+			return true;
+	return false;
+}
+
 static void place_read(struct ruler *ruler, const struct need *need)
 {
 	const char *cache = package_cache_of(ruler, need->path);
@@ -122,7 +137,7 @@ static void place_read(struct ruler *ruler, const struct need *need)
 		add_once(ruler, &ruler->scratched, cache);
 	else if (cache)
 		return;
-	else if (!unit)
+	else if (!unit || (text_equal(unit, need->path) && is_link_to_changed(ruler, unit)))
 		repeat_link(ruler, need->path);
 	else if (path_beneath(unit, ruler->places->home) &&
 		 (is_written(ruler, unit) || is_own_already(ruler, unit)))
@@ -133,57 +148,72 @@ static void place_read(struct ruler *ruler, const struct need *need)
 					 need->is_directory));
 }
 
-static bool is_an_argument(const struct ruler *ruler, const char *path)
+/* A program sets the mode of its directory by habit. */
+static bool changes_users_file(const struct ruler *ruler, const struct need *need)
 {
-	const text_list *words = &ruler->lesson->trial->command;
-
-	for (size_t i = 1; i < words->count; i++) {
-		const char *named = path_absolute(ruler->arena, words->items[i],
-						  ruler->places->directory, ruler->places->home);
-
-		if (named && text_equal(path_clean(ruler->arena, named), path))
-			return access(path, F_OK) == 0;
-	}
-	return false;
+	if (need->is_directory && !need->is_removed && access(need->path, F_OK) == 0 &&
+	    places_is_programs(ruler->places, need->path))
+		return false;
+	return !needs_writable_share(ruler->arena, ruler->plan, need->path) &&
+	       changes_is_users(ruler->arena, ruler->lesson, need->path);
 }
 
-/*
- * If PATH is among the user's own files, what must be writable for its sake; otherwise NULL. What a
- * program keeps for itself, or makes anew in a mixed directory, can be the sandbox's own.
- */
+/* What must be writable for the sake of PATH. */
 static const char *place_of_users_file(const struct ruler *ruler, const char *path)
 {
-	const char *unit = places_unit(ruler->arena, ruler->places, path);
 	const char *directory = path_parent(ruler->arena, path);
 
-	if (!unit || access(unit, F_OK) < 0 || package_cache_of(ruler, path) ||
-	    places_is_credential(ruler->places, path) ||
-	    (places_is_programs(ruler->places, path) && !is_an_argument(ruler, path)))
-		return NULL;
-	if (text_equal(unit, path))
-		return unit;
+	if (places_is_mixed(ruler->places, directory))
+		return path;
 	while (access(directory, F_OK) < 0)
 		directory = path_parent(ruler->arena, directory);
 	return directory;
 }
 
-/* Takes those out of the writes. */
+/* What is shared by its own name is a mount point, which the kernel lets no one take away. */
+static void note_removal(struct ruler *ruler, const struct need *need)
+{
+	struct lesson *lesson = ruler->lesson;
+	const char *directory = path_parent(ruler->arena, need->path);
+
+	if (need->is_removed && places_is_mixed(ruler->places, directory) &&
+	    !needs_writable_share(ruler->arena, ruler->plan, directory) &&
+	    changes_is_users(ruler->arena, lesson, need->path))
+		draft_omit(
+			lesson,
+			"replacing or removing %s, which takes all of %s writable; so a save by rename cannot work: move it into a directory of its own, and learn again",
+			draft_spell(lesson, need->path), draft_spell(lesson, directory));
+}
+
+/* Takes the user's own files out of the writes. */
 static void find_changed(struct ruler *ruler)
 {
 	need_list *writes = &ruler->needs.writes;
 	size_t kept = 0;
 
 	LIST_EACH(need, *writes) {
-		const char *place = needs_writable_share(ruler->arena, ruler->plan, need->path)
-					    ? NULL
-					    : place_of_users_file(ruler, need->path);
+		const char *run = changes_run_place(ruler->arena, ruler->lesson, need->path);
 
-		if (place)
-			add_once(ruler, &ruler->changed, place);
+		if (!run)
+			note_removal(ruler, need);
+		if (!changes_users_file(ruler, need))
+			continue;
+		if (run) {
+			run = path_beneath(need->path, run) ? run : need->path;
+			add_once(ruler, &ruler->withheld, run);
+			draft_omit(
+				ruler->lesson,
+				"its writes to %s, which programs outside the sandbox run or obey; to allow them, move that from \"ro\" to \"rw\"",
+				draft_spell(ruler->lesson, run));
+		} else {
+			add_once(ruler, &ruler->changed, place_of_users_file(ruler, need->path));
+		}
 	}
 	text_sort(&ruler->changed);
+	text_sort(&ruler->withheld);
 	LIST_EACH(need, *writes)
-		if (!path_is_under_any(&ruler->changed, need->path, "/"))
+		if (!path_is_under_any(&ruler->changed, need->path, "/") &&
+		    !path_is_under_any(&ruler->withheld, need->path, "/"))
 			writes->items[kept++] = *need;
 	writes->count = kept;
 }
@@ -306,6 +336,21 @@ static void add_share(struct ruler *ruler, const char *key, const char *path)
 		cover_credentials(ruler, path);
 }
 
+static void share_writable(struct ruler *ruler, const char *path)
+{
+	struct lesson *lesson = ruler->lesson;
+	const char *spelt = draft_spell(lesson, path);
+
+	add_share(ruler, "rw", path);
+	LIST_EACH(run, lesson->run_places)
+		if (path_beneath(*run, path) && !text_search(&ruler->withheld, *run))
+			draft_add(lesson, "protect",
+				  text_escape(ruler->arena, draft_spell(lesson, *run), "*?[\\",
+					      "\\"));
+	if (places_is_programs(ruler->places, path) && !text_find(&lesson->exposed, spelt))
+		LIST_ADD(ruler->arena, lesson->exposed, spelt);
+}
+
 /* Of two rules for one path the stricter wins, and a rule that hides it has settled the matter. */
 static void share_changed(struct ruler *ruler, const char *path)
 {
@@ -319,9 +364,7 @@ static void share_changed(struct ruler *ruler, const char *path)
 			   "its writes to %s; to allow them, move that from \"ro\" to \"rw\"",
 			   draft_spell(lesson, path));
 	else
-		add_share(ruler, "rw", path);
-	if (!text_find(&lesson->discarded, path))
-		LIST_ADD(ruler->arena, lesson->discarded, path);
+		share_writable(ruler, path);
 }
 
 static void learn_directory(struct lesson *lesson, const struct baseline *baseline,
@@ -388,6 +431,8 @@ void paths_learn(struct lesson *lesson, const struct baseline *baseline)
 		if (!path_is_under_any(&ruler.scratched, *path, "/") &&
 		    !path_is_under_any(&ruler.changed, *path, "/"))
 			add_share(&ruler, "ro", *path);
+	LIST_EACH(path, ruler.withheld)
+		add_share(&ruler, "ro", *path);
 	drop_nested(&ruler.changed);
 	LIST_EACH(path, ruler.changed)
 		share_changed(&ruler, *path);

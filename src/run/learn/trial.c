@@ -80,6 +80,7 @@ int trial_prepare(struct lesson *lesson, const struct policy *earlier, struct er
 	TRY(policy_add(trial, OPTION_MONITOR, REFUSAL_KINDS, NULL, err));
 	if (!trial->turned_off[OPTION_USERNS])
 		TRY(policy_add(trial, OPTION_USERNS, NULL, NULL, err));
+	lesson->keeps_work = !trial->turned_off[OPTION_RESCUE];
 	if (!policy_get(trial, OPTION_RESCUE))
 		policy_turn_off(trial, OPTION_RESCUE);
 	TRY(add_network(trial, err));

@@ -205,6 +205,7 @@ int trial_add_files(struct lesson *lesson, struct error *err)
 		LIST_ADD(furnisher.arena, furnisher.named, places->directory);
 		text_sort(&furnisher.named);
 	}
+	lesson->settled = furnisher.named;
 	if (!policy_get(trial, OPTION_HOME))
 		TRY(share_home(&furnisher));
 	TRY(leave_out_credentials(&furnisher));

@@ -5,7 +5,10 @@
 #include "base/refusal.h"
 
 enum {
-	USAGE_MOST_RECORDS = 1000000
+	USAGE_MOST_RECORDS = 1000000,
+	/* Sets of a path_use's bits. */
+	USAGE_READING = 1U << INTENT_READ | 1U << INTENT_RUN,
+	USAGE_WRITING = ~(USAGE_READING | 1U << INTENT_LOOK) & 0xff,
 };
 
 struct path_use {
