@@ -126,7 +126,7 @@ int mount_add_share(const struct spec *change, int source, int namespace, struct
 	for (; op < end; op++)
 		TRY(root_apply(&builder, op, err));
 	TRY(cover_fix_pins(&builder, err));
-	if (share->allows_sockets)
+	if (share->is_diverted)
 		TRY(divert_socket(&builder, share, &whole, err));
 	TRY(target_attach(&builder, share, whole, err));
 	return root_seal(&builder, err);

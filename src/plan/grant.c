@@ -115,7 +115,6 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 	const char *carried = NULL;
 
 	LIST_ADD(&wider->arena, grant->ops, *share);
-	grant->ops.items[0].allows_sockets = needs_detour(running, grant);
 	grant->ops.items[0].closes_way = would_lose_saves(running, grant);
 	for (const struct mount_op *next = share + 1;
 	     next < end && path_beneath(next->target, grant->path); next++) {
