@@ -41,7 +41,6 @@ static void open_to_owner(const FTSENT *entry)
 
 static int remove_entry(const FTSENT *entry)
 {
-	open_to_owner(entry);
 	if (entry->fts_info == FTS_D || entry->fts_level == FTS_ROOTLEVEL)
 		return 0;
 	if (entry->fts_info != FTS_DP)
@@ -54,9 +53,12 @@ int prune_tree(const char *top, const text_list *kept, struct error *err)
 	AUTO_FTS FTS *walk = open_walk(top);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-		if (text_search(kept, path_beneath(entry->fts_path, top)))
+		if (text_search(kept, path_beneath(entry->fts_path, top))) {
 			fts_set(walk, entry, FTS_SKIP);
-		else if (has_failed(entry) || remove_entry(entry) < 0)
+			continue;
+		}
+		open_to_owner(entry);
+		if (has_failed(entry) || remove_entry(entry) < 0)
 			return error_errno(err, "cannot remove %s", entry->fts_path);
 	}
 	return errno ? error_errno(err, "cannot empty %s", top) : 0;
@@ -105,25 +107,24 @@ enum fate {
 	FATE_REMOVED,
 };
 
+enum checkout {
+	CHECKOUT_NONE,
+	CHECKOUT_CLONE,	   /* Or a submodule. Caches hold those too. */
+	CHECKOUT_WORKTREE, /* A linked one, which is always someone's work. */
+};
+
 /* A mount may have lain on a ".git" of fortify's making, which is empty. */
-static bool is_checkout(const FTSENT *directory)
+static enum checkout checkout_at(const FTSENT *directory)
 {
 	AUTO_CLOSE int fd = open(directory->fts_accpath, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	struct stat status;
-
-	return fstatat(fd, ".git/HEAD", &status, AT_SYMLINK_NOFOLLOW) == 0 ||
-	       (fstatat(fd, ".git", &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) &&
-		status.st_size > 0);
-}
-
-/* Caches hold clones and their submodules, but a linked worktree is someone's work. */
-static bool is_worktree(const FTSENT *directory)
-{
-	AUTO_CLOSE int fd = open(directory->fts_accpath, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	AUTO_CLOSE int file = openat(fd, ".git", O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	AUTO_CLOSE int git = openat(fd, ".git", O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	char text[PATH_MAX] = "";
 
-	return file >= 0 && read(file, text, sizeof(text) - 1) > 0 && strstr(text, "/worktrees/");
+	if (git >= 0 && read(git, text, sizeof(text) - 1) > 0)
+		return strstr(text, "/worktrees/") ? CHECKOUT_WORKTREE : CHECKOUT_CLONE;
+	return fstatat(fd, ".git/HEAD", &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0
+		       ? CHECKOUT_CLONE
+		       : CHECKOUT_NONE;
 }
 
 /* A sticky directory lay around a share: see mount_op.marks_parent. */
@@ -131,7 +132,7 @@ static enum fate fate_among_settings(const FTSENT *entry)
 {
 	if (entry->fts_info != FTS_D)
 		return FATE_REMOVED;
-	if (is_worktree(entry))
+	if (checkout_at(entry) == CHECKOUT_WORKTREE)
 		return FATE_KEPT;
 	return entry->fts_statp->st_mode & S_ISVTX ? FATE_BY_NAME : FATE_REMOVED;
 }
@@ -145,7 +146,8 @@ static enum fate fate_of(const FTSENT *entry)
 	    (inherited == FATE_BY_NAME && *path_name(entry->fts_name) == '.'))
 		return fate_among_settings(entry);
 	if (entry->fts_info == FTS_D)
-		return inherited == FATE_KEPT || is_checkout(entry) ? FATE_KEPT : FATE_BY_NAME;
+		return inherited == FATE_KEPT || checkout_at(entry) != CHECKOUT_NONE ? FATE_KEPT
+										     : FATE_BY_NAME;
 	if (S_ISREG(status->st_mode))
 		return status->st_mode == S_IFREG && status->st_size == 0 ? FATE_REMOVED
 									  : FATE_KEPT;
