@@ -8,5 +8,5 @@
 #define STATE_FSU_TREE "fsu-"
 #define STATE_USER_TREE "uid-"
 
-/* It holds a directory for each run of --rescue, until that becomes a state or is removed. */
-#define STATE_RESCUING ".rescuing"
+/* With an ID after it: a run of --rescue, until that becomes a state or is removed. */
+#define STATE_RESCUING ".rescuing-"

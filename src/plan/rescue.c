@@ -41,7 +41,7 @@ static const char *tree_on_host(struct planner *planner, const char *name)
 {
 	struct plan *plan = planner->plan;
 
-	plan->host.rescue.directory = arena_format(planner->arena, "%s/" STATE_RESCUING "/%s",
+	plan->host.rescue.directory = arena_format(planner->arena, "%s/" STATE_RESCUING "%s",
 						   planner->facts->rescue.states.path, plan->id);
 	return path_join(planner->arena, plan->host.rescue.directory, name);
 }

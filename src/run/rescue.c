@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/late_close.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "base/state_names.h"
 #include "base/text.h"
 #include "ops/directory.h"
+#include "plan/tree.h"
 #include "run/state.h"
 #include "run/subuid.h"
 #include "store/prune.h"
@@ -62,7 +64,7 @@ static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct
 	const char *path = plan->host.rescue.directory;
 
 	if (rescue_hold(path, &use->lock, err) < 0) {
-		TRY(directory_make(path_parent(&use->arena, path_parent(&use->arena, path)), err));
+		TRY(directory_make(path_parent(&use->arena, path), err));
 		TRY(rescue_hold(path, &use->lock, err));
 	}
 	return plan->ids.method == IDS_SUBUID ? program_call(make_places, plan, err)
@@ -197,8 +199,8 @@ static bool finish(struct arena *arena, const char *path, bool is_heard, text_li
 
 void rescue_recover(struct arena *arena, text_list *lines)
 {
-	const char *all = path_join(arena, states_directory(arena), STATE_RESCUING);
-	const text_list names = fd_list_directory(arena, AT_FDCWD, all, "");
+	const char *all = states_directory(arena);
+	const text_list names = fd_list_directory(arena, AT_FDCWD, all, STATE_RESCUING);
 
 	LIST_EACH(name, names) {
 		const char *path = path_join(arena, all, *name);
@@ -208,7 +210,25 @@ void rescue_recover(struct arena *arena, text_list *lines)
 		if (flock(lock, LOCK_EX | LOCK_NB) == 0 && access(path, F_OK) == 0)
 			finish(arena, path, true, lines);
 	}
-	rmdir(all);
+}
+
+/* What fortify itself has made in it. To hold one of these is to hold those above it too. */
+static text_list list_made(struct arena *arena, const struct plan *plan)
+{
+	text_list made = {0};
+
+	LIST_ADD(arena, made, plan->host.rescue.directory);
+	LIST_EACH(op, plan->spec.mounts) {
+		const struct mount_op *holder = tree_holder_above(&plan->spec.mounts, op);
+
+		if (mount_is_rescued(op))
+			LIST_ADD(arena, made, op->bind.source);
+		if (mount_is_rescued(holder))
+			LIST_ADD(arena, made,
+				 path_join(arena, holder->bind.source,
+					   path_beneath(op->target, holder->target)));
+	}
+	return made;
 }
 
 /* No one reads what a detached launcher says, so the next fortify says it. */
@@ -219,11 +239,16 @@ bool rescue_leave(struct rescue_use *use)
 	if (!plan)
 		return true;
 
-	bool is_done = use->lock >= 0 ? finish(&use->arena, plan->host.rescue.directory,
-					       !plan->detaches, &use->lines)
-				      : !plan->host.rescue.directory;
+	bool is_done = !plan->host.rescue.directory;
 
-	fd_close(&use->lock);
+	if (use->lock >= 0) {
+		const text_list made = list_made(&use->arena, plan);
+		AUTO_CLOSE int held = late_close_hold(&made);
+
+		is_done = finish(&use->arena, plan->host.rescue.directory, !plan->detaches,
+				 &use->lines);
+		fd_close(&use->lock);
+	}
 	/* Leaving a state may have made another. */
 	if (plan->host.state.lends && !plan->detaches)
 		rescue_recover(&use->arena, &use->lines);

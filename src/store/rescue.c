@@ -21,28 +21,22 @@ enum {
 	MOST_ATTEMPTS = 20
 };
 
-/* Another UID may have to cross it. */
-static int make_way(const char *path)
-{
-	if (mkdir(path, 0700) < 0)
-		return errno == EEXIST ? 0 : -1;
-	return chmod(path, 0711);
-}
-
-/* Until it is locked, another fortify may take it for one that was left empty, and remove it. */
+/*
+ * Until it is locked, another fortify may take it for one that was left empty, and remove it.
+ * Another UID may have to cross it.
+ */
 int rescue_hold(const char *path, int *lock, struct error *err)
 {
-	AUTO_ARENA struct arena arena = {0};
 	struct stat status;
 
 	for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-		if (make_way(path_parent(&arena, path)) < 0)
+		if (mkdir(path, 0700) < 0 && errno != EEXIST)
 			break;
-		fd_replace(lock,
-			   make_way(path) < 0 ? -1 : fd_open_exact(path, O_RDONLY | O_DIRECTORY));
+		fd_replace(lock, fd_open_exact(path, O_RDONLY | O_DIRECTORY));
 		if (*lock < 0 && errno == ENOENT)
 			continue;
-		if (*lock < 0 || flock(*lock, LOCK_EX) < 0 || fstat(*lock, &status) < 0)
+		if (*lock < 0 || flock(*lock, LOCK_EX) < 0 || fchmod(*lock, 0711) < 0 ||
+		    fstat(*lock, &status) < 0)
 			break;
 		if (status.st_nlink > 0)
 			return 0;
@@ -67,7 +61,7 @@ int rescue_take(const char *tree, const text_list *paths, struct error *err)
 
 	if (getrandom(&bits, sizeof(bits), GRND_INSECURE) < 0)
 		return error_errno(err, "cannot draw a name");
-	TRY(rescue_hold(arena_format(&arena, "%s/" STATE_RESCUING "/%012" PRIx64,
+	TRY(rescue_hold(arena_format(&arena, "%s/" STATE_RESCUING "%012" PRIx64,
 				     path_parent(&arena, path_parent(&arena, tree)), bits >> 16),
 			&lock, err));
 	LIST_EACH(rest, *paths)
@@ -94,9 +88,11 @@ static int sift_tree(struct arena *arena, const char *name, struct rescued *resc
 		return error_errno(err, "cannot read %s", tree);
 	text_sort(&entries);
 	LIST_EACH(entry, entries) {
+		const char *path = path_join(arena, tree, *entry);
 		struct sifted sifted = {0};
 
-		TRY(prune_sift(arena, path_join(arena, tree, *entry), &sifted, err));
+		if (rmdir(path) < 0)
+			TRY(prune_sift(arena, path, &sifted, err));
 		if (sifted.count == 0)
 			continue;
 
@@ -118,30 +114,26 @@ int rescue_sift(struct arena *arena, const char *path, struct rescued *rescued, 
 	*rescued = (struct rescued){.path = path};
 	TRY(sift_tree(arena, STATE_OWN_TREE, rescued, err));
 	TRY(sift_tree(arena, STATE_ROOT_TREE, rescued, err));
-	if (rescued->count > 0)
-		return 0;
-	if (rmdir(path) < 0 ||
-	    (rmdir(path_parent(arena, path)) < 0 && errno != ENOTEMPTY && errno != ENOENT))
+	if (rescued->count == 0 && rmdir(path) < 0)
 		return error_errno(err, "cannot remove %s", path);
 	return 0;
 }
 
 void rescue_make_state(struct arena *arena, struct rescued *rescued)
 {
-	const char *all = path_parent(arena, rescued->path);
 	const time_t now = time(NULL);
 	char day[16] = "";
 	struct error ignored;
 
 	strftime(day, sizeof(day), "%Y%m%d", localtime(&now));
 
-	const char *state = arena_format(arena, "%s/rescued-%s-%s", path_parent(arena, all), day,
-					 path_name(rescued->path));
+	const char *state =
+		arena_format(arena, "%s/rescued-%s-%s", path_parent(arena, rescued->path), day,
+			     text_after(path_name(rescued->path), STATE_RESCUING));
 
 	if (rename(rescued->path, state) < 0)
 		return;
 	chmod(state, S_IRWXU);
-	rmdir(all);
 	rescued->path = state;
 
 	struct state_record record = {
