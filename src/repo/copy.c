@@ -156,6 +156,22 @@ static int lend_objects(struct repo_copy *copy, const struct repo_source *source
 			  arena_format(arena, "%s../" OWN_OBJECTS "/objects\n", lines), err);
 }
 
+/* Of the links, only a symbolic ref gets there, in its usual form. */
+static int copy_file(struct repo_copy *copy, const struct repo_file *file, struct error *err)
+{
+	struct arena *arena = &copy->arena;
+
+	if (beneath_copy_file(file->from, copy->directory, file->path) == 0 || errno == ENOENT)
+		return 0;
+	if (errno != ELOOP || beneath_copy_directory(file->from, copy->directory,
+						     beneath_parent(arena, file->path)) < 0)
+		return error_errno(err, "cannot copy %s", file->path);
+
+	const char *ref = repo_linked_ref(arena, file->from, file->path);
+
+	return ref ? write_file(copy, file->path, arena_format(arena, "ref: %s\n", ref), err) : 0;
+}
+
 int repo_copy_fill(struct repo_copy *copy, const char *parent, const struct repo_source *source,
 		   struct error *err)
 {
@@ -168,9 +184,7 @@ int repo_copy_fill(struct repo_copy *copy, const char *parent, const struct repo
 	     fchown(copy->directory, status.st_uid, status.st_gid) < 0))
 		return error_errno(err, "cannot write to %s", copy->repo.path);
 	LIST_EACH(file, source->files)
-		if (beneath_copy_file(file->from, copy->directory, file->path) < 0 &&
-		    errno != ENOENT)
-			return error_errno(err, "cannot copy %s", file->path);
+		TRY(copy_file(copy, file, err));
 
 	const text_list checkouts = repo_list_checkouts(&copy->arena, copy->directory);
 

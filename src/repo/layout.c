@@ -31,13 +31,18 @@ static const struct {
 	 PART_NOTE},
 };
 
-bool repo_is_at(int top, const char *path)
+static bool has_part(int top, const char *path, const char *name, unsigned int type)
 {
 	AUTO_ARENA struct arena arena = {0};
+	const unsigned int found = beneath_type(top, beneath_join(&arena, path, name));
 
-	return S_ISREG(beneath_type(top, beneath_join(&arena, path, "HEAD"))) &&
-	       S_ISDIR(beneath_type(top, beneath_join(&arena, path, "refs"))) &&
-	       S_ISDIR(beneath_type(top, beneath_join(&arena, path, "objects")));
+	return found == type || S_ISLNK(found);
+}
+
+bool repo_is_at(int top, const char *path)
+{
+	return has_part(top, path, "HEAD", S_IFREG) && has_part(top, path, "refs", S_IFDIR) &&
+	       has_part(top, path, "objects", S_IFDIR);
 }
 
 static bool has_name(const char *names, const char *name, size_t length)
@@ -138,8 +143,10 @@ int repo_walk(struct repo_walk *walk, int directory, const char *path, struct er
 	const unsigned int type =
 		repo_part_of(path) == PART_LOCK ? 0 : beneath_type(directory, path);
 
-	if (S_ISREG(type))
+	if (S_ISREG(type) || S_ISLNK(type))
 		LIST_ADD(walk->arena, walk->files, path);
+	if (S_ISLNK(type))
+		LIST_ADD(walk->arena, walk->links, path);
 	if (!S_ISDIR(type))
 		return 0;
 
@@ -161,6 +168,32 @@ int repo_walk_entries(struct repo_walk *walk, int directory, struct error *err)
 	LIST_EACH(entry, entries)
 		TRY(repo_walk(walk, directory, *entry, err));
 	return 0;
+}
+
+const char *repo_linked_ref(struct arena *arena, int directory, const char *path)
+{
+	const char *text = beneath_read_link(arena, directory, path);
+
+	return text && text_after(text, "refs/") ? text : NULL;
+}
+
+text_list repo_list_links(struct arena *arena, int directory)
+{
+	const text_list places = beneath_list(arena, directory, "objects");
+	struct repo_walk walk = {.arena = arena};
+	text_list links = {0};
+	struct error ignored;
+
+	if (S_ISLNK(beneath_type(directory, "objects")))
+		LIST_ADD(arena, links, "objects");
+	LIST_EACH(place, places)
+		if (S_ISLNK(beneath_type(directory, beneath_join(arena, "objects", *place))))
+			LIST_ADD(arena, links, beneath_join(arena, "objects", *place));
+	repo_walk_entries(&walk, directory, &ignored);
+	LIST_EACH(path, walk.links)
+		if (!repo_linked_ref(arena, directory, *path))
+			LIST_ADD(arena, links, *path);
+	return links;
 }
 
 text_list repo_list_objects(struct arena *arena, int directory)

@@ -33,13 +33,19 @@ text_list repo_list_entries(struct arena *arena, int directory, bool is_every);
 
 struct repo_walk {
 	struct arena *arena;
-	text_list files, directories; /* Regular files only. A directory precedes what is in it. */
+	text_list files; /* Regular ones and symbolic links. */
+	text_list links; /* The latter alone. */
+	text_list directories; /* Each precedes what is in it. */
 };
 
 /* Adds what is at and beneath PATH, but no lock. */
 int repo_walk(struct repo_walk *walk, int directory, const char *path, struct error *err);
 /* The same for all of repo_list_entries(). */
 int repo_walk_entries(struct repo_walk *walk, int directory, struct error *err);
+/* What the link at PATH names if it is a symbolic ref, as core.preferSymlinkRefs makes; or NULL. */
+const char *repo_linked_ref(struct arena *arena, int directory, const char *path);
+/* The other links among its objects and entries: by those, a part of it lies elsewhere. */
+text_list repo_list_links(struct arena *arena, int directory);
 /* The paths of the loose objects, the packs and their indexes. */
 text_list repo_list_objects(struct arena *arena, int directory);
 

@@ -177,12 +177,20 @@ int baseline_release(const struct stage *stage, const struct baseline *baseline,
 /* Git adds to the end of a reflog, and writes the files of an operation in place. */
 static int take_file(int host, int own, const char *path)
 {
+	AUTO_ARENA struct arena arena = {0};
 	const bool may_change = fnmatch("?(worktrees/*/)logs/*", path, FNM_EXTMATCH) == 0 ||
 				repo_part_of(path) == PART_OPERATION;
 
 	if (!may_change && beneath_link_file(host, own, path) == 0)
 		return 0;
-	return beneath_copy_file(host, own, path) < 0 && errno != ENOENT ? -1 : 0;
+	if (beneath_copy_file(host, own, path) == 0 || errno == ENOENT)
+		return 0;
+
+	const char *text = errno == ELOOP ? beneath_read_link(&arena, host, path) : NULL;
+
+	if (!text || beneath_copy_directory(host, own, beneath_parent(&arena, path)) < 0)
+		return -1;
+	return symlinkat(text, own, path);
 }
 
 /* Whatever the host makes there later must not show either. */

@@ -14,6 +14,7 @@
 #include "repo/bring.h"
 #include "stage/bases.h"
 #include "stage/durable.h"
+#include "stage/links.h"
 #include "stage/overlay_marks.h"
 #include "stage/views.h"
 
@@ -134,7 +135,7 @@ static bool apply_one(const struct changes *changes, const struct apply_request 
 size_t repositories_apply(const struct changes *changes, const struct apply_request *request,
 			  bool *chosen)
 {
-	size_t left = 0;
+	size_t left = links_refuse(changes, request, chosen);
 
 	LIST_EACH(repository, changes->repositories)
 		left += apply_one(changes, request, *repository, chosen);

@@ -9,6 +9,7 @@
 #include "repo/bring.h"
 #include "repo/layout.h"
 #include "stage/changes.h"
+#include "stage/links.h"
 
 #define VALUES "values" /* Its words are keys and values in turn. */
 
@@ -132,8 +133,12 @@ static int read_base(const struct stage *stage, const struct baseline *baseline,
 int views_open(const struct stage *stage, const char *root, const struct baseline *baseline,
 	       bool is_bounded, struct views *views, struct error *err)
 {
+	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int upper = baseline_open(stage, STAGE_UPPER, root);
+	const link_list links = links_find(&arena, stage, root);
 
+	if (links.count > 0)
+		return error_set(err, ENOTSUP, "its %s is a symbolic link", links.items[0].path);
 	TRY(copy_layers(stage, root, baseline, upper, &views->staged_copy, err));
 	TRY(views_copy_base(stage, root, baseline, &views->base_copy, err));
 	views->staged_copy.repo.is_bounded = is_bounded;
