@@ -91,9 +91,9 @@ class Game:
     def set_up(self) -> None:
         start = "git init; echo 0 | tee a b c; git add a b c; git commit -m 0; git branch two\n"
         shell(start + "git worktree add --detach ../outside")
-        extra = self.rng.choice(["", "", "nested", "module", "linked"])
-        if extra == "nested":
-            shell("mkdir nested; cd nested; " + start)
+        extra = self.rng.choice(["", "deep/nested", "nested", "module", "linked"])
+        if extra.endswith("nested"):
+            shell(f"mkdir -p {extra}; cd {extra}; " + start)
         elif extra == "module":
             shell(f"mkdir ../origin; (cd ../origin; {start})\n"
                   "git -c protocol.file.allow=always submodule add ../origin module\n"

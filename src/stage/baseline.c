@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -19,6 +18,7 @@
 #include "base/whole_file.h"
 #include "repo/layout.h"
 #include "stage/changes.h"
+#include "stage/objects.h"
 #include "stage/overlay_marks.h"
 
 #define RECORDS "repositories"
@@ -28,7 +28,6 @@ enum {
 	MOST_ATTEMPTS = 5,
 	MOST_REPOSITORIES = 1000,
 	MOST_LOOKS = 64, /* A launch must not take longer in a larger tree. */
-	PAUSE_MS = 250,
 };
 
 static const char *records_of(struct arena *arena, const struct stage *stage, const char *root)
@@ -250,6 +249,7 @@ int baseline_take(const struct stage *stage, const char *root, int64_t since, st
 		baseline.is_doubtful = baseline.stamp != baseline_stamp(stage, root);
 	}
 	baseline.is_doubtful |= newest >= since;
+	objects_adopt(stage, root);
 	return baseline_record(&baseline, err);
 }
 
@@ -319,61 +319,4 @@ void baselines_take(const struct stage *stage)
 				  &ignored) < 0)
 			baseline_release(stage, &failed, &ignored);
 	}
-}
-
-static int take_objects(const struct stage *stage, const char *root, bool may_copy)
-{
-	AUTO_ARENA struct arena arena = {0};
-	AUTO_CLOSE int host = baseline_open(stage, NULL, root);
-	AUTO_CLOSE int own = baseline_open(stage, STAGE_BASELINE, root);
-	const text_list all = repo_list_objects(&arena, host);
-	text_list taken = repo_list_objects(&arena, own);
-	bool has_copied = false;
-
-	text_sort(&taken);
-	LIST_EACH(path, all) {
-		if (text_search(&taken, *path) || !S_ISREG(beneath_type(host, *path)) ||
-		    beneath_link_file(host, own, *path) == 0 || errno == ENOENT)
-			continue;
-		if (!may_copy || (beneath_copy_file(host, own, *path) < 0 && errno != ENOENT))
-			return -1;
-		has_copied = true;
-	}
-	return has_copied ? syncfs(own) : 0;
-}
-
-void baselines_follow_run(const struct stage *stage)
-{
-	AUTO_ARENA struct arena arena = {0};
-	baseline_list waiting = baselines_read(&arena, stage);
-
-	for (bool is_first = true; waiting.count > 0; is_first = false) {
-		size_t count = 0;
-
-		poll(NULL, 0, is_first ? 0 : PAUSE_MS);
-		LIST_EACH(baseline, waiting)
-			if (baseline_is_needed(stage, baseline->root))
-				take_objects(stage, baseline->root, true);
-			else if (!is_first || take_objects(stage, baseline->root, false) < 0)
-				waiting.items[count++] = *baseline;
-		waiting.count = count;
-	}
-}
-
-int baselines_settle_objects(const struct stage *stage, struct error *err)
-{
-	AUTO_ARENA struct arena arena = {0};
-	const baseline_list all = baselines_read(&arena, stage);
-
-	LIST_EACH(baseline, all) {
-		const char *objects = beneath_join(&arena, baseline->root, "objects");
-
-		if (!baseline_is_needed(stage, baseline->root))
-			TRY(stage_prune(arena_format(&arena, "%s/" STAGE_BASELINE "/%s",
-						     stage->path, objects),
-					err));
-		else if (take_objects(stage, baseline->root, true) < 0)
-			return error_errno(err, "cannot keep %s safe from your git gc", objects);
-	}
-	return 0;
 }

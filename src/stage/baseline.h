@@ -41,14 +41,6 @@ void baselines_take(const struct stage *stage);
 int baseline_take(const struct stage *stage, const char *root, int64_t since, struct error *err);
 int baseline_release(const struct stage *stage, const struct baseline *baseline, struct error *err);
 
-/*
- * For a helper, during a run: gives each its objects. Where no hard link can do that, it copies
- * them once the baseline is needed.
- */
-void baselines_follow_run(const struct stage *stage);
-/* After it: those that are needed get all of theirs, and the others keep none. */
-int baselines_settle_objects(const struct stage *stage, struct error *err);
-
 /* Removes the refs, the index and the objects at ROOT from a LAYER. */
 int baseline_clear(const struct stage *stage, const char *layer, const char *root,
 		   struct error *err);

@@ -33,6 +33,20 @@ static bool shows_through(struct arena *arena, int upper, const char *path)
 	}
 }
 
+/*
+ * Without a baseline during the run, the host may have written a loose ref after the command had
+ * packed its own value, which that would hide.
+ */
+static bool hides_packed_ref(int upper, int lower, const char *path)
+{
+	struct version packed;
+	struct version loose;
+
+	return text_after(path, "refs/") && changes_look(upper, "packed-refs", &packed) == 0 &&
+	       S_ISREG(packed.mode) && changes_look(lower, path, &loose) == 0 &&
+	       loose.modified >= packed.modified;
+}
+
 /* UPPER is -1 for the baseline alone. */
 static int copy_layers(const struct stage *stage, const char *root, const struct baseline *baseline,
 		       int upper, struct repo_copy *copy, struct error *err)
@@ -42,12 +56,13 @@ static int copy_layers(const struct stage *stage, const char *root, const struct
 	AUTO_CLOSE int lower = baseline_open(stage, baseline ? STAGE_BASELINE : NULL, root);
 	const char *objects = beneath_join(arena, root, "objects");
 	const char *settings = beneath_read(arena, host, "config", LARGEST_SETTINGS, NULL);
+	const bool is_doubtful = !baseline || baseline->is_doubtful;
 	struct repo_source source = {
 		.objects_from = upper,
 		.uses_sha256 = repo_uses_sha256(
 			settings ? settings
 				 : beneath_read(arena, upper, "config", LARGEST_SETTINGS, NULL)),
-		.may_lack_tables = !baseline || baseline->is_doubtful};
+		.may_lack_tables = is_doubtful};
 	struct repo_walk staged = {.arena = arena};
 	struct repo_walk old = {.arena = arena};
 
@@ -55,7 +70,8 @@ static int copy_layers(const struct stage *stage, const char *root, const struct
 	TRY(repo_walk(&staged, upper, "FETCH_HEAD", err));
 	TRY(repo_walk_entries(&old, lower, err));
 	LIST_EACH(path, old.files)
-		if (shows_through(arena, upper, *path))
+		if (shows_through(arena, upper, *path) &&
+		    !(is_doubtful && hides_packed_ref(upper, lower, *path)))
 			LIST_ADD(arena, source.files,
 				 (struct repo_file){.from = lower, .path = *path});
 	LIST_EACH(path, staged.files)

@@ -35,9 +35,25 @@ IN_BOTH_FORMATS(unfinished_work_is_carried_over, )
 IN_BOTH_FORMATS(the_host_works_during_the_run, )
 IN_BOTH_FORMATS(inner_repositories_count_too, )
 IN_BOTH_FORMATS(a_repository_that_is_found_late_loses_nothing, )
+IN_BOTH_FORMATS(a_deep_repository_keeps_the_parents_that_you_prune, )
 IN_BOTH_FORMATS(linked_worktrees_stay_whole, )
 IN_BOTH_FORMATS(stages_of_version_1_apply_safely, world_need_built("released"))
 IN_BOTH_FORMATS(random_work_loses_no_commit, choose_rounds())
+
+Test(stage_git, your_ref_does_not_hide_one_that_the_stage_has_packed)
+{
+	scenario("stage_git", "your_ref_does_not_hide_one_that_the_stage_has_packed");
+}
+
+Test(stage_git, symbolic_refs_may_be_links)
+{
+	scenario("stage_git", "symbolic_refs_may_be_links");
+}
+
+Test(stage_git, repositories_that_share_by_links_lose_nothing)
+{
+	scenario("stage_git", "repositories_that_share_by_links_lose_nothing");
+}
 
 Test(stage_git, a_repository_is_never_deleted)
 {

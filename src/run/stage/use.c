@@ -23,6 +23,7 @@
 #include "run/stage/rules.h"
 #include "stage/bases.h"
 #include "stage/merge.h"
+#include "stage/objects.h"
 #include "stage/repositories.h"
 #include "stage/settle.h"
 #include "store/prune.h"
@@ -51,7 +52,7 @@ static int settle_and_count(const void *argument, struct error *err)
 
 	TRY(changes_gain_access(err));
 	TRY(stage_settle(settler->stage, &changes, err));
-	TRY(baselines_settle_objects(settler->stage, err));
+	TRY(objects_settle(settler->stage, err));
 	merge_conflicts(&changes);
 	settler->tally->was_written = changes.was_written;
 	LIST_EACH(change, changes.all) {
@@ -68,7 +69,7 @@ static int settle(const struct stage *stage, struct tally *tally, struct error *
 	*tally = (struct tally){0};
 	if (stage_is_empty(stage)) {
 		TRY(stage_settle(stage, &none, err));
-		return baselines_settle_objects(stage, err);
+		return objects_settle(stage, err);
 	}
 
 	struct tally *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
@@ -216,7 +217,7 @@ int stage_attend(struct stage_use *use, int timeout)
 	use->link_at = 0;
 	use->linker = process_fork_helper("fortify-objects", NULL, 0);
 	if (use->linker == 0) {
-		baselines_follow_run(&use->stage);
+		objects_follow_run(&use->stage);
 		_exit(0);
 	}
 	return timeout;
