@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,6 +147,16 @@ int fd_copy(int from, int to)
 	return (int)size;
 }
 
+/* A file that tells its size is not copied at each doubling. */
+static size_t next_capacity(int fd, size_t capacity, size_t limit)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) < 0 || (size_t)status.st_size > limit)
+		return 2 * capacity;
+	return MAX(2 * capacity, (size_t)status.st_size + 1);
+}
+
 char *fd_read_all(struct arena *arena, int fd, size_t limit, size_t *size)
 {
 	size_t capacity = 2048;
@@ -165,7 +176,7 @@ char *fd_read_all(struct arena *arena, int fd, size_t limit, size_t *size)
 			return NULL;
 		}
 		if (used == capacity) {
-			capacity *= 2;
+			capacity = next_capacity(fd, capacity, limit);
 			bytes = memcpy(arena_alloc(arena, capacity + 1), bytes, used);
 		}
 	}

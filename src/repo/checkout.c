@@ -47,17 +47,13 @@ int merger_make_checkout(struct merger *merger, const struct checkout_change *ch
 	return merger_set_head(merger, change);
 }
 
-static const char *path_of(const char *entry)
-{
-	return strchr(entry, '\t') + 1;
-}
-
 static void add_paths_only_in(struct arena *arena, const text_list *entries,
 			      const text_list *others, text_list *paths)
 {
-	LIST_EACH(entry, *entries)
-		if (!text_search(others, *entry))
-			LIST_ADD(arena, *paths, path_of(*entry));
+	const text_list own = repo_entries_only_in(arena, entries, others);
+
+	LIST_EACH(entry, own)
+		LIST_ADD(arena, *paths, repo_entry_path(*entry));
 }
 
 static int mark_entries(struct merger *merger, const struct repo *repo, const char *option,
@@ -92,15 +88,15 @@ int merger_set_index(struct merger *merger, const char *name, const text_list *o
 	text_sort(&paths);
 	/* Mode 0 removes all stages of a path. */
 	LIST_EACH(entry, *old)
-		if (text_search(&paths, path_of(*entry)))
+		if (text_search(&paths, repo_entry_path(*entry)))
 			LIST_ADD(arena, talk.input,
 				 arena_format(arena, "0%s", strchrnul(*entry, ' ')));
 	LIST_EACH(entry, *new) {
-		if (!text_search(&paths, path_of(*entry)))
+		if (!text_search(&paths, repo_entry_path(*entry)))
 			continue;
 		LIST_ADD(arena, talk.input, *entry + 1);
 		if (**entry != 'H')
-			LIST_ADD(arena, *(**entry == 'S' ? &skipped : &assumed), path_of(*entry));
+			LIST_ADD(arena, *(**entry == 'S' ? &skipped : &assumed), repo_entry_path(*entry));
 	}
 	TRY(git_talk(&repo, talk, NULL, merger->err));
 	TRY(mark_entries(merger, &repo, "--skip-worktree", &skipped));

@@ -57,17 +57,19 @@ static void note_named(struct importer *importer, const char *path)
 
 static void need_checkout(struct importer *importer, const struct checkout_change *change)
 {
+	const text_list entries = repo_entries_only_in(importer->arena, &change->new->entries,
+		change->old ? &change->old->entries : &(text_list){0});
+
 	need(importer, change->new->value.commit);
 	LIST_EACH(ref, change->new->operation_refs)
 		need(importer, ref->value);
 	LIST_EACH(path, change->new->operation_files)
 		note_named(importer, *path);
-	LIST_EACH(entry, change->new->entries) {
+	LIST_EACH(entry, entries) {
 		const char *id = git_leading_id(importer->arena, strchrnul(*entry, ' ') + 1);
 
 		/* A submodule's commit is in another repository. */
-		if (id && !text_after(*entry + 1, "160000") &&
-		    !(change->old && text_search(&change->old->entries, *entry)))
+		if (id && !text_after(*entry + 1, "160000"))
 			LIST_ADD(importer->arena,
 				 *(importer->is_partial ? &importer->named : &importer->needed),
 				 id);

@@ -163,12 +163,44 @@ static const char *digest_all(struct arena *arena, const text_list *texts)
 	return texts->count ? arena_format(arena, "%" PRIx64, digest) : "-";
 }
 
+const char *repo_entry_path(const char *entry)
+{
+	return strchr(entry, '\t') + 1;
+}
+
+/* By path, and then by the number of the stage, which comes before the tab. */
+static int compare_entries(const char *left, const char *right)
+{
+	const char *first = repo_entry_path(left);
+	const char *second = repo_entry_path(right);
+	const int order = strcmp(first, second);
+
+	return order ? order : first[-2] - second[-2];
+}
+
+text_list repo_entries_only_in(struct arena *arena, const text_list *entries, const text_list *others)
+{
+	text_list found = {0};
+	size_t next = 0;
+
+	LIST_EACH(entry, *entries) {
+		while (next < others->count && compare_entries(others->items[next], *entry) < 0)
+			next++;
+		if (next == others->count || !text_equal(others->items[next], *entry))
+			LIST_ADD(arena, found, *entry);
+	}
+	return found;
+}
+
 /* After each entry's NUL come lines about it, of which the last has its flags. */
 static int read_index(const struct repo *repo, struct checkout *checkout, struct error *err)
 {
+	AUTO_ARENA struct arena listing = {0};
+	struct repo lister = *repo;
 	text_list items = {0};
 
-	TRY(git_talk(repo,
+	lister.arena = &listing;
+	TRY(git_talk(&lister,
 		     (struct git_talk){.words = GIT_WORDS("ls-files", "--stage", "--debug", "-z"),
 				       .has_nuls = true},
 		     &items, err));
@@ -192,7 +224,6 @@ static int read_index(const struct repo *repo, struct checkout *checkout, struct
 					      entry));
 		entry = end + 1;
 	}
-	text_sort(&checkout->entries);
 	checkout->value.index = digest_all(repo->arena, &checkout->entries);
 	return 0;
 }

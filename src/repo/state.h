@@ -25,7 +25,7 @@ struct checkout {
 	const char *name; /* As in struct repo. */
 	struct checkout_value value;
 	bool has_index;
-	text_list entries;	   /* Sorted: a letter of `git ls-files -v`, then as --stage. */
+	text_list entries;	   /* By path: a letter of `git ls-files -v`, then as --stage. */
 	text_list operation_files; /* Relative to the repository. */
 	repo_values operation_refs;
 	const char *rebased; /* The branch that is being rebased, or NULL. */
@@ -60,6 +60,10 @@ const char *repo_stash_key(struct arena *arena, const char *id);
 const char *repo_checkout_key(struct arena *arena, const char *name);
 /* For the VALUE of such a key, which may be NULL or unknown. */
 struct checkout_value repo_checkout_parse(struct arena *arena, const char *value);
+
+const char *repo_entry_path(const char *entry);
+/* Those of an index's ENTRIES that the OTHERS lack. */
+text_list repo_entries_only_in(struct arena *arena, const text_list *entries, const text_list *others);
 
 /* Whether it has nothing but its commit: no staged change and no unfinished operation. */
 int repo_checkout_is_clean(const struct repo_state *state, const struct checkout *checkout,

@@ -144,7 +144,7 @@ static int read_commits(struct reader *reader, const struct changes *changes, bo
 {
 	struct repo_copy *copy = &reader->views->staged_copy;
 
-	TRY(views_open(changes->stage, ROOT, baselines_find(&changes->baselines, ROOT), true,
+	TRY(views_open(changes->stage, ROOT, baselines_find(&changes->baselines, ROOT), NULL,
 		       reader->views, &reader->err));
 
 	AUTO_CLOSE int rules = repo_copy_create(copy, "info/attributes");

@@ -57,7 +57,7 @@ static int bring_in(const struct stage *stage, const struct baseline *baseline,
 	struct repo_state host = {0};
 
 	TRY(views_read_host(&arena, stage, baseline->root, &host, err));
-	TRY(views_open(stage, baseline->root, baseline, false, &views, err));
+	TRY(views_open(stage, baseline->root, baseline, &host, &views, err));
 
 	const int has_left = repo_bring_in(
 		&(struct bring_request){.from = &views.staged,
@@ -196,10 +196,10 @@ static int catch_up(const struct stage *stage, struct baseline baseline, struct 
 	AUTO_VIEWS struct views views = {0};
 	struct repo_state host = {0};
 	struct repo_state now;
+	const uint64_t stamp = baseline_stamp(stage, baseline.root);
 
-	baseline.stamp = baseline_stamp(stage, baseline.root);
 	TRY(views_read_host(&arena, stage, baseline.root, &host, err));
-	TRY(views_open(stage, baseline.root, &baseline, false, &views, err));
+	TRY(views_open(stage, baseline.root, &baseline, &host, &views, err));
 	TRY(repo_bring_in(&(struct bring_request){.from = &host,
 						  .base = &views.base,
 						  .into = &views.staged,
@@ -214,6 +214,7 @@ static int catch_up(const struct stage *stage, struct baseline baseline, struct 
 		repo_next_base(&arena, &views.base.values, &host.values, &now.values);
 
 	TRY(views_record_base(stage, &baseline, &next, err));
+	baseline.stamp = stamp;
 	baseline.is_doubtful = false;
 	return baseline_record(&baseline, err);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/path.h"
@@ -123,7 +124,17 @@ int views_record_base(const struct stage *stage, const struct baseline *baseline
 	return stage_write_words(stage, values_of(&arena, stage, baseline), &words, err);
 }
 
-static int read_base(const struct stage *stage, const struct baseline *baseline,
+/* Recorded values show that the stamp is later than the baseline's files. */
+static bool host_is_at_baseline(const struct stage *stage, const struct baseline *baseline)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	return baseline && !baseline->is_doubtful &&
+	       access(path_join(&arena, baseline->records, VALUES), F_OK) < 0 &&
+	       baseline->stamp == baseline_stamp(stage, baseline->root);
+}
+
+static int read_base(const struct stage *stage, const struct baseline *baseline, const struct repo_state *host,
 		     struct views *views, struct error *err)
 {
 	struct repo_copy *copy = &views->base_copy;
@@ -134,7 +145,10 @@ static int read_base(const struct stage *stage, const struct baseline *baseline,
 	if (beneath_type(copy->directory, "reftable/tables.list") !=
 	    beneath_type(views->staged_copy.directory, "reftable/tables.list"))
 		return error_set(err, ENOTSUP, "the stage stores its refs in another format");
-	TRY(repo_state_read(&copy->repo, &views->base, err));
+	if (host && host_is_at_baseline(stage, baseline))
+		views->base = *host;
+	else
+		TRY(repo_state_read(&copy->repo, &views->base, err));
 	if (!baseline)
 		return 0;
 	TRY(read_values(&copy->arena, stage, baseline, &views->base.values, err));
@@ -147,7 +161,7 @@ static int read_base(const struct stage *stage, const struct baseline *baseline,
 }
 
 int views_open(const struct stage *stage, const char *root, const struct baseline *baseline,
-	       bool is_bounded, struct views *views, struct error *err)
+	       const struct repo_state *host, struct views *views, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int upper = baseline_open(stage, STAGE_UPPER, root);
@@ -157,9 +171,9 @@ int views_open(const struct stage *stage, const char *root, const struct baselin
 		return error_set(err, ENOTSUP, "its %s is a symbolic link", links.items[0].path);
 	TRY(copy_layers(stage, root, baseline, upper, &views->staged_copy, err));
 	TRY(views_copy_base(stage, root, baseline, &views->base_copy, err));
-	views->staged_copy.repo.is_bounded = is_bounded;
+	views->staged_copy.repo.is_bounded = !host;
 	TRY(repo_state_read(&views->staged_copy.repo, &views->staged, err));
-	return read_base(stage, baseline, views, err);
+	return read_base(stage, baseline, host, views, err);
 }
 
 int views_read_host(struct arena *arena, const struct stage *stage, const char *root,

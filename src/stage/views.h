@@ -12,9 +12,12 @@ struct views {
 
 #define AUTO_VIEWS __attribute__((cleanup(views_close)))
 
-/* Without a BASELINE, the repository at ROOT on the host serves as one. There may be none. */
+/*
+ * Without a BASELINE, the repository at ROOT on the host serves as one. There may be none. HOST is
+ * what views_read_host() has just read; it is NULL for a mere look, for which git is bounded.
+ */
 int views_open(const struct stage *stage, const char *root, const struct baseline *baseline,
-	       bool is_bounded, struct views *views, struct error *err);
+	       const struct repo_state *host, struct views *views, struct error *err);
 void views_close(struct views *views);
 
 /* The repository itself, as the host has it now. */
