@@ -96,7 +96,8 @@ int merger_set_index(struct merger *merger, const char *name, const text_list *o
 			continue;
 		LIST_ADD(arena, talk.input, *entry + 1);
 		if (**entry != 'H')
-			LIST_ADD(arena, *(**entry == 'S' ? &skipped : &assumed), repo_entry_path(*entry));
+			LIST_ADD(arena, *(**entry == 'S' ? &skipped : &assumed),
+				 repo_entry_path(*entry));
 	}
 	TRY(git_talk(&repo, talk, NULL, merger->err));
 	TRY(mark_entries(merger, &repo, "--skip-worktree", &skipped));

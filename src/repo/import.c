@@ -57,8 +57,9 @@ static void note_named(struct importer *importer, const char *path)
 
 static void need_checkout(struct importer *importer, const struct checkout_change *change)
 {
-	const text_list entries = repo_entries_only_in(importer->arena, &change->new->entries,
-		change->old ? &change->old->entries : &(text_list){0});
+	const text_list entries =
+		repo_entries_only_in(importer->arena, &change->new->entries,
+				     change->old ? &change->old->entries : &(text_list){0});
 
 	need(importer, change->new->value.commit);
 	LIST_EACH(ref, change->new->operation_refs)
@@ -179,7 +180,11 @@ static int list_objects(struct importer *importer, const text_list *deepened, te
 		return 0;
 	if (deepened->count == 0)
 		exclude_known(importer, &talk.input);
-	return git_talk(&importer->from->repo, talk, objects, importer->err);
+	if (git_talk(&importer->from->repo, talk, objects, importer->err) == 0)
+		return 0;
+	return error_remedy(
+		importer->err,
+		"if you have pruned that object, fetch it from another clone and apply again; or else commit the applied files yourself");
 }
 
 static int send_objects(struct importer *importer, const text_list *objects)

@@ -33,8 +33,8 @@ text_list repo_list_entries(struct arena *arena, int directory, bool is_every);
 
 struct repo_walk {
 	struct arena *arena;
-	text_list files; /* Regular ones and symbolic links. */
-	text_list links; /* The latter alone. */
+	text_list files;       /* Regular ones and symbolic links. */
+	text_list links;       /* The latter alone. */
 	text_list directories; /* Each precedes what is in it. */
 };
 

@@ -178,7 +178,8 @@ static int compare_entries(const char *left, const char *right)
 	return order ? order : first[-2] - second[-2];
 }
 
-text_list repo_entries_only_in(struct arena *arena, const text_list *entries, const text_list *others)
+text_list repo_entries_only_in(struct arena *arena, const text_list *entries,
+			       const text_list *others)
 {
 	text_list found = {0};
 	size_t next = 0;

@@ -63,7 +63,8 @@ struct checkout_value repo_checkout_parse(struct arena *arena, const char *value
 
 const char *repo_entry_path(const char *entry);
 /* Those of an index's ENTRIES that the OTHERS lack. */
-text_list repo_entries_only_in(struct arena *arena, const text_list *entries, const text_list *others);
+text_list repo_entries_only_in(struct arena *arena, const text_list *entries,
+			       const text_list *others);
 
 /* Whether it has nothing but its commit: no staged change and no unfinished operation. */
 int repo_checkout_is_clean(const struct repo_state *state, const struct checkout *checkout,

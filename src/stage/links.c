@@ -35,8 +35,9 @@ link_list links_find(struct arena *arena, const struct stage *stage, const char 
 
 			if (text)
 				LIST_ADD(arena, links,
-					 (struct link){.path = *path,
-						       .target = target_of(arena, stage, link, text)});
+					 (struct link){
+						 .path = *path,
+						 .target = target_of(arena, stage, link, text)});
 		}
 	}
 	return links;
@@ -46,7 +47,7 @@ link_list links_find(struct arena *arena, const struct stage *stage, const char 
 struct ends {
 	text_list repositories; /* Others, which the host has too. */
 	text_list paths;	/* In no such repository. */
-	text_list outside; /* What git must read outside the staged directory. */
+	text_list outside;	/* What git must read outside the staged directory. */
 };
 
 static void add_once(struct arena *arena, text_list *list, const char *text)
@@ -170,15 +171,18 @@ static bool refuse(const struct changes *changes, const struct apply_request *re
 			continue;
 		was_asked = true;
 		request->tell(request->listener,
-			      arena_format(&arena, "%s: not applied while %s, which links to it, is staged",
+			      arena_format(&arena,
+					   "%s: not applied while %s, which links to it, is staged",
 					   **other ? *other : ".", root));
 	}
 	if (was_asked)
-		request->tell(request->listener,
-			      arena_format(&arena,
-					   "%s: not applied: its %s is a symbolic link; to fetch its refs and HEAD, and discard the rest: %s",
-					   root, links.items[0].path,
-					   command_to_fetch(&arena, changes->stage, repository, &ends)));
+		request->tell(
+			request->listener,
+			arena_format(
+				&arena,
+				"%s: not applied: its %s is a symbolic link; to fetch its refs and HEAD, and discard the rest: %s",
+				root, links.items[0].path,
+				command_to_fetch(&arena, changes->stage, repository, &ends)));
 	return was_asked;
 }
 

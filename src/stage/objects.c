@@ -122,8 +122,8 @@ void objects_follow_run(const struct stage *stage)
 	followed_list waiting = {0};
 
 	LIST_EACH(baseline, known)
-		follow(&arena, stage, (struct followed){.root = baseline->root, .has_baseline = true},
-		       &waiting);
+		follow(&arena, stage,
+		       (struct followed){.root = baseline->root, .has_baseline = true}, &waiting);
 	follow_the_rest(&arena, stage, &known, &waiting);
 	while (waiting.count > 0) {
 		size_t count = 0;

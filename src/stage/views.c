@@ -134,8 +134,8 @@ static bool host_is_at_baseline(const struct stage *stage, const struct baseline
 	       baseline->stamp == baseline_stamp(stage, baseline->root);
 }
 
-static int read_base(const struct stage *stage, const struct baseline *baseline, const struct repo_state *host,
-		     struct views *views, struct error *err)
+static int read_base(const struct stage *stage, const struct baseline *baseline,
+		     const struct repo_state *host, struct views *views, struct error *err)
 {
 	struct repo_copy *copy = &views->base_copy;
 

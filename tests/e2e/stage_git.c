@@ -45,6 +45,11 @@ Test(stage_git, your_ref_does_not_hide_one_that_the_stage_has_packed)
 	scenario("stage_git", "your_ref_does_not_hide_one_that_the_stage_has_packed");
 }
 
+Test(stage_git, a_missing_parent_can_be_fetched_again)
+{
+	scenario("stage_git", "a_missing_parent_can_be_fetched_again");
+}
+
 Test(stage_git, symbolic_refs_may_be_links)
 {
 	scenario("stage_git", "symbolic_refs_may_be_links");
