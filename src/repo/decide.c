@@ -182,6 +182,10 @@ static int decide_checkout(const struct merger *merger, struct checkout_change *
 	if (change->verdict == VERDICT_TAKE ||
 	    (ref ? ref->verdict != VERDICT_TAKE : !text_equal(old, new->commit)))
 		return 1;
+	/* FROM's index may be from before the commit that it is on, and would undo that. */
+	if (!is_clean && !merger->request->is_mirror &&
+	    text_equal(base_of(merger, change).index, VALUE_UNKNOWN))
+		return 1;
 
 	const int has_nothing =
 		repo_checkout_is_clean(merger->request->into, change->old, merger->err);

@@ -124,6 +124,40 @@ int views_record_base(const struct stage *stage, const struct baseline *baseline
 	return stage_write_words(stage, values_of(&arena, stage, baseline), &words, err);
 }
 
+/*
+ * Without a baseline during the run, a commit of the host's may have parted the index from HEAD. An
+ * index that is just one of the host's commits holds no work, and becomes HEAD's.
+ */
+static int rejoin_indexes(struct views *views, struct error *err)
+{
+	const struct repo staged = views->staged.repo;
+	text_list trees = {0};
+	struct error ignored;
+
+	git_talk(&views->base.repo,
+		 (struct git_talk){.words = GIT_WORDS("log", "--all", "--reflog",
+						      "--max-count=1000", "--format=%T")},
+		 &trees, &ignored);
+	LIST_EACH(checkout, views->staged.checkouts) {
+		const struct repo repo = repo_in_checkout(&views->staged, checkout->name);
+		const char *key = repo_checkout_key(staged.arena, checkout->name);
+		text_list tree = {0};
+
+		if (!checkout->has_index || !repo_value_is_id(checkout->value.commit) ||
+		    !text_equal(checkout->value.operation, "-") ||
+		    text_equal(repo_value_of(&views->staged.values, key),
+			       repo_value_of(&views->base.values, key)))
+			continue;
+		git_talk(&repo, (struct git_talk){.words = GIT_WORDS("write-tree")}, &tree,
+			 &ignored);
+		if (tree.count == 1 && text_find(&trees, tree.items[0]))
+			TRY(git_run(&repo,
+				    GIT_WORDS("read-tree", "-i", "-m", checkout->value.commit), -1,
+				    -1, err));
+	}
+	return repo_state_read(&staged, &views->staged, err);
+}
+
 /* Recorded values show that the stamp is later than the baseline's files. */
 static bool host_is_at_baseline(const struct stage *stage, const struct baseline *baseline)
 {
@@ -152,11 +186,13 @@ static int read_base(const struct stage *stage, const struct baseline *baseline,
 	if (!baseline)
 		return 0;
 	TRY(read_values(&copy->arena, stage, baseline, &views->base.values, err));
-	if (baseline->is_doubtful)
-		views->base.values =
-			repo_doubt_base(&copy->arena, &views->base.values, &views->staged.values);
-	else if (!repo_checkout_of(&views->staged, ""))
-		return error_set(err, EINVAL, "its HEAD in the stage is broken");
+	if (!baseline->is_doubtful)
+		return repo_checkout_of(&views->staged, "")
+			       ? 0
+			       : error_set(err, EINVAL, "its HEAD in the stage is broken");
+	TRY(rejoin_indexes(views, err));
+	views->base.values =
+		repo_doubt_base(&copy->arena, &views->base.values, &views->staged.values);
 	return 0;
 }
 
