@@ -95,7 +95,7 @@ static int begin_rescue(struct saver *saver, struct error *err)
 		return error_errno(err, "cannot draw a name");
 	TRY(directory_make(states, err));
 	saver->rescued.path =
-		arena_format(arena, "%s/" STATE_RESCUING "/%012" PRIx64, states, bits >> 16);
+		arena_format(arena, "%s/" STATE_RESCUING "%012" PRIx64, states, bits >> 16);
 	return rescue_hold(saver->rescued.path, &saver->lock, err);
 }
 
