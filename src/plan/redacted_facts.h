@@ -16,8 +16,9 @@ struct redacted {
 	bool has_secrets;
 	bool has_unknown_format;
 	bool is_named_by_another;
-	bool is_match;		/* Of a wildcard. */
-	bool holds_no_settings; /* Git's list of ignored files, say. */
+	bool is_match;		 /* Of a wildcard. */
+	bool holds_no_settings;	 /* Git's list of ignored files, say. */
+	bool holds_certificates; /* Of authorities. Its copy has nothing else. */
 };
 
 /* Hiding makes a share slower to read, so a toolchain is spared that unless it holds a secret. */

@@ -10,6 +10,7 @@
 static const struct {
 	const char *name, *usual;
 } variables[] = {
+	{"ANTHROPIC_CONFIG_DIR", ".config/anthropic"},
 	{"AWS_CONFIG_FILE", ".aws/config"},
 	{"AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials"},
 	{"AZURE_CONFIG_DIR", ".azure"},
@@ -21,11 +22,13 @@ static const struct {
 	{"DOCKER_CONFIG", ".docker"},
 	{"GH_CONFIG_DIR", ".config/gh"},
 	{"GIT_CONFIG_GLOBAL", ".gitconfig"},
+	{"GLAB_CONFIG_DIR", ".config/glab-cli"},
 	{"GNUPGHOME", ".gnupg"},
 	{"GOENV", ".config/go/env"},
 	{"GOOGLE_APPLICATION_CREDENTIALS", ".config/gcloud/application_default_credentials.json"},
 	{"GRADLE_USER_HOME", ".gradle"},
 	{"HF_HOME", ".cache/huggingface"},
+	{"HUB_CONFIG", ".config/hub"},
 	{"KUBECONFIG", ".kube/config"},
 	{"MISE_GLOBAL_CONFIG_FILE", ".config/mise/config.toml"},
 	{"NETRC", ".netrc"},
@@ -35,7 +38,10 @@ static const struct {
 	{"PGPASSFILE", ".pgpass"},
 	{"PIP_CONFIG_FILE", ".config/pip/pip.conf"},
 	{"PNPM_CONFIG_HOME", ".config/pnpm"},
+	{"PULUMI_HOME", ".pulumi"},
+	{"PYX_CREDENTIALS_DIR", ".local/share/pyx/credentials"},
 	{"UV_CONFIG_FILE", ".config/uv/uv.toml"},
+	{"UV_CREDENTIALS_DIR", ".local/share/uv/credentials"},
 	{"XDG_CACHE_HOME", ".cache"},
 	{"XDG_CONFIG_HOME", ".config"},
 	{"XDG_DATA_HOME", ".local/share"},

@@ -1,4 +1,4 @@
-/* Reads the files of --redact, and those that git's settings name. */
+/* Reads the files of --redact, and those that their settings name. */
 #include "probe/redacted.h"
 
 #include <fcntl.h>
@@ -24,11 +24,18 @@ enum {
 	MOST_NAMED = 1000,
 };
 
+/* A file or directory of certificates that a setting names. */
+struct ca_path {
+	const struct setting *setting;
+	const char *path;
+};
+
 struct copier {
 	struct facts *facts;
 	struct arena *arena;
 	struct variables variables;
 	size_t named_count;
+	LIST(struct ca_path) ca_paths;
 };
 
 static text_list given_variables(struct arena *arena, const struct policy *policy)
@@ -53,6 +60,14 @@ static bool is_absent(const struct host_path *host)
 	return host->error == ENOENT || host->error == ENOTDIR;
 }
 
+static const char *absolute(struct copier *copier, const char *typed, const char *directory)
+{
+	const char *path =
+		path_absolute(copier->arena, typed, directory, copier->facts->caller.home);
+
+	return path ? path_clean(copier->arena, path) : NULL;
+}
+
 /* A list of patterns, or a template, has no keys to go by. */
 static const char *without_token_lines(struct arena *arena, const char *text)
 {
@@ -68,6 +83,39 @@ static const char *without_token_lines(struct arena *arena, const char *text)
 			LIST_ADD(arena, kept, line);
 	}
 	return text_join(arena, &kept, "");
+}
+
+/* A private key may lie in the same file. */
+static const char *only_certificates(struct arena *arena, const char *text)
+{
+	static const char *const labels[] = {"CERTIFICATE-----", "TRUSTED CERTIFICATE-----",
+					     "X509 CERTIFICATE-----"};
+	text_list kept = {0};
+
+	for (; (text = strstr(text, "-----BEGIN ")); text++) {
+		for (size_t i = 0; i < COUNT_OF(labels); i++) {
+			const char *body = text_after(text + strlen("-----BEGIN "), labels[i]);
+			const char *end =
+				body ? text_after(body + strcspn(body, "-"), "-----END ") : NULL;
+
+			if (end && (end = text_after(end, labels[i])))
+				LIST_ADD(arena, kept,
+					 arena_format(arena, "%.*s\n", (int)(end - text), text));
+		}
+	}
+	return text_join(arena, &kept, "");
+}
+
+/* Where TYPED leads as a value in the file at PATH, or NULL. */
+static const char *locate_ca_path(struct copier *copier, const struct format *format,
+				  const char *path, const char *typed)
+{
+	const char *in_home = text_after(typed, "${HOME}/");
+
+	for (int i = 0; i < format->levels_up; i++)
+		path = path_parent(copier->arena, path);
+	return in_home ? absolute(copier, in_home, copier->facts->caller.home)
+		       : absolute(copier, typed, format->levels_up ? path : NULL);
 }
 
 static int read_copy(struct copier *copier, const struct format *format, struct redacted *file,
@@ -88,10 +136,19 @@ static int read_copy(struct copier *copier, const struct format *format, struct 
 	if (!original.bytes)
 		return error_set(err, errno, "%s",
 				 errno == EFBIG ? "it is larger than 1 MiB" : strerror(errno));
-	if (file->holds_no_settings)
+	if (file->holds_certificates)
+		copy.text = only_certificates(copier->arena, original.bytes);
+	else if (file->holds_no_settings)
 		copy.text = without_token_lines(copier->arena, original.bytes);
 	else
 		TRY(filter_settings(copier->arena, &original, &copier->variables, &copy, err));
+	LIST_EACH(typed, copy.ca_paths) {
+		const char *inside = locate_ca_path(copier, format, file->inside, *typed);
+
+		if (inside)
+			LIST_ADD(copier->arena, copier->ca_paths,
+				 (struct ca_path){.setting = file->setting, .path = inside});
+	}
 	file->text = copy.text;
 	file->has_secrets = copy.lacks_secrets;
 	return 0;
@@ -115,14 +172,6 @@ static bool add(struct copier *copier, const struct format *format, struct redac
 	}
 	LIST_ADD(copier->arena, copier->facts->redacted, file);
 	return file.text;
-}
-
-static const char *absolute(struct copier *copier, const char *typed, const char *directory)
-{
-	const char *path =
-		path_absolute(copier->arena, typed, directory, copier->facts->caller.home);
-
-	return path ? path_clean(copier->arena, path) : NULL;
 }
 
 /* A file of git's, by the paths that git knows it by. */
@@ -189,6 +238,34 @@ static void follow_git(struct copier *copier, const struct setting *setting, str
 			if (named.text)
 				LIST_ADD(copier->arena, pending, named);
 		}
+	}
+}
+
+static void add_certificates(struct copier *copier, const struct ca_path *named)
+{
+	struct arena *arena = copier->arena;
+	struct redacted file = {.setting = named->setting,
+				.inside = named->path,
+				.host = resolve_path(arena, named->path),
+				.is_named_by_another = true,
+				.holds_no_settings = true,
+				.holds_certificates = true};
+
+	if (file.host.error || !S_ISDIR(file.host.mode)) {
+		if (copier->named_count++ < MOST_NAMED)
+			add(copier, NULL, file);
+		return;
+	}
+
+	const text_list names = fd_list_directory(arena, AT_FDCWD, file.host.path, "");
+	struct error ignored;
+
+	/* Not even the names of its other files are shown. */
+	for (size_t i = 0; i < names.count && copier->named_count++ < MOST_NAMED; i++) {
+		file.inside = path_join(arena, named->path, names.items[i]);
+		file.host = resolve_path(arena, file.inside);
+		if (read_copy(copier, NULL, &file, &ignored) == 0 && *file.text)
+			LIST_ADD(arena, copier->facts->redacted, file);
 	}
 }
 
@@ -285,6 +362,15 @@ void probe_redacted(const struct policy *policy, struct facts *facts)
 		else
 			add_asked(&copier, file, file.inside);
 	}
+	LIST_EACH(named, copier.ca_paths)
+		add_certificates(&copier, named);
+}
+
+void probe_redacted_trust(struct facts *facts, const char *authority)
+{
+	LIST_EACH(file, facts->redacted)
+		if (file->holds_certificates && file->text)
+			file->text = arena_format(&facts->arena, "%s%s", file->text, authority);
 }
 
 static bool is_asked_and_unwritten(const struct mount_op *share)

@@ -1,4 +1,5 @@
 #include "run/gateway.h"
+#include "probe/redacted.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,9 +37,11 @@ int gateway_prepare(const struct policy *policy, struct facts *facts, bool fores
 		return 0;
 	probe_gateway_programs(facts);
 	probe_trust(facts);
-	return foresees || gateway->openssl.error || gateway->haproxy.error
-		       ? 0
-		       : authority_make(facts, &names, err);
+	if (foresees || gateway->openssl.error || gateway->haproxy.error)
+		return 0;
+	TRY(authority_make(facts, &names, err));
+	probe_redacted_trust(facts, gateway->authority);
+	return 0;
 }
 
 /* HAProxy's end blocks, or it would fail each request of a burst that finds the channel full. */

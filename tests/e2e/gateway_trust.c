@@ -21,6 +21,11 @@ Test(gateway_trust, strict_clients_accept_openssl_4s)
 	scenario("gateway_trust", "strict_clients_accept_openssl_4s");
 }
 
+Test(gateway_trust, redacted_settings_keep_their_authority)
+{
+	scenario("gateway_trust", "redacted_settings_keep_their_authority");
+}
+
 /* Without the name that Debian gives its bundle. */
 static void check_bundle(const char *distribution, const char *bundle)
 {

@@ -28,6 +28,16 @@ Test(redact, pip_reads_the_same_settings)
 	scenario("redact", "pip_reads_the_same_settings");
 }
 
+Test(redact, named_certificates_are_copied_without_keys)
+{
+	scenario("redact", "named_certificates_are_copied_without_keys");
+}
+
+Test(redact, editors_settings_are_shared_only_by_name)
+{
+	scenario("redact", "editors_settings_are_shared_only_by_name");
+}
+
 Test(redact, an_unknown_format_is_refused)
 {
 	scenario("redact", "an_unknown_format_is_refused");

@@ -24,6 +24,7 @@ struct filter {
 	const struct format *format;
 	const struct variables *variables;
 	LIST(struct pattern_rule) rules;
+	text_list ca_paths;
 	bool has_changed;
 };
 
@@ -94,6 +95,8 @@ static const char *pass_value(struct filter *filter, const char *text, struct po
 	if (filter->format->expands_variables)
 		text = value_expand(arena, filter->variables, text);
 	text = value_without_secrets(arena, text);
+	if (text && trust == TRUST_CA_PATH)
+		LIST_ADD(arena, filter->ca_paths, text);
 	return text && (trust != TRUST_NONE || value_is_harmless(arena, text)) ? text : NULL;
 }
 
@@ -293,6 +296,8 @@ int filter_settings(struct arena *arena, const struct settings_file *file,
 
 	*copy = (struct settings_copy){.text = result == 0 ? arena_copy(arena, text, size) : NULL,
 				       .lacks_secrets = filter.has_changed};
+	LIST_EACH(path, filter.ca_paths)
+		LIST_ADD(arena, copy->ca_paths, arena_text(arena, *path));
 	free(text);
 	return result;
 }

@@ -18,6 +18,7 @@ struct settings_file {
 struct settings_copy {
 	const char *text;
 	bool lacks_secrets; /* It differs from the file in more than comments and layout. */
+	text_list ca_paths; /* The values that name certificates to trust. */
 };
 
 /* Fails if the file is not valid in its syntax. The error gives the line, and none of its text. */

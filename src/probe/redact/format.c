@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 static const struct rule git_rules[] = {
+	{TRUST_CA_PATH, "http.*sslCAInfo http.*sslCAPath"},
 	{TRUST_PUBLIC, "user.signingkey *.pinnedpubkey *.sslkey *.sslcert"},
 	{TRUST_LABEL,
 	 "alias.* pager.* pretty.* color.* trailer.* format.headers secrets.patterns secrets.allowed"},
@@ -19,6 +20,7 @@ static const struct rule git_rules[] = {
 
 /* Npm, pnpm and Yarn 1 share names. */
 static const struct rule npm_rules[] = {
+	{TRUST_CA_PATH, "cafile *:cafile"},
 	{TRUST_SECRET, "*:username username"},
 	{TRUST_PUBLIC, "ca ca[[]] cert *:cert"},
 	{TRUST_BLANK, "_auth.*.authToken"},
@@ -30,6 +32,7 @@ static const struct rule npm_rules[] = {
 };
 
 static const struct rule yarn_rules[] = {
+	{TRUST_CA_PATH, "*caFilePath"},
 	/* With it and no token, Yarn would not even ask. */
 	{TRUST_LOGIN, "*npmAlwaysAuth"},
 	{TRUST_PUBLIC, "plugins.checksum"},
@@ -39,6 +42,7 @@ static const struct rule yarn_rules[] = {
 };
 
 static const struct rule bun_rules[] = {
+	{TRUST_CA_PATH, "install.cafile"},
 	{TRUST_LOGIN, "*.username"},
 	{TRUST_PUBLIC, "install.ca"},
 	{TRUST_TEXT, "install.scopes.*.*"},
@@ -56,12 +60,14 @@ static const struct rule uv_rules[] = {
 };
 
 static const struct rule pip_rules[] = {
+	{TRUST_CA_PATH, "*.cert"},
 	{TRUST_NONE, "*config?settings"},
 	{TRUST_TEXT, "*"},
 	{0},
 };
 
 static const struct rule cargo_rules[] = {
+	{TRUST_CA_PATH, "http.cainfo http.proxy-cainfo"},
 	{TRUST_PUBLIC, "*.rev net.ssh.known-hosts"},
 	{TRUST_NONE, "env.*"},
 	{TRUST_LABEL, "alias.* credential-alias.* patch.*"},
@@ -100,6 +106,17 @@ static const struct rule gradle_rules[] = {
 	{0},
 };
 
+static const struct rule conda_rules[] = {
+	{TRUST_CA_PATH, "ssl_verify verify_ssl"},
+	{0},
+};
+
+/* Twine's and the AWS tools'. */
+static const struct rule ini_rules[] = {
+	{TRUST_CA_PATH, "*.ca_cert *.ca_bundle"},
+	{0},
+};
+
 static const struct rule no_rules[] = {{0}};
 
 const struct format format_git = {"*/.gitconfig */.gitconfig[-._]* *.gitconfig */git/config",
@@ -109,21 +126,23 @@ static const struct format formats[] = {
 	{"*npmrc */pnpm/rc */pnpm/auth.ini", &syntax_npmrc, npm_rules, .expands_variables = true},
 	{"*/pnpm/config.yaml", &syntax_yaml, npm_rules, .expands_variables = true},
 	{"*yarnrc", &syntax_yarnrc, npm_rules},
-	{"*yarnrc.yml", &syntax_yaml, yarn_rules, .expands_variables = true},
+	{"*yarnrc.yml", &syntax_yaml, yarn_rules, .expands_variables = true, .levels_up = 1},
 	{"*bunfig.toml", &syntax_toml, bun_rules},
 	{"*/pip.conf */pip.ini", &syntax_ini, pip_rules},
 	{"*/uv.toml", &syntax_toml, uv_rules},
-	{"*cargo/config */.cargo/config.toml */cargo/config.toml", &syntax_toml, cargo_rules},
+	{"*cargo/config */.cargo/config.toml */cargo/config.toml", &syntax_toml, cargo_rules,
+	 .levels_up = 2},
 	{"*/go/env", &syntax_go, go_rules},
 	{"*/mise/config*.toml */mise/conf.d/*.toml *mise.toml *mise.local.toml", &syntax_toml,
 	 mise_rules},
 	{"*/.m2/settings.xml", &syntax_xml, maven_rules, .expands_variables = true},
 	{"*/gradle.properties", &syntax_properties, gradle_rules},
+	{"*condarc", &syntax_yaml, conda_rules},
 	{"*.toml", &syntax_toml, no_rules},
-	{"*.yaml *.yml *condarc", &syntax_yaml, no_rules},
+	{"*.yaml *.yml", &syntax_yaml, no_rules},
 	{"*.xml */nuget.config", &syntax_xml, no_rules},
 	{"*.properties", &syntax_properties, no_rules},
-	{"*.ini *.cfg */.pypirc */.aws/config", &syntax_ini, no_rules},
+	{"*.ini *.cfg */.pypirc */.aws/config", &syntax_ini, ini_rules},
 };
 
 static bool has_path(const struct format *format, const char *path)

@@ -8,10 +8,11 @@ enum trust {
 	TRUST_NONE,  /* It passes only if it is a path, a URL, flags, or plain words and numbers. */
 	TRUST_TEXT,  /* It passes unless it holds a secret, or its key names one. */
 	TRUST_LABEL, /* The same, but its key is the user's name for something, and says nothing. */
-	TRUST_PUBLIC, /* It passes, though it may look random: a certificate, say. */
-	TRUST_LOGIN,  /* As text, but it goes if a secret beside it does. */
-	TRUST_BLANK,  /* It is emptied, since its key carries an address. */
-	TRUST_SECRET, /* It goes, with all that is in it. */
+	TRUST_PUBLIC,  /* It passes, though it may look random: a certificate, say. */
+	TRUST_CA_PATH, /* As text. It names the certificates that the tool trusts. */
+	TRUST_LOGIN,   /* As text, but it goes if a secret beside it does. */
+	TRUST_BLANK,   /* It is emptied, since its key carries an address. */
+	TRUST_SECRET,  /* It goes, with all that is in it. */
 };
 
 struct rule {
@@ -26,6 +27,8 @@ struct format {
 	const struct syntax *syntax;
 	const struct rule *rules; /* The first that matches holds, or else TRUST_NONE. */
 	bool expands_variables;	  /* The tool replaces ${NAME} in a value. */
+	/* A relative TRUST_CA_PATH starts this far above the file; with 0, where the tool runs. */
+	int levels_up;
 };
 
 extern const struct format format_git;

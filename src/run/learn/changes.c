@@ -21,6 +21,7 @@
 	".local/share/applications .local/share/gnome-shell/extensions .local/share/flatpak "      \
 	".config/sway .config/i3 .config/hypr .tmux.conf .config/tmux .screenrc .vim .emacs "      \
 	".emacs.d .config/emacs .gdbinit .config/git .config/direnv .local/share/direnv "          \
+	".vimrc .config/nvim .config/helix "                                                       \
 	".cargo/env .gradle/init.gradle .gradle/init.d .config/fortify"
 
 /* Besides the caches that "dev" persists. The last three only remember what was done. */
