@@ -26,6 +26,7 @@ enum error_kind {
 	ERROR_PROC,	    /* The host refuses a new /proc. */
 	ERROR_RESCUE,	    /* There is no place on the disk for the files of --rescue. */
 	ERROR_FULL_DISK,    /* There is no room for a placeholder, or for its record. */
+	ERROR_FULL_STATE,   /* There is no room for a path of --persist. */
 };
 
 /* Holds no pointers, so that one process can send it to another as it is. */

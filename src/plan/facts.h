@@ -124,6 +124,7 @@ struct state_facts {
 	struct host_path directory; /* That of the state. */
 	const char *tree; /* The name of the one in it that mirrors the home, for this UID. */
 	LIST(struct persisted) paths; /* One for each setting. */
+	text_list unmade; /* Sorted: those in the tree for which the disk has no room. */
 };
 
 struct rescue_facts {

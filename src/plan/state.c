@@ -43,6 +43,24 @@ static const struct host_path *source_of(const struct persister *persister, cons
 	return source;
 }
 
+/* It is read-only, since nothing would be kept. */
+static struct mount_op empty_stand_in(const char *target, bool is_directory, const char *origin)
+{
+	struct mount_op op = {.kind = is_directory ? MOUNT_TMPFS : MOUNT_FILE,
+			      .rank = RANK_ASKED,
+			      .target = target,
+			      .origin = origin,
+			      .read_only = true};
+
+	if (is_directory) {
+		op.tmpfs.mode = 0700;
+	} else {
+		op.file.bytes = "";
+		op.file.mode = 0400;
+	}
+	return op;
+}
+
 static void add_bind(struct persister *persister, const char *rest, bool is_directory,
 		     const char *origin)
 {
@@ -50,8 +68,13 @@ static void add_bind(struct persister *persister, const char *rest, bool is_dire
 	text_list *made = is_directory ? &persister->state->directories : &persister->state->files;
 
 	LIST_ADD(planner->arena, *made, rest);
-	planner_share(planner, source_of(persister, rest, is_directory ? S_IFDIR : S_IFREG),
-		      (struct mount_op){.target = inside(persister, rest), .origin = origin});
+	if (text_search(&planner->facts->state.unmade, rest))
+		planner_mount(planner,
+			      empty_stand_in(inside(persister, rest), is_directory, origin));
+	else
+		planner_share(
+			planner, source_of(persister, rest, is_directory ? S_IFDIR : S_IFREG),
+			(struct mount_op){.target = inside(persister, rest), .origin = origin});
 }
 
 /* The share that PATH lies in, or NULL where the sandbox has a directory of its own. */
@@ -214,22 +237,22 @@ int plan_state(struct planner *planner)
 	if (text_search(&persister.shown, persister.home))
 		drop_identity_home(planner);
 	persister.state->tree = path_join(arena, facts->directory.path, facts->tree);
-	LIST_ADD(arena, planner->plan->host.ops,
-		 (struct host_op){HOST_STATE, facts->directory.path,
-				  .origin = planner_origin(planner, OPTION_STATE)});
+	if (facts->unmade.count == 0 || !facts->directory.error)
+		LIST_ADD(arena, planner->plan->host.ops,
+			 (struct host_op){HOST_STATE, facts->directory.path,
+					  .origin = planner_origin(planner, OPTION_STATE)});
 	LIST_EACH(path, facts->paths)
 		persist(&persister, path);
+	if (facts->unmade.count > 0)
+		persister.state->directories = persister.state->files = (text_list){0};
 	return 0;
 }
 
 /* An empty file that a share has left in the state would later pass for the user's. */
-int plan_state_places(struct planner *planner)
+static void lease_places(struct planner *planner, const char *tree)
 {
 	struct plan *plan = planner->plan;
-	const char *tree = plan->host.state.tree;
 
-	if (!tree || plan->host.state.lends || planner->facts->identity.method != IDS_CALLER)
-		return 0;
 	LIST_EACH(op, plan->spec.mounts) {
 		const struct mount_op *holder = tree_holder_above(&plan->spec.mounts, op);
 
@@ -239,5 +262,23 @@ int plan_state_places(struct planner *planner)
 		lease_path(planner, holder->bind.source, path_beneath(op->target, holder->target),
 			   op->is_directory, op->origin);
 	}
+}
+
+/* Without room for a name in the state, init makes it in a read-only copy of its directory. */
+int plan_state_places(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	const char *tree = plan->host.state.tree;
+	size_t kept = 0;
+
+	if (!tree)
+		return 0;
+	if (!plan->host.state.lends && planner->facts->identity.method == IDS_CALLER)
+		lease_places(planner, tree);
+	LIST_EACH(op, plan->host.ops)
+		if (op->kind != HOST_PLACEHOLDER || !path_beneath(op->path, tree) ||
+		    !text_search(&planner->facts->without_placeholder, op->path))
+			plan->host.ops.items[kept++] = *op;
+	plan->host.ops.count = kept;
 	return 0;
 }

@@ -136,6 +136,8 @@ int host_extend(struct host_state *host, const struct plan *plan, size_t first_o
 		else if (result < 0 && op->kind == HOST_PLACEHOLDER &&
 			 error_is_full_disk(err->code))
 			error_classify(err, ERROR_FULL_DISK);
+		else if (result < 0 && op->kind == HOST_STATE && error_is_full_disk(err->code))
+			error_classify(err, ERROR_FULL_STATE);
 	}
 	leases_settle(&host->leases);
 	return result;

@@ -98,15 +98,18 @@ static int extend_record(const char *path, const struct state_record *addition, 
 		TRY(prune_adopt(&arena, path_join(&arena, path, STATE_OWN_TREE), &record.kept,
 				err));
 
-	/* This may be the launch that frees the disk. With the old record, more stays, not less. */
-	const bool can_do_without = !record.is_lent || news.count == 0;
+	const bool was_lent = record.is_lent;
 
 	record.is_lent |= addition->is_lent;
 	record.rescues |= addition->rescues;
-	if (state_write(path, &record, err) < 0 &&
-	    !(can_do_without && error_is_full_disk(err->code)))
-		return -err->code;
-	return 0;
+	if (state_write(path, &record, err) == 0)
+		return 0;
+	/* This may be the launch that frees the disk. Only a record that says "lent" removes files.
+	 */
+	if (error_is_full_disk(err->code) &&
+	    (!was_lent || unlink(path_join(&arena, path, RECORD)) == 0))
+		return 0;
+	return -err->code;
 }
 
 bool state_is_alone(int lock)
