@@ -19,6 +19,7 @@ int own_directory_make(const struct spec *spec, struct error *err)
 {
 	const char *top = top_of(spec);
 	const char *rescued = NULL; /* The home, if the launcher has made it elsewhere. */
+	const char *closed = NULL;  /* The home, if it could not. */
 	const mode_t mask = umask(0);
 	int result = 0;
 
@@ -37,6 +38,11 @@ int own_directory_make(const struct spec *spec, struct error *err)
 			result = error_remedy(err,
 					      "set TMPDIR to a directory that you can write to");
 		}
+	}
+	LIST_EACH(op, spec->mounts) {
+		closed = op->kind == MOUNT_DIRECTORY && op->read_only ? op->target : closed;
+		if (op->kind == MOUNT_DIRECTORY && closed && path_beneath(op->target, closed))
+			chmod(op->target, CLOSED_PLACE);
 	}
 	umask(mask);
 	return result;

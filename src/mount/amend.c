@@ -49,11 +49,16 @@ int mount_add_files(const struct spec *change, int namespace, struct error *err)
 	return 0;
 }
 
+static int open_in(int root, const struct mount_op *op)
+{
+	return kernel_openat2(root, op->target, O_PATH | O_NOFOLLOW | O_CLOEXEC,
+			      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+}
+
 /* A copy of all that is mounted at and beneath OP's target, or -1. */
 static int copy_from(int root, const struct mount_op *op)
 {
-	AUTO_CLOSE int place = kernel_openat2(root, op->target, O_PATH | O_NOFOLLOW | O_CLOEXEC,
-					      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+	AUTO_CLOSE int place = open_in(root, op);
 
 	return place < 0 ? -1 : filesystem_clone(place, "");
 }
@@ -72,6 +77,37 @@ static int carry(struct builder *builder, const struct mount_op *op, int own, in
 	if (status.st_nlink == 0)
 		return target_refuse_deleted(op, err);
 	return target_attach(builder, op, tree, err);
+}
+
+/* Carries over all that is in the directory which PLACE is to cover, and opens that as *OLD. */
+static int carry_entries(struct builder *builder, const struct mount_op *place, int own,
+			 int namespace, int *old, struct error *err)
+{
+	AUTO_CLOSE int root =
+		setns(namespace, CLONE_NEWNS) < 0 ? -1 : open("/", O_PATH | O_CLOEXEC);
+
+	*old = root < 0 ? -1 : open_in(root, place);
+
+	const text_list names =
+		*old < 0 ? (text_list){0} : fd_list_directory(&builder->arena, *old, ".", "");
+
+	if (errno && errno != ENOENT)
+		return error_errno(err, "cannot read %s", place->target);
+	LIST_EACH(name, names) {
+		struct stat status;
+
+		if (fstatat(*old, *name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+			continue;
+
+		const struct mount_op entry = {
+			.kind = MOUNT_BIND,
+			.target = path_join(&builder->arena, place->target, *name),
+			.is_directory = S_ISDIR(status.st_mode),
+			.has_marked_place = true};
+
+		TRY(carry(builder, &entry, own, namespace, err));
+	}
+	return setns(own, CLONE_NEWNS) < 0 ? error_errno(err, "cannot leave the sandbox") : 0;
 }
 
 /* Moves the SOCKET of SHARE to where Landlock allows it, and leaves a link to it in its place. */
@@ -101,6 +137,7 @@ int mount_add_share(const struct spec *change, int source, int namespace, struct
 	const struct mount_op *share = change->mounts.items;
 	const struct mount_op *op = share + 1;
 	AUTO_CLOSE int own = -1;
+	AUTO_CLOSE int covered = -1;
 
 	TRY(make_workplace(&builder, &own, err));
 	TRY(root_create(&builder, err));
@@ -111,6 +148,8 @@ int mount_add_share(const struct spec *change, int source, int namespace, struct
 	builder.current = share;
 	TRY(target_attach(&builder, share, source, err));
 	TRY(view_lay(&builder, share, err));
+	if (mount_is_rescued(share))
+		TRY(carry_entries(&builder, share, own, namespace, &covered, err));
 	for (; op < share + builder.sorted_count; op++)
 		TRY(op->is_carried ? carry(&builder, op, own, namespace, err)
 				   : root_apply(&builder, op, err));
@@ -129,5 +168,8 @@ int mount_add_share(const struct spec *change, int source, int namespace, struct
 	if (share->is_diverted)
 		TRY(divert_socket(&builder, share, &whole, err));
 	TRY(target_attach(&builder, share, whole, err));
+	/* It may still be some process's working directory. */
+	if (covered >= 0 && fchmodat(covered, ".", CLOSED_PLACE, 0) < 0)
+		return error_errno(err, "cannot close %s", share->target);
 	return root_seal(&builder, err);
 }

@@ -34,10 +34,7 @@ static int make_entry(int directory, const char *name, const struct mount_op *op
 	if (op->kind == MOUNT_SYMLINK)
 		return symlinkat(op->link.text, directory, name);
 	if (op->is_directory)
-		return mkdirat(directory, name,
-			       is_hidden(directory) ? 0111
-			       : op->closes_way	    ? 0555
-						    : 0755);
+		return mkdirat(directory, name, is_hidden(directory) ? 0111 : 0755);
 	return mknodat(directory, name, S_IFREG | (op->has_marked_place ? MARKED_PLACE : 0644), 0);
 }
 
@@ -75,7 +72,8 @@ static int make_in_parent(struct builder *builder, const char *name, const struc
 		return 1;
 	if (errno == EROFS && is_sealed(builder, builder->parent))
 		return make_behind_seal(builder->parent, name, op);
-	if ((errno != EROFS && errno != EACCES) || builder->sandbox_namespace >= 0 ||
+	if ((errno != EROFS && errno != EACCES && !error_is_full_disk(errno)) ||
+	    builder->sandbox_namespace >= 0 ||
 	    graft_directory(builder, builder->parent_path, &builder->parent) < 0)
 		return -1;
 	if (text_equal(builder->parent_path, "/"))
@@ -83,10 +81,9 @@ static int make_in_parent(struct builder *builder, const char *name, const struc
 	return make_entry(builder->parent, name, op);
 }
 
-static int make_parents(struct builder *builder, const char *path, bool are_closed)
+static int make_parents(struct builder *builder, const char *path)
 {
-	const struct mount_op directory = {MOUNT_DIRECTORY, .is_directory = true,
-					   .closes_way = are_closed};
+	const struct mount_op directory = {.kind = MOUNT_DIRECTORY, .is_directory = true};
 	text_list names = text_split(&builder->arena, path, "/");
 
 	builder->parent_path = "/";
@@ -110,7 +107,7 @@ static int enter_parent(struct builder *builder, const struct mount_op *op)
 	fd_replace(&builder->parent, open_directory(builder->root, path));
 	if (builder->parent >= 0)
 		return 0;
-	return errno == ENOENT ? make_parents(builder, path, op->closes_way) : -1;
+	return errno == ENOENT ? make_parents(builder, path) : -1;
 }
 
 static int refuse_link(const struct mount_op *op, struct error *err)
@@ -135,14 +132,42 @@ static int check_existing_link(const struct place *place, const struct mount_op 
 				    : "name the path without going through the link");
 }
 
+/* The mode is for those who are in it already, and the mount for root, whom no mode stops. */
+static int close_parent(struct builder *builder)
+{
+	if (fchmodat(builder->parent, ".", CLOSED_PLACE, 0) < 0)
+		return errno == EROFS ? 0 : -1;
+
+	AUTO_CLOSE int copy = filesystem_clone(builder->parent, "");
+
+	if (copy < 0 || filesystem_make_read_only(copy, 0) < 0 ||
+	    filesystem_attach(copy, builder->parent) < 0)
+		return -1;
+	fd_replace(&builder->parent, fd_take(&copy));
+	return 0;
+}
+
+/* One that is not the command's own is the top of a rescue's place, and sticky already. */
+static int mark_parent(struct builder *builder)
+{
+	struct stat status;
+
+	if (is_sealed(builder, builder->parent))
+		return close_parent(builder);
+	if (fstat(builder->parent, &status) < 0)
+		return -1;
+	return fchmodat(builder->parent, ".", status.st_mode | S_ISVTX, 0) < 0 && errno != EPERM
+		       ? -1
+		       : 0;
+}
+
 int target_prepare(struct builder *builder, const struct mount_op *op, struct place *place,
 		   struct error *err)
 {
 	const char *name = path_name(op->target);
 	int existed = enter_parent(builder, op) < 0 ? -1 : make_in_parent(builder, name, op);
 
-	if (existed >= 0 && op->marks_parent &&
-	    fchmodat(builder->parent, ".", S_ISVTX | 0755, 0) < 0)
+	if (existed >= 0 && op->marks_parent && mark_parent(builder) < 0)
 		existed = -1;
 	*place = (struct place){builder->parent, name};
 	if (existed < 0 && errno == ELOOP)

@@ -80,7 +80,6 @@ void spec_code_mounts(struct codec *codec, mount_list *mounts)
 		codec_flag(codec, &op->is_diverted);
 		codec_flag(codec, &op->has_marked_place);
 		codec_flag(codec, &op->marks_parent);
-		codec_flag(codec, &op->closes_way);
 		code_mount_details(codec, op);
 	}
 }

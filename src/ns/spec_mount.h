@@ -72,8 +72,9 @@ struct mount_op {
 	bool allows_sockets; /* The host's can be reached at and beneath it. */
 	bool is_diverted;    /* A granted socket, in whose place the sandbox has a link. */
 	bool has_marked_place; /* If it needs a file to lie on, that gets the mode MARKED_PLACE. */
-	bool marks_parent; /* That becomes sticky, which tells a rescue that people save there. */
-	bool closes_way;   /* The directories that are made on the way to it are not writable. */
+	/* People save beside it. Its directory becomes sticky, which tells a rescue so; or
+	 * read-only, if that is in memory. */
+	bool marks_parent;
 	union {
 		struct mount_bind {
 			const char *source;
@@ -137,6 +138,7 @@ typedef LIST(struct mount_op) mount_list;
 enum {
 	MOST_IMPORTS = 4,
 	MARKED_PLACE = 0,
+	CLOSED_PLACE = 0555, /* The mode of a directory in which a save would be lost. */
 };
 
 /* The mount for the MOUNT_IMPORT of each number. One that is not above 0 is none. */

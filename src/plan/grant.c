@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "plan/rescue.h"
 #include "plan/tree.h"
 
 static int refuse(const struct plan_grant *grant, const char *rule, struct error *err)
@@ -99,15 +100,6 @@ static void mark_diverted(const struct plan *running, struct plan *wider,
 	}
 }
 
-/* Nothing can be put on the disk any more, so a save beside the share had better fail. */
-static bool would_lose_saves(const struct plan *running, const struct plan_grant *grant)
-{
-	const struct mount_op *holder = tree_holder(&running->spec.mounts, grant->path);
-
-	return running->host.rescue.origin && !grant->is_socket && holder &&
-	       holder->kind == MOUNT_TMPFS && holder->rank == RANK_DEFAULT;
-}
-
 static void choose_ops(const struct plan *running, struct plan *wider, const struct mount_op *share,
 		       struct plan_grant *grant)
 {
@@ -115,7 +107,8 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 	const char *carried = NULL;
 
 	LIST_ADD(&wider->arena, grant->ops, *share);
-	grant->ops.items[0].closes_way = would_lose_saves(running, grant);
+	if (!grant->is_socket)
+		grant->place = rescue_beside_grant(&wider->arena, running, grant->ops.items);
 	for (const struct mount_op *next = share + 1;
 	     next < end && path_beneath(next->target, grant->path); next++) {
 		const struct mount_op *standing = tree_at(&running->spec.mounts, next->target);
@@ -161,6 +154,8 @@ static void merge(const struct plan *running, struct plan *wider, const struct m
 	LIST_EACH(op, grant->ops)
 		if (!path_beneath(op->target, grant->path))
 			LIST_ADD(&merged.arena, merged.spec.mounts, *op);
+	LIST_EACH(place, grant->place)
+		rescue_put_place(&merged.arena, &merged.spec.mounts, place);
 	tree_sort(&merged.spec.mounts);
 
 	LIST_EACH(op, running->host.ops)

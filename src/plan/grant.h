@@ -13,6 +13,8 @@ struct plan_grant {
 	/* The share, what lies beneath it, and then the rest. If it is there, only missing links.
 	 */
 	mount_list ops;
+	/* A directory around the share that is first put on the disk, for --rescue; or none. */
+	mount_list place;
 	size_t first_host_op;
 };
 

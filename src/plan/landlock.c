@@ -193,7 +193,9 @@ static void add_home(struct converter *converter)
 
 	if (!rescued) {
 		add(converter,
-		    (struct mount_op){.kind = MOUNT_DIRECTORY, .target = converter->own_home});
+		    (struct mount_op){.kind = MOUNT_DIRECTORY,
+				      .target = converter->own_home,
+				      .read_only = converter->planner->plan->host.rescue.origin});
 		return;
 	}
 	converter->own_home = rescued;

@@ -219,7 +219,7 @@ struct plan_state {
 /* The private directories that lie on the disk are the mount ops that are rescued. */
 struct plan_rescue {
 	const char *origin;    /* NULL if nothing is rescued. */
-	const char *directory; /* On the host. It holds them; NULL if there are none. */
+	const char *directory; /* On the host. It holds them; NULL if it cannot be made. */
 };
 
 /* A share that --share-args adds. */

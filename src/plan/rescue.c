@@ -1,7 +1,10 @@
 /*
  * --rescue. A private directory in which a person would save a file is put on the disk, so that a
- * save either fails or outlasts even a killed launcher. To the other planners it is a MOUNT_TMPFS.
+ * save either fails or outlasts even a killed launcher. If there is no room on the disk, it is
+ * read-only. To the other planners it is a MOUNT_TMPFS.
  */
+#include "plan/rescue.h"
+
 #include <string.h>
 
 #include "base/state_names.h"
@@ -14,7 +17,7 @@ static const struct setting *find_reason(const struct planner *planner)
 	const struct policy *policy = planner->policy;
 	const struct setting *arguments = policy_get(policy, OPTION_SHARE_ARGS);
 
-	if (policy->turned_off[OPTION_RESCUE] || planner->facts->rescue.is_given_up)
+	if (policy->turned_off[OPTION_RESCUE])
 		return NULL;
 	if (policy_get(policy, OPTION_RESCUE))
 		return policy_get(policy, OPTION_RESCUE);
@@ -28,27 +31,28 @@ static const struct setting *find_reason(const struct planner *planner)
 static bool begin(struct planner *planner)
 {
 	const struct setting *reason = find_reason(planner);
-
-	if (reason)
-		planner->plan->host.rescue.origin = arena_format(
-			planner->arena, "%s%s",
-			option_id(reason->option) == OPTION_RESCUE ? "" : "--rescue, by ",
-			policy_describe(planner->arena, reason));
-	return reason;
-}
-
-static const char *tree_on_host(struct planner *planner, const char *name)
-{
+	const struct rescue_facts *facts = &planner->facts->rescue;
 	struct plan *plan = planner->plan;
 
-	plan->host.rescue.directory = arena_format(planner->arena, "%s/" STATE_RESCUING "%s",
-						   planner->facts->rescue.states.path, plan->id);
-	return path_join(planner->arena, plan->host.rescue.directory, name);
+	if (!reason)
+		return false;
+	plan->host.rescue.origin =
+		arena_format(planner->arena, "%s%s",
+			     option_id(reason->option) == OPTION_RESCUE ? "" : "--rescue, by ",
+			     policy_describe(planner->arena, reason));
+	if (!facts->is_given_up)
+		plan->host.rescue.directory = arena_format(
+			planner->arena, "%s/" STATE_RESCUING "%s", facts->states.path, plan->id);
+	return true;
 }
 
 const char *planner_rescue_home(struct planner *planner)
 {
-	return begin(planner) ? tree_on_host(planner, STATE_OWN_TREE) : NULL;
+	const struct plan_rescue *rescue = &planner->plan->host.rescue;
+
+	return begin(planner) && rescue->directory
+		       ? path_join(planner->arena, rescue->directory, STATE_OWN_TREE)
+		       : NULL;
 }
 
 static bool is_private(const struct mount_op *op)
@@ -56,18 +60,52 @@ static bool is_private(const struct mount_op *op)
 	return op && op->kind == MOUNT_TMPFS && op->rank == RANK_DEFAULT && !op->read_only;
 }
 
-static struct mount_op on_disk(struct planner *planner, const char *target, const char *tree,
-			       const char *rest)
+/* REST is the place's path in the rescue. */
+static struct mount_op place_at(struct arena *arena, const struct plan *plan, const char *target,
+				const char *rest)
 {
-	return (struct mount_op){
-		.kind = MOUNT_BIND,
-		.rank = RANK_DEFAULT,
-		.target = target,
-		.origin = ORIGIN_DEFAULT,
-		.is_directory = true,
-		.bind = {.source = path_join(planner->arena, tree_on_host(planner, tree), rest),
-			 .is_private = true,
-			 .is_opened_by_root = planner->plan->ids.method == IDS_SPARE}};
+	struct mount_op op = {.kind = MOUNT_BIND,
+			      .rank = RANK_DEFAULT,
+			      .target = target,
+			      .origin = ORIGIN_DEFAULT,
+			      .is_directory = true};
+
+	if (plan->host.rescue.directory) {
+		op.bind = (struct mount_bind){
+			.source = path_join(arena, plan->host.rescue.directory, rest),
+			.is_private = true,
+			.is_opened_by_root = plan->ids.method == IDS_SPARE};
+	} else {
+		op.kind = MOUNT_TMPFS;
+		op.read_only = true;
+		op.tmpfs.mode = 0755;
+	}
+	return op;
+}
+
+static struct mount_op place_beside_share(struct arena *arena, const struct plan *plan,
+					  const char *target)
+{
+	return place_at(arena, plan, target, arena_format(arena, STATE_ROOT_TREE "%s", target));
+}
+
+void rescue_put_place(struct arena *arena, mount_list *ops, const struct mount_op *place)
+{
+	LIST_EACH(op, *ops)
+		if (text_equal(op->target, place->target)) {
+			*op = *place;
+			return;
+		}
+	LIST_ADD(arena, *ops, *place);
+}
+
+/* The highest directory above TARGET that HOLDER has, or else HOLDER itself. */
+static const char *directory_around(struct arena *arena, const struct mount_op *holder,
+				    const char *target)
+{
+	const char *slash = strchr(path_beneath(target, holder->target), '/');
+
+	return slash ? arena_copy(arena, target, (size_t)(slash - target)) : holder->target;
 }
 
 static const struct mount_op *find_home(const struct planner *planner)
@@ -99,7 +137,7 @@ static bool is_work(const struct planner *planner, const struct mount_op *op)
 	return !op->read_only && directory && path_beneath(directory, op->target);
 }
 
-/* The highest directory above OP, if that shares files, which a private directory would hold. */
+/* The private directory in which someone would save beside OP, or NULL. */
 static const char *directory_beside(struct planner *planner, const struct mount_op *op)
 {
 	const struct mount_op *holder = tree_holder_above(&planner->plan->spec.mounts, op);
@@ -110,14 +148,11 @@ static const char *directory_beside(struct planner *planner, const struct mount_
 		return NULL;
 
 	const char *rest = path_beneath(op->target, holder->target);
-	const char *slash = strchr(rest, '/');
 
-	/* The runtime directory and /dev/shm themselves are for sockets and memory. */
-	if (is_work(planner, op) ? !slash && !is_temporary(holder)
-				 : *rest == '.' || !is_temporary(holder))
+	/* The directories that are shared in the runtime directory are mostly those of services. */
+	if (!is_work(planner, op) && (*rest == '.' || (op->is_directory && !is_temporary(holder))))
 		return NULL;
-	return slash ? arena_copy(planner->arena, op->target, (size_t)(slash - op->target))
-		     : holder->target;
+	return directory_around(planner->arena, holder, op->target);
 }
 
 static text_list list_beside_shares(struct planner *planner)
@@ -125,9 +160,9 @@ static text_list list_beside_shares(struct planner *planner)
 	const mount_list *ops = &planner->plan->spec.mounts;
 	text_list places = {0};
 
-	/* A launch that joins may bring a file from anywhere. */
-	if (planner->plan->joins && policy_get(planner->policy, OPTION_SHARE_ARGS) &&
-	    is_temporary(tree_at(ops, "/tmp")))
+	/* A launch that joins often brings a file from there. Now, $TMPDIR can still be moved. */
+	if (planner->plan->joins && planner->plan->host.rescue.directory &&
+	    policy_get(planner->policy, OPTION_SHARE_ARGS) && is_temporary(tree_at(ops, "/tmp")))
 		LIST_ADD(planner->arena, places, "/tmp");
 	LIST_EACH(op, *ops) {
 		const char *place = directory_beside(planner, op);
@@ -139,23 +174,20 @@ static text_list list_beside_shares(struct planner *planner)
 	return places;
 }
 
-static void put_places_on_disk(struct planner *planner, const text_list *places)
+static void put_places(struct planner *planner, const text_list *places)
 {
 	mount_list *ops = &planner->plan->spec.mounts;
 	mount_list added = {0};
 
 	LIST_EACH(place, *places) {
 		const struct mount_op *there = tree_at(ops, *place);
-
-		if ((place > places->items && text_equal(*place, place[-1])) ||
-		    path_is_under_any(places, path_parent(planner->arena, *place), "/"))
-			continue;
-
-		const struct mount_op op = on_disk(planner, *place, STATE_ROOT_TREE, *place + 1);
+		const struct mount_op op =
+			place_beside_share(planner->arena, planner->plan, *place);
 
 		if (there)
 			ops->items[there - ops->items] = op;
-		else
+		else if ((place == places->items || !text_equal(*place, place[-1])) &&
+			 !text_search(places, tree_holder(ops, *place)->target))
 			LIST_ADD(planner->arena, added, op);
 	}
 	LIST_EACH(op, added)
@@ -163,12 +195,32 @@ static void put_places_on_disk(struct planner *planner, const text_list *places)
 	tree_sort(ops);
 }
 
+/* A read-only home would keep most programs from starting. No rescue would keep these anyway. */
+static void let_settings_be_written(struct planner *planner, const char *home)
+{
+	static const char *const names[] = {".cache", ".config", ".local"};
+	mount_list *ops = &planner->plan->spec.mounts;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		const char *path = path_join(planner->arena, home, names[i]);
+		bool is_taken = tree_at(ops, path);
+
+		LIST_EACH(op, *ops)
+			is_taken |= path_beneath(op->target, path) && is_work(planner, op);
+		if (!is_taken)
+			planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+								 .target = path,
+								 .tmpfs.mode = 0700});
+		tree_sort(ops);
+	}
+}
+
 /* Ordinary temporary files are not worth a rescue. */
-static void move_temporary_files(struct planner *planner)
+static void move_temporary_files(struct planner *planner, const text_list *places)
 {
 	const mount_list *ops = &planner->plan->spec.mounts;
 
-	if (mount_is_rescued(tree_at(ops, "/tmp")) && is_temporary(tree_at(ops, "/var/tmp")) &&
+	if (text_search(places, "/tmp") && is_temporary(tree_at(ops, "/var/tmp")) &&
 	    !plan_variable(planner->plan, "TMPDIR"))
 		planner_variable(planner, "TMPDIR", "/var/tmp", planner->plan->host.rescue.origin);
 }
@@ -243,17 +295,51 @@ int plan_rescue(struct planner *planner)
 	if (!begin(planner))
 		return 0;
 
-	const struct mount_op *home = find_home(planner);
+	const struct mount_op *found = find_home(planner);
+	const char *home = is_private(found) ? found->target : NULL;
 
-	if (is_private(home))
-		ops->items[home - ops->items] = on_disk(planner, home->target, STATE_OWN_TREE, "");
+	if (home)
+		ops->items[found - ops->items] =
+			place_at(planner->arena, plan, home, STATE_OWN_TREE);
 
 	const text_list places = list_beside_shares(planner);
 
-	put_places_on_disk(planner, &places);
-	move_temporary_files(planner);
+	put_places(planner, &places);
+	move_temporary_files(planner, &places);
+	if (home && !plan->host.rescue.directory)
+		let_settings_be_written(planner, home);
 	mark_places(planner);
 	if (plan->host.rescue.directory && plan_uses_shim(plan))
 		let_shim_through(planner);
 	return 0;
+}
+
+/* A shim hands back only the places that it has started with. */
+mount_list rescue_beside_grant(struct arena *arena, const struct plan *running,
+			       struct mount_op *share)
+{
+	const struct plan_rescue *rescue = &running->host.rescue;
+	const struct mount_op *holder = tree_holder(&running->spec.mounts, share->target);
+	mount_list place = {0};
+
+	if (!rescue->origin || !holder || text_equal(holder->target, share->target))
+		return place;
+	if (mount_is_rescued(holder)) {
+		const bool is_home = text_equal(
+			holder->bind.source, path_join(arena, rescue->directory, STATE_OWN_TREE));
+
+		/* In the home, a grant may as well be of settings, unless it is an argument. */
+		share->marks_parent = !is_home || (running->joins &&
+						   !text_equal(path_parent(arena, share->target),
+							       holder->target));
+		share->has_marked_place = true;
+	} else if (is_private(holder)) {
+		share->marks_parent = share->has_marked_place = true;
+		if (rescue->directory && !plan_uses_shim(running))
+			LIST_ADD(
+				arena, place,
+				place_beside_share(arena, running,
+						   directory_around(arena, holder, share->target)));
+	}
+	return place;
 }

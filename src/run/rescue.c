@@ -20,30 +20,41 @@
 #include "store/prune.h"
 #include "store/rescue.h"
 
-/* The directories above it have the rescue's own mode, which lets another UID cross them. */
+/* Another UID must cross those above a place. As to sticky ones, see mount_op.marks_parent. */
+static mode_t mode_for(const char *rest, bool is_last)
+{
+	if (!is_last)
+		return 0711;
+	return text_equal(rest, STATE_OWN_TREE) ? S_IRWXU : S_IRWXU | S_ISVTX;
+}
+
+/* A part of the way may lie in another place, where a running command can put links. */
 static int make_place(const struct plan *plan, const struct mount_op *op, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const struct plan_ids *ids = &plan->ids;
-	const char *path = plan->host.rescue.directory;
-	const text_list names = text_split(&arena, path_beneath(op->bind.source, path), "/");
+	const char *path = op->bind.source;
+	const char *rest = path_beneath(path, plan->host.rescue.directory);
+	const text_list names = text_split(&arena, rest, "/");
+	AUTO_CLOSE int place = fd_open_exact(plan->host.rescue.directory, O_PATH);
 	int result = 0;
 
 	LIST_EACH(name, names) {
 		const bool is_last = name + 1 == names.items + names.count;
+		const bool is_new = mkdirat(place, *name, S_IRWXU) == 0;
 
-		path = path_join(&arena, path, *name);
-		if ((mkdir(path, S_IRWXU) < 0 && errno != EEXIST) ||
-		    chmod(path, is_last ? S_IRWXU : 0711) < 0)
+		if (!is_new && errno != EEXIST)
+			return error_errno(err, "cannot make %s", path);
+		fd_replace(&place,
+			   openat(place, *name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+		if (place < 0 ||
+		    ((is_new || is_last) && fchmodat(place, ".", mode_for(rest, is_last), 0) < 0))
 			return error_errno(err, "cannot make %s", path);
 	}
-	if (plan_uses_shim(plan)) {
-		AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);
-
+	if (plan_uses_shim(plan))
 		result = state_open_to_uid(place, ids->host_uid, "rwx");
-	} else if (ids->host_uid != ids->uid) {
-		result = chown(path, ids->host_uid, ids->host_gid);
-	}
+	else if (ids->host_uid != ids->uid)
+		result = fchownat(place, "", ids->host_uid, ids->host_gid, AT_EMPTY_PATH);
 	return result < 0 ? error_errno(err, "cannot give %s to the command", path) : 0;
 }
 
@@ -59,6 +70,15 @@ static int make_places(const void *argument, struct error *err)
 	return 0;
 }
 
+int rescue_make_places(const struct plan *plan, const mount_list *ops, struct error *err)
+{
+	struct plan part = *plan;
+
+	part.spec.mounts = *ops;
+	return plan->ids.method == IDS_SUBUID ? program_call(make_places, &part, err)
+					      : make_places(&part, err);
+}
+
 static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct error *err)
 {
 	const char *path = plan->host.rescue.directory;
@@ -67,8 +87,7 @@ static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct
 		TRY(directory_make(path_parent(&use->arena, path), err));
 		TRY(rescue_hold(path, &use->lock, err));
 	}
-	return plan->ids.method == IDS_SUBUID ? program_call(make_places, plan, err)
-					      : make_places(plan, err);
+	return rescue_make_places(plan, &plan->spec.mounts, err);
 }
 
 int rescue_enter(struct rescue_use *use, const struct plan *plan, struct error *err)
@@ -91,10 +110,12 @@ bool rescue_give_up(struct report *report, struct facts *facts, const struct err
 	    (policy_get(report->request->policy, OPTION_RESCUE) && !error_is_full_disk(err->code)))
 		return false;
 	facts->rescue.is_given_up = true;
-	report_say(report, RUN_WARNING,
-		   arena_format(&arena,
-				"%s; what the command saves outside its shares will be lost",
-				err->text));
+	report_say(
+		report, RUN_WARNING,
+		arena_format(
+			&arena,
+			"%s; so for this run, the command cannot save outside its shares (--no-rescue lets it, and keeps nothing)",
+			err->text));
 	return true;
 }
 

@@ -14,7 +14,10 @@ struct rescue_use {
 /* Makes the directories that the plan rescues. rescue_leave() must follow in any case. */
 int rescue_enter(struct rescue_use *use, const struct plan *plan, struct error *err);
 
-/* Whether the launch that ERR has ended can go on without a rescue. If so, warns, and FACTS say so.
+/* Makes those among OPS, in the rescue that PLAN's launcher holds. */
+int rescue_make_places(const struct plan *plan, const mount_list *ops, struct error *err);
+
+/* Whether the launch that ERR has ended can go on without the disk. If so, warns, and FACTS say so.
  */
 bool rescue_give_up(struct report *report, struct facts *facts, const struct error *err);
 

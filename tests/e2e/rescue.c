@@ -4,6 +4,11 @@
 
 SUITE(rescue);
 
+static void make_runtime_directory(const char *user)
+{
+	as_root(format("install -d -o %s /run/user/$(id -u %s)", user, user));
+}
+
 Test(rescue, saves_in_the_home_and_beside_a_share_are_kept)
 {
 	scenario("rescue", "saves_are_kept");
@@ -46,9 +51,31 @@ Test(rescue, a_detached_or_joined_command_is_rescued_too)
 	scenario("rescue", "detached_and_joined");
 }
 
+Test(rescue, a_save_beside_a_file_in_any_private_directory_is_kept)
+{
+	make_runtime_directory("tester");
+	scenario("rescue", "beside_a_file_anywhere");
+}
+
+Test(rescue, a_save_beside_a_grant_is_kept)
+{
+	make_runtime_directory("tester");
+	scenario("rescue", "beside_a_grant");
+	scenario("rescue", "beneath_a_dot_for_a_joiner");
+}
+
 Test(rescue, a_save_beside_a_grant_fails_where_it_would_be_lost)
 {
-	scenario("rescue", "beside_a_grant");
+	make_runtime_directory("tester");
+	scenario("rescue", "where_a_grant_cannot_keep");
+}
+
+Test(rescue, on_a_full_disk_the_command_runs_and_each_save_is_kept_or_fails)
+{
+	as_root("mount -t tmpfs -o size=2m,nr_inodes=400,uid=$(id -u tester),gid=$(id -g tester) tmpfs $HOME");
+	scenario("rescue", "on_a_full_disk");
+	scenario("rescue", "on_a_full_disk --state old");
+	scenario("rescue", "on_a_full_disk --persist $HOME/.old.json");
 }
 
 Test(rescue, so_are_saves_beside_a_persisted_file)
@@ -71,7 +98,7 @@ Test(rescue, random_trees_keep_exactly_their_visible_files)
 	scenario("rescue", "random_trees");
 }
 
-Test(rescue, without_a_place_for_them_it_says_so)
+Test(rescue, without_a_place_for_them_saves_fail)
 {
 	scenario("rescue", "without_a_place");
 }
@@ -83,10 +110,13 @@ Test(rescue, it_works_without_namespaces)
 
 Test(rescue, it_works_for_root)
 {
+	make_runtime_directory("root");
 	world_act_as_root();
 	succeeds("chown root ~");
 	scenario("rescue", "saves_are_kept");
 	scenario("rescue", "nothing_else_is");
+	scenario("rescue", "beside_a_grant");
+	scenario("rescue", "where_a_grant_cannot_keep");
 }
 
 Test(rescue, it_works_for_another_account)
@@ -95,6 +125,8 @@ Test(rescue, it_works_for_another_account)
 	scenario("rescue", "saves_are_kept " SUDO);
 	scenario("rescue", "nothing_else_is " SUDO);
 	scenario("rescue", "outlasts_a_kill " SUDO);
+	make_runtime_directory("tester");
+	scenario("rescue", "where_a_grant_cannot_keep " SUDO);
 }
 
 /* Its home lasts anyway. */
@@ -103,4 +135,6 @@ Test(rescue, it_works_for_an_identity)
 	accounts_give_subuids();
 	scenario("rescue", "beside_a_share " SUBUID);
 	scenario("rescue", "nothing_else_is " SUBUID);
+	make_runtime_directory("tester");
+	scenario("rescue", "beside_a_grant " SUBUID);
 }

@@ -78,13 +78,22 @@ int grant_add_rule(struct policy *policy, struct facts *facts, enum option_id id
 	return 0;
 }
 
-static int mount_grant(const struct grant_order *order, const struct plan_grant *grant,
-		       struct error *err)
+static int mount_ops(const struct grant_order *order, const mount_list *ops, struct error *err)
 {
 	struct helper_order change = helper_order_for(HELPER_SHARE, order->plan);
 
-	change.spec.mounts = grant->ops;
-	if (helper_call(order->sandbox, &change, err) == 0)
+	change.spec.mounts = *ops;
+	return helper_call(order->sandbox, &change, err);
+}
+
+static int mount_grant(const struct grant_order *order, const struct plan_grant *grant,
+		       struct error *err)
+{
+	/* If this fails, as on a full disk, the share finds its directory in memory and closes it.
+	 */
+	if (grant->place.count > 0 && rescue_make_places(order->plan, &grant->place, err) == 0)
+		mount_ops(order, &grant->place, err);
+	if (mount_ops(order, &grant->ops, err) == 0)
 		return 0;
 	return strstr(err->text, grant->origin) ? -err->code : error_context(err, grant->origin);
 }
