@@ -264,7 +264,7 @@ static void add_certificates(struct copier *copier, const struct ca_path *named)
 	for (size_t i = 0; i < names.count && copier->named_count++ < MOST_NAMED; i++) {
 		file.inside = path_join(arena, named->path, names.items[i]);
 		file.host = resolve_path(arena, file.inside);
-		if (read_copy(copier, NULL, &file, &ignored) == 0 && *file.text)
+		if (read_copy(copier, NULL, &file, &ignored) == 0 && !text_equal(file.text, ""))
 			LIST_ADD(arena, copier->facts->redacted, file);
 	}
 }
