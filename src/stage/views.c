@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -13,6 +14,7 @@
 #include "stage/links.h"
 
 #define VALUES "values" /* Its words are keys and values in turn. */
+#define SPARE_INDEX "spare-index"
 
 enum {
 	LARGEST_SETTINGS = 16 << 20,
@@ -124,6 +126,21 @@ int views_record_base(const struct stage *stage, const struct baseline *baseline
 	return stage_write_words(stage, values_of(&arena, stage, baseline), &words, err);
 }
 
+/* "" if it has none. Git notes in the index trees that only the COPY has, so that is put back. */
+static const char *tree_of_index(struct repo_copy *copy, const struct repo *checkout)
+{
+	const char *index = beneath_join(&copy->arena, checkout->checkout, "index");
+	text_list tree = {0};
+	struct error ignored;
+
+	unlinkat(copy->directory, SPARE_INDEX, 0);
+	if (linkat(copy->directory, index, copy->directory, SPARE_INDEX, 0) < 0)
+		return "";
+	git_talk(checkout, (struct git_talk){.words = GIT_WORDS("write-tree")}, &tree, &ignored);
+	renameat(copy->directory, SPARE_INDEX, copy->directory, index);
+	return tree.count ? tree.items[0] : "";
+}
+
 /*
  * Without a baseline during the run, a commit of the host's may have parted the index from HEAD. An
  * index that is just one of the host's commits holds no work, and becomes HEAD's.
@@ -141,16 +158,13 @@ static int rejoin_indexes(struct views *views, struct error *err)
 	LIST_EACH(checkout, views->staged.checkouts) {
 		const struct repo repo = repo_in_checkout(&views->staged, checkout->name);
 		const char *key = repo_checkout_key(staged.arena, checkout->name);
-		text_list tree = {0};
 
 		if (!checkout->has_index || !repo_value_is_id(checkout->value.commit) ||
 		    !text_equal(checkout->value.operation, "-") ||
 		    text_equal(repo_value_of(&views->staged.values, key),
 			       repo_value_of(&views->base.values, key)))
 			continue;
-		git_talk(&repo, (struct git_talk){.words = GIT_WORDS("write-tree")}, &tree,
-			 &ignored);
-		if (tree.count == 1 && text_find(&trees, tree.items[0]))
+		if (text_find(&trees, tree_of_index(&views->staged_copy, &repo)))
 			TRY(git_run(&repo,
 				    GIT_WORDS("read-tree", "-i", "-m", checkout->value.commit), -1,
 				    -1, err));
