@@ -185,9 +185,10 @@ static int hand_back_entry(const FTSENT *entry, uid_t uid, gid_t gid)
 {
 	const mode_t mode = entry->fts_statp->st_mode;
 
+	/* A directory comes last, so that its owner shows whether this was cut short. */
 	if (uid != (uid_t)-1)
-		return lchown(entry->fts_accpath, uid, gid);
-	if (entry->fts_statp->st_uid != geteuid() || mode == S_IFREG)
+		return entry->fts_info == FTS_D ? 0 : lchown(entry->fts_accpath, uid, gid);
+	if (entry->fts_info == FTS_DP || entry->fts_statp->st_uid != geteuid() || mode == S_IFREG)
 		return 0;
 	if (S_ISDIR(mode))
 		return chmod(entry->fts_accpath, ACCESSPERMS | (mode & S_ISVTX));
@@ -199,8 +200,7 @@ int prune_hand_back(const char *top, uid_t uid, gid_t gid, struct error *err)
 	AUTO_FTS FTS *walk = open_walk(top);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));)
-		if (has_failed(entry) ||
-		    (entry->fts_info != FTS_DP && hand_back_entry(entry, uid, gid) < 0))
+		if (has_failed(entry) || hand_back_entry(entry, uid, gid) < 0)
 			return error_errno(err, "cannot hand %s back", entry->fts_path);
 	return errno ? error_errno(err, "cannot read %s", top) : 0;
 }

@@ -80,7 +80,9 @@ static int sift_tree(struct arena *arena, const char *name, struct rescued *resc
 
 	if (rmdir(tree) == 0 || errno == ENOENT)
 		return 0;
-	chmod(tree, S_IRWXU);
+	/* The command may have closed its home. The other's mode shows the way to the places. */
+	if (text_equal(name, STATE_OWN_TREE))
+		chmod(tree, S_IRWXU);
 
 	text_list entries = fd_list_directory(arena, AT_FDCWD, tree, "");
 

@@ -135,6 +135,7 @@ Test(rescue, it_works_for_an_identity)
 	accounts_give_subuids();
 	scenario("rescue", "beside_a_share " SUBUID);
 	scenario("rescue", "nothing_else_is " SUBUID);
+	scenario("rescue", "a_failed_call_is_made_up_for " SUBUID);
 	make_runtime_directory("tester");
 	scenario("rescue", "beside_a_grant " SUBUID);
 }
