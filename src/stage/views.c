@@ -141,20 +141,27 @@ static const char *tree_of_index(struct repo_copy *copy, const struct repo *chec
 	return tree.count ? tree.items[0] : "";
 }
 
+static text_list list_recent_trees(const struct repo *repo)
+{
+	const struct git_talk talk = {
+		.words = GIT_WORDS("log", "--all", "--reflog", "--max-count=1000", "--format=%T")};
+	text_list trees = {0};
+	struct error ignored;
+
+	git_talk(repo, talk, &trees, &ignored);
+	return trees;
+}
+
 /*
- * Without a baseline during the run, a commit of the host's may have parted the index from HEAD. An
- * index that is just one of the host's commits holds no work, and becomes HEAD's.
+ * Without a baseline during the run, the host may have moved HEAD away from the command's index. An
+ * index that is just a commit of either side holds no work, and becomes HEAD's.
  */
 static int rejoin_indexes(struct views *views, struct error *err)
 {
 	const struct repo staged = views->staged.repo;
-	text_list trees = {0};
-	struct error ignored;
+	const text_list hosts = list_recent_trees(&views->base.repo);
+	const text_list own = list_recent_trees(&staged);
 
-	git_talk(&views->base.repo,
-		 (struct git_talk){.words = GIT_WORDS("log", "--all", "--reflog",
-						      "--max-count=1000", "--format=%T")},
-		 &trees, &ignored);
 	LIST_EACH(checkout, views->staged.checkouts) {
 		const struct repo repo = repo_in_checkout(&views->staged, checkout->name);
 		const char *key = repo_checkout_key(staged.arena, checkout->name);
@@ -164,7 +171,10 @@ static int rejoin_indexes(struct views *views, struct error *err)
 		    text_equal(repo_value_of(&views->staged.values, key),
 			       repo_value_of(&views->base.values, key)))
 			continue;
-		if (text_find(&trees, tree_of_index(&views->staged_copy, &repo)))
+
+		const char *tree = tree_of_index(&views->staged_copy, &repo);
+
+		if (text_find(&hosts, tree) || text_find(&own, tree))
 			TRY(git_run(&repo,
 				    GIT_WORDS("read-tree", "-i", "-m", checkout->value.commit), -1,
 				    -1, err));
