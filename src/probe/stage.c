@@ -50,9 +50,13 @@ void probe_stage(const struct policy *policy, struct facts *facts)
 	struct stage_facts *stage = &facts->stage;
 	struct arena *arena = &facts->arena;
 	const mount_table mounts = mount_table_read(arena, AT_FDCWD, "/proc/self/mounts");
+	struct stage found;
+	struct error ignored;
 
 	stage->name = name ? name->text : STAGE_DEFAULT_NAME;
-	stage->path = stage_for(arena, probe_stages(facts).path, directory, stage->name).path;
+	/* The launch looks again, and compares. */
+	stage_for(arena, probe_stages(facts).path, directory, stage->name, &found, &ignored);
+	stage->path = found.path;
 	stage->layers = path_join(arena, stage->path, STAGE_LAYERS);
 	LIST_EACH(entry, mounts)
 		if (path_beneath(entry->path, directory) && !text_equal(entry->path, directory))

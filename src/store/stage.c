@@ -37,43 +37,59 @@ static const char *stage_path(struct arena *arena, const char *all, const char *
 
 /*
  * A renamed directory keeps its inode and its time of birth. A snapshot of Btrfs has them too, and
- * an overlay or a FUSE server can change them. Device numbers do not outlast a reboot.
+ * an overlay or a FUSE server can change them. Device numbers do not outlast a reboot. For those
+ * the IDENTITY is NULL. Returns -1 with errno set if it cannot tell.
  */
-static const char *identify(struct arena *arena, int directory)
+static int identify(struct arena *arena, int directory, const char **identity)
 {
 	struct statx status;
 	struct statfs system;
 	uint64_t volume = 0;
 
-	if (statx(directory, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) < 0 ||
-	    !(status.stx_mask & STATX_BTIME) || !status.stx_btime.tv_sec ||
-	    fstatfs(directory, &system) < 0 || system.f_type == OVERLAYFS_SUPER_MAGIC ||
-	    system.f_type == FUSE_SUPER_MAGIC || system.f_type == V9FS_MAGIC)
-		return NULL;
+	*identity = NULL;
+	if (directory < 0 ||
+	    statx(directory, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) < 0 ||
+	    fstatfs(directory, &system) < 0)
+		return -1;
+	if (!(status.stx_mask & STATX_BTIME) || !status.stx_btime.tv_sec ||
+	    system.f_type == OVERLAYFS_SUPER_MAGIC || system.f_type == FUSE_SUPER_MAGIC ||
+	    system.f_type == V9FS_MAGIC)
+		return 0;
 	if ((uint32_t)system.f_type == BTRFS_SUPER_MAGIC)
 		memcpy(&volume, &system.f_fsid, sizeof(volume));
-	return arena_format(arena, "%" PRIx64 "-%llx-%llx.%x", volume, status.stx_ino,
-			    status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
+	*identity = arena_format(arena, "%" PRIx64 "-%llx-%llx.%x", volume, status.stx_ino,
+				 status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
+	return 0;
 }
 
-struct stage stage_for(struct arena *arena, const char *all, const char *directory,
-		       const char *name)
+int stage_for(struct arena *arena, const char *all, const char *directory, const char *name,
+	      struct stage *stage, struct error *err)
 {
 	AUTO_CLOSE int fd = fd_open_exact(directory, O_PATH | O_DIRECTORY);
-	const char *identity = identify(arena, fd);
+	const bool is_absent = fd < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP ||
+					  errno == EACCES);
+	const char *identity = NULL;
+	const int result = is_absent || identify(arena, fd, &identity) == 0
+				   ? 0
+				   : error_errno(err, "cannot look at %s", directory);
 
-	return (struct stage){.path = stage_path(arena, all, identity ? identity : directory, name),
-			      .directory = directory,
-			      .name = name,
-			      .identity = identity};
+	*stage = (struct stage){
+		.path = stage_path(arena, all, identity ? identity : directory, name),
+		.directory = directory,
+		.name = name,
+		.identity = identity};
+	return result;
 }
 
 int stage_open_directory(const struct stage *stage)
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int fd = fd_open_exact(stage->directory, O_RDONLY | O_DIRECTORY);
+	const char *identity = NULL;
 
-	if (fd >= 0 && stage->identity && !text_equal(stage->identity, identify(&arena, fd)))
+	if (stage->identity && identify(&arena, fd, &identity) < 0)
+		return -1;
+	if (stage->identity && !text_equal(stage->identity, identity))
 		return errno = ENOENT, -1;
 	return fd_take(&fd);
 }
@@ -154,8 +170,9 @@ static bool is_about(struct arena *arena, const struct stage *found, const struc
 int stage_find(struct arena *arena, const char *all, const char *directory, const char *name,
 	       struct stage *stage, struct error *err)
 {
-	const struct stage wanted = stage_for(arena, all, directory, name);
+	struct stage wanted;
 
+	TRY(stage_for(arena, all, directory, name, &wanted, err));
 	if (stage_read(arena, wanted.path, stage, err) < 0) {
 		if (err->code != ENOENT || !wanted.identity)
 			return -err->code;

@@ -29,9 +29,10 @@ struct stage {
 
 typedef LIST(struct stage) stage_list;
 
-/* Where among ALL the stage of this DIRECTORY and NAME belongs. */
-struct stage stage_for(struct arena *arena, const char *all, const char *directory,
-		       const char *name);
+/* Where among ALL the stage of this DIRECTORY and NAME belongs. After a failure, STAGE goes by the
+ * path. */
+int stage_for(struct arena *arena, const char *all, const char *directory, const char *name,
+	      struct stage *stage, struct error *err);
 /* Where it is. Fails with ENOENT if there is none. */
 int stage_find(struct arena *arena, const char *all, const char *directory, const char *name,
 	       struct stage *stage, struct error *err);

@@ -176,6 +176,11 @@ Test(stage, git_rewrites_its_history)
 	scenario("stage_tools", "git_rewrites_its_history");
 }
 
+Test(stage, a_failed_look_at_the_directory_is_not_an_absent_stage)
+{
+	scenario("stage_tools", "a_failed_look_at_the_directory_is_not_an_absent_stage");
+}
+
 Test(stage, a_directory_that_cannot_be_renamed_is_named)
 {
 	scenario("stage_tools", "a_directory_that_cannot_be_renamed_is_named");

@@ -25,7 +25,9 @@ static void store(const struct input *input, const char *directory, const char *
 void fuzz_stage(const struct input *input)
 {
 	struct arena *arena = input->arena;
-	const struct stage stage = stage_for(arena, "/tmp", STAGED, STAGE_DEFAULT_NAME);
+	struct stage stage;
+
+	stage_for(arena, "/tmp", STAGED, STAGE_DEFAULT_NAME, &stage, &(struct error){0});
 	struct stage found;
 	struct bases bases = {0};
 	struct error err;

@@ -190,9 +190,9 @@ int stage_enter(struct stage_use *use, const struct policy *policy, struct facts
 	if (!op)
 		return 0;
 	if (use->lock < 0) {
-		use->stage =
-			stage_for(&facts->arena, path_parent(&facts->arena, facts->stage.path),
-				  arena_text(&facts->arena, op->bind.source), facts->stage.name);
+		TRY(stage_for(&facts->arena, path_parent(&facts->arena, facts->stage.path),
+			      arena_text(&facts->arena, op->bind.source), facts->stage.name,
+			      &use->stage, err));
 		if (!text_equal(use->stage.path, facts->stage.path))
 			return error_set(err, ESTALE, "%s: the directory has just been replaced",
 					 op->origin);
