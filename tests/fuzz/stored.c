@@ -26,12 +26,11 @@ void fuzz_stage(const struct input *input)
 {
 	struct arena *arena = input->arena;
 	struct stage stage;
-
-	stage_for(arena, "/tmp", STAGED, STAGE_DEFAULT_NAME, &stage, &(struct error){0});
 	struct stage found;
 	struct bases bases = {0};
 	struct error err;
 
+	stage_for(arena, "/tmp", STAGED, STAGE_DEFAULT_NAME, &stage, &err);
 	mkdir(stage.path, 0700);
 	store(input, stage.path, "stage.json");
 	if (stage_read(arena, stage.path, &found, &err) == 0 &&
