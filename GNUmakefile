@@ -54,11 +54,11 @@ FSU_PATH = -DFORTIFY_PATH='"$(FORTIFY_PATH)"'
 libraries = $(shell $(PKG_CONFIG) --libs $(1))
 
 GENERATOR_SOURCES := $(addprefix src/seccomp/,generate.c compile.c calls.c fold.c names.c helpers.c seals.c)
-SOURCES := $(filter-out %/generate.c src/fsu/% src/static/%,$(wildcard src/*/*.c src/*/*/*.c)) \
+SOURCES := $(filter-out %/generate.c src/fsu/% src/static/%,$(sort $(shell find src -name '*.c'))) \
 	$(BUILD)/filter_variants.c $(BUILD)/builtin_profiles.c
 UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c) $(filter-out src/cli/%,$(SOURCES))
 # What the tests and tools borrow: the part that needs no library.
-BASE_SOURCES := $(filter-out src/base/json% src/base/xauth.c,$(wildcard src/base/*.c))
+BASE_SOURCES := $(filter-out src/base/json%,$(wildcard src/base/*.c))
 HARNESS_SOURCES := $(wildcard tests/harness/*.c) $(BASE_SOURCES)
 PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/programs/%,$(wildcard tests/programs/*.c))
 C_FILES = $(shell find src tests scripts examples -name '*.[ch]')

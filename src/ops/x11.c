@@ -14,7 +14,7 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/socket.h"
-#include "base/xauth.h"
+#include "ops/xauth.h"
 
 enum {
 	PATIENCE_SECONDS = 3

@@ -5,13 +5,13 @@
  */
 #pragma once
 
+#include "feature/desktop/sound/serve.h"
 #include "run/control.h"
 #include "run/cover_watch.h"
 #include "run/git_watch.h"
 #include "run/guard_reports.h"
 #include "run/outside/outside.h"
 #include "run/sidecar.h"
-#include "run/sound.h"
 #include "run/stage/use.h"
 
 /* What lasts from one try at a launch to the next. */

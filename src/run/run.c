@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/signals.h"
+#include "feature/desktop/bus/portal_instance.h"
 #include "probe/probe.h"
 #include "run/appearances.h"
 #include "run/detach.h"
@@ -17,7 +18,6 @@
 #include "run/id_maps.h"
 #include "run/join.h"
 #include "run/launcher.h"
-#include "run/portal.h"
 #include "run/secrets.h"
 
 int run_adopt_process(bool *has_swept, struct error *err)

@@ -13,11 +13,11 @@
 #include "base/program.h"
 #include "base/socket.h"
 #include "base/text.h"
+#include "feature/desktop/wayland/serve.h"
 #include "probe/probe.h"
 #include "run/gateway.h"
 #include "run/gateway_orders.h"
 #include "run/secret_watch.h"
-#include "run/wayland.h"
 
 /* A sidecar's places in the poll set. */
 enum {

@@ -4,7 +4,7 @@
 
 #include <poll.h>
 
-#include "run/bus_log.h"
+#include "feature/desktop/bus/log.h"
 #include "run/spawn.h"
 
 struct sidecar {

@@ -5,14 +5,14 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
+#include "feature/desktop/bus/portal_instance.h"
+#include "feature/desktop/wayland/serve.h"
 #include "run/descriptors.h"
 #include "run/detach.h"
 #include "run/engine.h"
 #include "run/gateway.h"
 #include "run/helper.h"
 #include "run/launcher.h"
-#include "run/portal.h"
-#include "run/wayland.h"
 
 static bool command_leads_group(const struct launcher *launcher)
 {

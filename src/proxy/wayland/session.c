@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/wayland_globals.h"
-#include "base/wayland_wire.h"
+#include "proxy/wayland/globals.h"
+#include "proxy/wayland/wire.h"
 
 enum {
 	HEADER_SIZE = 8,

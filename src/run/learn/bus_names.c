@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/dbus_send.h"
 #include "base/text.h"
+#include "feature/desktop/bus/send.h"
 #include "policy/bus.h"
 #include "run/learn/lesson.h"
 

@@ -1,7 +1,7 @@
 /* Turns an application's desktop entry into one that starts it through a launcher. */
 #pragma once
 
-#include "base/key_file.h"
+#include "feature/desktop/key_file.h"
 
 #define ENTRY_GROUP "Desktop Entry"
 

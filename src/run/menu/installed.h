@@ -1,7 +1,7 @@
 /* The desktop entries that applications have installed. Those of launchers are not among them. */
 #pragma once
 
-#include "base/key_file.h"
+#include "feature/desktop/key_file.h"
 #include "plan/facts.h"
 
 struct installed_entry {

@@ -1,4 +1,4 @@
-#include "base/key_file.h"
+#include "feature/desktop/key_file.h"
 
 #include <string.h>
 

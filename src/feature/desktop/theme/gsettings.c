@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 
 #include "base/fd.h"
-#include "base/gvdb.h"
-#include "base/key_file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/key_file.h"
+#include "feature/desktop/theme/gvdb.h"
 #include "probe/probe.h"
 
 enum {

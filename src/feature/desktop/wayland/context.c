@@ -1,7 +1,7 @@
-#include "ops/wayland.h"
+#include "feature/desktop/wayland/context.h"
 
 #include "base/fd.h"
-#include "base/wayland_wire.h"
+#include "proxy/wayland/wire.h"
 
 int wayland_serve(const struct plan *plan, int listener, int *lifeline, struct error *err)
 {

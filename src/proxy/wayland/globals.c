@@ -1,4 +1,4 @@
-#include "base/wayland_globals.h"
+#include "proxy/wayland/globals.h"
 
 #include <string.h>
 

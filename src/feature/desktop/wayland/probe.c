@@ -5,9 +5,9 @@
 
 #include "base/socket.h"
 #include "base/text.h"
-#include "base/wayland_globals.h"
-#include "base/wayland_wire.h"
 #include "probe/probe.h"
+#include "proxy/wayland/globals.h"
+#include "proxy/wayland/wire.h"
 
 int probe_compositor(struct wayland_facts *facts, struct error *err)
 {

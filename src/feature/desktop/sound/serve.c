@@ -1,4 +1,4 @@
-#include "run/sound.h"
+#include "feature/desktop/sound/serve.h"
 
 #include <errno.h>
 #include <unistd.h>

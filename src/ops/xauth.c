@@ -1,4 +1,4 @@
-#include "base/xauth.h"
+#include "ops/xauth.h"
 
 #include <X11/Xauth.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "base/dbus_send.h"
+#include "feature/desktop/bus/send.h"
 
 #include "base/program.h"
 

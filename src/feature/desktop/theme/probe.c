@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/fd.h"
-#include "base/key_file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/key_file.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 

@@ -1,4 +1,4 @@
-#include "base/wayland_wire.h"
+#include "proxy/wayland/wire.h"
 
 #include <errno.h>
 #include <string.h>

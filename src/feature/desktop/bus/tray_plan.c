@@ -19,7 +19,8 @@ static const char *const watcher_rules[] = {
 	"--broadcast=" WATCHER "=@/StatusNotifierWatcher",
 };
 
-/* Qt 5 shows no icon unless it owns a name with its PID in it. probe/tray.c chooses the PIDs. */
+/* Qt 5 shows no icon unless it owns a name with its PID in it. feature/desktop/bus/tray_probe.c
+ * chooses the PIDs. */
 static void own_icon_names(struct planner *planner, struct plan_bus *bus, pid_t first_pid)
 {
 	planner->plan->spec.command.first_pid = first_pid;

@@ -1,11 +1,11 @@
-#include "run/portal.h"
+#include "feature/desktop/bus/portal_instance.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/dbus_send.h"
 #include "base/fd.h"
+#include "feature/desktop/bus/send.h"
 #include "ops/lease.h"
 #include "probe/probe.h"
 

@@ -1,4 +1,4 @@
-#include "base/gvdb.h"
+#include "feature/desktop/theme/gvdb.h"
 
 #include <endian.h>
 #include <string.h>

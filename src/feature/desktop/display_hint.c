@@ -1,4 +1,4 @@
-#include "run/display_hint.h"
+#include "feature/desktop/display_hint.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,10 +1,10 @@
-#include "run/wayland.h"
+#include "feature/desktop/wayland/serve.h"
 
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/socket.h"
-#include "ops/wayland.h"
+#include "feature/desktop/wayland/context.h"
 #include "proxy/dialer.h"
 #include "proxy/wayland/filter.h"
 

@@ -6,7 +6,7 @@
 #include "base/fd.h"
 #include "base/socket.h"
 #include "base/text.h"
-#include "base/xauth.h"
+#include "ops/xauth.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "base/dbus_send.h"
 #include "base/fd.h"
 #include "base/socket.h"
 #include "base/text.h"
+#include "feature/desktop/bus/send.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 

@@ -1,4 +1,4 @@
-#include "run/bus_log.h"
+#include "feature/desktop/bus/log.h"
 
 #include <stdio.h>
 #include <string.h>
