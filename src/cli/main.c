@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
-#include "run/outside/outside.h"
+#include "feature/outside/calls.h"
 #include "run/run.h"
 #include "version.h"
 

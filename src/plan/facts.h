@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
+#include "feature/gateway/gateway.h"
 #include "plan/desktop_facts.h"
-#include "plan/gateway.h"
 #include "plan/redacted_facts.h"
 #include "plan/stage_facts.h"
 #include "policy/policy.h"

@@ -4,7 +4,7 @@
 #include "base/refusal.h"
 #include "ns/spec.h"
 #include "plan/facts.h"
-#include "plan/hosts.h"
+#include "policy/host_rules.h"
 
 /* A change to the host, made before the sandbox starts. */
 enum host_op_kind {

@@ -9,12 +9,12 @@
 #include "base/fd.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "feature/gateway/secrets.h"
 #include "ops/lease_record.h"
 #include "plan/terms.h"
 #include "policy/profile.h"
 #include "probe/processes.h"
 #include "run/control_protocol.h"
-#include "run/secrets.h"
 
 enum {
 	REQUEST_PATIENCE_MS = 1000,

@@ -8,11 +8,11 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
+#include "feature/gateway/secrets.h"
 #include "plan/terms.h"
 #include "run/detach.h"
 #include "run/enter.h"
 #include "run/remote.h"
-#include "run/secrets.h"
 
 struct joiner {
 	struct launch *launch;

@@ -10,9 +10,9 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/signals.h"
+#include "feature/gateway/serve.h"
 #include "run/detach.h"
 #include "run/engine.h"
-#include "run/gateway.h"
 #include "run/nested.h"
 
 enum {

@@ -6,11 +6,11 @@
 #pragma once
 
 #include "feature/desktop/sound/serve.h"
+#include "feature/outside/calls.h"
 #include "run/control.h"
 #include "run/cover_watch.h"
 #include "run/git_watch.h"
 #include "run/guard_reports.h"
-#include "run/outside/outside.h"
 #include "run/sidecar.h"
 #include "run/stage/use.h"
 

@@ -2,8 +2,8 @@
  * can hold it up. */
 #pragma once
 
+#include "feature/network/log.h"
 #include "run/events.h"
-#include "run/network_log.h"
 #include "run/news.h"
 
 struct report {

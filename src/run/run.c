@@ -8,17 +8,17 @@
 #include "base/fd.h"
 #include "base/signals.h"
 #include "feature/desktop/bus/portal_instance.h"
+#include "feature/gateway/secrets.h"
+#include "feature/gateway/serve.h"
 #include "probe/probe.h"
 #include "run/appearances.h"
 #include "run/detach.h"
 #include "run/diagnose.h"
 #include "run/engine.h"
 #include "run/full_disk.h"
-#include "run/gateway.h"
 #include "run/id_maps.h"
 #include "run/join.h"
 #include "run/launcher.h"
-#include "run/secrets.h"
 
 int run_adopt_process(bool *has_swept, struct error *err)
 {

@@ -14,10 +14,10 @@
 #include "base/socket.h"
 #include "base/text.h"
 #include "feature/desktop/wayland/serve.h"
+#include "feature/gateway/orders.h"
+#include "feature/gateway/secret_watch.h"
+#include "feature/gateway/serve.h"
 #include "probe/probe.h"
-#include "run/gateway.h"
-#include "run/gateway_orders.h"
-#include "run/secret_watch.h"
 
 /* A sidecar's places in the poll set. */
 enum {

@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "feature/desktop/bus/portal_instance.h"
 #include "feature/desktop/wayland/serve.h"
+#include "feature/gateway/serve.h"
 #include "run/descriptors.h"
 #include "run/detach.h"
 #include "run/engine.h"
-#include "run/gateway.h"
 #include "run/helper.h"
 #include "run/launcher.h"
 

@@ -6,12 +6,12 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "feature/gateway/http_pattern.h"
+#include "feature/gateway/secrets.h"
+#include "feature/gateway/serve.h"
 #include "fuzz/fuzz.h"
-#include "plan/http_pattern.h"
 #include "policy/gateway.h"
 #include "probe/probe.h"
-#include "run/gateway.h"
-#include "run/secrets.h"
 
 static void require_only(const char *text, const char *characters)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "plan/hosts.h"
+#include "policy/host_rules.h"
 
 enum agent_message {
 	/* From the agent, before the command starts. */

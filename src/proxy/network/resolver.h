@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/ip.h"
-#include "plan/hosts.h"
+#include "policy/host_rules.h"
 
 enum {
 	MOST_ANSWERS = 16

@@ -1,7 +1,7 @@
 /* The URLs that --open-url may hand to the caller's browser. */
 #pragma once
 
-#include "plan/hosts.h"
+#include "policy/host_rules.h"
 
 enum {
 	URL_LONGEST = 16 << 10

@@ -8,8 +8,8 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/socket.h"
+#include "feature/network/grant.h"
 #include "run/control_protocol.h"
-#include "run/grant/network.h"
 
 enum {
 	MOST_GRANTS = 500,

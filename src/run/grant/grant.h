@@ -1,8 +1,8 @@
 /* Widens or narrows a running sandbox, by one grant or revocation at a time. */
 #pragma once
 
+#include "feature/network/relay.h"
 #include "run/grant/worker.h"
-#include "run/network.h"
 
 struct grants {
 	/* Set by its owner. The first two change with each grant. */

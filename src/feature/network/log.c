@@ -1,0 +1,208 @@
+#include "feature/network/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/json.h"
+#include "run/learn/usage.h"
+#include "run/report.h"
+
+enum {
+	FORMAT_VERSION = 1,
+	LARGEST_BACKLOG = 16 << 20,
+};
+
+static const char *const outcomes[] = {[OUTCOME_ALLOWED] = "allowed",
+				       [OUTCOME_REFUSED] = "refused",
+				       [OUTCOME_FAILED] = "failed",
+				       [OUTCOME_CLOSED] = "closed"};
+
+/* In one write, so that several sandboxes can share a file. */
+static int write_line(const struct outlet *outlet, char tag, const char *line)
+{
+	return fd_write_all(outlet->fd, line, strlen(line));
+}
+
+/* A full disk may have cut an earlier run's last line. */
+static int end_last_line(int file, off_t size)
+{
+	char last = '\n';
+
+	if (size > 0 && pread(file, &last, 1, size - 1) < 0)
+		return -1;
+	return last == '\n' ? 0 : fd_write_all(file, "\n", 1);
+}
+
+int network_log_open(struct report *report, const struct plan *plan, struct error *err)
+{
+	struct network_log *log = &report->network_log;
+	const char *origin = plan->relay.log_origin;
+	struct stat status;
+
+	if (!plan->relay.log)
+		return 0;
+
+	AUTO_CLOSE int file =
+		fd_create_exact(plan->relay.log, O_RDWR | O_APPEND | O_NONBLOCK, 0600);
+
+	if (file < 0 || fstat(file, &status) < 0)
+		return error_errno(err, "%s: cannot open that file", origin);
+	if (!S_ISREG(status.st_mode) || status.st_nlink > 1) {
+		error_set(err, EMLINK,
+			  "%s: that file has a second name, by which it could be changed", origin);
+		return error_remedy(err, "name a new file");
+	}
+	if (end_last_line(file, status.st_size) < 0)
+		return error_errno(err, "%s: cannot write to that file", origin);
+	*log = (struct network_log){{fd_take(&file), write_line}, true};
+	log->origin = arena_text(&log->arena, origin);
+	log->sandbox = arena_text(&log->arena, plan->id);
+	return 0;
+}
+
+static cJSON *begin(const struct network_log *log, const char *event)
+{
+	AUTO_ARENA struct arena arena = {0};
+	cJSON *line = cJSON_CreateObject();
+	char seconds[32] = "";
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	strftime(seconds, sizeof(seconds), "%FT%T", gmtime_r(&now.tv_sec, &(struct tm){0}));
+	json_add_amount(line, "version", FORMAT_VERSION);
+	json_add_text(line, "time",
+		      arena_format(&arena, "%s.%03ldZ", seconds, now.tv_nsec / 1000000));
+	json_add_text(line, "sandbox", log->sandbox);
+	json_add_text(line, "event", event);
+	return line;
+}
+
+static void own_up_to_losses(struct network_log *log)
+{
+	if (!log->lost)
+		return;
+
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_JSON cJSON *line = begin(log, "lost");
+
+	json_add_amount(line, "lines", (int64_t)log->lost);
+	outlet_add(&log->outlet, 0, json_line(&arena, line));
+	log->lost = 0;
+}
+
+/* After a loss, half of the backlog must go first, so that one stall is one warning. */
+static void add(struct report *report, const cJSON *line)
+{
+	struct network_log *log = &report->network_log;
+	AUTO_ARENA struct arena arena = {0};
+
+	if (log->outlet.lines.size < (log->lost ? LARGEST_BACKLOG / 2 : LARGEST_BACKLOG)) {
+		own_up_to_losses(log);
+		outlet_add(&log->outlet, 0, json_line(&arena, line));
+	} else if (log->lost++ == 0) {
+		report_say(report, RUN_WARNING,
+			   arena_format(&arena,
+					"%s: its file system does not keep up, so lines are lost",
+					log->origin));
+	}
+}
+
+static void add_field(cJSON *line, const char *key, char *text, size_t size)
+{
+	text[size - 1] = '\0';
+	json_add_text(line, key, *text ? text : NULL);
+}
+
+void network_log_record(struct report *report, const struct message *message)
+{
+	struct record record;
+
+	memcpy(&record, message->data, sizeof(record));
+	record.host[sizeof(record.host) - 1] = record.address[sizeof(record.address) - 1] = '\0';
+	if (record.outcome == OUTCOME_ALLOWED && !record.is_inbound && record.port)
+		usage_add_host(report->request->usage, *record.host ? record.host : record.address,
+			       record.port);
+	if (!report->network_log.is_open || (size_t)record.outcome >= COUNT_OF(outcomes))
+		return;
+
+	AUTO_JSON cJSON *line = begin(&report->network_log, !record.port	? "lookup"
+							    : record.is_inbound ? "inbound"
+										: "connection");
+
+	json_add_text(line, "outcome", outcomes[record.outcome]);
+	add_field(line, "host", record.host, sizeof(record.host));
+	if (record.port) {
+		add_field(line, "address", record.address, sizeof(record.address));
+		json_add_amount(line, "port", record.port);
+		json_add_amount(line, "number", record.connection ? record.connection : -1);
+	}
+	add_field(line, "reason", record.reason, sizeof(record.reason));
+	if (record.outcome == OUTCOME_CLOSED) {
+		json_add_amount(line, "sent", record.sent);
+		json_add_amount(line, "received", record.received);
+	}
+	add(report, line);
+}
+
+void network_log_request(struct report *report, const struct logged_request *request)
+{
+	if (!report->network_log.is_open)
+		return;
+
+	AUTO_JSON cJSON *line = begin(&report->network_log, "request");
+
+	json_add_text(line, "outcome", outcomes[request->outcome]);
+	json_add_text(line, "host", request->host);
+	json_add_amount(line, "port", request->port);
+	json_add_text(line, "method", request->method);
+	json_add_text(line, "path", request->path);
+	json_add_amount(line, "status", request->status);
+	json_add_text(line, "reason", request->reason);
+	add(report, line);
+}
+
+/* The writer hangs up when a write has failed. */
+struct pollfd network_log_watch(const struct network_log *log)
+{
+	return (struct pollfd){log->outlet.writer ? log->outlet.socket : -1,
+			       log->outlet.lines.first ? POLLOUT : 0};
+}
+
+void network_log_flush(struct report *report)
+{
+	struct network_log *log = &report->network_log;
+	struct pollfd writer = network_log_watch(log);
+
+	if (!log->is_open)
+		return;
+	outlet_flush(&log->outlet);
+	if (poll(&writer, 1, 0) > 0 && writer.revents & ~POLLOUT) {
+		log->outlet.is_broken = true;
+		network_log_close(report, true);
+	}
+}
+
+void network_log_close(struct report *report, bool is_hurried)
+{
+	struct network_log *log = &report->network_log;
+	AUTO_ARENA struct arena arena = {0};
+
+	if (!log->is_open)
+		return;
+	own_up_to_losses(log);
+	outlet_drain(&log->outlet, is_hurried);
+	/* The file stays open until we exit, since closing it could stall. */
+	if (log->outlet.error || log->outlet.is_broken)
+		report_say(report, RUN_WARNING,
+			   arena_format(&arena,
+					"%s: cannot write to that file: %s; the rest is not logged",
+					log->origin,
+					strerror(log->outlet.error ? log->outlet.error : EIO)));
+	arena_free(&log->arena);
+	*log = (struct network_log){0};
+}

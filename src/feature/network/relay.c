@@ -1,0 +1,318 @@
+#include "feature/network/relay.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/signals.h"
+#include "base/socket.h"
+#include "feature/ssh/hint.h"
+#include "ns/helper_link.h"
+#include "proxy/confine.h"
+#include "proxy/network/protocol.h"
+#include "proxy/network/relay.h"
+#include "proxy/network/resolver.h"
+#include "run/helper.h"
+
+#define NAME "the network relay"
+
+/* Returns the listener. */
+static int take_port(const struct published_port *port, struct error *err)
+{
+	const struct ip loopback = ip_range_of("127.0.0.1").start;
+	const int fd = ip_bind(&loopback, port->outside, SOCK_STREAM);
+
+	if (fd >= 0)
+		return fd;
+	error_errno(err, "%s: cannot listen on the host's 127.0.0.1:%d", port->origin,
+		    port->outside);
+	return error_remedy(err, "choose another port of the host: --publish HOSTPORT:%d",
+			    port->inside);
+}
+
+int network_prepare(struct network *network, struct report *report, const struct plan *plan,
+		    struct sandbox *sandbox, struct error *err)
+{
+	*network =
+		(struct network){report, plan, sandbox, .namespace = -1, .link = -1, .socket = -1};
+	LIST_EACH(port, plan->relay.host_ports)
+		LIST_ADD(&network->arena, network->host_ports, *port);
+	LIST_EACH(port, plan->relay.published) {
+		const int fd = take_port(port, err);
+
+		TRY(fd);
+		LIST_ADD(&network->arena, network->published, fd);
+	}
+	return 0;
+}
+
+static int become_relay(const struct network *network, int socket, int agent, int resolver,
+			struct error *err)
+{
+	struct net *net = NULL;
+
+	TRY(net_open(network->plan, socket, agent, resolver, network->published.items, &net, err));
+	TRY(confine_helper("=", FILTER_RELAY, err));
+	return net_serve(net, err);
+}
+
+static void close_published(struct network *network)
+{
+	LIST_EACH(fd, network->published)
+		fd_close(fd);
+}
+
+static int start_resolver(struct network *network, int *socket, struct error *err)
+{
+	AUTO_CLOSE int resolvers_end = -1;
+
+	process_kill(network->resolver_pid, -1);
+	network->resolver_pid = 0;
+	if (socket_pair(socket, &resolvers_end) < 0 ||
+	    (network->resolver_pid = process_fork_helper("fortify-resolve", &resolvers_end, 1)) < 0)
+		return error_errno(err, "cannot start " NAME);
+	if (network->resolver_pid > 0)
+		return 0;
+	resolver_main(resolvers_end);
+	_exit(0);
+}
+
+int network_start(struct network *network, int link, struct error *err)
+{
+	const struct helper_order order = helper_order_for(HELPER_NETWORK_AGENT, network->plan);
+	AUTO_CLOSE int agent = -1;
+	AUTO_CLOSE int resolver = -1;
+	AUTO_CLOSE int relays_end = -1;
+
+	TRY(helper_start(network->sandbox, &order, link, &agent, err));
+	TRY(start_resolver(network, &resolver, err));
+	if (socket_pair(&network->socket, &relays_end) < 0)
+		return error_errno(err, "cannot start " NAME);
+
+	LIST(int) kept = {0};
+
+	LIST_EACH(fd, network->published)
+		LIST_ADD(&network->arena, kept, *fd);
+	LIST_EACH(host, network->plan->gateway.hosts)
+		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
+			LIST_ADD(&network->arena, kept, host->channels[i].own_end);
+	LIST_ADD(&network->arena, kept, relays_end);
+	LIST_ADD(&network->arena, kept, agent);
+	LIST_ADD(&network->arena, kept, resolver);
+	network->pid = process_fork_helper("fortify-relay", kept.items, kept.count);
+	if (network->pid != 0) {
+		close_published(network);
+		return network->pid < 0 ? error_errno(err, "cannot start " NAME) : 0;
+	}
+	if (become_relay(network, relays_end, agent, resolver, err) < 0)
+		message_send_failure(relays_end, err);
+	_exit(0);
+}
+
+/* The launcher says to the agent what init would have said. */
+static int start_late(struct network *network, struct error *err)
+{
+	AUTO_CLOSE int agents_end = -1;
+
+	process_kill(network->pid, -1);
+	network->pid = 0;
+	fd_close(&network->link);
+	if (socket_pair(&network->link, &agents_end) < 0 ||
+	    message_send_fd(network->link, LINK_NAMESPACE, 0, network->namespace) < 0 ||
+	    message_send(network->link, LINK_JOIN, 0) < 0)
+		return error_errno(err, "cannot start " NAME);
+
+	const int result = network_start(network, agents_end, err);
+
+	if (result < 0)
+		fd_close(&network->socket);
+	return result;
+}
+
+/* An agent that was started late says on its link why it has given up. */
+static int note_death(struct network *network, struct error *err)
+{
+	struct error agents;
+
+	if (network->link >= 0 && message_is_waiting(network->link) &&
+	    message_expect(network->link, LINK_READY, NULL, &agents) < 0 && agents.code != EPIPE)
+		*err = agents;
+	else if (err->code == EPIPE)
+		error_set(err, EPIPE, NAME " has died");
+	else
+		error_context(err, NAME);
+	fd_close(&network->socket);
+	network->changes_awaited = network->opening_port = 0;
+	network->failure = *err;
+	return -err->code;
+}
+
+static void note_change(struct network *network, int error)
+{
+	if (error && network->opening_port) {
+		error_set(&network->failure, error, "cannot listen on port %d inside: %s",
+			  network->opening_port, strerror(error));
+		ports_remove(&network->host_ports, network->opening_port);
+	} else if (error) {
+		error_set(&network->failure, error,
+			  "cannot set the routes of the network rules up: %s", strerror(error));
+	}
+	if (network->changes_awaited > 0 && --network->changes_awaited == 0)
+		network->opening_port = 0;
+}
+
+static int hear(struct network *network, struct error *err)
+{
+	struct message message;
+
+	if (message_receive(network->socket, messages_from_relay,
+			    network->has_started ? PHASE_RELAYING : PHASE_OPENING, &message,
+			    err) < 0)
+		return note_death(network, err);
+	if (message.type == RELAY_STARTED) {
+		network->has_started = true;
+		fd_close(&network->namespace);
+		fd_close(&network->link);
+	}
+	if (message.type == RELAY_CHANGED)
+		note_change(network, message.value);
+	if (message.type == RELAY_QUESTION || message.type == RELAY_SETTLED)
+		questions_hear(&network->questions, network->report, network->plan, &message);
+	if (message.type == RELAY_RECORD)
+		network_log_record(network->report, &message);
+	if (message.type == RELAY_REFUSAL)
+		report_refusal(network->report, &network->plan->guard,
+			       ssh_hint(&network->plan->ssh, refusal_from(&message)));
+	return 0;
+}
+
+int network_await_start(struct network *network, struct error *err)
+{
+	while (!network->has_started)
+		TRY(hear(network, err));
+	return 0;
+}
+
+/* Afterwards one message can be sent without waiting. */
+static int make_ready(struct network *network, struct error *err)
+{
+	if (network->socket < 0 && network->namespace >= 0)
+		TRY(start_late(network, err));
+	if (network->socket < 0)
+		return error_set(err, EPIPE,
+				 network->pid > 0 ? NAME " has died"
+						  : "the sandbox has no network relay");
+	if (poll(&(struct pollfd){network->socket, POLLOUT}, 1, 0) <= 0)
+		return error_set(err, EAGAIN, NAME " does not answer");
+	return 0;
+}
+
+static int await_change(struct network *network, int sent, struct error *err)
+{
+	if (sent < 0)
+		return error_errno(err, "cannot reach " NAME);
+	network->changes_awaited++;
+	return 0;
+}
+
+static int send_port(struct network *network, enum relay_message type, int port, int fd,
+		     struct error *err)
+{
+	TRY(make_ready(network, err));
+	return await_change(network, message_send_fd(network->socket, type, port, fd), err);
+}
+
+static int send_rule(struct network *network, enum relay_message type, const struct host_rule *rule,
+		     struct error *err)
+{
+	TRY(make_ready(network, err));
+	return await_change(network,
+			    message_send_data(network->socket, type, 0, rule, sizeof(*rule)), err);
+}
+
+int network_publish(struct network *network, const struct published_port *port, struct error *err)
+{
+	TRY(plan_check_published(port, &network->host_ports, err));
+
+	AUTO_CLOSE int listener = take_port(port, err);
+
+	TRY(listener);
+	return send_port(network, RELAY_PUBLISH, port->inside, listener, err);
+}
+
+int network_withdraw(struct network *network, int outside, struct error *err)
+{
+	return send_port(network, RELAY_WITHDRAW, outside, -1, err);
+}
+
+int network_allow(struct network *network, const struct host_rule *rule, struct error *err)
+{
+	return send_rule(network, RELAY_ALLOW, rule, err);
+}
+
+int network_revoke(struct network *network, const struct host_rule *rule, struct error *err)
+{
+	return send_rule(network, RELAY_REVOKE, rule, err);
+}
+
+int network_open_host_port(struct network *network, int port, struct error *err)
+{
+	TRY(send_port(network, RELAY_OPEN_HOST_PORT, port, -1, err));
+	LIST_ADD(&network->arena, network->host_ports, port);
+	network->opening_port = port;
+	return 0;
+}
+
+int network_close_host_port(struct network *network, int port, struct error *err)
+{
+	TRY(send_port(network, RELAY_CLOSE_HOST_PORT, port, -1, err));
+	ports_remove(&network->host_ports, port);
+	return 0;
+}
+
+int network_decline(struct network *network, int number, struct error *err)
+{
+	if (!network->plan->relay.ask_ms)
+		return 0;
+	TRY(make_ready(network, err));
+	if (message_send(network->socket, RELAY_DECLINE, number) < 0)
+		return error_errno(err, "cannot reach " NAME);
+	return 0;
+}
+
+void network_attend(struct network *network)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct error err;
+
+	if (hear(network, &err) < 0)
+		report_say(network->report, RUN_WARNING,
+			   arena_format(&arena, "%s; the command has %s network", err.text,
+					network->namespace >= 0 ? "no" : "lost its"));
+}
+
+void network_stop(struct network *network)
+{
+	struct error ignored;
+
+	if (!network->report)
+		return;
+	close_published(network);
+	fd_close(&network->namespace);
+	fd_close(&network->link);
+	if (shutdown(network->socket, SHUT_WR) < 0)
+		fd_close(&network->socket);
+	while (network->socket >= 0) {
+		if (poll(&(struct pollfd){network->socket, POLLIN}, 1, 100) > 0)
+			hear(network, &ignored);
+		else if (signals_ask_to_end())
+			fd_close(&network->socket);
+	}
+	process_kill(network->pid, -1);
+	process_kill(network->resolver_pid, -1);
+	arena_free(&network->questions.arena);
+	arena_free(&network->arena);
+}

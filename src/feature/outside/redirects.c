@@ -1,0 +1,60 @@
+#include "feature/outside/redirects.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+
+enum {
+	TRY_AGAIN_MS = 1000
+};
+
+static bool leads_inside(const struct plan *plan, int port)
+{
+	LIST_EACH(published, plan->relay.published)
+		if (published->outside == port && published->inside == port)
+			return true;
+	return plan->spec.host_network;
+}
+
+int redirects_open(struct redirects *redirects, int port, const char *origin, struct error *err)
+{
+	size_t place = 0;
+
+	if (leads_inside(redirects->network->plan, port))
+		return 0;
+	while (place < redirects->count && redirects->open[place].port != port)
+		place++;
+	if (place == MOST_REDIRECTS)
+		return error_set(err, EMFILE, "%s: %d ports are published already", origin,
+				 MOST_REDIRECTS);
+	if (place == redirects->count) {
+		TRY(network_publish(redirects->network,
+				    &(struct published_port){port, port, origin}, err));
+		redirects->count++;
+	}
+	redirects->open[place] =
+		(struct redirect){port, clock_milliseconds() + REDIRECT_LIFETIME_MS};
+	return 0;
+}
+
+int redirects_timeout(const struct redirects *redirects, int timeout)
+{
+	for (size_t i = 0; i < redirects->count; i++)
+		timeout = clock_sooner(timeout, redirects->open[i].ends_at);
+	return timeout;
+}
+
+void redirects_close_old(struct redirects *redirects)
+{
+	for (size_t i = redirects->count; i-- > 0;) {
+		struct redirect *redirect = &redirects->open[i];
+		struct error err;
+
+		if (clock_until(redirect->ends_at) > 0)
+			continue;
+		if (network_withdraw(redirects->network, redirect->port, &err) == -EAGAIN)
+			redirect->ends_at = clock_milliseconds() + TRY_AGAIN_MS;
+		else
+			*redirect = redirects->open[--redirects->count];
+	}
+}
