@@ -4,8 +4,8 @@
 #include <sys/types.h>
 
 #include "feature/gateway/gateway.h"
+#include "feature/redact/redact.h"
 #include "plan/desktop_facts.h"
-#include "plan/redacted_facts.h"
 #include "plan/stage_facts.h"
 #include "policy/policy.h"
 

@@ -7,12 +7,12 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/redact/probe.h"
 #include "plan/repository.h"
 #include "plan/tree.h"
 #include "policy/profile.h"
 #include "probe/moved.h"
 #include "probe/probe.h"
-#include "probe/redacted.h"
 #include "probe/resolve.h"
 #include "probe/walk.h"
 

@@ -5,12 +5,12 @@
  */
 #pragma once
 
+#include "feature/commands/reports.h"
 #include "feature/desktop/sound/serve.h"
+#include "feature/git/watch.h"
 #include "feature/outside/calls.h"
 #include "run/control.h"
 #include "run/cover_watch.h"
-#include "run/git_watch.h"
-#include "run/guard_reports.h"
 #include "run/sidecar.h"
 #include "run/stage/use.h"
 

@@ -10,12 +10,12 @@
 #include "base/fd.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "feature/commands/blame.h"
 #include "feature/desktop/wayland/context.h"
 #include "fuzz/fuzz.h"
 #include "ops/lease.h"
 #include "probe/probe.h"
 #include "proxy/guard/guard.h"
-#include "run/blame.h"
 #include "run/report.h"
 
 /* A socket on which INPUT waits, and then the end. */

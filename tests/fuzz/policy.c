@@ -8,14 +8,14 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "bwrap/plan.h"
+#include "feature/git/config.h"
+#include "feature/git/shell_words.h"
 #include "fuzz/fuzz.h"
 #include "plan/plan.h"
 #include "policy/flags.h"
 #include "policy/import.h"
 #include "policy/profile.h"
-#include "probe/gitconfig.h"
 #include "probe/probe.h"
-#include "probe/shell_words.h"
 #include "proxy/outside/url.h"
 
 static void export(const struct policy *policy)

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/redact.h"
 #include "base/text.h"
+#include "feature/redact/filter.h"
+#include "feature/redact/secret.h"
 #include "fuzz/fuzz.h"
-#include "probe/redact/filter.h"
 
 static const char *copy_of(struct arena *arena, const struct settings_file *file)
 {

@@ -1,5 +1,5 @@
 #include "feature/gateway/serve.h"
-#include "probe/redacted.h"
+#include "feature/redact/probe.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include <linux/seccomp.h>
 
-#include "plan/judge.h"
+#include "proxy/guard/rules.h"
 
 /* What argument number INDEX points to. */
 int peek_bytes(const struct seccomp_notif *call, size_t index, void *bytes, size_t size);

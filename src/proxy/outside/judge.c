@@ -8,9 +8,9 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "plan/judge.h"
 #include "plan/tree.h"
 #include "proxy/confine.h"
+#include "proxy/guard/rules.h"
 #include "proxy/outside/protocol.h"
 #include "proxy/outside/url.h"
 

@@ -3,8 +3,8 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "base/redact.h"
 #include "base/text.h"
+#include "feature/redact/secret.h"
 #include "probe/resolve.h"
 #include "run/learn/lesson.h"
 

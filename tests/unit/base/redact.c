@@ -1,4 +1,4 @@
-#include "base/redact.h"
+#include "feature/redact/secret.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "plan/judge.h"
+#include "proxy/guard/rules.h"
 
 #include <criterion/criterion.h>
 

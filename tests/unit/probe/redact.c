@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "probe/redact/filter.h"
+#include "feature/redact/filter.h"
 
 static struct arena arena;
 

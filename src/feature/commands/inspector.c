@@ -1,0 +1,173 @@
+#include "feature/commands/inspector.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+#include "base/socket.h"
+#include "feature/commands/blame.h"
+#include "proxy/confine.h"
+#include "run/socket_hint.h"
+
+enum {
+	PATIENCE_MS = 1000,
+	MOST_STALLS_AT_THE_END = 2,
+	LARGEST_BACKLOG = 16 << 20,
+};
+
+/* Each question has one answer. */
+enum inspector_message {
+	INSPECT_PATH = 1, /* The data is the path; VALUE is a path_intent. */
+	INSPECT_BLAMED,	  /* The data is a struct refusal. */
+	INSPECT_BLAMELESS,
+};
+
+static const struct message_rule questions[] = {{INSPECT_PATH, PHASE_ONLY}, {0}};
+static const struct message_rule answers[] = {
+	{INSPECT_BLAMED, PHASE_ONLY}, {INSPECT_BLAMELESS, PHASE_ONLY}, {0}};
+
+static _Noreturn void become_inspector(const struct plan *plan, int socket)
+{
+	struct arena arena = {0};
+	const struct places places = places_around(&arena, plan->guard.home, plan->guard.directory);
+	struct message question;
+	struct refusal refusal;
+	struct error err;
+
+	if (confine_helper("cap_dac_read_search=ep", FILTER_INSPECTOR, &err) < 0 &&
+	    confine_helper("=", FILTER_INSPECTOR, &err) < 0)
+		_exit(0);
+	while (message_receive(socket, questions, PHASE_ONLY, &question, &err) == 0) {
+		const enum path_intent intent = (enum path_intent)question.value;
+
+		if (intent == INTENT_CONNECT
+			    ? socket_hint_blame(plan, question.data, &refusal)
+			    : blame_path(plan, &places, question.data, intent, &refusal))
+			message_send_data(socket, INSPECT_BLAMED, 0, &refusal, sizeof(refusal));
+		else
+			message_send(socket, INSPECT_BLAMELESS, 0);
+	}
+	_exit(0);
+}
+
+static int start(struct inspector *inspector)
+{
+	AUTO_CLOSE int ours = -1;
+	AUTO_CLOSE int theirs = -1;
+	const pid_t pid = socket_pair(&ours, &theirs) < 0
+				  ? -1
+				  : helpers_fork(inspector->helpers, "fortify-paths", &theirs, 1);
+
+	if (pid == 0)
+		become_inspector(inspector->plan, theirs);
+	TRY(pid);
+	inspector->pid = pid;
+	inspector->socket = fd_take(&ours);
+	return 0;
+}
+
+static void stop(struct inspector *inspector)
+{
+	if (inspector->pid) {
+		helpers_kill(inspector->helpers, inspector->pid);
+		fd_close(&inspector->socket);
+	}
+	inspector->pid = 0;
+	inspector->deadline = 0;
+}
+
+static void give_up_on(struct inspector *inspector, const char *path, const char *cause)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	report_refusal(
+		inspector->report, &inspector->plan->guard,
+		refusal_of(REFUSAL_NOTICE,
+			   arena_format(&arena, "--monitor cannot look at %s: %s", path, cause), "",
+			   ""));
+}
+
+static void ask(struct inspector *inspector)
+{
+	for (const struct queue_item *path;
+	     !inspector->deadline && (path = inspector->paths.first);) {
+		if ((inspector->pid || start(inspector) == 0) &&
+		    message_send_data(inspector->socket, INSPECT_PATH, path->tag, path->text,
+				      strlen(path->text)) == 0) {
+			inspector->deadline = clock_milliseconds() + PATIENCE_MS;
+			return;
+		}
+		give_up_on(inspector, path->text, strerror(errno));
+		stop(inspector);
+		queue_drop_first(&inspector->paths);
+	}
+}
+
+void inspector_add(struct inspector *inspector, const char *path, enum path_intent intent)
+{
+	if (inspector->paths.size > LARGEST_BACKLOG)
+		give_up_on(inspector, "every path", "too many are waiting");
+	else
+		queue_add(&inspector->paths, (char)intent, path);
+	ask(inspector);
+}
+
+int inspector_watch(const struct inspector *inspector, struct pollfd *polled, int timeout)
+{
+	*polled = (struct pollfd){inspector->deadline ? inspector->socket : -1, POLLIN};
+	return clock_sooner(timeout, inspector->deadline);
+}
+
+static int hear(struct inspector *inspector)
+{
+	const struct plan_guard *guard = &inspector->plan->guard;
+	struct message answer;
+	struct error ignored;
+
+	TRY(message_receive(inspector->socket, answers, PHASE_ONLY, &answer, &ignored));
+	if (answer.type == INSPECT_BLAMED && guard_monitors(guard, refusal_from(&answer).kind))
+		report_refusal(inspector->report, guard, refusal_from(&answer));
+	return 0;
+}
+
+void inspector_attend(struct inspector *inspector, const struct pollfd *polled)
+{
+	if (!inspector->deadline || (!polled->revents && clock_until(inspector->deadline) > 0))
+		return;
+
+	const bool has_answered = message_is_waiting(inspector->socket);
+
+	if (!has_answered || hear(inspector) < 0) {
+		give_up_on(inspector, inspector->paths.first->text,
+			   has_answered ? "a helper process died"
+					: "its file system does not answer");
+		inspector->stalls++;
+		stop(inspector);
+	}
+	inspector->deadline = 0;
+	queue_drop_first(&inspector->paths);
+	ask(inspector);
+}
+
+void inspector_restart(struct inspector *inspector)
+{
+	stop(inspector);
+	ask(inspector);
+}
+
+void inspector_finish(struct inspector *inspector)
+{
+	for (inspector->stalls = 0;
+	     inspector->deadline && inspector->stalls < MOST_STALLS_AT_THE_END;) {
+		struct pollfd polled;
+
+		poll(&polled, 1, inspector_watch(inspector, &polled, -1));
+		inspector_attend(inspector, &polled);
+	}
+	if (inspector->paths.first)
+		give_up_on(inspector, "the remaining paths", "a file system does not answer");
+	stop(inspector);
+	queue_clear(&inspector->paths);
+}

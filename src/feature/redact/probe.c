@@ -1,0 +1,408 @@
+/* Reads the files of --redact, and those that their settings name. */
+#include "feature/redact/probe.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "feature/git/config.h"
+#include "feature/redact/filter.h"
+#include "feature/redact/secret.h"
+#include "plan/places.h"
+#include "plan/tree.h"
+#include "policy/gateway.h"
+#include "probe/moved.h"
+#include "probe/probe.h"
+#include "probe/resolve.h"
+#include "probe/walk.h"
+
+enum {
+	LARGEST_SETTINGS = 1 << 20,
+	MOST_NAMED = 1000,
+};
+
+/* A file or directory of certificates that a setting names. */
+struct ca_path {
+	const struct setting *setting;
+	const char *path;
+};
+
+struct copier {
+	struct facts *facts;
+	struct arena *arena;
+	struct variables variables;
+	size_t named_count;
+	LIST(struct ca_path) ca_paths;
+};
+
+static text_list given_variables(struct arena *arena, const struct policy *policy)
+{
+	static const enum option_id secrets[] = {OPTION_SECRET, OPTION_SECRET_TRY};
+	text_list names = {0};
+
+	POLICY_EACH(setting, policy, OPTION_ENV)
+		if (!setting->unsets)
+			LIST_ADD(arena, names,
+				 arena_copy(arena, setting->text, strcspn(setting->text, "=")));
+	POLICY_EACH(setting, policy, OPTION_ENV_PATH)
+		LIST_ADD(arena, names, setting->text);
+	for (size_t i = 0; i < COUNT_OF(secrets); i++)
+		POLICY_EACH(setting, policy, secrets[i])
+			LIST_ADD(arena, names, setting->gateway->variable);
+	return names;
+}
+
+static bool is_absent(const struct host_path *host)
+{
+	return host->error == ENOENT || host->error == ENOTDIR;
+}
+
+static const char *absolute(struct copier *copier, const char *typed, const char *directory)
+{
+	const char *path =
+		path_absolute(copier->arena, typed, directory, copier->facts->caller.home);
+
+	return path ? path_clean(copier->arena, path) : NULL;
+}
+
+/* A list of patterns, or a template, has no keys to go by. */
+static const char *without_token_lines(struct arena *arena, const char *text)
+{
+	text_list kept = {0};
+
+	for (size_t length = 0; *text; text += length) {
+		length = strcspn(text, "\n");
+		length += text[length] == '\n';
+
+		const char *line = redact_urls(arena, arena_copy(arena, text, length));
+
+		if (!redact_finds_token(line))
+			LIST_ADD(arena, kept, line);
+	}
+	return text_join(arena, &kept, "");
+}
+
+/* A private key may lie in the same file. */
+static const char *only_certificates(struct arena *arena, const char *text)
+{
+	static const char *const labels[] = {"CERTIFICATE-----", "TRUSTED CERTIFICATE-----",
+					     "X509 CERTIFICATE-----"};
+	text_list kept = {0};
+
+	for (; (text = strstr(text, "-----BEGIN ")); text++) {
+		for (size_t i = 0; i < COUNT_OF(labels); i++) {
+			const char *body = text_after(text + strlen("-----BEGIN "), labels[i]);
+			const char *end =
+				body ? text_after(body + strcspn(body, "-"), "-----END ") : NULL;
+
+			if (end && (end = text_after(end, labels[i])))
+				LIST_ADD(arena, kept,
+					 arena_format(arena, "%.*s\n", (int)(end - text), text));
+		}
+	}
+	return text_join(arena, &kept, "");
+}
+
+/* Where TYPED leads as a value in the file at PATH, or NULL. */
+static const char *locate_ca_path(struct copier *copier, const struct format *format,
+				  const char *path, const char *typed)
+{
+	const char *in_home = text_after(typed, "${HOME}/");
+
+	for (int i = 0; i < format->levels_up; i++)
+		path = path_parent(copier->arena, path);
+	return in_home ? absolute(copier, in_home, copier->facts->caller.home)
+		       : absolute(copier, typed, format->levels_up ? path : NULL);
+}
+
+static int read_copy(struct copier *copier, const struct format *format, struct redacted *file,
+		     struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct settings_file original = {.format = format};
+	struct settings_copy copy = {0};
+
+	if (file->host.error)
+		return error_set(err, file->host.error, "%s", strerror(file->host.error));
+	if (!S_ISREG(file->host.mode))
+		return error_set(err, EINVAL, "it is not a regular file");
+
+	AUTO_CLOSE int fd = fd_open_exact(file->host.path, O_RDONLY | O_NONBLOCK);
+
+	original.bytes = fd < 0 ? NULL : fd_read_all(&arena, fd, LARGEST_SETTINGS, &original.size);
+	if (!original.bytes)
+		return error_set(err, errno, "%s",
+				 errno == EFBIG ? "it is larger than 1 MiB" : strerror(errno));
+	if (file->holds_certificates)
+		copy.text = only_certificates(copier->arena, original.bytes);
+	else if (file->holds_no_settings)
+		copy.text = without_token_lines(copier->arena, original.bytes);
+	else
+		TRY(filter_settings(copier->arena, &original, &copier->variables, &copy, err));
+	LIST_EACH(typed, copy.ca_paths) {
+		const char *inside = locate_ca_path(copier, format, file->inside, *typed);
+
+		if (inside)
+			LIST_ADD(copier->arena, copier->ca_paths,
+				 (struct ca_path){.setting = file->setting, .path = inside});
+	}
+	file->text = copy.text;
+	file->has_secrets = copy.lacks_secrets;
+	return 0;
+}
+
+/* Returns whether it is new, and has a copy. A link to /dev/null switches a file off. */
+static bool add(struct copier *copier, const struct format *format, struct redacted file)
+{
+	struct error err;
+
+	LIST_EACH(earlier, copier->facts->redacted)
+		if (text_equal(earlier->inside, file.inside) &&
+		    text_equal(earlier->host.path, file.host.path))
+			return false;
+	if (text_equal(file.host.path, "/dev/null"))
+		return false;
+	if (!is_absent(&file.host)) {
+		file.has_unknown_format = !format && !file.holds_no_settings;
+		if (!file.has_unknown_format && read_copy(copier, format, &file, &err) < 0)
+			file.problem = arena_text(copier->arena, err.text);
+	}
+	LIST_ADD(copier->arena, copier->facts->redacted, file);
+	return file.text;
+}
+
+/* A file of git's, by the paths that git knows it by. */
+struct git_file {
+	const char *inside;
+	const char *outside;
+	const char *text;
+};
+
+static bool names_plain_file(const struct gitconfig_entry *entry)
+{
+	static const char *const keys[] = {"core.excludesfile", "core.attributesfile",
+					   "commit.template", "diff.orderfile", "mailmap.file"};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (gitconfig_matches(entry, keys[i]))
+			return true;
+	return false;
+}
+
+/* Its text is NULL unless ENTRY names a new file of settings. */
+static struct git_file add_named(struct copier *copier, const struct setting *setting,
+				 const struct git_file *from, const struct gitconfig_entry *entry)
+{
+	struct arena *arena = copier->arena;
+	const bool is_included = gitconfig_matches(entry, "include.path") ||
+				 gitconfig_matches(entry, "includeif.*.path");
+	const char *optional = text_after(entry->value, ":(optional)");
+	const char *typed = optional ? optional : entry->value;
+	struct git_file named = {0};
+
+	if (!*typed || (!is_included && !names_plain_file(entry)) ||
+	    copier->named_count++ >= MOST_NAMED)
+		return named;
+	named.inside =
+		absolute(copier, typed, is_included ? path_parent(arena, from->inside) : NULL);
+	named.outside =
+		absolute(copier, typed, is_included ? path_parent(arena, from->outside) : NULL);
+	if (named.inside &&
+	    add(copier, &format_git,
+		(struct redacted){.setting = setting,
+				  .inside = named.inside,
+				  .host = resolve_path(arena, named.outside),
+				  .is_named_by_another = true,
+				  .holds_no_settings = !is_included}) &&
+	    is_included)
+		named.text = copier->facts->redacted.items[copier->facts->redacted.count - 1].text;
+	return named;
+}
+
+/* Without its included files, git would commit under another name, or none. */
+static void follow_git(struct copier *copier, const struct setting *setting, struct git_file first)
+{
+	LIST(struct git_file) pending = {0};
+
+	LIST_ADD(copier->arena, pending, first);
+	for (size_t i = 0; i < pending.count; i++) {
+		const struct git_file from = pending.items[i];
+		const gitconfig_list entries = gitconfig_parse(copier->arena, from.text);
+
+		LIST_EACH(entry, entries) {
+			const struct git_file named = add_named(copier, setting, &from, entry);
+
+			if (named.text)
+				LIST_ADD(copier->arena, pending, named);
+		}
+	}
+}
+
+static void add_certificates(struct copier *copier, const struct ca_path *named)
+{
+	struct arena *arena = copier->arena;
+	struct redacted file = {.setting = named->setting,
+				.inside = named->path,
+				.host = resolve_path(arena, named->path),
+				.is_named_by_another = true,
+				.holds_no_settings = true,
+				.holds_certificates = true};
+
+	if (file.host.error || !S_ISDIR(file.host.mode)) {
+		if (copier->named_count++ < MOST_NAMED)
+			add(copier, NULL, file);
+		return;
+	}
+
+	const text_list names = fd_list_directory(arena, AT_FDCWD, file.host.path, "");
+	struct error ignored;
+
+	/* Not even the names of its other files are shown. */
+	for (size_t i = 0; i < names.count && copier->named_count++ < MOST_NAMED; i++) {
+		file.inside = path_join(arena, named->path, names.items[i]);
+		file.host = resolve_path(arena, file.inside);
+		if (read_copy(copier, NULL, &file, &ignored) == 0 && !text_equal(file.text, ""))
+			LIST_ADD(arena, copier->facts->redacted, file);
+	}
+}
+
+/* ~/dotfiles/git is what ~/.gitconfig is, if that is a link to it or a variable names it. */
+static const struct format *format_by_use(struct copier *copier, const struct host_path *host)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *home = copier->facts->caller.home;
+	const text_list usuals = places_around(&arena, home, NULL).settings;
+
+	LIST_EACH(usual, usuals) {
+		const char *name = *usual + strlen("~/");
+		const char *path = path_join(&arena, home, name);
+		text_list paths = moved_by_variables(&arena, name, false);
+
+		LIST_ADD(&arena, paths, path);
+		LIST_EACH(candidate, paths)
+			if (text_equal(resolve_path(&arena, *candidate).path, host->path))
+				return format_for(path);
+	}
+	return NULL;
+}
+
+static void add_asked(struct copier *copier, struct redacted file, const char *outside)
+{
+	const struct format *format = is_absent(&file.host) ? NULL : format_for(file.inside);
+	const struct facts *facts = copier->facts;
+
+	if (!format && !is_absent(&file.host))
+		format = format_by_use(copier, &file.host);
+	if (add(copier, format, file) && format == &format_git)
+		follow_git(copier, file.setting,
+			   (struct git_file){
+				   .inside = file.inside,
+				   .outside = outside,
+				   .text = facts->redacted.items[facts->redacted.count - 1].text});
+}
+
+static void add_match(void *context, const struct walk_rule *rule, const char *path, int error)
+{
+	struct copier *copier = context;
+	const char *kept = arena_text(copier->arena, path);
+
+	if (!error)
+		add_asked(copier,
+			  (struct redacted){.setting = rule->owner,
+					    .inside = kept,
+					    .host = resolve_path(copier->arena, kept),
+					    .is_match = true},
+			  kept);
+}
+
+static void add_matches(struct copier *copier, const struct setting *setting)
+{
+	const struct walk_rule rule = {.pattern = pattern_parse(copier->arena, setting->text),
+				       .owner = setting};
+	const struct walk walk = {.rules = &rule,
+				  .rule_count = 1,
+				  .matches_dotfiles = true,
+				  .context = copier,
+				  .found = add_match,
+				  .follows_no_link = true};
+	const struct host_path base = resolve_typed(copier->facts, rule.pattern.base);
+
+	if (rule.pattern.parts.count > 0 && S_ISDIR(base.mode) &&
+	    walk_patterns(&walk, base.path, ""))
+		copier->facts->too_wide = policy_describe(copier->arena, setting);
+}
+
+/* The variable that has moved a file is not passed, so its tool looks in the usual place. */
+void probe_redacted(const struct policy *policy, struct facts *facts)
+{
+	struct copier copier = {.facts = facts, .arena = &facts->arena};
+
+	if (!policy_get(policy, OPTION_REDACT))
+		return;
+	copier.variables = (struct variables){.callers = facts->caller.environment,
+					      .given = given_variables(copier.arena, policy)};
+	POLICY_EACH(setting, policy, OPTION_REDACT) {
+		const text_list moved = moved_for_setting(copier.arena, setting);
+		struct redacted file = {
+			.setting = setting,
+			.inside = absolute(&copier, setting->text, facts->caller.directory)};
+
+		if (!file.inside)
+			continue;
+		LIST_EACH(path, moved) {
+			file.host = resolve_path(copier.arena, *path);
+			add_asked(&copier, file, *path);
+		}
+		file.host = *facts_path(facts, policy, setting);
+		if (is_absent(&file.host) && strpbrk(setting->text, "*?["))
+			add_matches(&copier, setting);
+		else
+			add_asked(&copier, file, file.inside);
+	}
+	LIST_EACH(named, copier.ca_paths)
+		add_certificates(&copier, named);
+}
+
+void probe_redacted_trust(struct facts *facts, const char *authority)
+{
+	LIST_EACH(file, facts->redacted)
+		if (file->holds_certificates && file->text)
+			file->text = arena_format(&facts->arena, "%s%s", file->text, authority);
+}
+
+static bool is_asked_and_unwritten(const struct mount_op *share)
+{
+	return (share->bind.is_scratch && !mount_is_stage(share)) ||
+	       (share->read_only && share->rank == RANK_ASKED);
+}
+
+/*
+ * An absent file may yet be made, by `npm login` say. One that is there is replaced through its
+ * lock file; hiding that also gives the share a view, in which the copy outlasts a replacement.
+ */
+void probe_redacted_covers(const struct plan *plan, struct facts *facts)
+{
+	struct arena *arena = &facts->arena;
+	const mount_list shares =
+		facts->redacted.count ? tree_by_source(arena, &plan->spec.mounts) : (mount_list){0};
+
+	LIST_EACH(file, facts->redacted) {
+		const struct mount_op *share = tree_holder(&shares, file->host.path);
+
+		if (!share || !share->is_directory || !redacted_hides_original(file) ||
+		    (!file->problem && !is_asked_and_unwritten(share)))
+			continue;
+
+		const struct cover cover = {.kind = COVER_HIDE,
+					    .origin = policy_describe(arena, file->setting)};
+		const struct host_path hidden =
+			file->text ? resolve_path(arena,
+						  arena_format(arena, "%s.lock", file->host.path))
+				   : file->host;
+
+		probe_cover(facts, cover, &hidden);
+	}
+}
