@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "run/rescue.h"
+#include "feature/state/rescue.h"
 
 static void print_labelled(const char *label, const char *text)
 {

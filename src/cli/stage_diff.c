@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "cli/print.h"
 #include "cli/stage_parts.h"
-#include "stage/patch.h"
+#include "feature/stage/patch.h"
 
 enum {
 	SAMPLE = 8000,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/stage_screen.h"
-#include "run/stage/stages.h"
-#include "stage/review.h"
+#include "feature/stage/list.h"
+#include "feature/stage/review.h"
 
 /* In stage_review.c: for a person to read. SHOWN has an item for each change. */
 struct review stage_review(struct stage_choice *choice, const bool *shown, bool with_patches);

@@ -1,5 +1,5 @@
 /* fortify state */
-#include "run/state.h"
+#include "feature/state/use.h"
 
 #include <errno.h>
 #include <stdio.h>

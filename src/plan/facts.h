@@ -5,8 +5,8 @@
 
 #include "feature/gateway/gateway.h"
 #include "feature/redact/redact.h"
+#include "feature/stage/stage.h"
 #include "plan/desktop_facts.h"
-#include "plan/stage_facts.h"
 #include "policy/policy.h"
 
 /* A file or directory that every sandbox gets. */

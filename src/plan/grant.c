@@ -5,7 +5,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "plan/rescue.h"
+#include "feature/state/rescue_plan.h"
 #include "plan/tree.h"
 
 static int refuse(const struct plan_grant *grant, const char *rule, struct error *err)

@@ -13,13 +13,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/desktop/display_hint.h"
+#include "feature/stage/use.h"
 #include "plan/tree.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "run/devel_hint.h"
 #include "run/installation.h"
 #include "run/socket_hint.h"
-#include "run/stage/use.h"
 
 static struct host_path find_on_host(struct facts *facts, const struct plan *plan, const char *name)
 {

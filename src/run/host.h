@@ -1,9 +1,9 @@
 /* All that a launcher has on the host, and must give back. */
 #pragma once
 
+#include "feature/state/rescue.h"
+#include "feature/state/use.h"
 #include "ops/cgroup.h"
-#include "run/rescue.h"
-#include "run/state.h"
 #include "store/registry.h"
 
 struct host_state {

@@ -9,10 +9,10 @@
 #include "feature/desktop/sound/serve.h"
 #include "feature/git/watch.h"
 #include "feature/outside/calls.h"
+#include "feature/stage/use.h"
 #include "run/control.h"
 #include "run/cover_watch.h"
 #include "run/sidecar.h"
-#include "run/stage/use.h"
 
 /* What lasts from one try at a launch to the next. */
 struct launch {

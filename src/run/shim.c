@@ -18,8 +18,8 @@
 #include "base/signals.h"
 #include "base/socket.h"
 #include "base/text.h"
+#include "feature/state/rescue.h"
 #include "run/helper.h"
-#include "run/rescue.h"
 #include "version.h"
 
 int shim_secret(const char *ticket)

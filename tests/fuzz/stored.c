@@ -6,9 +6,9 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/stage/bases.h"
+#include "feature/stage/contents.h"
 #include "fuzz/fuzz.h"
-#include "stage/bases.h"
-#include "stage/contents.h"
 #include "store/state.h"
 
 #define STAGED "/usr"

@@ -17,11 +17,11 @@
 #include "base/sparse.h"
 #include "base/state_names.h"
 #include "base/text.h"
+#include "feature/state/use.h"
 #include "ops/directory.h"
 #include "probe/resolve.h"
 #include "proxy/confine.h"
 #include "run/learn/needs.h"
-#include "run/state.h"
 #include "store/rescue.h"
 
 #define INSIDE (RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS)

@@ -1,0 +1,84 @@
+/* Looking into a stage, or into the directory beneath it, without being led anywhere else. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "feature/stage/changes.h"
+#include "feature/stage/overlay_marks.h"
+#include "ns/ids.h"
+
+int changes_gain_access(struct error *err)
+{
+	const struct id_pair own = {geteuid(), getegid()};
+
+	if (own.uid == 0)
+		return 0;
+	return unshare(CLONE_NEWUSER) < 0 ? process_refuse_namespaces(err)
+					  : ids_map_self(own, own, err);
+}
+
+bool changes_choose(const text_list *chosen, const char *path)
+{
+	LIST_EACH(top, *chosen)
+		if (beneath_rest(path, *top))
+			return true;
+	return chosen->count == 0;
+}
+
+bool changes_is_opaque(int upper, const char *path)
+{
+	AUTO_CLOSE int directory = beneath_open(upper, path, O_RDONLY | O_DIRECTORY);
+	char value = 0;
+
+	return fgetxattr(directory, OVERLAY_OPAQUE, &value, 1) == 1 && value == 'y';
+}
+
+void change_count_add(struct change_count *count, const struct change *change)
+{
+	if (!change_is_listed(change))
+		return;
+	if (text_after(change->path, ".git/"))
+		count->has_git = true;
+	else
+		count->outside_git++;
+}
+
+const char *change_count_describe(struct arena *arena, const struct change_count *count)
+{
+	if (count->has_git && count->outside_git == 0)
+		return "an update of .git";
+	return arena_format(arena, "%zu change%s%s", count->outside_git,
+			    count->outside_git == 1 ? "" : "s",
+			    count->has_git ? " and an update of .git" : "");
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+int changes_look(int directory, const char *name, struct version *entry)
+{
+	struct stat status;
+
+	*entry = (struct version){0};
+	if (directory < 0)
+		return 0;
+	if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return errno == ENOENT ? 0 : -1;
+	*entry = (struct version){status.st_mode,
+				  status.st_uid,
+				  status.st_gid,
+				  status.st_nlink,
+				  status.st_ino,
+				  status.st_size,
+				  nanoseconds(status.st_mtim),
+				  nanoseconds(status.st_ctim)};
+	return 0;
+}

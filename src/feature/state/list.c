@@ -1,0 +1,131 @@
+/* Lists and removes states. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "base/text.h"
+#include "feature/state/use.h"
+#include "probe/probe.h"
+#include "run/subuid.h"
+#include "store/prune.h"
+#include "store/state.h"
+
+const char *states_directory(struct arena *arena)
+{
+	AUTO_FACTS struct facts facts = {0};
+
+	probe_caller(&(struct policy){0}, &facts);
+	return arena_text(arena, probe_states(&facts).path);
+}
+
+static text_list list_trees(struct arena *arena, const char *path)
+{
+	static const char *const kinds[] = {STATE_OWN_TREE, STATE_IDENTITY_TREE, STATE_FSU_TREE,
+					    STATE_USER_TREE, STATE_ROOT_TREE};
+	text_list trees = {0};
+
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		text_list names = fd_list_directory(arena, AT_FDCWD, path, kinds[i]);
+
+		text_sort(&names);
+		LIST_EACH(name, names)
+			LIST_ADD(arena, trees, path_join(arena, path, *name));
+	}
+	return trees;
+}
+
+int states_find(struct arena *arena, const char *name, struct state_listing *found,
+		struct error *err)
+{
+	AUTO_POLICY struct policy checked = {0};
+
+	TRY(policy_add(&checked, OPTION_STATE, name, NULL, err));
+
+	const char *path = path_join(arena, states_directory(arena), name);
+	AUTO_CLOSE int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (lock < 0 && errno != ENOENT)
+		return error_errno(err, "cannot open %s", path);
+	if (lock < 0) {
+		error_set(err, ENOENT, "there is no state called %s", name);
+		return error_remedy(err, "fortify state list shows those there are");
+	}
+	*found = (struct state_listing){name, path, list_trees(arena, path),
+					.is_in_use = !state_is_alone(lock)};
+	return 0;
+}
+
+int states_list(struct arena *arena, state_list *list, struct error *err)
+{
+	const char *directory = states_directory(arena);
+	text_list names = fd_list_directory(arena, AT_FDCWD, directory, "");
+
+	if (errno && errno != ENOENT)
+		return error_errno(err, "cannot read %s", directory);
+	text_sort(&names);
+	LIST_EACH(name, names) {
+		struct state_listing listing = {0};
+		struct state_record record;
+
+		if (states_find(arena, *name, &listing, err) < 0)
+			continue;
+		if (state_read(arena, listing.path, &record, err) == 0)
+			listing.kept = record.kept;
+		listing.bytes = prune_measure(listing.path);
+		LIST_ADD(arena, *list, listing);
+	}
+	return 0;
+}
+
+static int empty_as_identity(const void *tree, struct error *err)
+{
+	AUTO_POLICY struct policy policy = {0};
+	AUTO_FACTS struct facts facts = {0};
+
+	TRY(policy_add(&policy, OPTION_IDENTITY, text_after(path_name(tree), STATE_IDENTITY_TREE),
+		       NULL, err));
+	TRY(probe_facts(&policy, &facts, err));
+	TRY(subuid_join(&(struct plan_ids){IDS_SUBUID, facts.caller.uid, facts.identity.uid,
+					   facts.caller.gid, facts.identity.gid},
+			err));
+	TRY(prune_tree(tree, &(text_list){0}, err));
+	return rmdir(tree) < 0 ? error_errno(err, "cannot remove %s", (const char *)tree) : 0;
+}
+
+static int empty_tree(const char *name, const char *tree, struct error *err)
+{
+	const char *fsu = text_after(path_name(tree), STATE_FSU_TREE);
+	const char *user = text_after(path_name(tree), STATE_USER_TREE);
+
+	if (text_after(path_name(tree), STATE_IDENTITY_TREE))
+		return program_call(empty_as_identity, tree, err);
+	if (prune_tree(tree, &(text_list){0}, err) == 0)
+		return 0;
+	if (!fsu && !user)
+		return -err->code;
+	return error_remedy(
+		err,
+		"only its own UID can; first run: fortify exec %s %s --state %s --persist ~ find ~ -mindepth 1 -delete",
+		fsu ? "--method fsu --identity" : "--user", fsu ? fsu : user, name);
+}
+
+int states_remove(const char *name, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct state_listing state = {.path = ""};
+
+	TRY(states_find(&arena, name, &state, err));
+
+	AUTO_CLOSE int lock = open(state.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (!state_is_alone(lock)) {
+		error_set(err, EBUSY, "a running sandbox uses the state %s", name);
+		return error_remedy(err, "end it first; fortify ps lists your sandboxes");
+	}
+	LIST_EACH(tree, state.trees)
+		TRY(empty_tree(name, *tree, err));
+	return state_remove(state.path, err);
+}
