@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
-#include "run/menu/menu.h"
+#include "tool/menu/menu.h"
 
 enum {
 	FLAG_FORCE,

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
-#include "run/checkup.h"
+#include "tool/doctor/checkup.h"
 
 static const struct flag flags[] = {{"json", 0, NULL, "print JSON"}, {0}};
 

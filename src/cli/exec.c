@@ -9,8 +9,8 @@
 #include "cli/command.h"
 #include "cli/print.h"
 #include "cli/steps.h"
-#include "run/learn/learn.h"
 #include "run/run.h"
+#include "tool/learn/learn.h"
 
 static void announce(const void *listener, const struct plan *plan)
 {

@@ -7,7 +7,7 @@
 #include "cli/print.h"
 #include "cli/steps.h"
 #include "run/run.h"
-#include "run/verdict.h"
+#include "tool/explain/verdict.h"
 
 enum {
 	FLAG_JSON,

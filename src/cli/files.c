@@ -1,5 +1,5 @@
 /* fortify files */
-#include "run/files.h"
+#include "tool/files/files.h"
 
 #include <errno.h>
 

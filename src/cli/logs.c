@@ -1,5 +1,5 @@
 /* fortify logs */
-#include "run/logs.h"
+#include "tool/logs/logs.h"
 
 #include <unistd.h>
 

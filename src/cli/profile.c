@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
-#include "policy/import.h"
+#include "tool/import/import.h"
 
 static int list(const struct invocation *invocation, const char *operand, struct error *err)
 {

@@ -1,5 +1,5 @@
 /* fortify watch */
-#include "run/watch.h"
+#include "tool/watch/watch.h"
 
 #include <errno.h>
 #include <stdio.h>

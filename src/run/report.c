@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "run/learn/usage.h"
+#include "run/usage.h"
 
 enum {
 	LARGEST_BACKLOG = 1 << 20,

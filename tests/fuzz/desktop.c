@@ -9,7 +9,7 @@
 #include "fuzz/fuzz.h"
 #include "ops/directory.h"
 #include "probe/probe.h"
-#include "run/menu/entry.h"
+#include "tool/menu/entry.h"
 
 void fuzz_entry(const struct input *input)
 {

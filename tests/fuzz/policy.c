@@ -13,10 +13,10 @@
 #include "fuzz/fuzz.h"
 #include "plan/plan.h"
 #include "policy/flags.h"
-#include "policy/import.h"
 #include "policy/profile.h"
 #include "probe/probe.h"
 #include "proxy/outside/url.h"
+#include "tool/import/import.h"
 
 static void export(const struct policy *policy)
 {

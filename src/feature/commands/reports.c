@@ -4,7 +4,7 @@
 
 #include "base/fd.h"
 #include "proxy/guard/guard.h"
-#include "run/learn/usage.h"
+#include "run/usage.h"
 
 /* The guard takes every address for refused, even after a host was granted. */
 static void pass_on(const struct inspector *inspector, struct refusal refusal)

@@ -9,8 +9,8 @@
 
 #include "base/fd.h"
 #include "base/json.h"
-#include "run/learn/usage.h"
 #include "run/report.h"
+#include "run/usage.h"
 
 enum {
 	FORMAT_VERSION = 1,

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "run/learn/usage.h"
+#include "run/usage.h"
 
 #define BUS_ITSELF "org.freedesktop.DBus"
 

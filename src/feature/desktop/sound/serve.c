@@ -7,7 +7,7 @@
 #include "base/socket.h"
 #include "proxy/dialer.h"
 #include "proxy/sound/sound.h"
-#include "run/learn/usage.h"
+#include "run/usage.h"
 
 #define NAME "the sound filter"
 

@@ -1,0 +1,70 @@
+/* What the profile keeps of the command line. */
+#include <string.h>
+
+#include "base/json.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "feature/redact/secret.h"
+#include "probe/resolve.h"
+#include "tool/learn/lesson.h"
+
+enum {
+	LONGEST_COMMAND = 2000
+};
+
+static bool is_for_one_run(enum option_id id)
+{
+	return id == OPTION_NAME || id == OPTION_STATUS_FD || id == OPTION_KEEP_FD ||
+	       id == OPTION_NETWORK_LOG || id == OPTION_ASK;
+}
+
+/* A profile gets committed and passed around. */
+static void keep_setting(struct lesson *lesson, const struct setting *setting)
+{
+	struct setting kept = *setting;
+
+	if (option_id(setting->option) == OPTION_ENV && strchr(setting->text, '=') &&
+	    redact_finds_secret(setting->text)) {
+		kept.text = arena_copy(&lesson->arena, setting->text, strcspn(setting->text, "="));
+		draft_omit(lesson, "the value of %s, which may be a secret; export it for each run",
+			   kept.text);
+	}
+	draft_add_setting(lesson, &kept);
+}
+
+static void keep_command(struct lesson *lesson, const text_list *words)
+{
+	const char *line = text_join(&lesson->arena, words, " ");
+
+	if (strlen(line) > LONGEST_COMMAND)
+		draft_omit(lesson, "the command, which is long; give it for each run");
+	else if (redact_finds_secret(line))
+		draft_omit(lesson, "the command, which may hold a secret; give it for each run");
+	else
+		LIST_EACH(word, *words)
+			LIST_ADD(&lesson->arena, lesson->entries,
+				 (struct entry){"command", json_quote(&lesson->arena, *word)});
+}
+
+void given_keep(struct lesson *lesson, const struct policy *policy)
+{
+	POLICY_EACH(setting, policy, OPTION_PROFILE)
+		draft_add(lesson, "extends", setting->text);
+	POLICY_EACH(setting, policy, OPTION_CONFIG) {
+		const struct host_path found =
+			resolve_path(&lesson->arena,
+				     path_absolute(&lesson->arena, setting->text,
+						   lesson->places.directory, lesson->places.home));
+
+		if (!found.error && !text_equal(found.path, lesson->file))
+			draft_add(lesson, "extends", found.path);
+	}
+	for (enum option_id id = 0; id < OPTION_PROFILE_KEYS; id++) {
+		POLICY_EACH(setting, policy, id)
+			if (!setting->source && !is_for_one_run(id))
+				keep_setting(lesson, setting);
+		if (policy->turned_off[id])
+			draft_turn_off(lesson, option_table[id].name);
+	}
+	keep_command(lesson, &policy->command);
+}

@@ -1,0 +1,89 @@
+/* The wide sandbox in which the command is watched: its network, services and variables. */
+#include <stdlib.h>
+
+#include "base/refusal.h"
+#include "base/text.h"
+#include "probe/probe.h"
+#include "tool/learn/lesson.h"
+
+static int copy(struct policy *to, const struct policy *from, enum option_id id, struct error *err)
+{
+	POLICY_EACH(setting, from, id)
+		if (!to->turned_off[id] &&
+		    (option_table[id].shape > SHAPE_VALUE || !policy_get(to, id)))
+			TRY(policy_add_setting(to, *setting, err));
+	return 0;
+}
+
+static int add_network(struct policy *trial, struct error *err)
+{
+	if (policy_get(trial, OPTION_NET))
+		return 0;
+	TRY(policy_add(trial, OPTION_ALLOW_HOST, "*", NULL, err));
+	return policy_add(trial, OPTION_ALLOW_HOST, "*:22", NULL, err);
+}
+
+/* dbus-send would start a bus where there is none. */
+static int add_bus_services(struct lesson *lesson, struct error *err)
+{
+	AUTO_FACTS struct facts facts = {0};
+
+	TRY(probe_facts(lesson->trial, &facts, err));
+	if (!facts.bus.session.socket.path || facts.bus.session.socket.error ||
+	    facts.bus.proxy.error || policy_get(lesson->trial, OPTION_DBUS_CONFIG))
+		return 0;
+	lesson->bus_services = bus_names_list(&lesson->arena);
+	LIST_EACH(name, lesson->bus_services)
+		TRY(policy_add(lesson->trial, OPTION_DBUS_TALK, *name, NULL, err));
+	return 0;
+}
+
+static int add_services(struct lesson *lesson, struct error *err)
+{
+	static const enum option_id services[] = {OPTION_WAYLAND, OPTION_X11,	OPTION_PULSE,
+						  OPTION_GPU,	  OPTION_PRINT, OPTION_DBUS};
+	struct policy *trial = lesson->trial;
+
+	if (!policy_get(trial, OPTION_PULSE_MODE) && !trial->turned_off[OPTION_PULSE])
+		TRY(policy_add(trial, OPTION_PULSE_MODE, "record", NULL, err));
+	/* A private server would open its window for every command, a build too. */
+	if (!policy_service(trial, OPTION_X11) && !trial->turned_off[OPTION_X11])
+		TRY(policy_add(trial, OPTION_X11_MODE, "shared", NULL, err));
+	for (size_t i = 0; i < COUNT_OF(services); i++)
+		if (!trial->turned_off[services[i]])
+			TRY(policy_add(trial, OPTION_TRY, option_table[services[i]].name, NULL,
+				       err));
+	return trial->turned_off[OPTION_DBUS] ? 0 : add_bus_services(lesson, err);
+}
+
+int trial_prepare(struct lesson *lesson, const struct policy *earlier, struct error *err)
+{
+	/* What an earlier run was refused, and what only the user can know of. */
+	static const enum option_id carried[] = {
+		OPTION_ENV,	    OPTION_REDACT_ENV, OPTION_ALLOW_HOST, OPTION_DENY_HOST,
+		OPTION_HOST_PORT,   OPTION_NET,	       OPTION_ID,	  OPTION_DBUS_SEE,
+		OPTION_DBUS_TALK,   OPTION_DBUS_OWN,   OPTION_TRAY,	  OPTION_A11Y,
+		OPTION_DEVICE,	    OPTION_DEVEL,      OPTION_MULTIARCH,  OPTION_ALLOW_SYSCALL,
+		OPTION_ALLOW_SOCKET};
+	struct policy *trial = lesson->trial;
+	struct policy given = {0};
+
+	/* The last value of a variable counts. */
+	given.settings[OPTION_ENV] = trial->settings[OPTION_ENV];
+	trial->settings[OPTION_ENV] = (struct policy){0}.settings[OPTION_ENV];
+	TRY(copy(trial, &lesson->dev, OPTION_ENV, err));
+	TRY(copy(trial, &lesson->dev, OPTION_REDACT_ENV, err));
+	for (size_t i = 0; i < COUNT_OF(carried); i++)
+		TRY(copy(trial, earlier, carried[i], err));
+	TRY(copy(trial, &given, OPTION_ENV, err));
+	trial->is_for_learning = true;
+	TRY(policy_add(trial, OPTION_MONITOR, REFUSAL_KINDS, NULL, err));
+	if (!trial->turned_off[OPTION_USERNS])
+		TRY(policy_add(trial, OPTION_USERNS, NULL, NULL, err));
+	lesson->keeps_work = !trial->turned_off[OPTION_RESCUE];
+	if (!policy_get(trial, OPTION_RESCUE))
+		policy_turn_off(trial, OPTION_RESCUE);
+	TRY(add_network(trial, err));
+	TRY(trial_add_files(lesson, err));
+	return add_services(lesson, err);
+}

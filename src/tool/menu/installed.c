@@ -1,0 +1,77 @@
+#include "tool/menu/installed.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "probe/probe.h"
+#include "probe/wrappers.h"
+#include "tool/menu/entry.h"
+
+enum {
+	LARGEST_ENTRY = 1 << 20
+};
+
+static void read_directory(struct arena *arena, const char *directory, text_list *seen,
+			   installed_list *entries)
+{
+	text_list names = fd_list_directory(arena, AT_FDCWD, directory, "");
+
+	text_sort(&names);
+	LIST_EACH(name, names) {
+		struct installed_entry entry = {*name, path_join(arena, directory, *name)};
+
+		if (!text_equal(strrchr(*name, '.'), ".desktop") || text_find(seen, *name))
+			continue;
+
+		AUTO_CLOSE int fd = open(entry.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+		size_t size = 0;
+		const char *text = fd < 0 ? NULL : fd_read_all(arena, fd, LARGEST_ENTRY, &size);
+
+		entry.error = !text ? errno : strlen(text) < size ? EILSEQ : 0;
+		if (entry.error == ENOENT || (text && strstr(text, WRAPPER_MARK)))
+			continue;
+		entry.keys = key_file_parse(arena, text ? text : "");
+		LIST_ADD(arena, *seen, *name);
+		/* That is how an entry of a later directory is deleted. */
+		if (!text_equal(key_file_get(&entry.keys, ENTRY_GROUP, "Hidden"), "true"))
+			LIST_ADD(arena, *entries, entry);
+	}
+}
+
+installed_list installed_entries(struct arena *arena, struct facts *facts)
+{
+	const text_list directories = probe_data_directories(facts);
+	installed_list entries = {0};
+	text_list seen = {0};
+
+	read_directory(arena, probe_data_path(facts, "applications").path, &seen, &entries);
+	LIST_EACH(directory, directories)
+		read_directory(arena, path_join(arena, *directory, "applications"), &seen,
+			       &entries);
+	return entries;
+}
+
+int installed_check(const struct installed_entry *entry, struct error *err)
+{
+	static const char *const needed[] = {"Name", "Exec"};
+
+	if (entry->error == EILSEQ)
+		return error_set(err, EILSEQ, "%s is not UTF-8 text", entry->path);
+	if (entry->error == EFBIG)
+		return error_set(err, EFBIG, "%s is larger than 1 MiB", entry->path);
+	if (entry->error)
+		return error_set(err, entry->error, "cannot read %s: %s", entry->path,
+				 strerror(entry->error));
+	for (size_t i = 0; i < COUNT_OF(needed); i++) {
+		const char *value = key_file_get(&entry->keys, ENTRY_GROUP, needed[i]);
+
+		if (!value || !*value)
+			return error_set(err, EINVAL, "%s has no %s under [" ENTRY_GROUP "]",
+					 entry->path, needed[i]);
+	}
+	return 0;
+}
