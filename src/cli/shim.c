@@ -1,5 +1,5 @@
 /* fortify shim, which fsu, sudo and systemd run for a launcher. */
-#include "run/shim.h"
+#include "run/ids/shim.h"
 
 #include "cli/command.h"
 

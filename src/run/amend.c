@@ -5,7 +5,7 @@
 
 #include "base/fd.h"
 #include "proxy/confine.h"
-#include "run/id_maps.h"
+#include "run/ids/maps.h"
 
 static int become_builder(const struct spec *spec, int socket, struct error *err)
 {

@@ -9,7 +9,7 @@
 #include "base/socket.h"
 #include "landlock/supervisor.h"
 #include "probe/probe.h"
-#include "run/shim.h"
+#include "run/ids/shim.h"
 
 static int spawn_supervisor(const struct spawn_request *request, struct sandbox *sandbox,
 			    struct error *err)

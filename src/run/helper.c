@@ -9,8 +9,8 @@
 #include "proxy/guard/guard.h"
 #include "proxy/network/agent.h"
 #include "run/amend.h"
-#include "run/cover_keeper.h"
-#include "run/shim.h"
+#include "run/covers/keeper.h"
+#include "run/ids/shim.h"
 
 /* Each is sent once, in this order. */
 enum helper_message {

@@ -10,7 +10,7 @@
 enum helper_kind {
 	HELPER_GUARD,	      /* Its socket then carries proxy/guard/guard.h's messages. */
 	HELPER_NETWORK_AGENT, /* Its socket is for the relay. */
-	HELPER_COVERS,	      /* Its socket then carries run/cover_keeper.h's messages. */
+	HELPER_COVERS,	      /* Its socket then carries run/covers/keeper.h's messages. */
 	HELPER_SHARE,	      /* Carries the mount ops of a grant out, and exits. */
 };
 

@@ -8,7 +8,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "ops/directory.h"
-#include "run/subuid.h"
+#include "run/ids/subuid.h"
 #include "store/live_list.h"
 #include "store/store.h"
 

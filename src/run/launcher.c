@@ -11,9 +11,9 @@
 #include "base/fd.h"
 #include "base/signals.h"
 #include "feature/gateway/serve.h"
+#include "run/covers/nested.h"
 #include "run/detach.h"
 #include "run/engine.h"
-#include "run/nested.h"
 
 enum {
 	KILL_AFTER_MS = 2000, /* Init takes a second to end a sandbox. */

@@ -11,7 +11,7 @@
 #include "feature/outside/calls.h"
 #include "feature/stage/use.h"
 #include "run/control.h"
-#include "run/cover_watch.h"
+#include "run/covers/watch.h"
 #include "run/sidecar.h"
 
 /* What lasts from one try at a launch to the next. */

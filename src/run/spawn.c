@@ -6,7 +6,7 @@
 #include "base/fd.h"
 #include "base/kernel.h"
 #include "base/socket.h"
-#include "run/id_maps.h"
+#include "run/ids/maps.h"
 
 /* Init makes the network namespace itself, alongside the tree. */
 #define NAMESPACES                                                                                 \

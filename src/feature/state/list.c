@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "feature/state/use.h"
 #include "probe/probe.h"
-#include "run/subuid.h"
+#include "run/ids/subuid.h"
 #include "store/prune.h"
 #include "store/state.h"
 

@@ -16,7 +16,7 @@
 #include "feature/state/use.h"
 #include "ops/directory.h"
 #include "plan/tree.h"
-#include "run/subuid.h"
+#include "run/ids/subuid.h"
 #include "store/prune.h"
 #include "store/rescue.h"
 

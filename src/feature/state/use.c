@@ -12,7 +12,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "ops/directory.h"
-#include "run/subuid.h"
+#include "run/ids/subuid.h"
 #include "store/state.h"
 
 enum {

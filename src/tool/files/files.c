@@ -6,7 +6,7 @@
 
 #include "probe/probe.h"
 #include "run/diagnose.h"
-#include "run/subuid.h"
+#include "run/ids/subuid.h"
 
 static int share_home(struct policy *policy, const char *home, struct error *err)
 {

@@ -1,4 +1,4 @@
-#include "run/full_disk.h"
+#include "run/covers/full_disk.h"
 
 #include <errno.h>
 #include <unistd.h>

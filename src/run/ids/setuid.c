@@ -1,4 +1,4 @@
-#include "run/setuid.h"
+#include "run/ids/setuid.h"
 
 #include <errno.h>
 #include <fcntl.h>

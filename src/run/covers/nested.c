@@ -1,4 +1,4 @@
-#include "run/nested.h"
+#include "run/covers/nested.h"
 
 #include <sched.h>
 #include <unistd.h>

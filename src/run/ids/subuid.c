@@ -1,4 +1,4 @@
-#include "run/subuid.h"
+#include "run/ids/subuid.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
-#include "run/cover_watch.h"
+#include "run/covers/watch.h"
 
 #include <errno.h>
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "run/cover_keeper.h"
+#include "run/covers/keeper.h"
 
 enum {
 	FIRST_LOOK_MS = 2, /* The shortest commands are over by then. */

@@ -1,4 +1,4 @@
-#include "run/id_maps.h"
+#include "run/ids/maps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "mount/mount.h"
 #include "ns/protocol.h"
-#include "run/subuid.h"
+#include "run/ids/subuid.h"
 
 static void add_extent(struct arena *arena, text_list *map, int64_t first, int64_t end,
 		       id_t outside)

@@ -1,5 +1,5 @@
 /* The fortify that runs as the other UID, and stands in for the launcher as init's parent. */
-#include "run/shim.h"
+#include "run/ids/shim.h"
 
 #include <errno.h>
 #include <fcntl.h>

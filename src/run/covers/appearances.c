@@ -1,4 +1,4 @@
-#include "run/appearances.h"
+#include "run/covers/appearances.h"
 
 #include "base/signals.h"
 #include "base/text.h"

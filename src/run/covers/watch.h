@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "run/placeholders.h"
+#include "run/covers/placeholders.h"
 #include "run/report.h"
 #include "run/spawn.h"
 

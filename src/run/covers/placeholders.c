@@ -1,4 +1,4 @@
-#include "run/placeholders.h"
+#include "run/covers/placeholders.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -19,8 +19,8 @@
 #include "base/program.h"
 #include "base/socket.h"
 #include "base/text.h"
-#include "run/setuid.h"
-#include "run/shim.h"
+#include "run/ids/setuid.h"
+#include "run/ids/shim.h"
 #include "version.h"
 
 static text_list switch_command(struct arena *arena, const struct plan_ids *ids, const char *ticket)

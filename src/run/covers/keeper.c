@@ -1,4 +1,4 @@
-#include "run/cover_keeper.h"
+#include "run/covers/keeper.h"
 
 #include <poll.h>
 #include <sys/prctl.h>
