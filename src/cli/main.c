@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/print.h"
 #include "feature/outside/calls.h"
+#include "proxy/outside/protocol.h"
 #include "run/run.h"
 #include "version.h"
 

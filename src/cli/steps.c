@@ -5,20 +5,16 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/list.h"
+#include "feature/network/network.h"
+#include "feature/state/state.h"
 
-struct writer {
-	struct arena *arena;
-	const struct plan *plan;
-	step_list steps;
-};
-
-static void add(struct writer *writer, const char *action, const char *subject, const char *detail,
-		const char *origin)
+static void add_features(struct explainer *explainer, enum explain_section section)
 {
-	LIST_ADD(writer->arena, writer->steps, (struct step){action, subject, detail, origin});
+	FEATURES_CALL(explainer->plan->features, explain[section], explainer);
 }
 
-static void add_host_ops(struct writer *writer)
+static void add_host_ops(struct explainer *explainer)
 {
 	static const char *const details[] = {
 		[HOST_DIRECTORY] = "make this directory",
@@ -30,28 +26,23 @@ static void add_host_ops(struct writer *writer)
 		[HOST_PLACEHOLDER] = "lease a placeholder",
 	};
 
-	LIST_EACH(op, writer->plan->host.ops)
+	LIST_EACH(op, explainer->plan->host.ops)
 		if (!op->is_there)
-			add(writer, "host", op->path,
-			    op->is_ban ? "end the sandbox and remove this, if it appears"
-				       : details[op->kind],
-			    op->origin);
-	for (enum sidecar_role role = 0; role < SIDECAR_COUNT; role++) {
-		const struct plan_sidecar *sidecar = &writer->plan->sidecars[role];
+			explain_step(explainer, "host", op->path,
+				     op->is_ban ? "end the sandbox and remove this, if it appears"
+						: details[op->kind],
+				     op->origin);
+	for (unsigned int role = 0; role < MOST_IMPORTS; role++) {
+		const struct plan_sidecar *sidecar = &explainer->plan->sidecars[role];
 
 		if (sidecar->program)
-			add(writer, "sidecar", sidecar->program->path,
-			    arena_format(writer->arena, "the %s, from its own sandbox",
-					 sidecar->service),
-			    sidecar->origin);
+			explain_step(explainer, "sidecar", sidecar->program->path,
+				     arena_format(explainer->arena, "the %s, from its own sandbox",
+						  sidecar->service),
+				     sidecar->origin);
 	}
-	LIST_EACH(bus, writer->plan->proxy.buses)
-		add(writer, "proxy", arena_format(writer->arena, "%s bus", bus->name),
-		    text_join(writer->arena, &bus->flags, " "), bus->origin);
-	if (writer->plan->sound.server)
-		add(writer, "proxy", "sound",
-		    writer->plan->sound.records ? "playing and the microphone" : "playing only",
-		    writer->plan->sound.origin);
+	add_features(explainer, EXPLAIN_SIDECARS);
+	add_features(explainer, EXPLAIN_FILTERS);
 }
 
 static const char *describe_ids(struct arena *arena, const struct plan_ids *ids)
@@ -72,81 +63,25 @@ static const char *describe_ids(struct arena *arena, const struct plan_ids *ids)
 			    ids->host_gid, means[ids->method]);
 }
 
-static void add_namespaces(struct writer *writer)
+static void add_namespaces(struct explainer *explainer)
 {
-	const struct plan *plan = writer->plan;
+	const struct plan *plan = explainer->plan;
 	const struct plan_ids *ids = &plan->ids;
 
-	add(writer, "unshare", "user mount pid ipc uts cgroup", "", ORIGIN_DEFAULT);
-	add(writer, "network",
-	    plan->spec.host_network    ? "the host's"
-	    : plan->relay.is_used      ? "loopback, and a relay"
-	    : plan->relay.takes_grants ? "loopback, until a grant"
-				       : "loopback only",
-	    "", plan->origins.network);
-	add(writer, "user", arena_format(writer->arena, "%u:%u", ids->inside_uid, ids->inside_gid),
-	    describe_ids(writer->arena, ids),
-	    ids->inside_origin ? ids->inside_origin : ids->origin);
+	explain_step(explainer, "unshare", "user mount pid ipc uts cgroup", "", ORIGIN_DEFAULT);
+	explain_step(explainer, "network",
+		     plan->spec.host_network	      ? "the host's"
+		     : relay_plan(plan)->is_used      ? "loopback, and a relay"
+		     : relay_plan(plan)->takes_grants ? "loopback, until a grant"
+						      : "loopback only",
+		     "", plan->origins.network);
+	explain_step(explainer, "user",
+		     arena_format(explainer->arena, "%u:%u", ids->inside_uid, ids->inside_gid),
+		     describe_ids(explainer->arena, ids),
+		     ids->inside_origin ? ids->inside_origin : ids->origin);
 	if (plan->spec.hostname)
-		add(writer, "hostname", plan->spec.hostname, "", plan->origins.hostname);
-}
-
-static void add_proxy(struct writer *writer, const struct plan_tunnel *tunnel, const char *detail)
-{
-	if (tunnel->host)
-		add(writer, "proxy",
-		    arena_format(writer->arena, "%s:%d", tunnel->host, tunnel->port), detail,
-		    arena_format(writer->arena, "$%s", tunnel->variable));
-}
-
-static void add_relay(struct writer *writer)
-{
-	const struct plan_relay *relay = &writer->plan->relay;
-	struct arena *arena = writer->arena;
-
-	LIST_EACH(rule, relay->rules)
-		add(writer, rule->denies ? "refuse" : "reach", hosts_describe_rule(arena, rule),
-		    rule->port	   ? ""
-		    : rule->denies ? "every port"
-				   : "ports 80 and 443",
-		    rule->origin);
-	if (relay->ask_ms)
-		add(writer, "ask", "other hosts",
-		    arena_format(arena, "a connection waits %g s for a grant",
-				 (double)relay->ask_ms / 1000),
-		    relay->ask_origin);
-	if (relay->log)
-		add(writer, "log", relay->log, "connections and inspected requests",
-		    relay->log_origin);
-	LIST_EACH(port, relay->host_ports)
-		add(writer, "reach", arena_format(arena, "127.0.0.1:%d", *port), "the host's",
-		    arena_format(arena, "--host-port %d", *port));
-	LIST_EACH(port, relay->published)
-		add(writer, "publish", arena_format(arena, "127.0.0.1:%d", port->outside),
-		    arena_format(arena, "leads to port %d inside", port->inside), port->origin);
-	if (relay->range_origin && relay->takes_grants)
-		add(writer, "names", strrchr(relay->range_origin, ' ') + 1,
-		    "allowed names get addresses here", relay->range_origin);
-	if (relay->only_observes)
-		return;
-	add_proxy(writer, &relay->tunnel, "it resolves names itself");
-	add_proxy(writer, &relay->plain_tunnel, "for port 80; it resolves names itself");
-}
-
-static void add_outside(struct writer *writer)
-{
-	const struct plan_outside *outside = &writer->plan->outside;
-	const char *browser = outside->browser ? outside->browser : "no browser is found";
-
-	LIST_EACH(command, outside->commands)
-		add(writer, "outside", command->path, "runs on the host, with your rights",
-		    command->rule.origin);
-	LIST_EACH(rule, outside->hosts)
-		if (!rule->denies)
-			add(writer, "open",
-			    arena_format(writer->arena, "https://%s",
-					 strrchr(rule->origin, ' ') + 1),
-			    browser, rule->origin);
+		explain_step(explainer, "hostname", plan->spec.hostname, "",
+			     plan->origins.hostname);
 }
 
 static const char *describe_bind(struct arena *arena, const struct mount_op *op)
@@ -216,62 +151,61 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 			     .detail = op->cover.is_absent ? "hidden, if it appears" : "hidden"};
 }
 
-static void add_mount(struct writer *writer, const struct mount_op *op)
+static void add_mount(struct explainer *explainer, const struct mount_op *op)
 {
-	const struct step step = describe_mount(writer->arena, op);
+	const struct step step = describe_mount(explainer->arena, op);
 
-	add(writer, step.action, op->target, step.detail,
-	    mount_is_rescued(op) ? writer->plan->host.rescue.origin : op->origin);
+	explain_step(explainer, step.action, op->target, step.detail,
+		     mount_is_rescued(op) ? rescue_plan(explainer->plan)->origin : op->origin);
 }
 
 /* What stands in for the namespaces and the tree. The host has the other links already. */
-static void add_landlock_engine(struct writer *writer)
+static void add_landlock_engine(struct explainer *explainer)
 {
-	const struct plan *plan = writer->plan;
+	const struct plan *plan = explainer->plan;
 	const char *own = NULL;
 
-	add(writer, "engine", "landlock", "no namespaces", plan->origins.engine);
-	add(writer, "network", plan->spec.host_network ? "the host's" : "no IP sockets", "",
-	    plan->origins.network);
-	add(writer, "user", arena_format(writer->arena, "%u:%u", plan->ids.uid, plan->ids.gid),
-	    plan->spec.landlock.overrides_modes ? "CAP_DAC_OVERRIDE, for shares of other owners"
-						: "no capabilities",
-	    plan->ids.origin);
+	explain_step(explainer, "engine", "landlock", "no namespaces", plan->origins.engine);
+	explain_step(explainer, "network", plan->spec.host_network ? "the host's" : "no IP sockets",
+		     "", plan->origins.network);
+	explain_step(explainer, "user",
+		     arena_format(explainer->arena, "%u:%u", plan->ids.uid, plan->ids.gid),
+		     plan->spec.landlock.overrides_modes
+			     ? "CAP_DAC_OVERRIDE, for shares of other owners"
+			     : "no capabilities",
+		     plan->ids.origin);
 	LIST_EACH(op, plan->spec.mounts) {
 		own = op->kind == MOUNT_TMPFS ? op->target : own;
 		if (op->kind == MOUNT_TMPFS || op->kind == MOUNT_DIRECTORY)
-			add(writer, "directory", op->target, "removed afterwards", op->origin);
+			explain_step(explainer, "directory", op->target, "removed afterwards",
+				     op->origin);
 		else if (op->kind != MOUNT_SYMLINK || (own && path_beneath(op->target, own)))
-			add_mount(writer, op);
+			add_mount(explainer, op);
 	}
 }
 
-static void add_confinement(struct writer *writer)
+static void add_confinement(struct explainer *explainer)
 {
-	static const char *const outcomes[] = {[COMMAND_ALLOW] = "excepted",
-					       [COMMAND_DENY] = "refused",
-					       [COMMAND_KILL] = "kills the sandbox"};
-	const struct plan *plan = writer->plan;
+	const struct plan *plan = explainer->plan;
 
 	if (plan->spec.landlock.scopes)
-		add(writer, "landlock", "signals, abstract sockets", "none to the outside",
-		    ORIGIN_DEFAULT);
+		explain_step(explainer, "landlock", "signals, abstract sockets",
+			     "none to the outside", ORIGIN_DEFAULT);
 	if (plan->spec.landlock.files)
-		add(writer, "landlock", "files outside the tree", "opened only as passed",
-		    ORIGIN_DEFAULT);
+		explain_step(explainer, "landlock", "files outside the tree",
+			     "opened only as passed", ORIGIN_DEFAULT);
 	if (plan->spec.landlock.sockets)
-		add(writer, "landlock", "the host's sockets", "by name, or in writable shares",
-		    ORIGIN_DEFAULT);
-	add(writer, "seccomp", "allow-list", "", ORIGIN_DEFAULT);
+		explain_step(explainer, "landlock", "the host's sockets",
+			     "by name, or in writable shares", ORIGIN_DEFAULT);
+	explain_step(explainer, "seccomp", "allow-list", "", ORIGIN_DEFAULT);
 	LIST_EACH(origin, plan->origins.widenings)
-		add(writer, "seccomp", "allow-list", "widened", *origin);
+		explain_step(explainer, "seccomp", "allow-list", "widened", *origin);
 	LIST_EACH(origin, plan->origins.denials)
-		add(writer, "seccomp", "allow-list", "narrowed", *origin);
-	LIST_EACH(rule, plan->guard.rules)
-		add(writer, "guard", rule->program, outcomes[rule->action], rule->origin);
+		explain_step(explainer, "seccomp", "allow-list", "narrowed", *origin);
+	add_features(explainer, EXPLAIN_RULES);
 }
 
-static void add_limits(struct writer *writer)
+static void add_limits(struct explainer *explainer)
 {
 	static const char *const names[] = {[LIMIT_PIDS] = "processes",
 					    [LIMIT_MEMORY] = "memory",
@@ -281,90 +215,96 @@ static void add_limits(struct writer *writer)
 		[CGROUP_MOVE_CALLERS] =
 			"lease a cgroup in this one, whose processes move to another",
 		[CGROUP_SYSTEMD] = "have your systemd make this cgroup"};
-	const struct plan *plan = writer->plan;
+	const struct plan *plan = explainer->plan;
 	const struct plan_cgroup *cgroup = &plan->host.cgroup;
 	const char *first = NULL;
 
 	if (plan->spec.limits.timeout_ms)
-		add(writer, "limit", "time",
-		    arena_format(writer->arena, "%" PRId64 " ms", plan->spec.limits.timeout_ms),
-		    plan->origins.timeout);
+		explain_step(explainer, "limit", "time",
+			     arena_format(explainer->arena, "%" PRId64 " ms",
+					  plan->spec.limits.timeout_ms),
+			     plan->origins.timeout);
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
 		first = first ? first : plan->origins.limits[limit];
 		if (plan->origins.limits[limit] || cgroup->amounts[limit])
-			add(writer, "limit", names[limit],
-			    cgroup->amounts[limit] ? "by the cgroup"
-			    : limit == LIMIT_PIDS  ? "by RLIMIT_NPROC"
-						   : "for each process",
-			    plan->origins.limits[limit] ? plan->origins.limits[limit]
-							: "your own cgroup");
+			explain_step(explainer, "limit", names[limit],
+				     cgroup->amounts[limit] ? "by the cgroup"
+				     : limit == LIMIT_PIDS  ? "by RLIMIT_NPROC"
+							    : "for each process",
+				     plan->origins.limits[limit] ? plan->origins.limits[limit]
+								 : "your own cgroup");
 	}
 	if (cgroup->facts.way)
-		add(writer, "host", cgroup->facts.parent, ways[cgroup->facts.way], first);
+		explain_step(explainer, "host", cgroup->facts.parent, ways[cgroup->facts.way],
+			     first);
 }
 
-static void add_reporting(struct writer *writer)
+static void add_reporting(struct explainer *explainer)
 {
-	const struct plan *plan = writer->plan;
-	text_list kinds = text_split(writer->arena, REFUSAL_KINDS, ",");
+	const struct plan *plan = explainer->plan;
+	text_list kinds = text_split(explainer->arena, REFUSAL_KINDS, ",");
 
 	if (plan->name)
-		add(writer, "name", plan->name, plan->joins ? "if it is running, join it" : "",
-		    plan->joins ? "--join" : "--name");
+		explain_step(explainer, "name", plan->name,
+			     plan->joins ? "if it is running, join it" : "",
+			     plan->joins ? "--join" : "--name");
 	if (plan->detaches)
-		add(writer, "detach", "output goes to a log",
-		    arena_format(writer->arena, "of up to %" PRId64 " bytes", plan->log_size),
-		    "--detach");
+		explain_step(explainer, "detach", "output goes to a log",
+			     arena_format(explainer->arena, "of up to %" PRId64 " bytes",
+					  plan->log_size),
+			     "--detach");
 	for (enum refusal_kind kind = 0; kind < kinds.count; kind++)
-		if (guard_monitors(&plan->guard, kind))
-			add(writer, "monitor", kinds.items[kind], "report refusals", "--monitor");
+		if (plan_monitors(plan, kind))
+			explain_step(explainer, "monitor", kinds.items[kind], "report refusals",
+				     "--monitor");
 }
 
-static void add_process(struct writer *writer)
+static void add_process(struct explainer *explainer)
 {
-	const struct plan *plan = writer->plan;
-	struct arena *arena = writer->arena;
+	const struct plan *plan = explainer->plan;
+	struct arena *arena = explainer->arena;
 
 	LIST_EACH(variable, plan->variables)
-		add(writer, "env", variable->name,
-		    variable->is_passed ? "(yours)" : variable->value, variable->origin);
+		explain_step(explainer, "env", variable->name,
+			     variable->is_passed ? "(yours)" : variable->value, variable->origin);
 	LIST_EACH(fd, plan->spec.command.kept_fds) {
 		const char *number = arena_format(arena, "%d", *fd);
 
-		add(writer, "descriptor", number, "passed on",
-		    text_equal(number, plan_variable(plan, "WAYLAND_SOCKET"))
-			    ? "--wayland-mode fd"
-			    : arena_format(arena, "--keep-fd %d", *fd));
+		explain_step(explainer, "descriptor", number, "passed on",
+			     text_equal(number, plan_variable(plan, "WAYLAND_SOCKET"))
+				     ? "--wayland-mode fd"
+				     : arena_format(arena, "--keep-fd %d", *fd));
 	}
 	if (plan->spec.command.new_session)
-		add(writer, "session", "no controlling terminal", "", "--new-session");
+		explain_step(explainer, "session", "no controlling terminal", "", "--new-session");
 	if (plan->spec.limits.linger_ms)
-		add(writer, "linger",
-		    arena_format(arena, "%" PRId64 " ms", plan->spec.limits.linger_ms),
-		    "for leftover processes", plan->origins.linger);
-	add(writer, "chdir", plan->spec.command.directory, "", plan->spec.command.directory_origin);
-	add(writer, "run", text_quote_all(arena, &plan->spec.command.words), "", "command");
+		explain_step(explainer, "linger",
+			     arena_format(arena, "%" PRId64 " ms", plan->spec.limits.linger_ms),
+			     "for leftover processes", plan->origins.linger);
+	explain_step(explainer, "chdir", plan->spec.command.directory, "",
+		     plan->spec.command.directory_origin);
+	explain_step(explainer, "run", text_quote_all(arena, &plan->spec.command.words), "",
+		     "command");
 }
 
 step_list steps_of(struct arena *arena, const struct plan *plan)
 {
-	struct writer writer = {.arena = arena, .plan = plan};
+	struct explainer explainer = {.arena = arena, .plan = plan};
 
-	add_host_ops(&writer);
+	add_host_ops(&explainer);
 	if (plan->engine == ENGINE_LANDLOCK) {
-		add_landlock_engine(&writer);
+		add_landlock_engine(&explainer);
 	} else {
-		add_namespaces(&writer);
-		add_relay(&writer);
-		add_outside(&writer);
+		add_namespaces(&explainer);
+		add_features(&explainer, EXPLAIN_NETWORK);
 		LIST_EACH(op, plan->spec.mounts)
-			add_mount(&writer, op);
+			add_mount(&explainer, op);
 	}
-	add_confinement(&writer);
-	add_limits(&writer);
-	add_reporting(&writer);
-	add_process(&writer);
-	return writer.steps;
+	add_confinement(&explainer);
+	add_limits(&explainer);
+	add_reporting(&explainer);
+	add_process(&explainer);
+	return explainer.steps;
 }
 
 const char *steps_format(struct arena *arena, const struct step *step)

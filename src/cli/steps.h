@@ -1,16 +1,7 @@
 /* A plan in words, for explain and -v. */
 #pragma once
 
-#include "plan/plan.h"
-
-struct step {
-	const char *action;
-	const char *subject;
-	const char *detail;
-	const char *origin;
-};
-
-typedef LIST(struct step) step_list;
+#include "plan/explainer.h"
 
 step_list steps_of(struct arena *arena, const struct plan *plan);
 

@@ -105,10 +105,12 @@ struct mount_op {
 		struct {
 			unsigned int number;
 		} import;
-		struct {
+		struct mount_file {
 			const char *bytes;
 			size_t size;
 			mode_t mode;
+			const char *original; /* The host's file that it is a copy of, or NULL. */
+			bool serves_names;    /* A sandbox gets it with its first host. */
 		} file;
 		struct {
 			const char *text;

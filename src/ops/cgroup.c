@@ -116,7 +116,7 @@ static int64_t read_number(const char *path, const char *file, const char *key)
 	return found && found[key != NULL] ? strtoll(found[key != NULL], NULL, 10) : -1;
 }
 
-void cgroup_measure(const struct cgroup *cgroup, struct usage *usage)
+void cgroup_measure(const struct cgroup *cgroup, struct cgroup_usage *usage)
 {
 	if (!cgroup->path)
 		return;

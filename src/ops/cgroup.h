@@ -9,7 +9,7 @@
 #include "ops/lease.h"
 
 /* Negative where it is not known. */
-struct usage {
+struct cgroup_usage {
 	int64_t cpu_ms;
 	int64_t peak_bytes;
 	bool ran_out_of_memory;
@@ -28,6 +28,6 @@ int cgroup_create(struct cgroup *cgroup, const struct plan *plan, struct leases 
 int cgroup_enforce(const struct cgroup *cgroup, const struct plan_cgroup *limits, pid_t init,
 		   struct error *err);
 /* Replaces what the cgroup knows better. */
-void cgroup_measure(const struct cgroup *cgroup, struct usage *usage);
+void cgroup_measure(const struct cgroup *cgroup, struct cgroup_usage *usage);
 /* Has the user's systemd make the plan's parent cgroup, and move this process there. */
 int cgroup_ask_systemd(const struct plan *plan, struct error *err);

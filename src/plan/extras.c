@@ -12,22 +12,6 @@ static bool is_vacant(const struct planner *planner, const char *path)
 	return true;
 }
 
-/* Whether the file shows at PATH, and only as a part of the system. */
-static bool is_the_systems(const struct planner *planner, const char *path)
-{
-	bool shows = false;
-
-	LIST_EACH(op, planner->plan->spec.mounts) {
-		if (!path_beneath(path, op->target))
-			continue;
-		if (op->kind != MOUNT_BIND || !op->read_only ||
-		    !text_equal(op->bind.source, op->target) || text_equal(op->target, path))
-			return false;
-		shows |= op->rank == RANK_DEFAULT;
-	}
-	return shows;
-}
-
 static void add_directory(struct planner *planner, const char *source, const char *inside)
 {
 	if (is_vacant(planner, inside))
@@ -74,31 +58,26 @@ int plan_extras(struct planner *planner)
 			      arena_format(planner->arena, "%s/fortify-%s/" CGROUP_LEAF,
 					   facts->cgroup.parent, facts->sandbox_id),
 			      CGROUP_ROOT);
-	LIST_EACH(file, facts->ssh_includes)
-		if (is_the_systems(planner, file->inside))
-			add_copy(planner, file, file->inside);
+
 	if (facts->terminfo.bytes)
 		add_terminfo(planner, &facts->terminfo);
 	return 0;
 }
 
-/* The host's path that OP shows, if it is one of these, or of --redact or --discard-writes;
+/* The host's path that OP shows, if it is one of these, a copy, or of --discard-writes;
  * otherwise NULL. */
 static const char *shown_extra(const struct planner *planner, const struct mount_op *op)
 {
 	LIST_EACH(directory, planner->facts->paths[OPTION_DISCARD_WRITES])
 		if (op->rank == RANK_DEFAULT && text_equal(op->target, directory->path))
 			return directory->path;
-	LIST_EACH(file, planner->facts->redacted)
-		if (op->kind == MOUNT_FILE && op->file.bytes == file->text)
-			return file->host.path;
+	if (op->kind == MOUNT_FILE)
+		return op->file.original;
 	if (op->rank != RANK_DEFAULT || !text_equal(op->origin, ORIGIN_DEFAULT))
 		return NULL;
 	if (op->kind == MOUNT_BIND && path_beneath(op->bind.source, "/sys"))
 		return op->bind.source;
-	LIST_EACH(file, planner->facts->ssh_includes)
-		if (op->kind == MOUNT_FILE && op->file.bytes == file->bytes)
-			return file->inside;
+
 	return NULL;
 }
 

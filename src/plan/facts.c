@@ -5,7 +5,9 @@
 
 void facts_free(struct facts *facts)
 {
-	fd_close_if_set(&facts->wayland.connection);
+	LIST_EACH(fd, facts->descriptors)
+		fd_close(fd);
+	facts->descriptors.count = 0;
 	arena_free(&facts->arena);
 }
 

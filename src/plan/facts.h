@@ -3,10 +3,9 @@
 
 #include <sys/types.h>
 
-#include "feature/gateway/gateway.h"
-#include "feature/redact/redact.h"
-#include "feature/stage/stage.h"
-#include "plan/desktop_facts.h"
+#include "base/parts.h"
+#include "plan/feature.h"
+#include "plan/host_path.h"
 #include "policy/policy.h"
 
 /* A file or directory that every sandbox gets. */
@@ -113,61 +112,10 @@ struct argument {
 	struct host_path host;
 };
 
-/* A path of --persist. */
-struct persisted {
-	const struct setting *setting;
-	const char *rest; /* Beneath the home; NULL if it lies elsewhere. */
-	bool is_directory;
-};
-
-struct state_facts {
-	struct host_path directory; /* That of the state. */
-	const char *tree; /* The name of the one in it that mirrors the home, for this UID. */
-	LIST(struct persisted) paths; /* One for each setting. */
-	text_list unmade; /* Sorted: those in the tree for which the disk has no room. */
-};
-
-struct rescue_facts {
-	struct host_path states; /* No path if the policy cannot want a rescue. */
-	bool is_given_up;	 /* No directory could be made there. */
-};
-
 /* A path with a shell's syntax in it, which will be taken as it stands. */
 struct literal {
 	const struct setting *setting;
 	const char *syntax;
-};
-
-struct git_facts {
-	const char *top;	    /* Of the checkout; NULL outside a repository. */
-	struct host_path elsewhere; /* Its git directory, if a ".git" file leads there. */
-	bool points_back;
-	const char *group_top; /* A checkout whose ".git" is setgid, by core.sharedRepository. */
-	const char *common;    /* Under --protect-git, the directory that has its configuration. */
-	bool sets_upstreams;   /* Some push.autoSetupRemote is on. */
-	text_list remotes;     /* Only then. */
-	bool has_push_rule;    /* The caller has chosen what a bare push sends, and where. */
-	const char *objection; /* Why --repository may not share TOP, or NULL. */
-	bool is_widened; /* By --repository: TOP stands for the working directory beneath it. */
-	/* Git directories with no ".git" here: a bare repository, or $GIT_DIR. Then those found. */
-	text_list others;
-	size_t own_count;      /* How many of them git would use in the working directory. */
-	const char *named_top; /* The work tree that $GIT_WORK_TREE or $GIT_DIR gives those. */
-};
-
-struct file_identity {
-	dev_t device;
-	ino_t inode;
-};
-
-typedef LIST(struct file_identity) identity_list;
-
-/* The program of a command rule, wherever the sandbox has it. */
-struct program_facts {
-	text_list paths; /* On the host, with their hard links. */
-	identity_list files;
-	text_list
-		sharers; /* If essential commands share a file: all its other names, those first. */
 };
 
 /* The limits that a cgroup can hold, in the order of their options. */
@@ -216,42 +164,6 @@ struct extra {
 	size_t size;
 };
 
-#define OUTSIDE_LOGIN_SCRIPTS "/etc/profile.d"
-
-struct outside_program {
-	const char *name; /* As it was typed. */
-	struct host_path host;
-	bool is_writable; /* For the sandbox. */
-};
-
-struct outside_facts {
-	struct host_path fortify; /* This program, which is also the client inside. */
-	const char *copy;	  /* What it holds, if another account makes the sandbox. */
-	size_t copy_size;
-	bool needs_libraries;
-	bool has_login_scripts;
-	/* These depend on what is shared. */
-	LIST(struct outside_program) programs; /* One for each --run-outside. */
-	struct outside_program browser;
-};
-
-/* One value in the caller's ssh configuration. */
-struct ssh_setting {
-	text_list hosts;     /* The patterns of its Host line; none after Match. */
-	const char *keyword; /* In lower case. */
-	const char *value;
-};
-
-typedef LIST(struct ssh_setting) ssh_setting_list;
-
-struct ssh_facts {
-	struct host_path agent;	    /* No path if SSH_AUTH_SOCK is not set. */
-	struct host_path directory; /* ~/.ssh */
-	LIST(struct extra) files;
-	const char *excess; /* One that is too large, or one too many. */
-	ssh_setting_list settings;
-};
-
 struct engine_facts {
 	enum engine kind;    /* The one to try now; never ENGINE_AUTO. */
 	bool borrows_proc;   /* A new /proc was refused. */
@@ -261,6 +173,9 @@ struct engine_facts {
 
 struct facts {
 	struct arena arena;
+	feature_list features; /* Those that the policy calls for. */
+	part_list parts;
+	LIST(int) descriptors; /* They are closed with the facts. */
 	const char *sandbox_id;
 	struct caller_facts caller;
 	name_list accounts, groups; /* The host's, or those of --root. */
@@ -275,41 +190,24 @@ struct facts {
 	LIST(struct system_path) system;
 	LIST(struct host_link) system_links; /* From /opt, /usr/local, /home and /root. */
 	LIST(struct system_path) devices;
-	LIST(struct system_path) nix_profiles; /* The caller's own. */
-	LIST(struct extra) machine;	       /* Its descriptions, and the caller's cgroups. */
-	LIST(struct extra) ssh_includes;
-	const char *terminfo_database;		    /* The directory that has the next. */
-	struct extra terminfo;			    /* The terminal's, if it is not the system's. */
+	LIST(struct extra) machine;    /* Its descriptions, and the caller's cgroups. */
+	const char *terminfo_database; /* The directory that has the next. */
+	struct extra terminfo;	       /* The terminal's, if it is not the system's. */
 	LIST(struct host_path) paths[OPTION_COUNT]; /* One for each setting that names one. */
 	LIST(const struct host_path *) places[OPTION_COUNT]; /* See facts_place(). */
 	struct host_path home;
 	const struct host_path *home_place;
+	const char *project; /* A directory above the working one, which "." then stands for; or
+				NULL. */
+	const char *group_directory; /* One that has a setgid directory, where tools pass that bit
+					on. */
 	struct host_path resolv_conf;
 	const char *hosts; /* The text of /etc/hosts. */
 	const char *hostname;
 
-	struct wayland_facts wayland;
-	struct x11_facts x11;
-	struct private_x11_facts private_x11;
-	struct pulse_facts pulse;
-	struct host_path pipewire, pipewire_manager;
-	struct gpu_facts gpu;
-	struct theme_facts theme;
-	struct bus_facts bus;
-	struct portal_facts portal;
-	pid_t tray_pid; /* The first of its block; 0 if none is free. */
-	struct print_facts print;
-	struct outside_facts outside;
 	LIST(struct share_match) share_matches;
-	LIST(struct redacted) redacted;
 	text_list holding_mounts; /* Those of --discard-writes's that have a mount beneath. */
 	LIST(struct literal) literals;
-	struct git_facts git;
-	struct ssh_facts ssh;
-	struct state_facts state;
-	struct rescue_facts rescue;
-	struct stage_facts stage;
-	struct gateway_facts gateway;
 	LIST(struct argument) arguments;
 
 	struct host_path doubt; /* One that could not be looked at, for no reason of its own. */
@@ -324,7 +222,6 @@ struct facts {
 	cover_list exceptions;
 	/* What a view has to mind. Mount points are listed only where the kernel would not say. */
 	text_list mount_points;
-	LIST(struct program_facts) programs[OPTION_COUNT]; /* One for each rule that refuses. */
 };
 
 #define AUTO_FACTS __attribute__((cleanup(facts_free)))

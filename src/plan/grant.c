@@ -5,7 +5,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "feature/state/rescue_plan.h"
 #include "plan/tree.h"
 
 static int refuse(const struct plan_grant *grant, const char *rule, struct error *err)
@@ -108,7 +107,7 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 
 	LIST_ADD(&wider->arena, grant->ops, *share);
 	if (!grant->is_socket)
-		grant->place = rescue_beside_grant(&wider->arena, running, grant->ops.items);
+		FEATURES_CALL(running->features, plan_grant, running, grant, wider);
 	for (const struct mount_op *next = share + 1;
 	     next < end && path_beneath(next->target, grant->path); next++) {
 		const struct mount_op *standing = tree_at(&running->spec.mounts, next->target);
@@ -131,6 +130,17 @@ static void choose_ops(const struct plan *running, struct plan *wider, const str
 }
 
 /* Elsewhere, what the rules matched at launch stands. */
+/* It takes the place of the op that has its target. */
+static void put_place(struct arena *arena, mount_list *ops, const struct mount_op *place)
+{
+	LIST_EACH(op, *ops)
+		if (text_equal(op->target, place->target)) {
+			*op = *place;
+			return;
+		}
+	LIST_ADD(arena, *ops, *place);
+}
+
 static void merge(const struct plan *running, struct plan *wider, const struct mount_op *share,
 		  struct plan_grant *grant)
 {
@@ -155,7 +165,7 @@ static void merge(const struct plan *running, struct plan *wider, const struct m
 		if (!path_beneath(op->target, grant->path))
 			LIST_ADD(&merged.arena, merged.spec.mounts, *op);
 	LIST_EACH(place, grant->place)
-		rescue_put_place(&merged.arena, &merged.spec.mounts, place);
+		put_place(&merged.arena, &merged.spec.mounts, place);
 	tree_sort(&merged.spec.mounts);
 
 	LIST_EACH(op, running->host.ops)
@@ -186,25 +196,6 @@ int plan_grant(const struct plan *running, const struct facts *facts, struct pla
 	choose_ops(running, wider, share, grant);
 	merge(running, wider, share, grant);
 	return 0;
-}
-
-static bool is_for_ssh(const struct facts *facts, const struct mount_op *op)
-{
-	LIST_EACH(file, facts->ssh_includes)
-		if (op->file.bytes == file->bytes)
-			return true;
-	return false;
-}
-
-mount_list plan_name_service(const struct facts *facts, struct plan *wider)
-{
-	mount_list files = {0};
-
-	LIST_EACH(op, wider->spec.mounts)
-		if (op->kind == MOUNT_FILE &&
-		    (text_equal(op->origin, wider->origins.network) || is_for_ssh(facts, op)))
-			LIST_ADD(&wider->arena, files, *op);
-	return files;
 }
 
 mount_list plan_add_files(const struct plan *running, struct plan *wider, const mount_list *files)

@@ -1,4 +1,4 @@
-/* What changes in a running sandbox when it is granted a path, or its first host. */
+/* What changes in a running sandbox when it is granted a path, or more files. */
 #pragma once
 
 #include "plan/plan.h"
@@ -15,6 +15,7 @@ struct plan_grant {
 	mount_list ops;
 	/* A directory around the share that is first put on the disk, for --rescue; or none. */
 	mount_list place;
+	int (*make_place)(const struct plan *plan, const mount_list *place, struct error *err);
 	size_t first_host_op;
 };
 
@@ -24,7 +25,5 @@ struct plan_grant {
  */
 int plan_grant(const struct plan *running, const struct facts *facts, struct plan_grant *grant,
 	       struct plan *wider, struct error *err);
-/* The files that a sandbox lacks for its first host. WIDER was planned with that host. */
-mount_list plan_name_service(const struct facts *facts, struct plan *wider);
 /* The mounts of the RUNNING sandbox once it has those FILES. */
 mount_list plan_add_files(const struct plan *running, struct plan *wider, const mount_list *files);

@@ -187,15 +187,12 @@ static void move_to_own_directories(struct converter *converter)
 
 static void add_home(struct converter *converter)
 {
-	const char *rescued = converter->home->kind == MOUNT_TMPFS
-				      ? planner_rescue_home(converter->planner)
-				      : NULL;
+	const char *rescued = converter->planner->kept_home;
 
 	if (!rescued) {
-		add(converter,
-		    (struct mount_op){.kind = MOUNT_DIRECTORY,
-				      .target = converter->own_home,
-				      .read_only = converter->planner->plan->host.rescue.origin});
+		add(converter, (struct mount_op){.kind = MOUNT_DIRECTORY,
+						 .target = converter->own_home,
+						 .read_only = converter->planner->closes_home});
 		return;
 	}
 	converter->own_home = rescued;

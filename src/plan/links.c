@@ -40,8 +40,8 @@ static void move_into_share(struct planner *planner, const mount_list *shares,
  * One run could turn ./vendor into a link to ~/.ssh, and the next run's --ro ./vendor would share
  * it. So a link that a sandbox could have planted is refused.
  */
-static int check_link(struct planner *planner, const mount_list *shares, const struct path_use *use,
-		      const struct host_link *link)
+static int check_link(struct planner *planner, const mount_list *shares,
+		      const struct relied_path *use, const struct host_link *link)
 {
 	const struct mount_op *share = tree_holder(shares, link->path);
 

@@ -21,6 +21,15 @@ static void share_name_resolution(struct planner *planner, const char *origin)
 		planner_file(planner, "/etc/hosts", planner->facts->hosts, origin);
 }
 
+static bool has_hosts_file(const struct plan *plan)
+{
+	LIST_EACH(op, plan->spec.mounts)
+		if (op->kind == MOUNT_FILE && op->file.serves_names &&
+		    text_equal(op->target, "/etc/hosts"))
+			return true;
+	return false;
+}
+
 /* Many programs look their own host name up, and stall or fail if it is unknown. */
 static void name_the_host(struct planner *planner, const char *origin)
 {
@@ -28,7 +37,7 @@ static void name_the_host(struct planner *planner, const char *origin)
 	const char *hosts = planner->facts->hosts ? planner->facts->hosts : "127.0.0.1 localhost";
 
 	planner_file(planner, "/etc/hostname", arena_format(planner->arena, "%s\n", name), origin);
-	if (!planner->plan->relay.is_used || planner->plan->relay.only_observes)
+	if (!has_hosts_file(planner->plan))
 		planner_file(planner, "/etc/hosts",
 			     arena_format(planner->arena, "%s\n127.0.1.1 %s\n", hosts, name),
 			     origin);
@@ -44,7 +53,7 @@ int plan_network(struct planner *planner)
 		planner->plan->origins.hostname = policy_describe(planner->arena, hostname);
 		name_the_host(planner, planner->plan->origins.hostname);
 	}
-	if (!planner->plan->relay.is_used)
+	if (!planner->plan->spec.has_network_agent)
 		planner->plan->origins.network = net ? net : ORIGIN_DEFAULT;
 	if (net) {
 		planner->plan->spec.host_network = true;

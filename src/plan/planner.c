@@ -68,9 +68,11 @@ static void add_file(struct planner *planner, const char *target, const char *by
 						 .origin = origin});
 }
 
-void planner_file(struct planner *planner, const char *target, const char *text, const char *origin)
+struct mount_op *planner_file(struct planner *planner, const char *target, const char *text,
+			      const char *origin)
 {
 	add_file(planner, target, text, strlen(text), 0644, origin);
+	return &planner->plan->spec.mounts.items[planner->plan->spec.mounts.count - 1];
 }
 
 void planner_secret(struct planner *planner, const char *target, const char *bytes, size_t size,
@@ -88,7 +90,7 @@ void planner_link(struct planner *planner, const char *link, const char *leads_t
 
 void planner_rely_on(struct planner *planner, const struct host_path *host, const char *origin)
 {
-	LIST_ADD(planner->arena, planner->uses, (struct path_use){host, origin});
+	LIST_ADD(planner->arena, planner->uses, (struct relied_path){host, origin});
 }
 
 /* In the sandbox's user namespace, root has no power over the host's other users. */
@@ -132,7 +134,8 @@ void planner_repeat_links(struct planner *planner, const struct host_path *host,
 
 void planner_share(struct planner *planner, const struct host_path *host, struct mount_op op)
 {
-	const struct git_facts *git = &planner->facts->git;
+
+	const char *group = planner->facts->group_directory;
 
 	op.kind = MOUNT_BIND;
 	op.rank = RANK_ASKED;
@@ -140,7 +143,7 @@ void planner_share(struct planner *planner, const struct host_path *host, struct
 	op.is_directory = S_ISDIR(host->mode) || host->error;
 	op.allows_sockets = op.is_directory ? !op.read_only : S_ISSOCK(host->mode);
 	if (S_ISDIR(host->mode) && !op.read_only &&
-	    (host->mode & S_ISGID || (git->group_top && path_beneath(git->group_top, host->path))))
+	    (host->mode & S_ISGID || (group && path_beneath(group, host->path))))
 		planner->setgid_share = op.origin;
 	planner_map_ids(planner, host, &op);
 	planner_mount(planner, op);

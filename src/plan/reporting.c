@@ -34,11 +34,11 @@ int plan_reporting(struct planner *planner)
 	plan->name = name ? name->text : NULL;
 	plan->joins = policy_get(planner->policy, OPTION_JOIN);
 	plan->detaches = policy_get(planner->policy, OPTION_DETACH);
+	plan->must_be_listed = plan->name || plan->detaches;
 	plan->log_size = log_size ? log_size->number : DEFAULT_LOG_SIZE;
 	plan->spec.reports_usage = status;
-	plan->guard.monitored = monitor ? (unsigned int)monitor->number : 0;
-	plan->guard.records = planner->policy->is_for_learning;
-	plan->guard.home = planner->facts->home.path;
-	plan->guard.directory = planner->facts->caller.directory;
+	plan->monitored = monitor ? (unsigned int)monitor->number : 0;
+	plan->home = planner->facts->home.path;
+	plan->directory = planner->facts->caller.directory;
 	return status ? check_status(planner, status) : 0;
 }

@@ -3,6 +3,9 @@
 
 #include "plan/facts.h"
 
+/* Whether TEXT is ".", however it is spelled. */
+bool repository_is_dot(const char *text);
+
 /* The text of SETTING; or the top of the checkout, if it shares the working directory. */
 const char *repository_share(struct arena *arena, const struct facts *facts,
 			     const struct setting *setting);

@@ -214,3 +214,10 @@ int plan_shares(struct planner *planner)
 			     (struct mount_op){MOUNT_SYMLINK, .link.text = setting->text}));
 	return 0;
 }
+
+const char *plan_describe_stage_gap(struct arena *arena, const char *share, const char *path,
+				    const char *stage)
+{
+	return arena_format(arena, "%s: writes through it change %s at once, in spite of %s", share,
+			    path, stage);
+}

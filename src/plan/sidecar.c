@@ -1,20 +1,19 @@
 /* What the sandboxes of all sidecars have in common. */
 #include "plan/planner.h"
 
-static bool has_client(const struct plan *served, enum sidecar_role role)
+static bool has_client(const struct plan *served, unsigned int role)
 {
-	return role + 1 < SIDECAR_COUNT && served->sidecars[role + 1].is_client;
+	return role + 1 < MOST_IMPORTS && served->sidecars[role + 1].is_client;
 }
 
-void planner_add_sidecar(struct planner *planner, enum sidecar_role role,
-			 struct plan_sidecar sidecar)
+void planner_add_sidecar(struct planner *planner, unsigned int role, struct plan_sidecar sidecar)
 {
 	planner->plan->sidecars[role] = sidecar;
 	planner->plan->spec.waits = true;
 	planner_rely_on(planner, sidecar.program, sidecar.origin);
 }
 
-void planner_import(struct planner *planner, enum sidecar_role role, struct mount_op op)
+void planner_import(struct planner *planner, unsigned int role, struct mount_op op)
 {
 	op.kind = MOUNT_IMPORT;
 	op.read_only = true;

@@ -83,10 +83,7 @@ text_list terms_of(struct arena *arena, const struct policy *policy, const struc
 				 arena_format(arena, "--no-%s", option_table[id].name));
 	}
 	add_default_modes(arena, policy, &terms);
-	if (policy_service(policy, OPTION_PROTECT_GIT) && facts->git.top)
-		LIST_ADD(arena, terms,
-			 arena_format(arena, "--protect-git for %s",
-				      text_quote(arena, facts->git.top)));
+	FEATURES_CALL(facts->features, add_terms, arena, policy, facts, &terms);
 	text_sort(&terms);
 	return terms;
 }

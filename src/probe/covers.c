@@ -7,7 +7,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "feature/redact/probe.h"
 #include "plan/repository.h"
 #include "plan/tree.h"
 #include "policy/profile.h"
@@ -299,20 +298,6 @@ static void protect_profiles(const struct policy *policy, struct facts *facts)
 			add(facts, cover, *path, S_IFREG);
 }
 
-/* When the host removes a worktree or a repository, what guarded its parts goes with it. */
-static void tie_to_repositories(struct facts *facts, size_t first)
-{
-	for (size_t i = first; i < facts->covers.count; i++) {
-		struct cover *cover = &facts->covers.items[i];
-		AUTO_ARENA struct arena arena = {0};
-
-		cover->needs_parent =
-			text_equal(path_name(cover->path), ".git") ||
-			access(path_join(&arena, path_parent(&arena, cover->path), "HEAD"), F_OK) ==
-				0;
-	}
-}
-
 static struct coverer start_afresh(const struct plan *plan, struct facts *facts)
 {
 	const char *here = facts->caller.directory;
@@ -346,24 +331,14 @@ int probe_covers(const struct policy *policy, const struct plan *plan, struct fa
 	POLICY_EACH(setting, policy, OPTION_PROTECT_EXISTING)
 		add_rule(&coverer, setting, COVER_PROTECT);
 	walk_rules(&coverer);
-	probe_redacted_covers(plan, facts);
 	LIST_EACH(op, plan->spec.mounts)
 		writes |= tree_writes_host(op);
 	if (writes)
 		protect_profiles(policy, facts);
-	probe_programs(policy, plan, facts);
-	probe_outside_programs(policy, plan, facts);
 	probe_wrappers(policy, plan, facts);
-
-	const size_t first_of_git = facts->covers.count;
-
-	if (policy_service(policy, OPTION_PROTECT_GIT) &&
-	    (facts->git.top || facts->git.others.count > 0))
-		TRY(probe_git_covers(policy, facts, err));
-	tie_to_repositories(facts, first_of_git);
+	FEATURES_TRY(facts->features, probe_covers, policy, plan, facts, err);
 	probe_exceptions(policy, plan, facts);
 	probe_views(policy, plan, facts);
-	probe_state_covers(plan, facts);
 	probe_roots_secrets(plan, facts);
 	if (facts->too_wide) {
 		error_set(err, E2BIG, "%s: the patterns have more than %d matches", facts->too_wide,

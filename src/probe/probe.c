@@ -114,13 +114,6 @@ static void probe_default_files(const struct policy *policy, struct facts *facts
 							   root ? root->text : "", setting->text)));
 }
 
-static bool has_network(const struct policy *policy)
-{
-	return policy_get(policy, OPTION_NET) || policy_get(policy, OPTION_ALLOW_HOST) ||
-	       policy_get(policy, OPTION_HOST_PORT) || policy_get(policy, OPTION_SECRET) ||
-	       policy_get(policy, OPTION_ALLOW_HTTP) || policy_get(policy, OPTION_ASK);
-}
-
 static void probe_network(const struct policy *policy, struct facts *facts)
 {
 	char hostname[HOST_NAME_MAX + 1] = "";
@@ -130,10 +123,7 @@ static void probe_network(const struct policy *policy, struct facts *facts)
 		facts->resolv_conf = resolve_path(&facts->arena, "/etc/resolv.conf");
 	if (policy_get(policy, OPTION_HOSTNAME) || (net && policy_get(policy, OPTION_ROOT)))
 		facts->hosts = fd_read_file(&facts->arena, "/etc/hosts", LARGEST_HOSTS_FILE, NULL);
-	if (has_network(policy) && !policy_get(policy, OPTION_ROOT))
-		probe_ssh(facts);
-	if (policy_get(policy, OPTION_SSH_AGENT) || policy_get(policy, OPTION_ALLOW_HOST))
-		probe_ssh_agent(policy, facts);
+
 	gethostname(hostname, sizeof(hostname));
 	facts->hostname = arena_text(&facts->arena, hostname);
 }
@@ -145,27 +135,6 @@ static void probe_store(struct facts *facts)
 
 	facts->store = path_join(arena, resolve_path(arena, path_parent(arena, store)).path,
 				 path_name(store));
-}
-
-static int probe_desktop(const struct policy *policy, struct facts *facts, struct error *err)
-{
-	if (policy_service(policy, OPTION_X11))
-		probe_x11(policy, facts);
-	if (policy_service(policy, OPTION_PULSE))
-		probe_pulse(facts);
-	if (policy_service(policy, OPTION_PIPEWIRE) || policy_service(policy, OPTION_PULSE))
-		probe_pipewire(facts);
-	if (policy_service(policy, OPTION_GPU))
-		probe_gpu(facts);
-	probe_theme(policy, facts);
-	probe_buses(policy, facts);
-	if (facts->bus.session.socket.path && !facts->bus.session.socket.error)
-		probe_portal(facts);
-	if (policy_service(policy, OPTION_TRAY) && facts->bus.session.text)
-		probe_tray(facts);
-	if (policy_service(policy, OPTION_PRINT))
-		probe_print(facts);
-	return policy_service(policy, OPTION_WAYLAND) ? probe_wayland(policy, facts, err) : 0;
 }
 
 int probe_landlock(void)
@@ -216,9 +185,6 @@ static void distrust_writable_shares(const struct policy *policy, struct facts *
 	LIST_EACH(argument, facts->arguments)
 		if (arguments->number == ARGUMENTS_WRITE)
 			search_path_distrust(argument->host.path);
-	/* A worktree's git directory gets the checkout's rights. */
-	if (facts->git.elsewhere.path)
-		search_path_distrust(facts->git.elsewhere.path);
 }
 
 int probe_facts(const struct policy *policy, struct facts *facts, struct error *err)
@@ -234,15 +200,12 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	if (engine && engine->number == ENGINE_LANDLOCK)
 		probe_for_landlock(facts);
 	probe_root(facts);
-	if (policy_get(policy, OPTION_REPOSITORY) || policy_service(policy, OPTION_PROTECT_GIT))
-		probe_checkout(policy, facts);
-	if (facts->git.top || policy_get(policy, OPTION_RW))
-		probe_group_checkout(facts);
+	facts->features = features_of(&facts->arena, policy);
+	FEATURES_CALL(facts->features, locate, policy, facts);
 	probe_named_paths(policy, facts);
 	probe_default_files(policy, facts);
 	probe_system(facts, image ? facts_path(facts, policy, image)->path : "/");
-	if (!image)
-		probe_nix(facts);
+
 	probe_devices(facts);
 	probe_network(policy, facts);
 	probe_store(facts);
@@ -250,22 +213,15 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	if (policy_get(policy, OPTION_SHARE_ARGS))
 		probe_arguments(policy, facts);
 	distrust_writable_shares(policy, facts);
-	probe_redacted(policy, facts);
 	probe_literals(policy, facts);
-	if (policy_service(policy, OPTION_PROTECT_GIT))
-		probe_git(policy, facts);
+
 	TRY(probe_identity(policy, facts, err));
-	if (policy_count_persisted(policy) > 0)
-		probe_state(policy, facts);
-	probe_rescue(policy, facts);
-	if (policy_get(policy, OPTION_STAGE))
-		probe_stage(policy, facts);
 	TRY(draw_sandbox_id(facts, err));
 	probe_limits(policy, facts);
 	probe_machine(facts);
 	probe_terminfo(facts);
-	probe_outside(policy, facts);
-	return probe_desktop(policy, facts, err);
+	FEATURES_TRY(facts->features, probe, policy, facts, err);
+	return 0;
 }
 
 /* A datagram tells a listening stream socket from a stale file without waking its server. */
@@ -285,15 +241,6 @@ struct host_path probe_socket(struct facts *facts, const char *typed)
 	return found;
 }
 
-const char *probe_runtime_path(struct facts *facts, const char *name)
-{
-	const char *directory = facts_nonempty_variable(facts, "XDG_RUNTIME_DIR");
-
-	if (!directory)
-		directory = arena_format(&facts->arena, "/run/user/%u", facts->caller.uid);
-	return path_join(&facts->arena, directory, name);
-}
-
 struct host_path probe_data_path(struct facts *facts, const char *name)
 {
 	const char *data = facts_variable(facts, "XDG_DATA_HOME");
@@ -310,17 +257,4 @@ struct host_path probe_config_path(struct facts *facts, const char *name)
 	return resolve_typed(
 		facts,
 		path_join(&facts->arena, config && config[0] == '/' ? config : "~/.config", name));
-}
-
-text_list probe_data_directories(struct facts *facts)
-{
-	const char *value = facts_nonempty_variable(facts, "XDG_DATA_DIRS");
-	const text_list named =
-		text_split(&facts->arena, value ? value : "/usr/local/share:/usr/share", ":");
-	text_list directories = {0};
-
-	LIST_EACH(directory, named)
-		if (**directory == '/')
-			LIST_ADD(&facts->arena, directories, *directory);
-	return directories;
 }

@@ -9,12 +9,12 @@
 #include "base/fd.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "feature/gateway/secrets.h"
 #include "ops/lease_record.h"
 #include "plan/terms.h"
 #include "policy/profile.h"
 #include "probe/processes.h"
 #include "run/control_protocol.h"
+#include "run/report.h"
 
 enum {
 	REQUEST_PATIENCE_MS = 1000,
@@ -91,9 +91,8 @@ static int check_terms(const struct control *control, int file, struct error *er
 				 "the sandbox's fortify does not understand that request");
 
 	const text_list asked = text_split_nuls(&arena, text, size);
-	text_list own = terms_of(&arena, control->policy, control->grants->facts);
+	const text_list own = terms_of(&arena, control->policy, control->grants->facts);
 
-	secrets_add_terms(&arena, control->grants->facts, &own);
 	return terms_compare(&own, &asked, control->grants->plan->name, err);
 }
 
@@ -127,6 +126,14 @@ static int add_watcher(const struct control *control, struct control_client *cli
 	return 0;
 }
 
+static int decline(const struct control *control, int question, struct error *err)
+{
+	for (const struct feature *const *feature = all_features; *feature; feature++)
+		if ((*feature)->decline)
+			TRY((*feature)->decline(control->grants->launcher, question, err));
+	return 0;
+}
+
 static int serve(struct control *control, struct control_client *client, struct error *err)
 {
 	AUTO_MESSAGE struct message request;
@@ -148,7 +155,7 @@ static int serve(struct control *control, struct control_client *client, struct 
 	case CONTROL_WATCH:
 		return add_watcher(control, client, err);
 	case CONTROL_DECLINE:
-		TRY(network_decline(control->grants->network, request.value, err));
+		TRY(decline(control, request.value, err));
 		break;
 	case CONTROL_SIGNAL:
 		if (control->job->has_exited)
@@ -198,8 +205,9 @@ static bool attend_to(struct control *control, struct control_client *client, bo
 	return false;
 }
 
-static void accept_client(struct control *control)
+static int accept_client(void *self, struct error *ignored)
 {
+	struct control *control = self;
 	AUTO_CLOSE int connection =
 		accept4(control->grants->host->entry.listener, NULL, NULL, SOCK_CLOEXEC);
 	AUTO_CLOSE int peer = connection < 0 ? -1 : process_open_peer(connection, &(pid_t){0});
@@ -209,30 +217,11 @@ static void accept_client(struct control *control)
 		control->clients[control->client_count++] = (struct control_client){
 			fd_take(&connection), clock_milliseconds() + REQUEST_PATIENCE_MS,
 			.value = -1};
-		return;
+		return 0;
 	}
 	error_set(&err, EPERM, "a sandbox obeys only its owner, from where it was started");
 	message_send_failure(connection, &err);
-}
-
-int control_watch(const struct control *control, struct pollfd polled[CONTROL_POLL_COUNT],
-		  int timeout)
-{
-	const struct host_state *host = control->grants->host;
-
-	polled[0] = (struct pollfd){host->is_listed && control->client_count < CONTROL_MOST_CLIENTS
-					    ? host->entry.listener
-					    : -1,
-				    POLLIN};
-	for (size_t i = 0; i < control->client_count; i++) {
-		const struct control_client *client = &control->clients[i];
-		const bool is_behind = client->watches && client->told < control->news->items.count;
-
-		polled[1 + i] =
-			(struct pollfd){client->socket, is_behind ? POLLIN | POLLOUT : POLLIN};
-		timeout = clock_sooner(timeout, client->deadline);
-	}
-	return timeout;
+	return 0;
 }
 
 static void drop(struct control_client *client)
@@ -251,14 +240,36 @@ static void close_gaps(struct control *control)
 	control->client_count = kept;
 }
 
-void control_attend(struct control *control, const struct pollfd polled[CONTROL_POLL_COUNT])
+static int attend(void *self, struct error *err)
 {
-	for (size_t i = 0; i < control->client_count; i++)
-		if (!attend_to(control, &control->clients[i], polled[1 + i].revents & ~POLLOUT))
-			drop(&control->clients[i]);
+	struct control *control = self;
+
+	for (size_t i = 0; i < control->client_count; i++) {
+		struct control_client *client = &control->clients[i];
+
+		if (!attend_to(control, client, client->polled.revents & ~POLLOUT))
+			drop(client);
+	}
 	close_gaps(control);
-	if (polled[0].revents && control->grants->host->is_listed)
-		accept_client(control);
+	return 0;
+}
+
+void control_watch(struct control *control, struct loop *loop)
+{
+	const struct host_state *host = control->grants->host;
+
+	for (size_t i = 0; i < control->client_count; i++) {
+		struct control_client *client = &control->clients[i];
+		const bool is_behind = client->watches && client->told < control->news->items.count;
+
+		client->polled = (struct pollfd){.fd = client->socket,
+						 .events = is_behind ? POLLIN | POLLOUT : POLLIN};
+		loop_poll(loop, &client->polled);
+		loop_at(loop, client->deadline, NULL, NULL);
+	}
+	loop_always(loop, attend, control);
+	if (host->is_listed && control->client_count < CONTROL_MOST_CLIENTS)
+		loop_watch(loop, host->entry.listener, POLLIN, accept_client, control);
 }
 
 void control_stop(struct control *control)

@@ -3,11 +3,11 @@
 
 #include "run/grant/grant.h"
 #include "run/job.h"
+#include "run/news.h"
 
 enum {
 	CONTROL_MOST_CLIENTS = 16,
 	CONTROL_MOST_WATCHERS = 8,
-	CONTROL_POLL_COUNT = CONTROL_MOST_CLIENTS + 1,
 };
 
 struct control_client {
@@ -18,6 +18,7 @@ struct control_client {
 	bool revokes;
 	bool watches;
 	size_t told; /* How much of the news it has had. */
+	struct pollfd polled;
 };
 
 /* The first four are set by its owner, and the rest starts zeroed. */
@@ -32,10 +33,8 @@ struct control {
 	bool was_asked_to_end;
 };
 
-/* Fills in one place of POLLED and one for each client, and returns TIMEOUT or a shorter one. */
-int control_watch(const struct control *control, struct pollfd polled[CONTROL_POLL_COUNT],
-		  int timeout);
-void control_attend(struct control *control, const struct pollfd polled[CONTROL_POLL_COUNT]);
+void control_watch(struct control *control, struct loop *loop);
+
 /* Hangs up on all but the watchers. */
 void control_stop(struct control *control);
 /* Gives them the last news, if they have room for it. */

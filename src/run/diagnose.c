@@ -12,8 +12,6 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "feature/desktop/display_hint.h"
-#include "feature/stage/use.h"
 #include "plan/tree.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
@@ -162,7 +160,7 @@ static bool is_setuid_mode(const char *word)
 static const char *setuid_hint(struct facts *facts, const struct plan *plan, int wait_status)
 {
 	if (wait_status == 0 || !plan->spec.calls.modes.refused ||
-	    guard_monitors(&plan->guard, REFUSAL_SYSCALL))
+	    plan_monitors(plan, REFUSAL_SYSCALL))
 		return NULL;
 
 	const text_list words = text_split(
@@ -213,15 +211,17 @@ const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 
 	if (!hint)
 		hint = devel_hint(facts, plan, outcome->wait_status);
-	if (!hint)
-		hint = stage_hint(plan, outcome->wait_status);
+
 	if (!hint)
 		hint = interpreter_hint(facts, plan, outcome->wait_status);
 	if (!hint)
 		hint = setuid_hint(facts, plan, outcome->wait_status);
 	if (!hint)
 		hint = socket_hint(&facts->arena, plan, outcome->wait_status);
-	return hint ? hint : display_hint(facts, plan, outcome);
+	LIST_EACH(feature, plan->features)
+		if (!hint && (*feature)->hint)
+			hint = (*feature)->hint(facts, plan, outcome);
+	return hint;
 }
 
 int diagnose_entry(const char *name, const char *program, struct error *err)

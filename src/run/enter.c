@@ -54,24 +54,23 @@ static int start(struct job *job, const struct visit *visit, struct error *err)
 	return 0;
 }
 
-static int supervise(struct job *job, struct error *err)
+static int hear_guest(void *self, struct error *err)
 {
-	for (;;) {
-		struct pollfd polled[JOB_POLL_COUNT + 1] = {
-			[JOB_POLL_COUNT] = {job->socket, POLLIN}};
-		const int timeout = job_watch(job, polled);
-		struct message message;
+	struct job *job = self;
+	struct message message;
 
-		if (poll(polled, COUNT_OF(polled), timeout) < 0 && errno != EINTR)
-			return error_errno(err, "cannot wait for the sandbox");
-		job_attend(job, polled);
-		if (!polled[JOB_POLL_COUNT].revents)
-			continue;
-		if (message_receive(job->socket, messages_from_init, PHASE_VISITING, &message,
-				    err) < 0)
-			return error_may_pass(err->code) ? -err->code : 0;
-		job_hear(job, &message);
-	}
+	if (message_receive(job->socket, messages_from_init, PHASE_VISITING, &message, err) < 0)
+		return error_may_pass(err->code) ? -err->code : LOOP_END;
+	job_hear(job, &message);
+	return 0;
+}
+
+static void watch(struct loop *loop, void *self)
+{
+	struct job *job = self;
+
+	job_watch(job, loop);
+	loop_watch(loop, job->socket, POLLIN, hear_guest, job);
 }
 
 int enter_visit(const struct visit *visit, int socket, int answer, struct run_outcome *outcome,
@@ -89,7 +88,7 @@ int enter_visit(const struct visit *visit, int socket, int answer, struct run_ou
 	if (result == 0)
 		result = start(&job, visit, err);
 	if (result == 0)
-		result = supervise(&job, err);
+		result = loop_run(watch, &job, err);
 	job_count_as_killed(&job);
 	fd_close(&socket);
 	job_close(&job);

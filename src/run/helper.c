@@ -6,8 +6,7 @@
 
 #include "base/fd.h"
 #include "base/socket.h"
-#include "proxy/guard/guard.h"
-#include "proxy/network/agent.h"
+#include "base/text.h"
 #include "run/amend.h"
 #include "run/covers/keeper.h"
 #include "run/ids/shim.h"
@@ -19,38 +18,62 @@ enum helper_message {
 	HELPER_DONE, /* From one that exits. */
 };
 
+static int mount_share(const struct helper_order *order, int namespace, int socket,
+		       struct error *err)
+{
+	TRY(amend_share(order, namespace, socket, err));
+	message_send(socket, HELPER_DONE, 0);
+	return 0;
+}
+
+static int keep_covers(const struct helper_order *order, int namespace, int socket,
+		       struct error *err)
+{
+	return cover_keeper_serve(&order->spec, namespace, socket, err);
+}
+
+const struct inner_helper share_mounter = {
+	.name = "fortify-mount", .needs_mounts = true, .serve = mount_share};
+const struct inner_helper cover_keeper = {
+	.name = "fortify-covers", .needs_mounts = true, .serve = keep_covers};
+
+static const struct inner_helper *find_helper(const char *name)
+{
+	for (const struct feature *const *feature = all_features; *feature; feature++)
+		if ((*feature)->helper && text_equal((*feature)->helper->name, name))
+			return (*feature)->helper;
+	if (text_equal(cover_keeper.name, name))
+		return &cover_keeper;
+	return text_equal(share_mounter.name, name) ? &share_mounter : NULL;
+}
+
 static void code_order(struct codec *codec, void *value)
 {
 	struct helper_order *order = value;
+	const char *name = order->helper ? order->helper->name : NULL;
 
-	CODE(codec, order->kind);
+	codec_text(codec, &name);
 	spec_code(codec, &order->spec);
 	CODE(codec, order->host_ids);
-	CODE(codec, order->guard.monitored);
-	codec_flag(codec, &order->guard.sees_addresses);
-	codec_flag(codec, &order->guard.records);
-	CODE_LENGTH(codec, order->guard.rules);
-	LIST_EACH(rule, order->guard.rules) {
-		CODE(codec, rule->action);
-		codec_text(codec, &rule->program);
-		codec_texts(codec, &rule->words);
-		CODE_LIST(codec, rule->files);
-		codec_text(codec, &rule->origin);
-	}
-	codec_flag(codec, &order->relay.only_observes);
-	CODE_LIST(codec, order->relay.host_ports);
-	CODE(codec, order->relay.range);
+	if (codec->input)
+		order->helper = find_helper(name);
+	codec->is_broken |= !order->helper;
+	if (!order->helper || !order->helper->code_own)
+		return;
+	if (codec->input)
+		order->own = arena_alloc(codec->arena, order->helper->own_size);
+	order->helper->code_own(codec, order->own);
 }
 
-struct helper_order helper_order_for(enum helper_kind kind, const struct plan *plan)
+struct helper_order helper_order_for(const struct inner_helper *helper, const struct plan *plan,
+				     const void *own)
 {
-	struct helper_order order = {kind,
-				     plan->spec,
-				     {plan->ids.host_uid, plan->ids.host_gid},
-				     plan->guard,
-				     plan->relay};
+	struct helper_order order = {.helper = helper,
+				     .spec = plan->spec,
+				     .host_ids = {plan->ids.host_uid, plan->ids.host_gid},
+				     .own = (void *)own};
 
-	if (kind == HELPER_GUARD || kind == HELPER_NETWORK_AGENT)
+	if (!helper->needs_mounts)
 		order.spec.mounts = (mount_list){0};
 	return order;
 }
@@ -72,23 +95,8 @@ static int serve(int socket, struct error *err)
 	int fd = -1;
 
 	TRY(receive_order(&arena, socket, &order, &fd, err));
-	switch (order.kind) {
-	case HELPER_GUARD:
-		prctl(PR_SET_NAME, "fortify-guard");
-		guard_main(&order.spec, &order.guard, fd, socket);
-		return 0;
-	case HELPER_NETWORK_AGENT:
-		prctl(PR_SET_NAME, "fortify-agent");
-		agent_main(&order.spec.ids, &order.relay, fd, socket);
-		return 0;
-	case HELPER_COVERS:
-		return cover_keeper_serve(&order.spec, fd, socket, err);
-	case HELPER_SHARE:
-		TRY(amend_share(&order, fd, socket, err));
-		break;
-	}
-	message_send(socket, HELPER_DONE, 0);
-	return 0;
+	prctl(PR_SET_NAME, order.helper->name);
+	return order.helper->serve(&order, fd, socket, err);
 }
 
 int helper_fork(struct helpers *helpers, int socket, struct error *err)

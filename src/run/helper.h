@@ -7,22 +7,29 @@
 #include "mount/mount.h"
 #include "run/spawn.h"
 
-enum helper_kind {
-	HELPER_GUARD,	      /* Its socket then carries proxy/guard/guard.h's messages. */
-	HELPER_NETWORK_AGENT, /* Its socket is for the relay. */
-	HELPER_COVERS,	      /* Its socket then carries run/covers/keeper.h's messages. */
-	HELPER_SHARE,	      /* Carries the mount ops of a grant out, and exits. */
-};
-
 struct helper_order {
-	enum helper_kind kind;
+	const struct inner_helper *helper;
 	struct spec spec;
 	struct id_pair host_ids;
-	struct plan_guard guard;
-	struct plan_relay relay; /* Only what its agent needs. */
+	void *own; /* What only that helper needs. */
 };
 
-struct helper_order helper_order_for(enum helper_kind kind, const struct plan *plan);
+struct inner_helper {
+	const char *name; /* Of its process. */
+	bool needs_mounts;
+	size_t own_size;
+	codec_layout *code_own; /* NULL if it has nothing of its own. */
+	/* SOCKET leads to whoever has started it. */
+	int (*serve)(const struct helper_order *order, int fd, int socket, struct error *err);
+};
+
+/* Carries the mount ops of a grant out, and exits. */
+extern const struct inner_helper share_mounter;
+/* Its socket carries run/covers/keeper.h's messages. */
+extern const struct inner_helper cover_keeper;
+
+struct helper_order helper_order_for(const struct inner_helper *helper, const struct plan *plan,
+				     const void *own);
 
 /* FD is the helper's socket to init, or else the sandbox's mount namespace. */
 int helper_start(struct sandbox *sandbox, const struct helper_order *order, int fd, int *socket,

@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
-#include "base/signals.h"
 #include "base/text.h"
 #include "ops/directory.h"
 #include "run/ids/subuid.h"
@@ -105,7 +104,7 @@ static int apply(struct host_state *host, const struct plan *plan, const struct 
 	if (op->kind == HOST_DIRECTORY)
 		return directory_make(op->path, err);
 	if (op->kind == HOST_STATE)
-		return state_enter(&host->state, plan, op->path, err);
+		return 0;
 	if (op->kind == HOST_FOLLOW) {
 		claims_open(&host->leases.claims, op->path);
 		return 0;
@@ -131,13 +130,11 @@ int host_extend(struct host_state *host, const struct plan *plan, size_t first_o
 
 		if (apply(host, plan, op, err) < 0)
 			result = error_context(err, op->origin);
-		if (result < 0 && text_equal(op->origin, plan->host.rescue.origin))
-			error_classify(err, ERROR_RESCUE);
+		if (result < 0 && op->failure_kind)
+			error_classify(err, op->failure_kind);
 		else if (result < 0 && op->kind == HOST_PLACEHOLDER &&
 			 error_is_full_disk(err->code))
 			error_classify(err, ERROR_FULL_DISK);
-		else if (result < 0 && op->kind == HOST_STATE && error_is_full_disk(err->code))
-			error_classify(err, ERROR_FULL_STATE);
 	}
 	leases_settle(&host->leases);
 	return result;
@@ -152,65 +149,31 @@ static int take_cgroup(struct host_state *host, const struct plan *plan, struct 
 	return cgroup_create(&host->cgroup, plan, &host->leases, err);
 }
 
-/* By the live list, the next fortify knows that it was left. It can do without that. */
-static int take_rescue(struct host_state *host, const struct plan *plan, struct error *err)
-{
-	host_join(host, err);
-	return rescue_enter(&host->rescue, plan, err);
-}
-
-/* Such a launch fails if other commands could not find it. */
-static bool must_be_listed(const struct plan *plan)
-{
-	return plan->name || plan->detaches || plan->relay.ask_ms;
-}
-
-static int take(struct host_state *host, const struct policy *policy, const struct plan *plan,
-		struct error *err)
-{
-	if (must_be_listed(plan))
-		TRY(list(host, policy, plan, NAME_PATIENCE_MS, err));
-	if (plan->host.cgroup.facts.way)
-		TRY(take_cgroup(host, plan, err));
-	if (plan->host.rescue.origin)
-		TRY(take_rescue(host, plan, err));
-	return host_extend(host, plan, 0, err);
-}
-
-/* No command runs yet. Should a file system stall, a signal ends us, and the next fortify sweeps
- * up. */
 int host_take(struct host_state *host, const struct policy *policy, const struct plan *plan,
 	      struct error *err)
 {
 	host->started = clock_uptime();
-	if (!must_be_listed(plan) && !plan->host.cgroup.facts.way && plan->host.ops.count == 0 &&
-	    !plan->host.rescue.origin)
-		return 0;
-	signals_allow_ending();
-
-	int result = take(host, policy, plan, err);
-
-	signals_block_all();
-	return result;
+	if (plan->must_be_listed)
+		TRY(list(host, policy, plan, NAME_PATIENCE_MS, err));
+	return plan->host.cgroup.facts.way ? take_cgroup(host, plan, err) : 0;
 }
 
-void host_release(struct host_state *host)
+void host_undo(struct host_state *host)
 {
 	host_unlist(host, false);
 	if (host->cgroup.path)
 		fd_close(&host->cgroup.leaf);
 
-	bool is_clean = leases_release(&host->leases);
+	host->is_unclean |= !leases_release(&host->leases);
+}
 
-	state_leave(&host->state);
-	is_clean &= rescue_leave(&host->rescue);
+void host_release(struct host_state *host)
+{
 	if (!host->place)
 		return;
-	if (host->is_unsure) {
+	if (host->is_unsure)
 		leases_sweep(&host->store);
-		is_clean = false;
-	}
-	live_list_leave(&host->store, host->place, is_clean);
+	live_list_leave(&host->store, host->place, !host->is_unsure && !host->is_unclean);
 	store_close(&host->store);
 	host->place = 0;
 }

@@ -1,9 +1,8 @@
 /* All that a launcher has on the host, and must give back. */
 #pragma once
 
-#include "feature/state/rescue.h"
-#include "feature/state/use.h"
 #include "ops/cgroup.h"
+#include "plan/plan.h"
 #include "store/registry.h"
 
 struct host_state {
@@ -13,18 +12,17 @@ struct host_state {
 	struct entry entry;
 	struct leases leases;
 	struct cgroup cgroup;
-	struct state_use state;
-	struct rescue_use rescue;
+	bool is_unclean; /* Something is left for the next fortify to finish. */
 	bool is_listed;
 	int64_t started;
 };
 
-/* Does the host's part of a plan. HOST starts zeroed; host_release() must follow in any case. */
+/* Takes the name and the cgroup. HOST starts zeroed; host_undo() and host_release() must follow. */
 int host_take(struct host_state *host, const struct policy *policy, const struct plan *plan,
 	      struct error *err);
 /* Takes a place in the live list, unless it has one. */
 int host_join(struct host_state *host, struct error *err);
-/* The same as host_take() for the host ops of a grant. */
+/* Does the plan's host ops, from that one on. */
 int host_extend(struct host_state *host, const struct plan *plan, size_t first_op,
 		struct error *err);
 
@@ -35,6 +33,8 @@ int host_extend(struct host_state *host, const struct plan *plan, size_t first_o
 bool host_list(struct host_state *host, const struct policy *policy, const struct plan *plan);
 void host_unlist(struct host_state *host, bool keeps_log);
 
+/* Undoes the leases. */
+void host_undo(struct host_state *host);
 void host_release(struct host_state *host);
 
 /* Cleans up after launchers that were killed. Returns whether there were any. */

@@ -218,20 +218,34 @@ void job_count_as_killed(struct job *job)
 	job->has_exited = true;
 }
 
-int job_watch(const struct job *job, struct pollfd polled[JOB_POLL_COUNT])
+static int transfer(void *self, struct error *err)
 {
-	polled[TERMINAL_POLL_COUNT] = (struct pollfd){job->signals, POLLIN};
-	return terminal_watch(&job->terminal, !job->has_exited, polled);
+	struct job *job = self;
+
+	terminal_transfer(&job->terminal, job->polled);
+	follow_keyboard(job);
+	return 0;
 }
 
-void job_attend(struct job *job, const struct pollfd polled[JOB_POLL_COUNT])
+static int hear_signals(void *self, struct error *err)
 {
+	struct job *job = self;
 	struct signalfd_siginfo info;
 
-	terminal_transfer(&job->terminal, polled);
-	follow_keyboard(job);
-	while (polled[TERMINAL_POLL_COUNT].revents && read(job->signals, &info, sizeof(info)) > 0)
+	while (read(job->signals, &info, sizeof(info)) > 0)
 		forward_signal(job, &info);
+	return 0;
+}
+
+void job_watch(struct job *job, struct loop *loop)
+{
+	const int timeout = terminal_watch(&job->terminal, !job->has_exited, job->polled);
+
+	for (size_t i = 0; i < COUNT_OF(job->polled); i++)
+		loop_poll(loop, &job->polled[i]);
+	loop_at(loop, timeout < 0 ? 0 : clock_milliseconds() + timeout, NULL, NULL);
+	loop_always(loop, transfer, job);
+	loop_watch(loop, job->signals, POLLIN, hear_signals, job);
 }
 
 void job_close(struct job *job)

@@ -6,11 +6,13 @@
 
 #include "ns/protocol.h"
 #include "proxy/terminal/terminal.h"
+#include "run/loop.h"
 
 struct job {
 	int socket; /* To init or a guest. It is only borrowed. */
 	int signals;
 	struct terminal terminal;
+	struct pollfd polled[TERMINAL_POLL_COUNT];
 
 	bool has_exited;
 	int wait_status;
@@ -20,10 +22,6 @@ struct job {
 	bool was_asked_to_stop;
 	bool saw_terminal_interrupt;
 	int key_signal; /* Typed, and waiting for init to say whom it is for. */
-};
-
-enum {
-	JOB_POLL_COUNT = TERMINAL_POLL_COUNT + 1
 };
 
 /* Signals must be blocked. job_close() must follow in any case. */
@@ -43,9 +41,8 @@ void job_hear(struct job *job, const struct message *message);
 /* For an end that was not reported. */
 void job_count_as_killed(struct job *job);
 
-/* Fills in what to poll for, and returns the timeout. */
-int job_watch(const struct job *job, struct pollfd polled[JOB_POLL_COUNT]);
-void job_attend(struct job *job, const struct pollfd polled[JOB_POLL_COUNT]);
+/* Relays the terminal and signals. */
+void job_watch(struct job *job, struct loop *loop);
 
 /* Writes what output is left, and restores the terminal. */
 void job_close(struct job *job);

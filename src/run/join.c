@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
-#include "feature/gateway/secrets.h"
 #include "plan/terms.h"
 #include "run/detach.h"
 #include "run/enter.h"
@@ -101,9 +100,7 @@ static int join(struct joiner *joiner, const struct plan *plan, struct error *er
 	const struct policy *policy = joiner->launch->report.request->policy;
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int socket = -1;
-	text_list terms = terms_of(&arena, policy, &joiner->launch->facts);
-
-	secrets_add_terms(&arena, &joiner->launch->facts, &terms);
+	const text_list terms = terms_of(&arena, policy, &joiner->launch->facts);
 
 	const int answer = remote_join(&arena, plan->name, &terms, &joiner->id, &socket, err);
 

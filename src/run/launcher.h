@@ -5,30 +5,31 @@
  */
 #pragma once
 
-#include "feature/commands/reports.h"
-#include "feature/desktop/sound/serve.h"
-#include "feature/git/watch.h"
-#include "feature/outside/calls.h"
-#include "feature/stage/use.h"
 #include "run/control.h"
 #include "run/covers/watch.h"
+#include "run/loop.h"
 #include "run/sidecar.h"
 
 /* What lasts from one try at a launch to the next. */
 struct launch {
 	struct report report;
 	struct facts facts;
-	struct stage_use stage;
+	struct arena arena;
+	part_list parts;
 	struct run_outcome *outcome;
 	int caller;	 /* Under --detach, a socket to it until the command runs; otherwise -1. */
-	bool is_hurried; /* As the job was, at its end. */
+	bool is_hurried; /* A timeout or a signal has ended it, so it waits for no slow reader. */
 	bool owes_announcement; /* Until the engine is known to work. */
 };
 
-/* Only launcher.c and start.c see this. Each other file has its own part. */
 struct launcher {
 	struct launch *launch;
 	struct plan *plan;
+	struct report *report;
+
+	feature_list features; /* Those that have been started. */
+	struct arena arena;
+	part_list parts;
 
 	struct host_state host;
 	struct sandbox sandbox;
@@ -36,16 +37,10 @@ struct launcher {
 	struct helpers helpers; /* Those that stay on the host. */
 
 	struct sidecars sidecars;
-	struct network network;
-	struct sound_filter sound;
-	struct outside outside;
-	struct guard_reports guard;
 	struct cover_watch covers;
-	struct git_watch git;
 	struct grants grants;
 	struct control control;
 
-	int wayland_lifeline;
 	int output; /* Under --detach, what the command writes; otherwise -1. */
 
 	int64_t started_at; /* 0 until the command runs. */
@@ -56,6 +51,9 @@ struct launcher {
 
 /* Starts the plan's sandbox, and returns when all of it is gone. Signals must be blocked. */
 int launcher_run(struct launch *launch, struct plan *plan, struct error *err);
+
+/* Call this when a grant has changed the plan's mounts. */
+void launcher_follow_grant(struct launcher *launcher);
 
 /* Has the plan's warnings said. Only SIGKILL could end a wait for the reader, were signals blocked.
  */

@@ -52,7 +52,7 @@ static bool start_writer(struct outlet *outlet)
 	return true;
 }
 
-void outlet_flush(struct outlet *outlet)
+static void flush(struct outlet *outlet)
 {
 	if (outlet->is_broken)
 		queue_clear(&outlet->lines);
@@ -73,13 +73,21 @@ void outlet_flush(struct outlet *outlet)
 void outlet_add(struct outlet *outlet, char tag, const char *line)
 {
 	queue_add(&outlet->lines, tag, line);
-	outlet_flush(outlet);
+	flush(outlet);
 }
 
-struct pollfd outlet_watch(const struct outlet *outlet)
+static int flush_more(void *outlet, struct error *err)
 {
-	return (struct pollfd){outlet->writer && outlet->lines.first ? outlet->socket : -1,
-			       POLLOUT};
+	flush(outlet);
+	return 0;
+}
+
+void outlet_watch(struct outlet *outlet, struct loop *loop)
+{
+	if (!outlet->lines.first)
+		return;
+	loop_watch(loop, outlet->writer ? outlet->socket : -1, POLLOUT, NULL, NULL);
+	loop_always(loop, flush_more, outlet);
 }
 
 static size_t count_backlog(const struct outlet *outlet)
@@ -105,13 +113,13 @@ static void await_writer(struct outlet *outlet, bool is_hurried)
 		}
 		if (polled.revents & ~POLLOUT)
 			return;
-		outlet_flush(outlet);
+		flush(outlet);
 	}
 }
 
 void outlet_drain(struct outlet *outlet, bool is_hurried)
 {
-	outlet_flush(outlet);
+	flush(outlet);
 	if (outlet->writer) {
 		await_writer(outlet, is_hurried);
 

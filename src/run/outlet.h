@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "base/queue.h"
+#include "run/loop.h"
 
 struct outlet {
 	int fd; /* The one that WRITE writes to. */
@@ -25,8 +26,7 @@ struct outlet {
 
 /* These never wait. */
 void outlet_add(struct outlet *outlet, char tag, const char *line);
-struct pollfd outlet_watch(const struct outlet *outlet);
-void outlet_flush(struct outlet *outlet);
+void outlet_watch(struct outlet *outlet, struct loop *loop);
 
 /*
  * Waits until all has been written; more may be added afterwards. It gives up on a reader that has

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "policy/host_rules.h"
 #include "run/usage.h"
 
 enum {
@@ -59,7 +60,6 @@ void report_drain(struct report *report, bool is_hurried)
 
 void report_close(struct report *report, bool is_hurried)
 {
-	network_log_close(report, is_hurried);
 	events_close(&report->events);
 	arena_free(&report->news.arena);
 	arena_free(&report->arena);
@@ -115,16 +115,16 @@ void report_minor_refusals(struct report *report, bool has_failed)
 			   lines.items[i]);
 }
 
-static void tell(struct report *report, const struct plan_guard *guard, struct refusal refusal,
-		 bool is_said)
+static void tell(struct report *report, struct refusal refusal, bool is_said)
 {
+	const struct setting *monitor = policy_get(report->request->policy, OPTION_MONITOR);
+	const int64_t monitored = monitor ? monitor->number : 0;
 	AUTO_ARENA struct arena arena = {0};
 
 	if (!refusal_is_new(&report->seen, &refusal))
 		return;
 	events_denied(&report->events, &refusal);
-	if (!guard_monitors(guard, REFUSAL_NET) &&
-	    is_a_quiet_host(report->request->policy, &refusal))
+	if (!(monitored & 1 << REFUSAL_NET) && is_a_quiet_host(report->request->policy, &refusal))
 		return;
 	if (report->request->usage && refusal.kind != REFUSAL_NOTICE &&
 	    refusal.kind != REFUSAL_EXEC) {
@@ -139,7 +139,7 @@ static void tell(struct report *report, const struct plan_guard *guard, struct r
 		return;
 
 	const bool is_notice = refusal.kind == REFUSAL_NOTICE;
-	const bool is_asked = is_notice ? guard->monitored : guard_monitors(guard, refusal.kind);
+	const bool is_asked = is_notice ? monitored : monitored & 1 << refusal.kind;
 	const char *line = describe(&arena, &refusal);
 
 	news_add_refusal(&report->news, line);
@@ -147,56 +147,18 @@ static void tell(struct report *report, const struct plan_guard *guard, struct r
 		report_say(report, is_asked ? RUN_ASKED : RUN_HINT, line);
 }
 
-/* Without --monitor, each one is said, since the command may take it for a file's mode. */
-void report_denial(struct report *report, const struct plan_guard *guard, int number)
+void report_refusal(struct report *report, struct refusal refusal)
 {
-	const command_rule_list *rules = &guard->rules;
-	const struct command_rule *rule =
-		number >= 0 && (size_t)number < rules->count ? &rules->items[number] : NULL;
-	AUTO_ARENA struct arena arena = {0};
-
-	if (!rule) {
-		tell(report, guard,
-		     refusal_of(REFUSAL_EXEC,
-				"an exec whose arguments the command rules cannot read",
-				"the command rules", ""),
-		     true);
-		report_say(report, RUN_ASKED,
-			   "refused an exec whose arguments the command rules cannot read");
-		return;
-	}
-
-	const char *command =
-		arena_format(&arena, "%s%s%s", rule->program, rule->words.count ? " " : "",
-			     text_join(&arena, &rule->words, " "));
-	bool is_said = !guard_monitors(guard, REFUSAL_EXEC) || rule->action == COMMAND_KILL;
-
-	if (is_said)
-		report_say(report, RUN_ASKED,
-			   arena_format(&arena, "%s refused by %s%s", rule->program, rule->origin,
-					rule->action == COMMAND_KILL ? "; the sandbox is killed"
-								     : ""));
-	tell(report, guard,
-	     refusal_of(REFUSAL_EXEC, command, rule->origin,
-			arena_format(&arena, "add --allow-exec %s", text_quote(&arena, command))),
-	     is_said);
+	tell(report, refusal, false);
 }
 
-void report_refusal(struct report *report, const struct plan_guard *guard, struct refusal refusal)
+void report_said_refusal(struct report *report, struct refusal refusal)
 {
-	tell(report, guard, refusal, false);
+	tell(report, refusal, true);
 }
 
-void report_watch(const struct report *report, struct pollfd polled[REPORT_POLL_COUNT])
+void report_watch(struct report *report, struct loop *loop)
 {
-	polled[0] = outlet_watch(&report->words);
-	polled[1] = outlet_watch(&report->events.outlet);
-	polled[2] = network_log_watch(&report->network_log);
-}
-
-void report_flush(struct report *report)
-{
-	network_log_flush(report);
-	outlet_flush(&report->words);
-	outlet_flush(&report->events.outlet);
+	outlet_watch(&report->words, loop);
+	outlet_watch(&report->events.outlet, loop);
 }

@@ -2,7 +2,6 @@
  * can hold it up. */
 #pragma once
 
-#include "feature/network/log.h"
 #include "run/events.h"
 #include "run/news.h"
 
@@ -16,11 +15,6 @@ struct report {
 	text_list advice;	    /* For paths: what the lines so far have said to do. */
 	LIST(struct refusal) minor; /* Those that are held back. */
 	struct news news;
-	struct network_log network_log;
-};
-
-enum {
-	REPORT_POLL_COUNT = 3
 };
 
 /* report_close() must follow a success. */
@@ -32,11 +26,10 @@ void report_close(struct report *report, bool is_hurried);
 void report_say(struct report *report, enum run_voice voice, const char *text);
 
 /* Each is said once. It may come from a sender that is not trusted. */
-void report_refusal(struct report *report, const struct plan_guard *guard, struct refusal refusal);
+void report_refusal(struct report *report, struct refusal refusal);
+/* The same for one that the caller says itself, in other words. */
+void report_said_refusal(struct report *report, struct refusal refusal);
 /* Says the minor ones, which may explain a failure. */
 void report_minor_refusals(struct report *report, bool has_failed);
-/* The same for an exec that the command rule of that NUMBER has refused. */
-void report_denial(struct report *report, const struct plan_guard *guard, int number);
 
-void report_watch(const struct report *report, struct pollfd polled[REPORT_POLL_COUNT]);
-void report_flush(struct report *report);
+void report_watch(struct report *report, struct loop *loop);

@@ -7,9 +7,6 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/signals.h"
-#include "feature/desktop/bus/portal_instance.h"
-#include "feature/gateway/secrets.h"
-#include "feature/gateway/serve.h"
 #include "probe/probe.h"
 #include "run/covers/appearances.h"
 #include "run/covers/full_disk.h"
@@ -36,7 +33,8 @@ int run_make_plan(const struct policy *policy, struct facts *facts, struct plan 
 	TRY(probe_covers(policy, plan, facts, err));
 	full_disk_move_covers(facts);
 	TRY(plan_cover(policy, facts, plan, err));
-	return secrets_check(facts, plan, err);
+	FEATURES_TRY(plan->features, check, facts, plan, err);
+	return 0;
 }
 
 enum {
@@ -67,7 +65,7 @@ static int run_plan(struct launch *launch, struct plan *plan, bool is_news, stru
 	if (is_news)
 		launch->owes_announcement = plan->is_tentative && !request->set_up_only;
 
-	TRY(stage_enter(&launch->stage, request->policy, &launch->facts, plan, err));
+	FEATURES_TRY(plan->features, enter, launch, plan, err);
 
 	/* From here on, signals wait for the command, so that none keeps us from cleaning up. */
 	signals_block_all();
@@ -77,8 +75,10 @@ static int run_plan(struct launch *launch, struct plan *plan, bool is_news, stru
 /* Whether ERR has shown something of the host that another plan can allow for. */
 static bool learn_of_host(struct launch *launch, const struct plan *plan, const struct error *err)
 {
+	LIST_EACH(feature, plan->features)
+		if ((*feature)->give_way && (*feature)->give_way(launch, plan, err))
+			return true;
 	return err->kind == ERROR_HOST_CHANGED ||
-	       rescue_give_up(&launch->report, &launch->facts, err) ||
 	       full_disk_give_way(&launch->report, plan, &launch->facts, err);
 }
 
@@ -134,16 +134,14 @@ static int plan_and_run(struct launch *launch, struct error *err)
 	AUTO_PLAN struct plan plan = {0};
 
 	TRY(probe_facts(request->policy, facts, err));
-	TRY(gateway_prepare(request->policy, facts, false, err));
-	portal_wake(facts);
+	FEATURES_TRY(facts->features, prepare, request->policy, facts, false, err);
 	TRY(run_make_plan(request->policy, facts, &plan, err));
-	TRY(network_log_open(&launch->report, &plan, err));
 
 	const int result = join_or_run(launch, &plan, err);
 
 	if (result >= 0 || launch->report.events.has_begun)
 		appearances_report(&launch->report, facts, &plan);
-	stage_leave(&launch->stage, &launch->report);
+	FEATURES_CALL(launch->facts.features, leave, launch);
 	if (result < 0) {
 		/* All is cleaned up. What is left can stall: looking for the cause, and saying it.
 		 */
@@ -164,7 +162,7 @@ static int plan_and_run(struct launch *launch, struct error *err)
 
 int run_policy(const struct run_request *request, struct run_outcome *outcome, struct error *err)
 {
-	struct launch launch = {.outcome = outcome, .caller = -1, .stage.lock = -1};
+	struct launch launch = {.outcome = outcome, .caller = -1};
 
 	*outcome = (struct run_outcome){0};
 	TRY(report_open(&launch.report, request, err));
@@ -176,6 +174,7 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 	int result = plan_and_run(&launch, err);
 
 	facts_free(&launch.facts);
+	arena_free(&launch.arena);
 	report_close(&launch.report, launch.is_hurried);
 	if (result < 0 && launch.caller >= 0)
 		detach_fail(launch.caller, err);
@@ -198,8 +197,7 @@ static void rehearse_engines(const struct setting *engine, struct facts *facts)
 {
 	AUTO_POLICY struct policy bare = {0};
 	const struct run_request request = {.policy = &bare, .set_up_only = true};
-	struct launch launch = {
-		.outcome = &(struct run_outcome){0}, .caller = -1, .stage.lock = -1};
+	struct launch launch = {.outcome = &(struct run_outcome){0}, .caller = -1};
 	const struct engine_facts *found = &launch.facts.engine;
 	struct error ignored;
 	sigset_t mask;
@@ -225,7 +223,7 @@ int run_foresee(const struct policy *policy, struct facts *facts, struct plan *p
 	const struct setting *engine = policy_get(policy, OPTION_ENGINE);
 
 	TRY(probe_facts(policy, facts, err));
-	TRY(gateway_prepare(policy, facts, true, err));
+	FEATURES_TRY(facts->features, prepare, policy, facts, true, err);
 	if (engine && engine->number == ENGINE_AUTO)
 		rehearse_engines(engine, facts);
 	TRY(run_make_plan(policy, facts, plan, err));

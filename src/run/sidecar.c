@@ -13,10 +13,6 @@
 #include "base/program.h"
 #include "base/socket.h"
 #include "base/text.h"
-#include "feature/desktop/wayland/serve.h"
-#include "feature/gateway/orders.h"
-#include "feature/gateway/secret_watch.h"
-#include "feature/gateway/serve.h"
 #include "probe/probe.h"
 
 /* A sidecar's places in the poll set. */
@@ -29,7 +25,6 @@ enum {
 enum {
 	READY_PATIENCE_MS = 10000,
 	FINISH_PATIENCE_MS = 500,
-	GATEWAY_LOG_SIZE = 1 << 20,
 };
 
 static const struct message_rule products[] = {
@@ -42,6 +37,14 @@ static const struct plan_sidecar *order_of(const struct sidecars *sidecars,
 					   const struct sidecar *sidecar)
 {
 	return &sidecars->plan->sidecars[sidecar - sidecars->each];
+}
+
+static const struct sidecar_hooks *hooks_of(const struct sidecar *sidecar)
+{
+	static const struct sidecar_hooks none;
+	const struct sidecar_hooks *hooks = order_of(sidecar->all, sidecar)->hooks;
+
+	return hooks ? hooks : &none;
 }
 
 /* No command will run, so a lazy sidecar is waited for too, and nothing is printed. */
@@ -69,29 +72,15 @@ static int take_products(struct sidecar *sidecar, const struct plan *own, int *v
 
 		TRY(message_receive(sidecar->sandbox.socket, products, PHASE_ONLY, &message, err));
 		if (message.type == INIT_LISTENER)
-			TRY(wayland_start(own, &sidecar->sandbox.helpers, message.fd,
-					  &sidecar->wayland_lifeline, err));
+			TRY(hooks_of(sidecar)->serve(own, &sidecar->sandbox.helpers, message.fd,
+						     &sidecar->lifeline, err));
 		else
 			*(*view > 0 ? &sidecar->spare_view : view) = fd_take(&message.fd);
 	}
 	return 0;
 }
 
-/* The gateway cannot say that it is ready, but it can answer a question. */
-static int attend_to_gateway(struct sidecars *sidecars, struct sidecar *sidecar, int log,
-			     struct error *err)
-{
-	const struct plan_gateway *gateway = &sidecars->plan->gateway;
-
-	/* HAProxy drops a line that finds the pipe full. */
-	fcntl(log, F_SETPIPE_SZ, GATEWAY_LOG_SIZE);
-	if (!is_a_trial(sidecars))
-		return secret_watch_start(gateway, log, &sidecars->secret_watch, err);
-	fd_replace(&sidecar->ready, gateway_order(gateway, "show version\n"));
-	return sidecar->ready < 0 ? error_errno(err, "cannot start %s", sidecar->name) : 0;
-}
-
-static int start(struct sidecars *sidecars, enum sidecar_role role, int *view, struct error *err)
+static int start(struct sidecars *sidecars, unsigned int role, int *view, struct error *err)
 {
 	const struct plan_sidecar *order = &sidecars->plan->sidecars[role];
 	struct sidecar *sidecar = &sidecars->each[role];
@@ -104,7 +93,13 @@ static int start(struct sidecars *sidecars, enum sidecar_role role, int *view, s
 	AUTO_CLOSE int server =
 		role > 0 && order->is_client ? fd_take(&sidecars->each[role - 1].spare_view) : -1;
 
-	*sidecar = (struct sidecar){order->name, SANDBOX_NONE, -1, -1, -1, .output = -1};
+	*sidecar = (struct sidecar){.all = sidecars,
+				    .name = order->name,
+				    .sandbox = SANDBOX_NONE,
+				    .ready = -1,
+				    .lifeline = -1,
+				    .spare_view = -1,
+				    .output = -1};
 	if (socket_pair(&sidecar->ready, &ready) < 0 || fd_pipe(&sidecar->output, &output) < 0 ||
 	    fcntl(sidecar->output, F_SETFL, O_NONBLOCK) < 0)
 		return error_errno(err, "cannot start %s", order->name);
@@ -118,14 +113,14 @@ static int start(struct sidecars *sidecars, enum sidecar_role role, int *view, s
 	if (role > 0 && order->is_client)
 		init.imports.fds[role - 1] = server;
 	TRY(spawn_sandbox(&(struct spawn_request){&own, init}, &sidecar->sandbox, err));
-	if (role == SIDECAR_GATEWAY)
-		TRY(attend_to_gateway(sidecars, sidecar, output, err));
+	if (hooks_of(sidecar)->start)
+		TRY(hooks_of(sidecar)->start(sidecars->launcher, sidecar, output, err));
 	return take_products(sidecar, &own, view, err);
 }
 
 int sidecars_start(struct sidecars *sidecars, struct mount_imports *imports, struct error *err)
 {
-	for (enum sidecar_role role = 0; role < SIDECAR_COUNT; role++)
+	for (unsigned int role = 0; role < MOST_IMPORTS; role++)
 		if (sidecars->plan->sidecars[role].program)
 			TRY(start(sidecars, role, &imports->fds[role], err));
 	return 0;
@@ -151,15 +146,6 @@ static void say(struct sidecars *sidecars, const struct sidecar *sidecar, const 
 		   arena_format(&arena, "%s: %s", order_of(sidecars, sidecar)->service, line));
 }
 
-static bool is_for_the_user(struct sidecars *sidecars, const struct sidecar *sidecar,
-			    const char *line)
-{
-	if (sidecar == &sidecars->each[SIDECAR_GATEWAY])
-		return !gateway_hear(sidecars->plan, sidecars->report, line);
-	return sidecar != &sidecars->each[SIDECAR_BUS_PROXY] ||
-	       bus_log_hear(&sidecars->bus_log, line, sidecars->plan, sidecars->report);
-}
-
 static void hear_line(struct sidecars *sidecars, struct sidecar *sidecar)
 {
 	const struct plan_sidecar *order = order_of(sidecars, sidecar);
@@ -173,7 +159,7 @@ static void hear_line(struct sidecars *sidecars, struct sidecar *sidecar)
 		sidecar->is_ready = true;
 	else if (order->is_quiet || is_a_trial(sidecars))
 		keep_last_words(sidecar, line);
-	else if (is_for_the_user(sidecars, sidecar, line))
+	else if (!hooks_of(sidecar)->hear || hooks_of(sidecar)->hear(sidecars->launcher, line))
 		say(sidecars, sidecar, line);
 }
 
@@ -278,14 +264,15 @@ static int await_ready(struct sidecars *sidecars, struct sidecar *sidecar, struc
 
 static const char *first_alert(const struct sidecar *sidecar)
 {
-	const char *alert = strstr(sidecar->last_words, "[ALERT]");
+	const char *mark = hooks_of(sidecar)->alert;
+	const char *alert = mark ? strstr(sidecar->last_words, mark) : NULL;
 
 	return alert ? alert : sidecar->last_words;
 }
 
 int sidecars_await_ready(struct sidecars *sidecars, struct error *err)
 {
-	for (struct sidecar *each = sidecars->each; each < sidecars->each + SIDECAR_COUNT; each++) {
+	for (struct sidecar *each = sidecars->each; each < sidecars->each + MOST_IMPORTS; each++) {
 		if (!each->name || await_ready(sidecars, each, err) == 0)
 			continue;
 		say_last_words(sidecars, each);
@@ -295,12 +282,6 @@ int sidecars_await_ready(struct sidecars *sidecars, struct error *err)
 		return -err->code;
 	}
 	return 0;
-}
-
-void sidecars_watch(const struct sidecars *sidecars, struct pollfd polled[SIDECARS_POLL_COUNT])
-{
-	for (size_t i = 0; i < SIDECAR_COUNT; i++)
-		watch(&sidecars->each[i], polled + i * POLL_COUNT);
 }
 
 static void report_end(struct sidecars *sidecars, struct sidecar *sidecar)
@@ -317,38 +298,52 @@ static void report_end(struct sidecars *sidecars, struct sidecar *sidecar)
 				order->service));
 }
 
-void sidecars_attend(struct sidecars *sidecars, const struct pollfd polled[SIDECARS_POLL_COUNT])
+static int attend_to_output(void *self, struct error *err)
 {
-	for (size_t i = 0; i < SIDECAR_COUNT; i++, polled += POLL_COUNT) {
-		if (polled[OUTPUT].revents)
-			hear_output(sidecars, &sidecars->each[i]);
-		if (polled[INIT].revents)
-			report_end(sidecars, &sidecars->each[i]);
+	struct sidecar *sidecar = self;
+
+	hear_output(sidecar->all, sidecar);
+	return 0;
+}
+
+static int attend_to_init(void *self, struct error *err)
+{
+	struct sidecar *sidecar = self;
+
+	report_end(sidecar->all, sidecar);
+	return 0;
+}
+
+void sidecars_watch(struct sidecars *sidecars, struct loop *loop)
+{
+	for (struct sidecar *each = sidecars->each; each < sidecars->each + MOST_IMPORTS; each++) {
+		if (!each->name)
+			continue;
+		loop_watch(loop, each->output, POLLIN, attend_to_output, each);
+		loop_watch(loop, each->sandbox.socket, POLLIN, attend_to_init, each);
 	}
 }
 
-/* Its clients have gone, so it ends as soon as it has logged their last requests. */
 static void let_finish(const struct sidecar *sidecar)
 {
-	if (sidecar->is_ready && message_send(sidecar->sandbox.socket, INIT_SIGNAL, SIGUSR1) == 0)
+	if (sidecar->is_ready &&
+	    message_send(sidecar->sandbox.socket, INIT_SIGNAL, hooks_of(sidecar)->stop_signal) == 0)
 		poll(&(struct pollfd){sidecar->sandbox.socket, POLLIN}, 1, FINISH_PATIENCE_MS);
 }
 
 void sidecars_stop(struct sidecars *sidecars)
 {
-	process_kill(sidecars->secret_watch, FINISH_PATIENCE_MS);
-	for (size_t i = SIDECAR_COUNT; i-- > 0;) {
+	for (size_t i = MOST_IMPORTS; i-- > 0;) {
 		struct sidecar *sidecar = &sidecars->each[i];
 
 		if (!sidecar->name)
 			continue;
-		if (order_of(sidecars, sidecar)->is_lazy)
+		if (hooks_of(sidecar)->stop_signal)
 			let_finish(sidecar);
 		destroy(sidecars, sidecar);
 		fd_close(&sidecar->output);
 		fd_close(&sidecar->ready);
-		fd_close(&sidecar->wayland_lifeline);
+		fd_close(&sidecar->lifeline);
 		fd_close(&sidecar->spare_view);
 	}
-	bus_log_finish(&sidecars->bus_log, sidecars->report);
 }

@@ -4,15 +4,16 @@
 
 #include <poll.h>
 
-#include "feature/desktop/bus/log.h"
+#include "run/report.h"
 #include "run/spawn.h"
 
 struct sidecar {
+	struct sidecars *all;
 	const char *name; /* NULL until it is started. */
 	struct sandbox sandbox;
-	int ready;	      /* It may exit when this is closed. */
-	int wayland_lifeline; /* If it has a security context. */
-	int spare_view;	      /* Of its sockets, for the sidecar that is its client. */
+	int ready;	/* It may exit when this is closed. */
+	int lifeline;	/* For serve(), below. */
+	int spare_view; /* Of its sockets, for the sidecar that is its client. */
 	bool is_ready;
 
 	int output;
@@ -21,16 +22,25 @@ struct sidecar {
 	char last_words[2048]; /* Of a quiet one. */
 };
 
-struct sidecars {
-	const struct plan *plan;
-	struct report *report;
-	struct sidecar each[SIDECAR_COUNT];
-	struct bus_log bus_log;
-	pid_t secret_watch; /* 0 if there is none. */
+/* What is special about one, for the launcher. Each may be NULL or 0. */
+struct sidecar_hooks {
+	/* It has been spawned. LOG is the writing end of its output. */
+	int (*start)(struct launcher *launcher, struct sidecar *sidecar, int log,
+		     struct error *err);
+	/* Has the MOUNT_LISTENER of its OWN plan served, until *LIFELINE is closed. */
+	int (*serve)(const struct plan *own, struct helpers *helpers, int listener, int *lifeline,
+		     struct error *err);
+	/* Gets each line of its output, and returns whether the user is to see it. */
+	bool (*hear)(struct launcher *launcher, const char *line);
+	const char *alert; /* What marks the line that says why it has failed. */
+	int stop_signal;   /* It ends after this one, as soon as it has logged its last work. */
 };
 
-enum {
-	SIDECARS_POLL_COUNT = 2 * SIDECAR_COUNT
+struct sidecars {
+	struct launcher *launcher;
+	const struct plan *plan;
+	struct report *report;
+	struct sidecar each[MOST_IMPORTS];
 };
 
 /*
@@ -42,6 +52,5 @@ int sidecars_start(struct sidecars *sidecars, struct mount_imports *imports, str
 int sidecars_await_ready(struct sidecars *sidecars, struct error *err);
 
 /* Passes on what they say, and reports their deaths. */
-void sidecars_watch(const struct sidecars *sidecars, struct pollfd polled[SIDECARS_POLL_COUNT]);
-void sidecars_attend(struct sidecars *sidecars, const struct pollfd polled[SIDECARS_POLL_COUNT]);
+void sidecars_watch(struct sidecars *sidecars, struct loop *loop);
 void sidecars_stop(struct sidecars *sidecars);

@@ -48,7 +48,7 @@ static bool blame_words(struct arena *arena, const struct plan *plan, const text
 		if (strchr(words.items[i], '/') &&
 		    socket_hint_blame(plan,
 				      path_absolute(arena, words.items[i],
-						    plan->spec.command.directory, plan->guard.home),
+						    plan->spec.command.directory, plan->home),
 				      refusal))
 			return true;
 	return false;
@@ -61,7 +61,7 @@ const char *socket_hint(struct arena *arena, const struct plan *plan, int wait_s
 
 	/* One that was ended may have been stuck on a share, which would hold us too. */
 	if (!WIFEXITED(wait_status) || WEXITSTATUS(wait_status) == 0 ||
-	    guard_monitors(&plan->guard, REFUSAL_FILE))
+	    plan_monitors(plan, REFUSAL_FILE))
 		return NULL;
 	LIST_EACH(variable, plan->variables)
 		if (variable->is_asked)

@@ -1,6 +1,8 @@
 /* A sandbox, as the process that makes it holds it. */
 #pragma once
 
+#include <poll.h>
+
 #include "base/process.h"
 #include "ns/init.h"
 #include "plan/plan.h"
@@ -22,6 +24,7 @@ struct sandbox {
 	pid_t init;
 	int socket;
 	int mount_namespace;
+	struct pollfd hang_up;	/* In a turn of the loop: whether init has closed its socket. */
 	struct helpers helpers; /* Those in its namespaces, unless they are the shim's. */
 	struct shim shim;
 };

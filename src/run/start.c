@@ -4,14 +4,11 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/signals.h"
 #include "base/text.h"
-#include "feature/desktop/bus/portal_instance.h"
-#include "feature/desktop/wayland/serve.h"
-#include "feature/gateway/serve.h"
 #include "run/descriptors.h"
 #include "run/detach.h"
 #include "run/engine.h"
-#include "run/helper.h"
 #include "run/launcher.h"
 
 static bool command_leads_group(const struct launcher *launcher)
@@ -28,16 +25,30 @@ static void close_imports(struct mount_imports *imports)
 		fd_close_if_set(&imports->fds[i]);
 }
 
+static int prepare_host(struct launcher *launcher, struct error *err)
+{
+	TRY(host_take(&launcher->host, launcher->report->request->policy, launcher->plan, err));
+	LIST_EACH(feature, launcher->plan->features) {
+		LIST_ADD(&launcher->arena, launcher->features, *feature);
+		if ((*feature)->start)
+			TRY((*feature)->start(launcher, err));
+	}
+	return host_extend(&launcher->host, launcher->plan, 0, err);
+}
+
 static int spawn(struct launcher *launcher, struct error *err)
 {
 	const struct plan *plan = launcher->plan;
-	struct report *report = &launcher->launch->report;
 	__attribute__((cleanup(close_imports))) struct mount_imports imports = {0};
 	AUTO_CLOSE int output = -1;
 
-	TRY(host_take(&launcher->host, report->request->policy, plan, err));
-	TRY(network_prepare(&launcher->network, report, plan, &launcher->sandbox, err));
-	TRY(gateway_open(launcher->plan, err));
+	/* Should a file system stall, a signal ends us, and the next fortify sweeps up. */
+	signals_allow_ending();
+
+	const int result = prepare_host(launcher, err);
+
+	signals_block_all();
+	TRY(result);
 	TRY(sidecars_start(&launcher->sidecars, &imports, err));
 	if (plan->detaches)
 		TRY(detach_open_output(&launcher->output, &output, err));
@@ -95,57 +106,37 @@ static int let_proceed(struct launcher *launcher, struct error *err)
 	const struct plan *plan = launcher->plan;
 	struct sandbox *sandbox = &launcher->sandbox;
 
-	if (launcher->launch->owes_announcement)
-		launcher_announce(launcher->launch, plan);
-	if (sandbox->init < 0)
-		TRY(message_expect_value(sandbox->socket, INIT_PID, &sandbox->init, err));
 	if (launcher->host.cgroup.path)
 		TRY(cgroup_enforce(&launcher->host.cgroup, &plan->host.cgroup, sandbox->init, err));
-	if (plan->proxy.instance)
-		TRY(lease_describe_instance(plan->proxy.instance, sandbox->init, err));
+
 	TRY(sidecars_await_ready(&launcher->sidecars, err));
-	if (plan->relay.waits)
-		TRY(network_await_start(&launcher->network, err));
+
 	/* Warnings come before the command's output, and a detached launcher's go to its caller. */
 	report_drain(&launcher->launch->report, false);
 	message_send(sandbox->socket, INIT_PROCEED, 0);
 	return 0;
 }
 
-static int start_guard(struct launcher *launcher, int link, struct error *err)
-{
-	const struct helper_order order = helper_order_for(HELPER_GUARD, launcher->plan);
-
-	return helper_start(&launcher->sandbox, &order, link, &launcher->guard.socket, err);
-}
-
 static int answer(struct launcher *launcher, struct message *message, struct error *err)
 {
+	struct sandbox *sandbox = &launcher->sandbox;
+
+	if (message->type == INIT_BUILT && launcher->launch->owes_announcement)
+		launcher_announce(launcher->launch, launcher->plan);
+	if (message->type == INIT_BUILT && sandbox->init < 0)
+		TRY(message_expect_value(sandbox->socket, INIT_PID, &sandbox->init, err));
+	FEATURES_TRY(launcher->features, hear, launcher, message, err);
 	switch (message->type) {
+	case INIT_NETWORK_AGENT:
+	case INIT_GUARD:
+	case INIT_LISTENER:
+	case INIT_NETWORK:
+		return 0;
 	case INIT_PID:
 		launcher->sandbox.init = message->value;
 		return 0;
-	case INIT_NETWORK_AGENT:
-		return network_start(&launcher->network, message->fd, err);
-	case INIT_GUARD:
-		return start_guard(launcher, message->fd, err);
-	case INIT_LISTENER:
-		if (message->value == LISTENER_OUTSIDE)
-			return outside_start(&launcher->outside, fd_take(&message->fd), err);
-		if (message->value == LISTENER_SOUND_FILTER) {
-			fd_replace(&launcher->sound.listener, fd_take(&message->fd));
-			return 0;
-		}
-		if (wayland_start(launcher->plan, &launcher->helpers, message->fd,
-				  &launcher->wayland_lifeline, err) < 0)
-			return error_context(err, "--wayland");
-		return 0;
-
 	case INIT_NAMESPACE:
 		fd_replace(&launcher->sandbox.mount_namespace, fd_take(&message->fd));
-		return 0;
-	case INIT_NETWORK:
-		fd_replace(&launcher->network.namespace, fd_take(&message->fd));
 		return 0;
 	case INIT_UNUSABLE:
 		warn_unusable(launcher, (size_t)message->value);
@@ -153,7 +144,6 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case INIT_BUILT:
 		return let_proceed(launcher, err);
 	case INIT_PROCESS:
-		TRY(portal_show_command(launcher->plan, message->fd, err));
 		message_send(launcher->sandbox.socket, INIT_PROCEED, 0);
 		return 0;
 	case INIT_TERMINAL:
@@ -169,7 +159,6 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 
 int launcher_start(struct launcher *launcher, struct error *err)
 {
-	git_watch_open(&launcher->git);
 	TRY(spawn(launcher, err));
 	launcher->job.socket = launcher->sandbox.socket;
 	while (!launcher->started_at) {
@@ -178,7 +167,6 @@ int launcher_start(struct launcher *launcher, struct error *err)
 		TRY(job_await_message(&launcher->job, PHASE_BUILDING, &message, err));
 		TRY(answer(launcher, &message, err));
 	}
-	gateway_close(launcher->plan);
 	job_begin(&launcher->job);
 	if (!launcher->launch->report.request->set_up_only)
 		descriptors_let_go(&launcher->plan->spec.command);

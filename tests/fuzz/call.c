@@ -58,8 +58,10 @@ void fuzz_call(const struct input *input)
 		{.program = "git", .words = {(const char *[]){"push"}, 1}}};
 	struct mount_op share = {MOUNT_BIND, RANK_ASKED, "/work", .bind.source = "/work"};
 	struct host_rule host = {0};
-	const struct plan plan = {.spec.mounts = {&share, 1},
-				  .outside = {"", {&command, 1}, {&host, 1}}};
+	const struct outside_rules rules = {
+		.outside = &(struct outside_plan){"", {&command, 1}, {&host, 1}},
+		.commands = &(command_rule_list){0},
+		.mounts = &(mount_list){&share, 1}};
 	AUTO_CLOSE int client = -1;
 	AUTO_CLOSE int to_client = -1;
 	AUTO_CLOSE int runner = -1;
@@ -70,7 +72,7 @@ void fuzz_call(const struct input *input)
 	    socket_pair(&runner, &to_runner) < 0)
 		abort();
 	send_call(input, client);
-	unconfined_judge(&plan, to_client, to_runner, &err);
+	unconfined_judge(&rules, to_client, to_runner, &err);
 	fd_close(&to_runner);
 	for (;;) {
 		AUTO_MESSAGE struct message verdict;

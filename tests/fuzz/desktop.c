@@ -6,6 +6,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/theme/theme.h"
 #include "fuzz/fuzz.h"
 #include "ops/directory.h"
 #include "probe/probe.h"

@@ -24,7 +24,7 @@ static struct sniffer sniff(const char *head)
 void fuzz_forward(const struct input *input)
 {
 	struct target server = {.destination.name = "a.test"};
-	struct target proxy = {.tunnel = &(struct plan_tunnel){0}};
+	struct target proxy = {.tunnel = &(struct tunnel){0}};
 	const struct connection connection = {
 		.listener = &(struct listener){.target = &server, .port = 80}, .proxy = &proxy};
 	const char *end = strstr(input->bytes, "\r\n\r\n");

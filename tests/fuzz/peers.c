@@ -11,7 +11,10 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "feature/commands/blame.h"
+#include "feature/commands/commands.h"
+#include "feature/commands/reports.h"
 #include "feature/desktop/wayland/context.h"
+#include "feature/desktop/wayland/wayland.h"
 #include "fuzz/fuzz.h"
 #include "ops/lease.h"
 #include "probe/probe.h"
@@ -39,11 +42,14 @@ void fuzz_wayland(const struct input *input)
 	struct wayland_facts facts = {.connection = connection};
 	struct error err;
 
-	if (probe_compositor(&facts, &err) == 0)
-		wayland_serve(&(struct plan){.id = "id",
-					     .application = "a.b",
-					     .wayland = {connection, facts.security_manager}},
-			      STDIN_FILENO, &lifeline, &err);
+	if (probe_compositor(&facts, &err) < 0)
+		return;
+
+	AUTO_PLAN struct plan plan = {.id = "id"};
+
+	*wayland_plan_to_fill(&plan) = (struct wayland_plan){
+		.connection = connection, .manager = facts.security_manager, .application = "a.b"};
+	wayland_serve(&plan, STDIN_FILENO, &lifeline, &err);
 }
 
 /* As what the guard says, and as a spec. */
@@ -51,7 +57,7 @@ void fuzz_message(const struct input *input)
 {
 	AUTO_CLOSE int guard = -1;
 	AUTO_CLOSE int socket = receive_input(input, SOCK_SEQPACKET, &guard);
-	const struct plan plan = {.guard.monitored = ~0U};
+	const struct plan plan = {.monitored = ~0U};
 	const struct run_request request = {.policy = &(struct policy){0}, .set_up_only = true};
 	struct report report = {&request, .events.outlet.fd = -1};
 	const struct places places = places_around(input->arena, "/home/a", "/home/a/work");
@@ -60,8 +66,8 @@ void fuzz_message(const struct input *input)
 	struct error err;
 
 	if (message_receive(socket, messages_from_guard, PHASE_ONLY, &message, &err) == 0) {
-		report_denial(&report, &plan.guard, message.value);
-		report_refusal(&report, &plan.guard, refusal_from(&message));
+		report_denial(&report, guard_plan(&plan), message.value);
+		report_refusal(&report, refusal_from(&message));
 		message.data[sizeof(message.data) - 1] = '\0';
 		if (message.data[0] == '/')
 			blame_path(&plan, &places, message.data, (enum path_intent)message.value,

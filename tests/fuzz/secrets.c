@@ -9,6 +9,7 @@
 #include "feature/gateway/http_pattern.h"
 #include "feature/gateway/secrets.h"
 #include "feature/gateway/serve.h"
+#include "feature/network/log.h"
 #include "fuzz/fuzz.h"
 #include "policy/gateway.h"
 #include "probe/probe.h"
@@ -50,20 +51,21 @@ static void read_value(const struct input *input)
 {
 	AUTO_CLOSE int file = fd_from_bytes(input->bytes, input->size);
 	AUTO_POLICY struct policy policy = {0};
-	AUTO_FACTS struct facts facts = {.gateway.haproxy.path = "/usr/sbin/haproxy"};
+	AUTO_FACTS struct facts facts = {0};
 	const struct fd_link link = fd_link(file);
 	struct error err;
 
 	if (policy_add(&policy, OPTION_SECRET, "TOKEN=a.test", NULL, &err) < 0 ||
 	    policy_add(&policy, OPTION_SECRET_FILE, "TOKEN", link.path, &err) < 0)
 		abort();
+	gateway_facts_to_fill(&facts)->haproxy.path = "/usr/sbin/haproxy";
 	probe_caller(&policy, &facts);
 	if (secrets_take(&policy, &facts, &err) < 0)
 		return;
 
-	const struct secret_facts *secret = facts.gateway.secrets.items;
+	const struct secret_facts *secret = gateway_facts(&facts)->secrets.items;
 	AUTO_CLOSE int written =
-		secrets_for_gateway(&(struct plan_gateway){.facts = &facts.gateway});
+		secrets_for_gateway(&(struct gateway_plan){.facts = gateway_facts(&facts)});
 	const char *text = fd_read_file(input->arena, fd_link(written).path, 1 << 20, NULL);
 	const char *digits = text_after(text, "global\n set-var proc.secret0 bin(");
 
@@ -78,17 +80,24 @@ static void read_log_line(const struct input *input)
 {
 	const struct gateway_facts facts = {
 		.secrets = {&(struct secret_facts){.name = "TOKEN"}, 1}};
-	const struct plan plan = {
-		.gateway.facts = &facts,
-		.gateway.hosts = {(struct gateway_host[]){{"a.test", 443}, {"b.test", 8443}}, 2}};
 	const struct run_request request = {.policy = &(struct policy){0}, .set_up_only = true};
-	struct report report = {&request, .events.outlet.fd = -1,
-				.network_log = {.outlet.is_broken = true, .is_open = true}};
+	struct launch launch = {.report = {.request = &request, .events.outlet.fd = -1}};
+	AUTO_PLAN struct plan plan = {0};
+	struct relay_plan *relay = relay_plan_to_fill(&plan);
 
-	gateway_hear(&plan, &report, input->bytes);
-	tdestroy(report.seen.sent, free);
-	arena_free(&report.news.arena);
-	arena_free(&report.arena);
+	*gateway_plan_to_fill(&plan) = (struct gateway_plan){.facts = &facts, .relay = relay};
+	LIST_ADD(&plan.arena, relay->gateway_hosts,
+		 (struct gateway_host){.name = "a.test", .port = 443});
+	LIST_ADD(&plan.arena, relay->gateway_hosts,
+		 (struct gateway_host){.name = "b.test", .port = 8443});
+	*network_log_to_fill(&launch) =
+		(struct network_log){.outlet.is_broken = true, .is_open = true};
+	gateway_hear(&(struct launcher){.launch = &launch, .plan = &plan, .report = &launch.report},
+		     input->bytes);
+	tdestroy(launch.report.seen.sent, free);
+	arena_free(&launch.report.news.arena);
+	arena_free(&launch.report.arena);
+	arena_free(&launch.arena);
 }
 
 void fuzz_gateway(const struct input *input)

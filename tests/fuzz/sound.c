@@ -41,7 +41,7 @@ static void check_output(struct session *session)
 void fuzz_sound(const struct input *input)
 {
 	static const char cookie[COOKIE_SIZE] = "secret";
-	const struct plan_sound plan = {.records = input->size % 2, cookie, sizeof(cookie)};
+	const struct sound_plan plan = {.records = input->size % 2, cookie, sizeof(cookie)};
 	struct sound *sound = arena_alloc(input->arena, sizeof(*sound));
 	struct session sessions[2];
 	const uint8_t *next = (const uint8_t *)input->bytes;

@@ -31,7 +31,7 @@ static const struct message_rule answers[] = {
 static _Noreturn void become_inspector(const struct plan *plan, int socket)
 {
 	struct arena arena = {0};
-	const struct places places = places_around(&arena, plan->guard.home, plan->guard.directory);
+	const struct places places = places_around(&arena, plan->home, plan->directory);
 	struct message question;
 	struct refusal refusal;
 	struct error err;
@@ -83,7 +83,7 @@ static void give_up_on(struct inspector *inspector, const char *path, const char
 	AUTO_ARENA struct arena arena = {0};
 
 	report_refusal(
-		inspector->report, &inspector->plan->guard,
+		inspector->report,
 		refusal_of(REFUSAL_NOTICE,
 			   arena_format(&arena, "--monitor cannot look at %s: %s", path, cause), "",
 			   ""));
@@ -114,30 +114,25 @@ void inspector_add(struct inspector *inspector, const char *path, enum path_inte
 	ask(inspector);
 }
 
-int inspector_watch(const struct inspector *inspector, struct pollfd *polled, int timeout)
-{
-	*polled = (struct pollfd){inspector->deadline ? inspector->socket : -1, POLLIN};
-	return clock_sooner(timeout, inspector->deadline);
-}
-
 static int hear(struct inspector *inspector)
 {
-	const struct plan_guard *guard = &inspector->plan->guard;
 	struct message answer;
 	struct error ignored;
 
 	TRY(message_receive(inspector->socket, answers, PHASE_ONLY, &answer, &ignored));
-	if (answer.type == INSPECT_BLAMED && guard_monitors(guard, refusal_from(&answer).kind))
-		report_refusal(inspector->report, guard, refusal_from(&answer));
+	if (answer.type == INSPECT_BLAMED &&
+	    plan_monitors(inspector->plan, refusal_from(&answer).kind))
+		report_refusal(inspector->report, refusal_from(&answer));
 	return 0;
 }
 
-void inspector_attend(struct inspector *inspector, const struct pollfd *polled)
+static int attend(void *self, struct error *err)
 {
-	if (!inspector->deadline || (!polled->revents && clock_until(inspector->deadline) > 0))
-		return;
+	struct inspector *inspector = self;
+	const bool has_answered = inspector->deadline && message_is_waiting(inspector->socket);
 
-	const bool has_answered = message_is_waiting(inspector->socket);
+	if (!inspector->deadline || (!has_answered && clock_until(inspector->deadline) > 0))
+		return 0;
 
 	if (!has_answered || hear(inspector) < 0) {
 		give_up_on(inspector, inspector->paths.first->text,
@@ -149,6 +144,13 @@ void inspector_attend(struct inspector *inspector, const struct pollfd *polled)
 	inspector->deadline = 0;
 	queue_drop_first(&inspector->paths);
 	ask(inspector);
+	return 0;
+}
+
+void inspector_watch(struct inspector *inspector, struct loop *loop)
+{
+	loop_watch(loop, inspector->deadline ? inspector->socket : -1, POLLIN, attend, inspector);
+	loop_at(loop, inspector->deadline, attend, inspector);
 }
 
 void inspector_restart(struct inspector *inspector)
@@ -161,10 +163,11 @@ void inspector_finish(struct inspector *inspector)
 {
 	for (inspector->stalls = 0;
 	     inspector->deadline && inspector->stalls < MOST_STALLS_AT_THE_END;) {
-		struct pollfd polled;
+		struct error ignored;
 
-		poll(&polled, 1, inspector_watch(inspector, &polled, -1));
-		inspector_attend(inspector, &polled);
+		poll(&(struct pollfd){.fd = inspector->socket, .events = POLLIN}, 1,
+		     clock_until(inspector->deadline));
+		attend(inspector, &ignored);
 	}
 	if (inspector->paths.first)
 		give_up_on(inspector, "the remaining paths", "a file system does not answer");

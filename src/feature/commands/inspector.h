@@ -22,9 +22,7 @@ struct inspector {
 
 void inspector_add(struct inspector *inspector, const char *path, enum path_intent intent);
 
-/* Fills in POLLED, and returns TIMEOUT or a shorter one. */
-int inspector_watch(const struct inspector *inspector, struct pollfd *polled, int timeout);
-void inspector_attend(struct inspector *inspector, const struct pollfd *polled);
+void inspector_watch(struct inspector *inspector, struct loop *loop);
 
 /* Call this when the plan has changed. */
 void inspector_restart(struct inspector *inspector);

@@ -5,7 +5,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "plan/planner.h"
+#include "feature/commands/commands.h"
+#include "feature/network/network.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -93,7 +94,9 @@ static void add_refusals(struct planner *planner, enum option_id id, enum comman
 {
 	text_list accepted = programs_of(planner, OPTION_ACCEPT_SHARED_BINARY);
 	text_list excepted = programs_of(planner, OPTION_ALLOW_EXEC);
-	const struct program_facts *program = planner->facts->programs[id].items;
+	const struct commands_facts *facts = commands_facts(planner->facts);
+	const struct program_facts *program =
+		id == OPTION_DENY_EXEC ? facts->denied.items : facts->fatal.items;
 
 	POLICY_EACH(setting, planner->policy, id) {
 		struct command_rule rule = planner_read_rule(planner, setting, action);
@@ -104,7 +107,7 @@ static void add_refusals(struct planner *planner, enum option_id id, enum comman
 		if (action == COMMAND_KILL || rule.words.count > 0 ||
 		    text_search(&excepted, rule.program) ||
 		    (is_shared && text_search(&accepted, rule.program)))
-			LIST_ADD(planner->arena, planner->plan->guard.rules, rule);
+			LIST_ADD(planner->arena, guard_plan_to_fill(planner->plan)->rules, rule);
 		else
 			hide_program(planner, &rule, program);
 		program++;
@@ -113,6 +116,7 @@ static void add_refusals(struct planner *planner, enum option_id id, enum comman
 
 int plan_commands(struct planner *planner)
 {
+	const struct guard_plan *guard = guard_plan_to_fill(planner->plan);
 	text_list denied = programs_of(planner, OPTION_DENY_EXEC);
 	text_list fatal = programs_of(planner, OPTION_KILL_ON_EXEC);
 
@@ -122,7 +126,7 @@ int plan_commands(struct planner *planner)
 		struct command_rule rule = planner_read_rule(planner, setting, COMMAND_ALLOW);
 
 		if (text_search(&denied, rule.program) || text_search(&fatal, rule.program))
-			LIST_ADD(planner->arena, planner->plan->guard.rules, rule);
+			LIST_ADD(planner->arena, guard_plan_to_fill(planner->plan)->rules, rule);
 		else
 			planner_warn(
 				planner,
@@ -132,5 +136,36 @@ int plan_commands(struct planner *planner)
 					rule.origin, rule.program));
 	}
 
+	/* The bus proxy reports its own refusals. */
+	if (guard->rules.count > 0)
+		planner->plan->spec.guard_origin = guard->rules.items[0].origin;
+	else if (planner->plan->monitored & ~(1U << REFUSAL_DBUS))
+		planner->plan->spec.guard_origin = "--monitor";
+	return 0;
+}
+
+int plan_guard(struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	struct spec *spec = &plan->spec;
+	struct guard_plan *guard = guard_plan_to_fill(plan);
+
+	if (!spec->guard_origin)
+		return 0;
+	guard->monitored = plan->monitored;
+	guard->records = planner->policy->is_for_learning;
+	guard->sees_addresses =
+		relay_plan_to_fill(plan)->is_used && relay_plan_to_fill(plan)->only_observes;
+	spec->announces_commands = guard->rules.count > 0;
+	spec->watch = (struct filter_watch){
+		.paths = plan_monitors(plan, REFUSAL_FILE),
+		.connections = plan_monitors(plan, REFUSAL_FILE) || guard->sees_addresses,
+		.refusals = plan_monitors(plan, REFUSAL_SYSCALL),
+		.may_trace = !plan_may_trace(spec),
+	};
+	if (!spec->watch.may_trace)
+		LIST_ADD(
+			&plan->arena, plan->notes,
+			"the command may use ptrace (--devel), so command rules and --monitor cannot: a signal can make a call that they watch fail with EINTR");
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/commands/commands.h"
 #include "plan/tree.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
@@ -163,13 +164,18 @@ static struct program_facts describe(struct catalogue *catalogue, const char *na
 	return program;
 }
 
-void probe_programs(const struct policy *policy, const struct plan *plan, struct facts *facts)
+int probe_programs(const struct policy *policy, const struct plan *plan, struct facts *facts,
+		   struct error *err)
 {
 	static const enum option_id options[] = {OPTION_DENY_EXEC, OPTION_KILL_ON_EXEC};
 	struct catalogue catalogue = {facts, &facts->arena, plan};
 
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
-		facts->programs[options[i]].count = 0;
+		struct commands_facts *own = commands_facts_to_fill(facts);
+		const __auto_type programs =
+			options[i] == OPTION_DENY_EXEC ? &own->denied : &own->fatal;
+
+		programs->count = 0;
 		POLICY_EACH(setting, policy, options[i]) {
 			const char *name = text_split(&facts->arena, setting->text, " \t").items[0];
 
@@ -177,8 +183,8 @@ void probe_programs(const struct policy *policy, const struct plan *plan, struct
 				open_catalogue(&catalogue);
 			if (text_after(name, "~/"))
 				name = path_join(&facts->arena, facts->caller.home, name + 2);
-			LIST_ADD(&facts->arena, facts->programs[options[i]],
-				 describe(&catalogue, name));
+			LIST_ADD(&facts->arena, *programs, describe(&catalogue, name));
 		}
 	}
+	return 0;
 }

@@ -1,4 +1,5 @@
-#include "feature/desktop/display_hint.h"
+/* Whether a command has failed for want of a display. Programs say that in many ways, or not at
+ * all. */
 
 #include <fcntl.h>
 #include <signal.h>
@@ -8,8 +9,10 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "feature/list.h"
 #include "probe/libraries.h"
 #include "probe/resolve.h"
+#include "run/run.h"
 
 #define ADD_X11 "add --x11"
 
@@ -75,8 +78,9 @@ static const char *advice_for(enum program_kind kind, bool has_wayland, bool cou
 	return NULL;
 }
 
-const char *display_hint(struct facts *facts, const struct plan *plan,
-			 const struct run_outcome *outcome)
+/* NULL unless the caller has a display, and the sandbox has none that the program can use. */
+static const char *display_hint(struct facts *facts, const struct plan *plan,
+				const struct run_outcome *outcome)
 {
 	const bool could_have_wayland = facts_nonempty_variable(facts, "WAYLAND_DISPLAY");
 	const int status = outcome->wait_status;
@@ -97,3 +101,5 @@ const char *display_hint(struct facts *facts, const struct plan *plan,
 
 	return advice ? arena_format(&facts->arena, "%s %s", words->items[0], advice) : NULL;
 }
+
+const struct feature desktop_feature = {.hint = display_hint};

@@ -49,7 +49,7 @@ static int issue(const struct issuer *issuer, int key, int certificate, const ch
 int authority_make(struct facts *facts, const text_list *names, struct error *err)
 {
 	struct arena *arena = &facts->arena;
-	const struct issuer issuer = {arena, facts->gateway.openssl.path,
+	const struct issuer issuer = {arena, gateway_facts_to_fill(facts)->openssl.path,
 				      resolve_read_link(arena, "/proc/self")};
 	AUTO_CLOSE int key = memfd_create("key", MFD_CLOEXEC);
 	AUTO_CLOSE int authority = memfd_create("authority", MFD_CLOEXEC);
@@ -81,10 +81,11 @@ int authority_make(struct facts *facts, const text_list *names, struct error *er
 						text_join(arena, names, ",DNS:")),
 				   NULL},
 		  err));
-	facts->gateway.authority = fd_read_all(arena, authority, LARGEST_CERTIFICATE, NULL);
-	if (!facts->gateway.authority || lseek(identity, 0, SEEK_END) < 0 ||
+	gateway_facts_to_fill(facts)->authority =
+		fd_read_all(arena, authority, LARGEST_CERTIFICATE, NULL);
+	if (!gateway_facts_to_fill(facts)->authority || lseek(identity, 0, SEEK_END) < 0 ||
 	    fd_copy(certificate, identity) < 0)
 		return error_errno(err, "cannot make the gateway's certificates");
-	facts->gateway.identity = fd_take(&identity);
+	gateway_facts_to_fill(facts)->identity = fd_take(&identity);
 	return 0;
 }

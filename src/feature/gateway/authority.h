@@ -2,7 +2,7 @@
  * signed. */
 #pragma once
 
-#include "plan/facts.h"
+#include "feature/gateway/gateway.h"
 
 /* Fills in the gateway's authority, and its identity for these NAMES. */
 int authority_make(struct facts *facts, const text_list *names, struct error *err);

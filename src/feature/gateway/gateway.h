@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feature/gateway/java_trust.h"
+#include "feature/network/network.h"
 #include "plan/host_path.h"
 #include "policy/policy.h"
 
@@ -32,44 +33,29 @@ struct gateway_facts {
 	int identity;	       /* In memory: the gateway's key and certificate. */
 };
 
-/* A pair of sockets, on which connections are handed over. The launcher fills it in. */
-struct gateway_channel {
-	int own_end, gateways_end;
-};
-
-enum {
-	GATEWAY_TLS,	  /* For the clients that speak TLS, */
-	GATEWAY_PLAIN,	  /* for the others, */
-	GATEWAY_OUTGOING, /* and for the gateway's own connections to the server. */
-	GATEWAY_CHANNEL_COUNT,
-};
-
-enum {
-	GATEWAY_PARCEL_SIZE =
-		2 /* HAProxy wants so many bytes, of any value, with each descriptor. */
-};
-
-/* A server whose requests pass the HTTP gateway. */
-struct gateway_host {
-	const char *name;
-	int port;
-	LIST(size_t) secrets; /* Their places in the facts. */
-	LIST(const struct setting *)
-	rules; /* Of --allow-http. Without any, every request passes. */
-	struct gateway_channel channels[GATEWAY_CHANNEL_COUNT]; /* Shared with the relay. */
-};
-
 #define GATEWAY_LOG_PREFIX "request "
+#define GATEWAY_ALERT "[ALERT]"
 #define GATEWAY_NOTICE_PREFIX "notice "
 
-/* It takes the secret's name, the host and some advice. */
-#define GATEWAY_STRAY_FORMAT "the stand-in for %s went to %s unreplaced; %s"
-#define GATEWAY_ONLY "fortify replaces it only "
-
-struct plan_gateway {
+struct gateway_plan {
 	const struct gateway_facts *facts; /* NULL if there is no gateway. */
-	LIST(struct gateway_host) hosts;
 	text_list headers; /* Those in which a stand-in is replaced, besides Authorization. */
+	struct relay_plan *relay;      /* It has the hosts. */
 	struct gateway_channel orders; /* For connections to its command line. */
 	int secrets_file;	       /* Filled in by the launcher. */
 };
+
+DECLARE_PART(facts, gateway_facts);
+DECLARE_PART(plan, gateway_plan);
+
+void probe_gateway_programs(struct facts *facts);
+void probe_trust(struct facts *facts);
+
+int plan_gateway(struct planner *planner);
+int plan_gateway_variables(struct planner *planner);
+int plan_gateway_files(struct planner *planner);
+/* HAProxy's sandbox, in haproxy.c. */
+int plan_haproxy(struct planner *planner);
+
+/* For a process that is to run a program of the host's with the caller's environment. */
+void secrets_restore(const struct gateway_plan *gateway);

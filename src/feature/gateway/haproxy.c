@@ -2,8 +2,8 @@
  * The HTTP gateway's sandbox and configuration. It has no network: the relay hands it each client's
  * connection, and is handed each of its own. No text of the user's gets in but checked names.
  */
+#include "feature/gateway/gateway.h"
 #include "feature/gateway/http_pattern.h"
-#include "plan/planner.h"
 #include "policy/gateway.h"
 
 #define CONFIGURATION "/run/fortify/haproxy.cfg"
@@ -70,7 +70,7 @@ enum {
 
 struct writer {
 	struct arena *arena;
-	const struct plan_gateway *gateway;
+	const struct gateway_plan *gateway;
 	bool logs_all; /* Otherwise only the requests that the user is told of. */
 	text_list lines;
 };
@@ -253,7 +253,7 @@ static void add_servers(struct writer *writer, const struct gateway_host *host, 
 
 static void add_service(struct writer *writer, const struct gateway_host *host, bool is_plain)
 {
-	line(writer, "listen %zu-%s", (size_t)(host - writer->gateway->hosts.items),
+	line(writer, "listen %zu-%s", (size_t)(host - writer->gateway->relay->gateway_hosts.items),
 	     is_plain ? "http" : "https");
 	add_listener(writer, host, is_plain);
 	line(writer, " http-request set-var(txn.method) method");
@@ -281,16 +281,16 @@ static void add_service(struct writer *writer, const struct gateway_host *host, 
 
 int plan_haproxy(struct planner *planner)
 {
-	const struct plan_gateway *gateway = &planner->served->gateway;
+	const struct gateway_plan *gateway = gateway_plan(planner->served);
 	struct spec_command *command = &planner->plan->spec.command;
 	struct writer writer = {.arena = planner->arena,
 				.gateway = gateway,
-				.logs_all = planner->served->relay.log};
+				.logs_all = relay_plan(planner->served)->log};
 
 	line(&writer, "global\n%s\n%s", limits, http2_windows);
 	line(&writer, " stats socket sockpair@%d level admin", gateway->orders.gateways_end);
 	line(&writer, "defaults\n%s\n%s\n%s", logging, forwarding, leniency);
-	LIST_EACH(host, gateway->hosts) {
+	LIST_EACH(host, gateway->relay->gateway_hosts) {
 		add_service(&writer, host, false);
 		add_service(&writer, host, true);
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)

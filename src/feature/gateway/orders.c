@@ -6,7 +6,7 @@
 #include "base/fd.h"
 #include "base/socket.h"
 
-int gateway_order(const struct plan_gateway *gateway, const char *line)
+int gateway_order(const struct gateway_plan *gateway, const char *line)
 {
 	int ends[2];
 

@@ -4,4 +4,4 @@
 #include "feature/gateway/gateway.h"
 
 /* Sends LINE. Returns a socket that gets the answer and then closes, or -1 with errno set. */
-int gateway_order(const struct plan_gateway *gateway, const char *line);
+int gateway_order(const struct gateway_plan *gateway, const char *line);

@@ -4,8 +4,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "feature/gateway/gateway.h"
+#include "feature/gateway/serve.h"
 #include "feature/gateway/trust.h"
-#include "plan/planner.h"
+#include "feature/list.h"
 #include "plan/tree.h"
 #include "policy/gateway.h"
 
@@ -19,21 +21,23 @@ static struct gateway_host *host_for(struct planner *planner, const struct setti
 	struct plan *plan = planner->plan;
 	struct host_rule rule = *named;
 
-	LIST_EACH(host, plan->gateway.hosts)
+	LIST_EACH(host, relay_plan_to_fill(plan)->gateway_hosts)
 		if (host->port == port && text_equal(host->name, named->name))
 			return host;
 	if (!plan->origins.network)
 		plan->origins.network = policy_describe(planner->arena, setting);
 	rule.port = port;
 	snprintf(rule.origin, sizeof(rule.origin), "%s", policy_describe(planner->arena, setting));
-	LIST_ADD(planner->arena, plan->relay.rules, rule);
-	LIST_ADD(planner->arena, plan->gateway.hosts, (struct gateway_host){named->name, port});
-	return &plan->gateway.hosts.items[plan->gateway.hosts.count - 1];
+	LIST_ADD(planner->arena, relay_plan_to_fill(plan)->rules, rule);
+	LIST_ADD(planner->arena, relay_plan_to_fill(plan)->gateway_hosts,
+		 (struct gateway_host){named->name, port});
+	return &relay_plan_to_fill(plan)
+			->gateway_hosts.items[relay_plan_to_fill(plan)->gateway_hosts.count - 1];
 }
 
 static void add_secret(struct planner *planner, const struct setting *setting)
 {
-	const struct gateway_facts *facts = &planner->facts->gateway;
+	const struct gateway_facts *facts = gateway_facts(planner->facts);
 
 	LIST_EACH(secret, facts->secrets) {
 		if (!secret->stand_in || !text_equal(secret->name, setting->gateway->variable))
@@ -62,7 +66,7 @@ static void add_http_rule(struct planner *planner, const struct setting *setting
 static void say_what_is_narrowed(struct planner *planner)
 {
 	POLICY_EACH(setting, planner->policy, OPTION_ALLOW_HOST) {
-		LIST_EACH(host, planner->plan->gateway.hosts) {
+		LIST_EACH(host, relay_plan_to_fill(planner->plan)->gateway_hosts) {
 			if (host->rules.count == 0 || setting->host->kind != HOST_NAME ||
 			    !text_equal(setting->host->name, host->name) ||
 			    (setting->host->port ? setting->host->port != host->port
@@ -81,7 +85,7 @@ static int refuse_without(struct planner *planner, const char *program)
 {
 	error_set(planner->err, ENOENT, "%s: it needs %s, which is not installed",
 		  planner->plan->origins.network, program);
-	LIST_EACH(secret, planner->facts->gateway.secrets)
+	LIST_EACH(secret, gateway_facts(planner->facts)->secrets)
 		if (secret->stand_in && secret->is_optional)
 			return error_remedy(
 				planner->err,
@@ -122,7 +126,7 @@ int plan_gateway(struct planner *planner)
 	static const char *const usual_headers[] = {
 		"x-api-key",	"api-key",	 "apikey",   "x-goog-api-key",
 		"x-auth-token", "private-token", "job-token"};
-	const struct gateway_facts *facts = &planner->facts->gateway;
+	const struct gateway_facts *facts = gateway_facts(planner->facts);
 	struct plan *plan = planner->plan;
 
 	for (enum option_id id = OPTION_SECRET; id <= OPTION_SECRET_TRY; id++)
@@ -130,12 +134,12 @@ int plan_gateway(struct planner *planner)
 			add_secret(planner, setting);
 	POLICY_EACH(setting, planner->policy, OPTION_ALLOW_HTTP)
 		add_http_rule(planner, setting);
-	if (plan->gateway.hosts.count == 0)
+	if (relay_plan_to_fill(plan)->gateway_hosts.count == 0)
 		return 0;
 
 	const char *origin = plan->origins.network;
 
-	if (plan->gateway.hosts.count > MOST_HOSTS)
+	if (relay_plan_to_fill(plan)->gateway_hosts.count > MOST_HOSTS)
 		return error_set(planner->err, E2BIG,
 				 "--secret and --allow-http name more than %d hosts and ports",
 				 MOST_HOSTS);
@@ -148,11 +152,16 @@ int plan_gateway(struct planner *planner)
 		return error_remedy(planner->err,
 				    "install ca-certificates, or set SSL_CERT_FILE to such a file");
 	}
-	plan->gateway.facts = facts;
+	gateway_plan_to_fill(plan)->facts = facts;
+	gateway_plan_to_fill(plan)->relay = relay_plan_to_fill(plan);
+	LIST_EACH(secret, facts->secrets)
+		if (secret->stand_in)
+			LIST_ADD(planner->arena, relay_plan_to_fill(plan)->stand_ins,
+				 (struct stand_in){.name = secret->name, .text = secret->stand_in});
 	for (size_t i = 0; i < COUNT_OF(usual_headers); i++)
-		LIST_ADD(planner->arena, plan->gateway.headers, usual_headers[i]);
+		LIST_ADD(planner->arena, gateway_plan_to_fill(plan)->headers, usual_headers[i]);
 	POLICY_EACH(setting, planner->policy, OPTION_SECRET_HEADER)
-		LIST_ADD(planner->arena, plan->gateway.headers, setting->text);
+		LIST_ADD(planner->arena, gateway_plan_to_fill(plan)->headers, setting->text);
 	say_what_is_narrowed(planner);
 	trust_add_files(planner, origin);
 	planner_rely_on(planner, &facts->trust, origin);
@@ -161,7 +170,8 @@ int plan_gateway(struct planner *planner)
 			planner_rely_on(planner, &secret->source, secret->origin);
 	planner_add_sidecar(planner, SIDECAR_GATEWAY,
 			    (struct plan_sidecar){"haproxy", &facts->haproxy, "HTTP gateway",
-						  origin, plan_haproxy, .is_lazy = true});
+						  origin, plan_haproxy, .hooks = &gateway_hooks,
+						  .is_lazy = true});
 	return 0;
 }
 
@@ -169,7 +179,7 @@ int plan_gateway_variables(struct planner *planner)
 {
 	const char *origin = planner->plan->sidecars[SIDECAR_GATEWAY].origin;
 
-	LIST_EACH(secret, planner->facts->gateway.secrets) {
+	LIST_EACH(secret, gateway_facts(planner->facts)->secrets) {
 		if (secret->stand_in)
 			trust_set_variable(planner, secret->name, secret->stand_in, secret->origin);
 		else if (is_passed(planner, secret->name))
@@ -188,7 +198,7 @@ int plan_gateway_variables(struct planner *planner)
 /* The file of a secret must not show through a share. */
 int plan_gateway_files(struct planner *planner)
 {
-	LIST_EACH(secret, planner->facts->gateway.secrets)
+	LIST_EACH(secret, gateway_facts(planner->facts)->secrets)
 		if (S_ISREG(secret->source.mode))
 			LIST_ADD(planner->arena, planner->covers,
 				 (struct cover){COVER_HIDE, secret->source.path, secret->origin,

@@ -4,6 +4,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "feature/gateway/gateway.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 
@@ -17,8 +18,8 @@ void probe_gateway_programs(struct facts *facts)
 	const char *search = arena_format(&facts->arena, "%s:/usr/local/sbin:/usr/sbin:/usr/bin",
 					  path ? path : "");
 
-	facts->gateway.haproxy = resolve_program(facts, search, "haproxy");
-	facts->gateway.openssl = resolve_program(facts, search, "openssl");
+	gateway_facts_to_fill(facts)->haproxy = resolve_program(facts, search, "haproxy");
+	gateway_facts_to_fill(facts)->openssl = resolve_program(facts, search, "openssl");
 }
 
 /* Such a file may hold a private key too. */
@@ -41,7 +42,7 @@ static void probe_java_trust(struct facts *facts)
 	static const char *const stores[] = {"/etc/ssl/certs/java/cacerts",
 					     "/etc/pki/ca-trust/extracted/java/cacerts",
 					     "/var/lib/ca-certificates/java-cacerts"};
-	struct java_trust *java = &facts->gateway.java;
+	struct java_trust *java = &gateway_facts_to_fill(facts)->java;
 
 	for (size_t i = 0; i < COUNT_OF(stores) && !java->bytes; i++)
 		java->bytes = fd_read_file(&facts->arena, stores[i], LARGEST_BUNDLE, &java->size);
@@ -56,7 +57,7 @@ void probe_trust(struct facts *facts)
 					      "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
 					      "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
 	static const char *const variables[] = {"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"};
-	struct gateway_facts *gateway = &facts->gateway;
+	struct gateway_facts *gateway = gateway_facts_to_fill(facts);
 
 	gateway->trust = (struct host_path){bundles[0], ENOENT};
 	for (size_t i = 0; i < COUNT_OF(bundles); i++) {

@@ -21,7 +21,7 @@ enum {
 };
 
 struct watcher {
-	const struct plan_gateway *gateway;
+	const struct gateway_plan *gateway;
 	int log;
 	int changes;
 	bool *has_complained; /* For each secret. */
@@ -95,7 +95,7 @@ static void look_at_all(const struct watcher *watcher)
 	}
 }
 
-static _Noreturn void watch(const struct plan_gateway *gateway, int log)
+static _Noreturn void watch(const struct gateway_plan *gateway, int log)
 {
 	struct arena arena = {0};
 	const struct watcher watcher = {
@@ -114,7 +114,7 @@ static _Noreturn void watch(const struct plan_gateway *gateway, int log)
 	}
 }
 
-int secret_watch_start(const struct plan_gateway *gateway, int log, pid_t *pid, struct error *err)
+int secret_watch_start(const struct gateway_plan *gateway, int log, pid_t *pid, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	LIST(int) kept = {0};

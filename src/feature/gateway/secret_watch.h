@@ -7,4 +7,4 @@
  * Sets *PID, unless no secret comes from a regular file. The helper writes its complaints to LOG,
  * which is the gateway's.
  */
-int secret_watch_start(const struct plan_gateway *gateway, int log, pid_t *pid, struct error *err);
+int secret_watch_start(const struct gateway_plan *gateway, int log, pid_t *pid, struct error *err);

@@ -155,7 +155,7 @@ static const struct setting *file_for(const struct policy *policy, const char *n
 
 static bool is_taken(const struct facts *facts, const char *name)
 {
-	LIST_EACH(secret, facts->gateway.secrets)
+	LIST_EACH(secret, gateway_facts(facts)->secrets)
 		if (text_equal(secret->name, name))
 			return true;
 	return false;
@@ -176,7 +176,7 @@ static bool is_named_by_env(const struct policy *policy, const char *name)
 static int take(const struct policy *policy, const struct setting *setting, struct facts *facts,
 		struct error *err)
 {
-	const struct gateway_facts *gateway = &facts->gateway;
+	const struct gateway_facts *gateway = gateway_facts(facts);
 	const char *name = setting->gateway->variable;
 	const struct setting *file = file_for(policy, name);
 	const char *variable = getenv(name);
@@ -196,7 +196,7 @@ static int take(const struct policy *policy, const struct setting *setting, stru
 	secret.is_optional = is_tried && !file;
 	if (secret.is_optional && (gateway->haproxy.error || gateway->openssl.error) &&
 	    is_named_by_env(policy, name)) {
-		LIST_ADD(&facts->arena, facts->gateway.secrets, secret);
+		LIST_ADD(&facts->arena, gateway_facts_to_fill(facts)->secrets, secret);
 		return 0;
 	}
 
@@ -212,7 +212,7 @@ static int take(const struct policy *policy, const struct setting *setting, stru
 	if (secret.file < 0)
 		return error_errno(err, "cannot keep it");
 	replace_variable(&secret);
-	LIST_ADD(&facts->arena, facts->gateway.secrets, secret);
+	LIST_ADD(&facts->arena, gateway_facts_to_fill(facts)->secrets, secret);
 	return 0;
 }
 
@@ -260,7 +260,7 @@ static int check_one(const struct secret_facts *secret, const struct plan *plan,
 
 int secrets_check(const struct facts *facts, const struct plan *plan, struct error *err)
 {
-	LIST_EACH(secret, facts->gateway.secrets)
+	LIST_EACH(secret, gateway_facts(facts)->secrets)
 		if (secret->stand_in)
 			TRY(check_one(secret, plan, err));
 	return 0;
@@ -291,7 +291,7 @@ static void spell_setting(const char *verb, size_t number, const struct value *v
 	stpcpy(end, ")\n");
 }
 
-int secrets_for_gateway(const struct plan_gateway *gateway)
+int secrets_for_gateway(const struct gateway_plan *gateway)
 {
 	AUTO_CLOSE int file = memfd_create("secrets", MFD_CLOEXEC);
 
@@ -310,7 +310,7 @@ int secrets_for_gateway(const struct plan_gateway *gateway)
 }
 
 /* Any answer but an empty line is an error, which may quote the order. */
-static int send_value(const struct plan_gateway *gateway, size_t number, const struct value *value,
+static int send_value(const struct gateway_plan *gateway, size_t number, const struct value *value,
 		      struct error *err)
 {
 	AUTO_WIPE_LINE struct line line;
@@ -327,7 +327,7 @@ static int send_value(const struct plan_gateway *gateway, size_t number, const s
 	return size == 0 && has_answered ? 0 : error_set(err, EPROTO, "HAProxy does not take it");
 }
 
-int secrets_renew(const struct plan_gateway *gateway, size_t number, int file, struct error *err)
+int secrets_renew(const struct gateway_plan *gateway, size_t number, int file, struct error *err)
 {
 	const struct secret_facts *secret = &gateway->facts->secrets.items[number];
 	AUTO_WIPE struct value old;
@@ -344,9 +344,10 @@ int secrets_renew(const struct plan_gateway *gateway, size_t number, int file, s
 	return 0;
 }
 
-void secrets_add_terms(struct arena *arena, const struct facts *facts, text_list *terms)
+void secrets_add_terms(struct arena *arena, const struct policy *policy, const struct facts *facts,
+		       text_list *terms)
 {
-	LIST_EACH(secret, facts->gateway.secrets) {
+	LIST_EACH(secret, gateway_facts(facts)->secrets) {
 		if (!secret->stand_in)
 			continue;
 
@@ -357,7 +358,7 @@ void secrets_add_terms(struct arena *arena, const struct facts *facts, text_list
 	}
 }
 
-void secrets_restore(const struct plan_gateway *gateway)
+void secrets_restore(const struct gateway_plan *gateway)
 {
 	for (size_t i = 0; gateway->facts && i < gateway->facts->secrets.count; i++) {
 		const struct secret_facts *secret = &gateway->facts->secrets.items[i];

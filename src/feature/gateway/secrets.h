@@ -1,7 +1,7 @@
 /* The values of --secret. They are kept in files in memory, and never in the launcher's own. */
 #pragma once
 
-#include "plan/plan.h"
+#include "feature/gateway/gateway.h"
 
 /* Takes them from the environment, where stand-ins take their place, and from files. It comes
  * before any fork. */
@@ -11,13 +11,11 @@ int secrets_take(const struct policy *policy, struct facts *facts, struct error 
 int secrets_check(const struct facts *facts, const struct plan *plan, struct error *err);
 
 /* A file in memory that sets HAProxy's proc.secretN to each; or -1 with errno set. */
-int secrets_for_gateway(const struct plan_gateway *gateway);
+int secrets_for_gateway(const struct gateway_plan *gateway);
 
 /* Reads the secret with that NUMBER from FILE, and waits until the gateway has its new value. */
-int secrets_renew(const struct plan_gateway *gateway, size_t number, int file, struct error *err);
+int secrets_renew(const struct gateway_plan *gateway, size_t number, int file, struct error *err);
 
 /* Adds their present values to what terms_of() has given. */
-void secrets_add_terms(struct arena *arena, const struct facts *facts, text_list *terms);
-
-/* For a process that is to run a program of the host's with the caller's environment. */
-void secrets_restore(const struct plan_gateway *gateway);
+void secrets_add_terms(struct arena *arena, const struct policy *policy, const struct facts *facts,
+		       text_list *terms);

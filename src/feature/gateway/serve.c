@@ -1,20 +1,34 @@
 #include "feature/gateway/serve.h"
-#include "feature/redact/probe.h"
 
-#include <stdlib.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 
 #include "base/fd.h"
 #include "base/text.h"
 #include "feature/gateway/authority.h"
+#include "feature/gateway/orders.h"
+#include "feature/gateway/secret_watch.h"
 #include "feature/gateway/secrets.h"
+#include "feature/redact/redact.h"
 #include "policy/gateway.h"
 #include "probe/probe.h"
 
+enum {
+	LOG_PIPE_SIZE = 1 << 20,
+	END_PATIENCE_MS = 500,
+};
+
+struct gateway_run {
+	pid_t secret_watch; /* 0 if there is none. */
+};
+
+DECLARE_PART(launcher, gateway_run);
+
 static bool has_stand_in(const struct facts *facts, const char *name)
 {
-	LIST_EACH(secret, facts->gateway.secrets)
+	LIST_EACH(secret, gateway_facts(facts)->secrets)
 		if (secret->stand_in && text_equal(secret->name, name))
 			return true;
 	return false;
@@ -23,7 +37,7 @@ static bool has_stand_in(const struct facts *facts, const char *name)
 int gateway_prepare(const struct policy *policy, struct facts *facts, bool foresees,
 		    struct error *err)
 {
-	const struct gateway_facts *gateway = &facts->gateway;
+	const struct gateway_facts *gateway = gateway_facts(facts);
 	text_list names = {0};
 
 	TRY(secrets_take(policy, facts, err));
@@ -61,13 +75,13 @@ static void close_channel(struct gateway_channel *channel)
 	fd_close_if_set(&channel->gateways_end);
 }
 
-int gateway_open(struct plan *plan, struct error *err)
+int gateway_open(struct launcher *launcher, struct error *err)
 {
-	struct plan_gateway *gateway = &plan->gateway;
+	struct gateway_plan *gateway = gateway_plan_to_fill(launcher->plan);
 
 	if (!gateway->facts)
 		return 0;
-	LIST_EACH(host, gateway->hosts)
+	LIST_EACH(host, gateway->relay->gateway_hosts)
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 			TRY(open_channel(&host->channels[i], err));
 	TRY(open_channel(&gateway->orders, err));
@@ -75,172 +89,44 @@ int gateway_open(struct plan *plan, struct error *err)
 	return gateway->secrets_file < 0 ? error_errno(err, "cannot start the HTTP gateway") : 0;
 }
 
-void gateway_close(struct plan *plan)
+static void close_all(struct plan *plan)
 {
-	fd_close_if_set(&plan->gateway.secrets_file);
-	close_channel(&plan->gateway.orders);
-	LIST_EACH(host, plan->gateway.hosts)
+	fd_close_if_set(&gateway_plan_to_fill(plan)->secrets_file);
+	close_channel(&gateway_plan_to_fill(plan)->orders);
+	LIST_EACH(host, relay_plan(plan)->gateway_hosts)
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 			close_channel(&host->channels[i]);
 }
 
-/* The words of a line, as feature/gateway/haproxy.c has them logged. One that is unknown is "-". */
-enum {
-	SERVICE,
-	REFUSAL,
-	STATUS,
-	ENDING,
-	CONNECTION_ERROR,
-	TLS_ERROR,
-	STRAYS,
-	METHOD,
-	PATH,
-	WORD_COUNT,
-};
-
-static struct refusal describe(struct arena *arena, const char *reason, const char *request)
+int gateway_hear_init(struct launcher *launcher, struct message *message, struct error *err)
 {
-	if (text_equal(reason, "rule"))
-		return refusal_of(
-			REFUSAL_NET, request, "not allowed",
-			arena_format(arena, "add --allow-http %s", text_quote(arena, request)));
-	return refusal_of(REFUSAL_NET, request,
-			  text_equal(reason, "host") ? "its Host header names another server"
-			  : text_equal(reason, "trace")
-				  ? "its answer would show a secret"
-				  : "a server could read it as another request",
-			  "");
+	if (message->type == INIT_STARTED)
+		close_all(launcher->plan);
+	return 0;
 }
 
-/* These are HAProxy's numbers for bc_err. The relay itself says if it cannot reach a server. */
-static const char *describe_failure(const char *connection_error, const char *tls_error)
+void gateway_stop(struct launcher *launcher)
 {
-	enum {
-		NAME_MISMATCH = 32,
-		NAME_MISMATCH_SNI = 33,
-	};
-	const long number = strtol(connection_error, NULL, 10);
-
-	if (number == NAME_MISMATCH || number == NAME_MISMATCH_SNI)
-		return "its certificate is for another name";
-	if (strtol(tls_error, NULL, 10) != 0)
-		return "it speaks no TLS, or its certificate is not trusted; SSL_CERT_FILE names other authorities";
-	return NULL;
+	process_kill(gateway_run(launcher)->secret_watch, END_PATIENCE_MS);
+	close_all(launcher->plan);
 }
 
-static const char *if_known(const char *word)
+/* It cannot say that it is ready, but in a trial it can answer a question. */
+static int follow_start(struct launcher *launcher, struct sidecar *sidecar, int log,
+			struct error *err)
 {
-	return text_equal(word, "-") ? NULL : word;
+	const struct gateway_plan *gateway = gateway_plan(launcher->plan);
+
+	/* HAProxy drops a line that finds the pipe full. */
+	fcntl(log, F_SETPIPE_SZ, LOG_PIPE_SIZE);
+	if (!launcher->report->request->set_up_only)
+		return secret_watch_start(gateway, log,
+					  &gateway_run_to_fill(launcher)->secret_watch, err);
+	fd_replace(&sidecar->ready, gateway_order(gateway, "show version\n"));
+	return sidecar->ready < 0 ? error_errno(err, "cannot start %s", sidecar->name) : 0;
 }
 
-static void log_request(struct report *report, const struct gateway_host *host,
-			const text_list *words, const char *failure)
-{
-	AUTO_ARENA struct arena arena = {0};
-	struct logged_request request = {host->name, host->port, if_known(words->items[METHOD]),
-					 if_known(words->items[PATH]),
-					 (int)strtol(words->items[STATUS], NULL, 10)};
-
-	if (if_known(words->items[REFUSAL])) {
-		const struct refusal refusal = describe(&arena, words->items[REFUSAL], "");
-
-		request.outcome = OUTCOME_REFUSED;
-		request.reason = arena_text(&arena, refusal.rule);
-	} else if (!request.method) {
-		request.outcome = OUTCOME_REFUSED;
-		request.reason = "it cannot be read";
-	} else if (request.status == 503 && words->items[ENDING][1] == 'C') {
-		request.outcome = OUTCOME_FAILED;
-		request.reason = failure ? failure : "the server cannot be reached";
-	}
-	network_log_request(report, &request);
-}
-
-static bool is_for(const struct gateway_host *host, size_t secret)
-{
-	LIST_EACH(number, host->secrets)
-		if (*number == secret)
-			return true;
-	return false;
-}
-
-static const char *explain_place(struct arena *arena, const struct plan_gateway *gateway,
-				 const char *place)
-{
-	if (text_equal(place, "/url") || text_equal(place, "/body"))
-		return arena_format(arena, GATEWAY_ONLY "in headers, not in a %s",
-				    text_equal(place, "/url") ? "URL" : "body");
-	if (text_equal(place, "/basic"))
-		return GATEWAY_ONLY "as the whole user or password of Basic";
-	LIST_EACH(header, gateway->headers)
-		if (strcasecmp(*header, place) == 0)
-			return GATEWAY_ONLY "once, in a header that is sent once";
-	return arena_format(arena, "add --secret-header %s", text_quote(arena, place));
-}
-
-static void report_strays(const struct plan *plan, struct report *report,
-			  const struct gateway_host *host, const text_list *words)
-{
-	AUTO_ARENA struct arena arena = {0};
-	const struct gateway_facts *facts = plan->gateway.facts;
-	const text_list strays = text_split(&arena, words->items[STRAYS], ",");
-
-	LIST_EACH(stray, strays) {
-		char *place = NULL;
-		const size_t number = strtoul(*stray, &place, 10);
-
-		if (*place != ':' || number >= facts->secrets.count)
-			continue;
-
-		const char *advice = !is_for(host, number) ? GATEWAY_ONLY
-					     "at the hosts of its --secret"
-				     : !strstr(words->items[SERVICE], "https")
-					     ? GATEWAY_ONLY "over HTTPS"
-					     : explain_place(&arena, &plan->gateway, place + 1);
-
-		report_refusal(report, &plan->guard,
-			       refusal_of(REFUSAL_NOTICE,
-					  arena_format(&arena, GATEWAY_STRAY_FORMAT,
-						       facts->secrets.items[number].name,
-						       hosts_spell(&arena, host->name, host->port),
-						       advice),
-					  "", ""));
-	}
-}
-
-bool gateway_hear(const struct plan *plan, struct report *report, const char *line)
-{
-	AUTO_ARENA struct arena arena = {0};
-	const char *notice = text_after(line, GATEWAY_NOTICE_PREFIX);
-	const char *rest = text_after(line, GATEWAY_LOG_PREFIX);
-	const text_list words = text_split(&arena, rest ? rest : "", " ");
-	const size_t number =
-		words.count == WORD_COUNT ? strtoul(words.items[SERVICE], NULL, 10) : SIZE_MAX;
-
-	if (notice)
-		report_say(report, RUN_WARNING, notice);
-	/* Otherwise it speaks of clients that have left, and of its own stopping. */
-	if (number >= plan->gateway.hosts.count)
-		return !text_after(line, "[ALERT]");
-
-	const struct gateway_host *host = &plan->gateway.hosts.items[number];
-	const char *place = hosts_spell(&arena, host->name, host->port);
-	const char *failure =
-		describe_failure(words.items[CONNECTION_ERROR], words.items[TLS_ERROR]);
-
-	log_request(report, host, &words, failure);
-	if (!text_equal(words.items[REFUSAL], "-"))
-		report_refusal(report, &plan->guard,
-			       describe(&arena, words.items[REFUSAL],
-					arena_format(&arena, "%s %s%s", words.items[METHOD], place,
-						     words.items[PATH])));
-	else if (failure && text_equal(words.items[STATUS], "503"))
-		report_refusal(
-			report, &plan->guard,
-			refusal_of(REFUSAL_NOTICE,
-				   arena_format(&arena, "cannot verify %s: %s", place, failure), "",
-				   ""));
-	else
-		report_strays(plan, report, host, &words);
-	return true;
-}
+const struct sidecar_hooks gateway_hooks = {.start = follow_start,
+					    .hear = gateway_hear,
+					    .alert = GATEWAY_ALERT,
+					    .stop_signal = SIGUSR1};

@@ -1,6 +1,8 @@
 /* The launcher's part in the HTTP gateway, which is a sidecar. */
 #pragma once
 
+#include "feature/gateway/gateway.h"
+#include "run/launcher.h"
 #include "run/report.h"
 
 /* Completes FACTS for the POLICY's --secret and --allow-http. Unless it is only to FORESEE, makes
@@ -8,9 +10,13 @@
 int gateway_prepare(const struct policy *policy, struct facts *facts, bool foresees,
 		    struct error *err);
 
-/* Fills in the plan's descriptors; closes those that the sidecar and the relay have by then. */
-int gateway_open(struct plan *plan, struct error *err);
-void gateway_close(struct plan *plan);
+/* Fills in the plan's descriptors. The next closes them once the sidecar and the relay have them.
+ */
+int gateway_open(struct launcher *launcher, struct error *err);
+int gateway_hear_init(struct launcher *launcher, struct message *message, struct error *err);
+void gateway_stop(struct launcher *launcher);
 
-/* Returns whether LINE is one of its log's, and has been reported. */
-bool gateway_hear(const struct plan *plan, struct report *report, const char *line);
+/* Reports a LINE of its log. Returns whether the user is to see the line itself. */
+bool gateway_hear(struct launcher *launcher, const char *line);
+
+extern const struct sidecar_hooks gateway_hooks;

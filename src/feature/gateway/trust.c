@@ -9,7 +9,7 @@
 
 void trust_add_files(struct planner *planner, const char *origin)
 {
-	const struct gateway_facts *facts = &planner->facts->gateway;
+	const struct gateway_facts *facts = gateway_facts(planner->facts);
 	const char *authority = facts->authority ? facts->authority : "";
 	const char *extra =
 		arena_format(planner->arena, "%s%s%s", authority, facts->added[0], facts->added[1]);

@@ -1,7 +1,7 @@
 /* Has the command's programs trust the gateway's authority, beside those that they trust anyway. */
 #pragma once
 
-#include "plan/planner.h"
+#include "feature/gateway/gateway.h"
 
 void trust_add_files(struct planner *planner, const char *origin);
 /* After all other variables. */

@@ -113,7 +113,7 @@ static void survey_submodules(struct survey *survey, const char *top)
 
 static void note_callers(struct survey *survey, const char *common)
 {
-	struct git_facts *git = &survey->facts->git;
+	struct git_facts *git = git_facts_to_fill(survey->facts);
 	const gitconfig_list settings = git->sets_upstreams
 						? layout_settings(survey, common, "config")
 						: (gitconfig_list){0};
@@ -170,8 +170,9 @@ static void survey_repository(struct survey *survey, struct repository repositor
 	survey_protect_programs(survey, &programs, top ? top : own);
 	if (top)
 		survey_protect_push_hooks(survey, &programs, own);
-	if (survey->facts->git.named_top && repository.is_callers)
-		survey_protect_programs(survey, &programs, survey->facts->git.named_top);
+	if (git_facts_to_fill(survey->facts)->named_top && repository.is_callers)
+		survey_protect_programs(survey, &programs,
+					git_facts_to_fill(survey->facts)->named_top);
 	if (top && !text_find(&survey->checkouts, top))
 		survey_submodules(survey, top);
 }
@@ -190,8 +191,9 @@ static void survey_checkout(struct survey *survey, const char *top)
 	if (directory.path) {
 		probe_cover(survey->facts, pin, &directory);
 		add_repository(survey,
-			       (struct repository){directory.path, top,
-						   text_equal(top, survey->facts->git.top)});
+			       (struct repository){
+				       directory.path, top,
+				       text_equal(top, git_facts_to_fill(survey->facts)->top)});
 	}
 	survey_submodules(survey, top);
 }
@@ -212,7 +214,7 @@ static void add_found(struct survey *survey, const char *path)
 
 static void add_starting_points(struct survey *survey)
 {
-	const struct git_facts *git = &survey->facts->git;
+	const struct git_facts *git = git_facts_to_fill(survey->facts);
 	const char *here = survey->facts->caller.directory;
 
 	add_checkout(survey, git->top);

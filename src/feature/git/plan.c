@@ -3,13 +3,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "plan/planner.h"
+#include "feature/git/git.h"
+#include "plan/repository.h"
 #include "plan/tree.h"
 
 /* In a worktree or a submodule, that lies outside the checkout. It gets the checkout's rights. */
 static int share_git_directory(struct planner *planner)
 {
-	const struct git_facts *git = &planner->facts->git;
+	const struct git_facts *git = git_facts(planner->facts);
 	const char *directory = git->elsewhere.path;
 
 	const struct setting *guard = policy_service(planner->policy, OPTION_PROTECT_GIT);
@@ -72,4 +73,47 @@ int plan_git(struct planner *planner)
 					 strerror(error));
 	}
 	return share_git_directory(planner);
+}
+
+/* Someone who has typed --rw . has chosen this directory. A profile's author meant the project. */
+static void hint_at_option(struct planner *planner)
+{
+	const char *top = git_facts(planner->facts)->top;
+	const mount_list shares = tree_by_source(planner->arena, &planner->plan->spec.mounts);
+
+	if (tree_writes_host(tree_holder(&shares, top)) ||
+	    mount_is_stage(tree_holder(&shares, top)))
+		return;
+	POLICY_EACH(setting, planner->policy, OPTION_RW) {
+		if (!setting->source || !repository_is_dot(setting->text))
+			continue;
+		LIST_ADD(
+			planner->arena, planner->plan->hints,
+			arena_format(
+				planner->arena,
+				"%s: that leaves out the top of the checkout, %s, which git needs; add --repository",
+				policy_describe(planner->arena, setting),
+				text_quote(planner->arena, top)));
+		return;
+	}
+}
+
+int plan_repository(struct planner *planner)
+{
+	const struct git_facts *git = git_facts(planner->facts);
+	const struct setting *asked = policy_get(planner->policy, OPTION_REPOSITORY);
+
+	if (!git->top || text_equal(git->top, planner->facts->caller.directory))
+		return 0;
+	if (asked && git->objection)
+		LIST_ADD(
+			planner->arena, planner->plan->hints,
+			arena_format(
+				planner->arena,
+				"%s: the checkout at %s %s, so \".\" still means the working directory",
+				policy_describe(planner->arena, asked),
+				text_quote(planner->arena, git->top), git->objection));
+	else if (!asked && !git->objection && !planner->policy->turned_off[OPTION_REPOSITORY])
+		hint_at_option(planner);
+	return 0;
 }

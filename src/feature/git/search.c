@@ -42,7 +42,7 @@ static void add_named_directory(struct survey *survey, const char *variable)
 
 	path = linked.path ? linked.path : survey_look_up(survey, path).path;
 	if (layout_is_git_directory(survey, path))
-		LIST_ADD(survey->arena, survey->facts->git.others, path);
+		LIST_ADD(survey->arena, git_facts_to_fill(survey->facts)->others, path);
 }
 
 /* With only $GIT_DIR, git takes the working directory. */
@@ -73,9 +73,10 @@ static void add_found(void *context, const struct walk_rule *rule, const char *p
 		probe_doubt(facts, path, error);
 	if (error ? survey_look_up(survey, path).owner == facts->caller.uid
 		  : text_equal(path_name(path), ".git"))
-		LIST_ADD(survey->arena, facts->git.others, arena_text(survey->arena, path));
+		LIST_ADD(survey->arena, git_facts_to_fill(facts)->others,
+			 arena_text(survey->arena, path));
 	else if (!error && stands_alone(survey, parent))
-		LIST_ADD(survey->arena, facts->git.others, parent);
+		LIST_ADD(survey->arena, git_facts_to_fill(facts)->others, parent);
 }
 
 static void search_beneath(struct survey *survey, const struct host_path *directory)
@@ -92,7 +93,7 @@ static void search_beneath(struct survey *survey, const struct host_path *direct
 void probe_checkout(const struct policy *policy, struct facts *facts)
 {
 	struct survey survey = {facts, &facts->arena};
-	struct git_facts *git = &facts->git;
+	struct git_facts *git = git_facts_to_fill(facts);
 
 	for (const char *top = facts->caller.directory; top && !git->top;
 	     top = text_equal(top, "/") ? NULL : path_parent(survey.arena, top)) {
@@ -112,23 +113,24 @@ void probe_checkout(const struct policy *policy, struct facts *facts)
 
 	if (is_above || (is_asked && git->elsewhere.path))
 		survey_judge_top(&survey);
-	git->is_widened = is_asked && is_above && !git->objection;
+	facts->project = is_asked && is_above && !git->objection ? git->top : NULL;
 }
 
 void probe_group_checkout(struct facts *facts)
 {
-	const char *top = facts->git.top ? facts->git.top : facts->caller.directory;
+	const char *top = git_facts_to_fill(facts)->top ? git_facts_to_fill(facts)->top
+							: facts->caller.directory;
 	struct stat status;
 
 	if (top && lstat(path_join(&facts->arena, top, ".git"), &status) == 0 &&
 	    S_ISDIR(status.st_mode) && status.st_mode & S_ISGID)
-		facts->git.group_top = top;
+		facts->group_directory = top;
 }
 
 void probe_git(const struct policy *policy, struct facts *facts)
 {
 	struct survey survey = {facts, &facts->arena};
-	struct git_facts *git = &facts->git;
+	struct git_facts *git = git_facts_to_fill(facts);
 
 	add_named_directory(&survey, "GIT_DIR");
 	add_named_directory(&survey, "GIT_COMMON_DIR");

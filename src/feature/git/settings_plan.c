@@ -1,7 +1,7 @@
 /* What git needs in order to work in a repository whose configuration it cannot write. */
 #include <string.h>
 
-#include "plan/planner.h"
+#include "feature/git/git.h"
 #include "plan/tree.h"
 
 /* A later value cannot turn push.autoSetupRemote off, but git passes it over if there is a refspec.
@@ -53,7 +53,8 @@ static void add_settings(struct planner *planner, const char *directory, const c
 
 	if (!parameters || (holder && holder->kind != MOUNT_TMPFS))
 		return;
-	planner_file(planner, file, settings_for(planner->arena, &planner->facts->git), origin);
+	planner_file(planner, file, settings_for(planner->arena, git_facts(planner->facts)),
+		     origin);
 	tree_sort(ops);
 	parameters->origin = origin;
 	parameters->value = arena_format(
@@ -64,7 +65,7 @@ static void add_settings(struct planner *planner, const char *directory, const c
 
 int plan_git_settings(struct planner *planner)
 {
-	const char *directory = planner->facts->git.common;
+	const char *directory = git_facts(planner->facts)->common;
 	const mount_list *ops = &planner->plan->spec.mounts;
 	const char *inside = directory ? tree_inside_path(planner->arena, ops, directory) : NULL;
 	const struct mount_op *cover =
@@ -76,7 +77,7 @@ int plan_git_settings(struct planner *planner)
 	const char *origin = cover->origin;
 
 	if (tree_writes_host(tree_holder(ops, inside)))
-		planner->plan->git = (struct plan_git){directory, origin};
+		*git_plan_to_fill(planner->plan) = (struct git_plan){directory, origin};
 	add_settings(planner, inside, origin);
 	return 0;
 }

@@ -73,13 +73,15 @@ static void take_settings(struct survey *survey, const gitconfig_list *entries,
 			LIST_ADD(survey->arena, *files,
 				 survey_expand(survey, directory, entry->value));
 		} else if (gitconfig_matches(entry, "push.default")) {
-			survey->facts->git.has_push_rule |= !text_equal(entry->value, "simple") &&
-							    !text_equal(entry->value, "current");
+			git_facts_to_fill(survey->facts)->has_push_rule |=
+				!text_equal(entry->value, "simple") &&
+				!text_equal(entry->value, "current");
 		} else if (gitconfig_matches(entry, "remote.*.push") ||
 			   gitconfig_matches(entry, "remote.*.mirror")) {
-			survey->facts->git.has_push_rule = true;
+			git_facts_to_fill(survey->facts)->has_push_rule = true;
 		} else if (gitconfig_matches(entry, "push.autoSetupRemote")) {
-			survey->facts->git.sets_upstreams |= gitconfig_is_true(entries, entry->key);
+			git_facts_to_fill(survey->facts)->sets_upstreams |=
+				gitconfig_is_true(entries, entry->key);
 		} else if (gitconfig_matches(entry, "init.templateDir")) {
 			protect_template(survey, directory, entry->value);
 		} else if (gitconfig_matches(entry, "core.hooksPath") || survey_is_command(entry)) {

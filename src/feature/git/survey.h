@@ -1,7 +1,7 @@
 /* What the files on --protect-git share. */
 #pragma once
 
-#include "feature/git/config.h"
+#include "feature/git/git.h"
 #include "probe/probe.h"
 
 enum {

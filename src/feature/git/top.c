@@ -28,7 +28,7 @@ static bool is_anothers(struct survey *survey, const char *path)
 
 void survey_judge_top(struct survey *survey)
 {
-	struct git_facts *git = &survey->facts->git;
+	struct git_facts *git = git_facts_to_fill(survey->facts);
 
 	if (holds_a_home(survey, git->top))
 		git->objection = "holds your home";

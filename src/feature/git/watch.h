@@ -4,18 +4,9 @@
  */
 #pragma once
 
-#include "run/report.h"
+#include "run/launcher.h"
 
-struct git_watch {
-	const struct plan *plan;
-	struct report *report;
-	int notices; /* -1 if nothing is watched. */
-	int watch;
-};
-
-/* Before the command starts. Where inotify has run out, nothing will be said. */
-void git_watch_open(struct git_watch *watch);
-void git_watch_attend(struct git_watch *watch);
-/* As early as can be: closing has to wait until the kernel has freed what this lets go of. */
-void git_watch_stop(struct git_watch *watch);
-void git_watch_close(struct git_watch *watch);
+/* Hooks. Where inotify has run out, nothing will be said. */
+int git_watch_open(struct launcher *launcher, struct error *err);
+void git_watch_prepare(struct launcher *launcher, struct loop *loop);
+void git_watch_close(struct launcher *launcher);

@@ -9,6 +9,7 @@
 
 #include "base/fd.h"
 #include "base/json.h"
+#include "feature/network/network.h"
 #include "run/report.h"
 #include "run/usage.h"
 
@@ -38,17 +39,17 @@ static int end_last_line(int file, off_t size)
 	return last == '\n' ? 0 : fd_write_all(file, "\n", 1);
 }
 
-int network_log_open(struct report *report, const struct plan *plan, struct error *err)
+int network_log_open(struct launch *launch, const struct plan *plan, struct error *err)
 {
-	struct network_log *log = &report->network_log;
-	const char *origin = plan->relay.log_origin;
+	struct network_log *log = network_log_to_fill(launch);
+	const char *origin = relay_plan(plan)->log_origin;
 	struct stat status;
 
-	if (!plan->relay.log)
+	if (!relay_plan(plan)->log || log->is_open)
 		return 0;
 
 	AUTO_CLOSE int file =
-		fd_create_exact(plan->relay.log, O_RDWR | O_APPEND | O_NONBLOCK, 0600);
+		fd_create_exact(relay_plan(plan)->log, O_RDWR | O_APPEND | O_NONBLOCK, 0600);
 
 	if (file < 0 || fstat(file, &status) < 0)
 		return error_errno(err, "%s: cannot open that file", origin);
@@ -96,16 +97,16 @@ static void own_up_to_losses(struct network_log *log)
 }
 
 /* After a loss, half of the backlog must go first, so that one stall is one warning. */
-static void add(struct report *report, const cJSON *line)
+static void add(struct launch *launch, const cJSON *line)
 {
-	struct network_log *log = &report->network_log;
+	struct network_log *log = network_log_to_fill(launch);
 	AUTO_ARENA struct arena arena = {0};
 
 	if (log->outlet.lines.size < (log->lost ? LARGEST_BACKLOG / 2 : LARGEST_BACKLOG)) {
 		own_up_to_losses(log);
 		outlet_add(&log->outlet, 0, json_line(&arena, line));
 	} else if (log->lost++ == 0) {
-		report_say(report, RUN_WARNING,
+		report_say(&launch->report, RUN_WARNING,
 			   arena_format(&arena,
 					"%s: its file system does not keep up, so lines are lost",
 					log->origin));
@@ -118,21 +119,22 @@ static void add_field(cJSON *line, const char *key, char *text, size_t size)
 	json_add_text(line, key, *text ? text : NULL);
 }
 
-void network_log_record(struct report *report, const struct message *message)
+void network_log_record(struct launch *launch, const struct message *message)
 {
 	struct record record;
 
 	memcpy(&record, message->data, sizeof(record));
 	record.host[sizeof(record.host) - 1] = record.address[sizeof(record.address) - 1] = '\0';
 	if (record.outcome == OUTCOME_ALLOWED && !record.is_inbound && record.port)
-		usage_add_host(report->request->usage, *record.host ? record.host : record.address,
-			       record.port);
-	if (!report->network_log.is_open || (size_t)record.outcome >= COUNT_OF(outcomes))
+		usage_add_host(launch->report.request->usage,
+			       *record.host ? record.host : record.address, record.port);
+	if (!network_log(launch)->is_open || (size_t)record.outcome >= COUNT_OF(outcomes))
 		return;
 
-	AUTO_JSON cJSON *line = begin(&report->network_log, !record.port	? "lookup"
-							    : record.is_inbound ? "inbound"
-										: "connection");
+	AUTO_JSON cJSON *line =
+		begin(network_log_to_fill(launch), !record.port	       ? "lookup"
+						   : record.is_inbound ? "inbound"
+								       : "connection");
 
 	json_add_text(line, "outcome", outcomes[record.outcome]);
 	add_field(line, "host", record.host, sizeof(record.host));
@@ -146,15 +148,15 @@ void network_log_record(struct report *report, const struct message *message)
 		json_add_amount(line, "sent", record.sent);
 		json_add_amount(line, "received", record.received);
 	}
-	add(report, line);
+	add(launch, line);
 }
 
-void network_log_request(struct report *report, const struct logged_request *request)
+void network_log_request(struct launch *launch, const struct logged_request *request)
 {
-	if (!report->network_log.is_open)
+	if (!network_log(launch)->is_open)
 		return;
 
-	AUTO_JSON cJSON *line = begin(&report->network_log, "request");
+	AUTO_JSON cJSON *line = begin(network_log_to_fill(launch), "request");
 
 	json_add_text(line, "outcome", outcomes[request->outcome]);
 	json_add_text(line, "host", request->host);
@@ -163,33 +165,12 @@ void network_log_request(struct report *report, const struct logged_request *req
 	json_add_text(line, "path", request->path);
 	json_add_amount(line, "status", request->status);
 	json_add_text(line, "reason", request->reason);
-	add(report, line);
+	add(launch, line);
 }
 
-/* The writer hangs up when a write has failed. */
-struct pollfd network_log_watch(const struct network_log *log)
+static void close_log(struct launch *launch, bool is_hurried)
 {
-	return (struct pollfd){log->outlet.writer ? log->outlet.socket : -1,
-			       log->outlet.lines.first ? POLLOUT : 0};
-}
-
-void network_log_flush(struct report *report)
-{
-	struct network_log *log = &report->network_log;
-	struct pollfd writer = network_log_watch(log);
-
-	if (!log->is_open)
-		return;
-	outlet_flush(&log->outlet);
-	if (poll(&writer, 1, 0) > 0 && writer.revents & ~POLLOUT) {
-		log->outlet.is_broken = true;
-		network_log_close(report, true);
-	}
-}
-
-void network_log_close(struct report *report, bool is_hurried)
-{
-	struct network_log *log = &report->network_log;
+	struct network_log *log = network_log_to_fill(launch);
 	AUTO_ARENA struct arena arena = {0};
 
 	if (!log->is_open)
@@ -198,11 +179,32 @@ void network_log_close(struct report *report, bool is_hurried)
 	outlet_drain(&log->outlet, is_hurried);
 	/* The file stays open until we exit, since closing it could stall. */
 	if (log->outlet.error || log->outlet.is_broken)
-		report_say(report, RUN_WARNING,
+		report_say(&launch->report, RUN_WARNING,
 			   arena_format(&arena,
 					"%s: cannot write to that file: %s; the rest is not logged",
 					log->origin,
 					strerror(log->outlet.error ? log->outlet.error : EIO)));
 	arena_free(&log->arena);
 	*log = (struct network_log){0};
+}
+
+void network_log_close(struct launch *launch)
+{
+	close_log(launch, launch->is_hurried);
+}
+
+static int miss_writer(void *launch, struct error *err)
+{
+	network_log_to_fill(launch)->outlet.is_broken = true;
+	close_log(launch, true);
+	return 0;
+}
+
+/* The writer hangs up when a write has failed. */
+void network_log_watch(struct launch *launch, struct loop *loop)
+{
+	struct outlet *outlet = &network_log_to_fill(launch)->outlet;
+
+	outlet_watch(outlet, loop);
+	loop_watch(loop, outlet->writer ? outlet->socket : -1, 0, miss_writer, launch);
 }

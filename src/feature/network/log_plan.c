@@ -5,7 +5,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "plan/planner.h"
+#include "feature/network/network.h"
 #include "plan/tree.h"
 
 static const struct host_path *found_file(const struct planner *planner)
@@ -18,7 +18,7 @@ static const struct host_path *found_file(const struct planner *planner)
 int plan_network_log(struct planner *planner)
 {
 	const struct host_path *file = found_file(planner);
-	struct plan_relay *relay = &planner->plan->relay;
+	struct relay_plan *relay = relay_plan_to_fill(planner->plan);
 
 	if (!file)
 		return 0;
@@ -47,7 +47,7 @@ static int check_links(struct planner *planner, const struct host_path *file)
 		if (!text_equal(path_name(link->path), name) && !tree_writes_host(share))
 			continue;
 		error_set(planner->err, ELOOP, "%s: %s is a symbolic link",
-			  planner->plan->relay.log_origin, link->path);
+			  relay_plan_to_fill(planner->plan)->log_origin, link->path);
 		return error_remedy(planner->err, "name a regular file by its real path");
 	}
 	return 0;
@@ -61,7 +61,7 @@ int plan_network_log_cover(struct planner *planner)
 	if (!file)
 		return 0;
 	LIST_ADD(planner->arena, planner->covers,
-		 (struct cover){COVER_PROTECT, file->path, planner->plan->relay.log_origin,
-				.mode = S_IFREG});
+		 (struct cover){COVER_PROTECT, file->path,
+				relay_plan_to_fill(planner->plan)->log_origin, .mode = S_IFREG});
 	return check_links(planner, file);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "plan/planner.h"
+#include "feature/network/network.h"
 
 #define RESOLV_CONF "nameserver " HOSTS_RESOLVER "\nsearch .\n"
 
@@ -22,7 +22,7 @@ static const char *first_variable(struct planner *planner, const char *names, co
 
 /* A name there stands for its subdomains too. What is no host at all is passed over, as curl does.
  */
-static void read_bypassed(struct planner *planner, struct plan_tunnel *tunnel)
+static void read_bypassed(struct planner *planner, struct tunnel *tunnel)
 {
 	const char *name = NULL;
 	const char *value = first_variable(planner, "no_proxy NO_PROXY", &name);
@@ -45,7 +45,7 @@ static void read_bypassed(struct planner *planner, struct plan_tunnel *tunnel)
 }
 
 /* No message quotes the variable's value, which may hold a password. */
-int plan_refuse_tunnel(const struct plan_tunnel *tunnel, const char *origin, struct error *err)
+int plan_refuse_tunnel(const struct tunnel *tunnel, const char *origin, struct error *err)
 {
 	error_set(err, EINVAL, "%s: $%s is not of the form http://[USER:PASSWORD@]HOST[:PORT]",
 		  origin, tunnel->variable);
@@ -54,7 +54,7 @@ int plan_refuse_tunnel(const struct plan_tunnel *tunnel, const char *origin, str
 			    tunnel->variable);
 }
 
-static int plan_tunnel(struct planner *planner, const char *variables, struct plan_tunnel *tunnel)
+static int plan_tunnel(struct planner *planner, const char *variables, struct tunnel *tunnel)
 {
 	const char *name = NULL;
 	const char *url = first_variable(planner, variables, &name);
@@ -88,7 +88,7 @@ static int plan_tunnel(struct planner *planner, const char *variables, struct pl
 /* Like curl, it reads no HTTP_PROXY, which a CGI program gets from its client. */
 static int plan_tunnels(struct planner *planner)
 {
-	struct plan_relay *relay = &planner->plan->relay;
+	struct relay_plan *relay = relay_plan_to_fill(planner->plan);
 
 	TRY(plan_tunnel(planner, "https_proxy HTTPS_PROXY all_proxy ALL_PROXY", &relay->tunnel));
 	plan_tunnel(planner, "http_proxy", &relay->plain_tunnel);
@@ -107,7 +107,7 @@ int plan_check_published(const struct published_port *port, const port_list *hos
 
 /* A rule for every address is like "*". With the default range, a rule is for what a name leads to.
  */
-int plan_check_range(const struct plan_relay *relay, const struct host_rule *rule,
+int plan_check_range(const struct relay_plan *relay, const struct host_rule *rule,
 		     const char *origin, struct error *err)
 {
 	if (!relay->range_origin || rule->denies || rule->kind != HOST_RANGE ||
@@ -120,7 +120,7 @@ int plan_check_range(const struct plan_relay *relay, const struct host_rule *rul
 	return error_remedy(err, "choose a --relay-range that no rule allows");
 }
 
-static void plan_range(struct planner *planner, struct plan_relay *relay)
+static void plan_range(struct planner *planner, struct relay_plan *relay)
 {
 	const struct setting *range = policy_get(planner->policy, OPTION_RELAY_RANGE);
 
@@ -128,7 +128,7 @@ static void plan_range(struct planner *planner, struct plan_relay *relay)
 	relay->range_origin = range ? policy_describe(planner->arena, range) : NULL;
 }
 
-static int plan_ports(struct planner *planner, struct plan_relay *relay)
+static int plan_ports(struct planner *planner, struct relay_plan *relay)
 {
 	POLICY_EACH(setting, planner->policy, OPTION_HOST_PORT)
 		if (!ports_have(&relay->host_ports, (int)(setting->number >> 16)))
@@ -149,21 +149,27 @@ static int plan_ports(struct planner *planner, struct plan_relay *relay)
 	return 0;
 }
 
+static void add_name_file(struct planner *planner, const char *target, const char *text,
+			  const char *origin)
+{
+	planner_file(planner, target, text, origin)->file.serves_names = true;
+}
+
 static void add_name_service(struct planner *planner, const char *origin)
 {
 	const struct setting *hostname = policy_get(planner->policy, OPTION_HOSTNAME);
 
-	planner_file(planner, "/etc/resolv.conf", RESOLV_CONF, origin);
+	add_name_file(planner, "/etc/resolv.conf", RESOLV_CONF, origin);
 	/* openSUSE has these lists in /usr/etc. Elsewhere, the C library skips that module. */
-	planner_file(planner, "/etc/nsswitch.conf",
-		     "passwd: files\ngroup: files\nhosts: files dns\n"
-		     "services: files usrfiles\nprotocols: files usrfiles\n",
-		     origin);
-	planner_file(planner, "/etc/hosts",
-		     arena_format(planner->arena,
-				  "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n",
-				  hostname ? hostname->text : planner->facts->hostname),
-		     origin);
+	add_name_file(planner, "/etc/nsswitch.conf",
+		      "passwd: files\ngroup: files\nhosts: files dns\n"
+		      "services: files usrfiles\nprotocols: files usrfiles\n",
+		      origin);
+	add_name_file(planner, "/etc/hosts",
+		      arena_format(planner->arena,
+				   "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n",
+				   hostname ? hostname->text : planner->facts->hostname),
+		      origin);
 }
 
 static int plan_without_rules(struct planner *planner)
@@ -173,19 +179,19 @@ static int plan_without_rules(struct planner *planner)
 	if (policy_get(planner->policy, OPTION_NET))
 		return 0;
 	/* Only the resolver can tell which names a sandbox without a network asks for. */
-	if (guard_monitors(&plan->guard, REFUSAL_NET)) {
-		plan->relay.is_used = plan->relay.only_observes = true;
+	if (plan_monitors(plan, REFUSAL_NET)) {
+		relay_plan_to_fill(plan)->is_used = relay_plan_to_fill(plan)->only_observes = true;
 		plan->origins.network = planner_origin(planner, OPTION_MONITOR);
 		planner_file(planner, "/etc/resolv.conf", RESOLV_CONF, plan->origins.network);
 	}
-	plan->relay.is_on_call |= plan->name != NULL;
-	plan->relay.takes_grants = plan->relay.is_used || plan->name;
-	if (plan->relay.takes_grants)
+	relay_plan_to_fill(plan)->is_on_call |= plan->name != NULL;
+	relay_plan_to_fill(plan)->takes_grants = relay_plan_to_fill(plan)->is_used || plan->name;
+	if (relay_plan_to_fill(plan)->takes_grants)
 		plan_tunnels(planner);
 	return 0;
 }
 
-static int plan_asking(struct planner *planner, struct plan_relay *relay)
+static int plan_asking(struct planner *planner, struct relay_plan *relay)
 {
 	const struct setting *ask = policy_get(planner->policy, OPTION_ASK);
 
@@ -200,7 +206,7 @@ static int plan_asking(struct planner *planner, struct plan_relay *relay)
 	}
 	POLICY_EACH(setting, planner->policy, OPTION_QUIET_HOST)
 		LIST_ADD(planner->arena, relay->quiet, *setting->host);
-	relay->waits = true;
+	relay->waits = planner->plan->must_be_listed = true;
 	if (!planner->plan->origins.network)
 		planner->plan->origins.network = relay->ask_origin;
 	return 0;
@@ -210,13 +216,13 @@ int plan_relay(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 
-	plan_range(planner, &plan->relay);
+	plan_range(planner, relay_plan_to_fill(plan));
 	for (enum option_id id = OPTION_PUBLISH; id >= OPTION_ALLOW_HOST; id--)
 		if (policy_get(planner->policy, id))
 			plan->origins.network = planner_origin(planner, id);
-	TRY(plan_asking(planner, &plan->relay));
+	TRY(plan_asking(planner, relay_plan_to_fill(plan)));
 	if (!plan->origins.network)
-		plan->origins.network = plan->relay.log_origin;
+		plan->origins.network = relay_plan_to_fill(plan)->log_origin;
 	if (!plan->origins.network)
 		return plan_without_rules(planner);
 	if (policy_get(planner->policy, OPTION_NET)) {
@@ -226,25 +232,27 @@ int plan_relay(struct planner *planner)
 		return error_remedy(planner->err,
 				    "keep one of them; --no-net takes a profile's away");
 	}
-	plan->relay.is_used = plan->relay.takes_grants = true;
+	relay_plan_to_fill(plan)->is_used = relay_plan_to_fill(plan)->takes_grants = true;
 	for (enum option_id id = OPTION_ALLOW_HOST; id <= OPTION_DENY_HOST; id++) {
 		POLICY_EACH(setting, planner->policy, id) {
 			struct host_rule rule = *setting->host;
 
 			snprintf(rule.origin, sizeof(rule.origin), "%s",
 				 policy_describe(planner->arena, setting));
-			TRY(plan_check_range(&plan->relay, &rule, rule.origin, planner->err));
-			LIST_ADD(planner->arena, plan->relay.rules, rule);
-			plan->relay.waits |=
+			TRY(plan_check_range(relay_plan_to_fill(plan), &rule, rule.origin,
+					     planner->err));
+			LIST_ADD(planner->arena, relay_plan_to_fill(plan)->rules, rule);
+			relay_plan_to_fill(plan)->waits |=
 				!rule.denies && (rule.kind == HOST_ANY || rule.kind == HOST_RANGE);
 		}
 	}
-	plan->spec.waits |= plan->relay.waits;
+	plan->spec.waits |= relay_plan_to_fill(plan)->waits;
 	add_name_service(planner, plan->origins.network);
-	TRY(plan_ports(planner, &plan->relay));
+	TRY(plan_ports(planner, relay_plan_to_fill(plan)));
 	/* Without an allowance, a proxy that cannot be used is no reason to fail. */
 	if (plan_tunnels(planner) < 0 &&
-	    (policy_get(planner->policy, OPTION_ALLOW_HOST) || plan->relay.ask_ms))
-		return plan_refuse_tunnel(&plan->relay.tunnel, plan->origins.network, planner->err);
+	    (policy_get(planner->policy, OPTION_ALLOW_HOST) || relay_plan_to_fill(plan)->ask_ms))
+		return plan_refuse_tunnel(&relay_plan_to_fill(plan)->tunnel, plan->origins.network,
+					  planner->err);
 	return 0;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "feature/network/network.h"
 
 static void hear_question(struct questions *questions, struct report *report,
 			  const struct plan *plan, const struct message *message)
@@ -27,11 +28,11 @@ static void hear_question(struct questions *questions, struct report *report,
 			     plan->name ? plan->name : plan->id, text_quote(&arena, rule));
 
 	LIST_ADD(&questions->arena, questions->subjects, place);
-	events_asked(&report->events, place, rule, command, plan->relay.ask_ms);
+	events_asked(&report->events, place, rule, command, relay_plan(plan)->ask_ms);
 	news_add_question(&report->news, message->value, rule, subject);
 	report_say(report, RUN_ASKED,
 		   arena_format(&arena, "%s waits %g s for: %s", subject,
-				(double)plan->relay.ask_ms / 1000, command));
+				(double)relay_plan(plan)->ask_ms / 1000, command));
 }
 
 static const char **find_open(const struct questions *questions, int number)

@@ -9,9 +9,12 @@
 #include "base/fd.h"
 #include "base/signals.h"
 #include "base/socket.h"
-#include "feature/ssh/hint.h"
+#include "feature/network/log.h"
+#include "feature/network/network.h"
+#include "feature/ssh/ssh.h"
 #include "ns/helper_link.h"
 #include "proxy/confine.h"
+#include "proxy/network/agent.h"
 #include "proxy/network/protocol.h"
 #include "proxy/network/relay.h"
 #include "proxy/network/resolver.h"
@@ -33,14 +36,41 @@ static int take_port(const struct published_port *port, struct error *err)
 			    port->inside);
 }
 
-int network_prepare(struct network *network, struct report *report, const struct plan *plan,
-		    struct sandbox *sandbox, struct error *err)
+static void code_agents_plan(struct codec *codec, void *value)
 {
-	*network =
-		(struct network){report, plan, sandbox, .namespace = -1, .link = -1, .socket = -1};
-	LIST_EACH(port, plan->relay.host_ports)
+	struct relay_plan *relay = value;
+
+	codec_flag(codec, &relay->only_observes);
+	CODE_LIST(codec, relay->host_ports);
+	CODE(codec, relay->range);
+}
+
+static int serve_as_agent(const struct helper_order *order, int link, int relay, struct error *err)
+{
+	agent_main(&order->spec.ids, order->own, link, relay);
+	return 0;
+}
+
+const struct inner_helper network_agent = {.name = "fortify-agent",
+					   .own_size = sizeof(struct relay_plan),
+					   .code_own = code_agents_plan,
+					   .serve = serve_as_agent};
+
+int network_prepare(struct launcher *launcher, struct error *err)
+{
+	struct relay_run *network = relay_run_to_fill(launcher);
+	const struct plan *plan = launcher->plan;
+
+	*network = (struct relay_run){.launch = launcher->launch,
+				      .report = launcher->report,
+				      .plan = plan,
+				      .sandbox = &launcher->sandbox,
+				      .namespace = -1,
+				      .link = -1,
+				      .socket = -1};
+	LIST_EACH(port, relay_plan(plan)->host_ports)
 		LIST_ADD(&network->arena, network->host_ports, *port);
-	LIST_EACH(port, plan->relay.published) {
+	LIST_EACH(port, relay_plan(plan)->published) {
 		const int fd = take_port(port, err);
 
 		TRY(fd);
@@ -49,23 +79,24 @@ int network_prepare(struct network *network, struct report *report, const struct
 	return 0;
 }
 
-static int become_relay(const struct network *network, int socket, int agent, int resolver,
+static int become_relay(const struct relay_run *network, int socket, int agent, int resolver,
 			struct error *err)
 {
 	struct net *net = NULL;
 
-	TRY(net_open(network->plan, socket, agent, resolver, network->published.items, &net, err));
+	TRY(net_open(relay_plan(network->plan), socket, agent, resolver, network->published.items,
+		     &net, err));
 	TRY(confine_helper("=", FILTER_RELAY, err));
 	return net_serve(net, err);
 }
 
-static void close_published(struct network *network)
+static void close_published(struct relay_run *network)
 {
 	LIST_EACH(fd, network->published)
 		fd_close(fd);
 }
 
-static int start_resolver(struct network *network, int *socket, struct error *err)
+static int start_resolver(struct relay_run *network, int *socket, struct error *err)
 {
 	AUTO_CLOSE int resolvers_end = -1;
 
@@ -80,9 +111,11 @@ static int start_resolver(struct network *network, int *socket, struct error *er
 	_exit(0);
 }
 
-int network_start(struct network *network, int link, struct error *err)
+/* Starts the relay, its agent and its resolver. LINK is the agent's socket to init. */
+static int start_relay(struct relay_run *network, int link, struct error *err)
 {
-	const struct helper_order order = helper_order_for(HELPER_NETWORK_AGENT, network->plan);
+	const struct helper_order order =
+		helper_order_for(&network_agent, network->plan, relay_plan(network->plan));
 	AUTO_CLOSE int agent = -1;
 	AUTO_CLOSE int resolver = -1;
 	AUTO_CLOSE int relays_end = -1;
@@ -96,7 +129,7 @@ int network_start(struct network *network, int link, struct error *err)
 
 	LIST_EACH(fd, network->published)
 		LIST_ADD(&network->arena, kept, *fd);
-	LIST_EACH(host, network->plan->gateway.hosts)
+	LIST_EACH(host, relay_plan(network->plan)->gateway_hosts)
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 			LIST_ADD(&network->arena, kept, host->channels[i].own_end);
 	LIST_ADD(&network->arena, kept, relays_end);
@@ -113,7 +146,7 @@ int network_start(struct network *network, int link, struct error *err)
 }
 
 /* The launcher says to the agent what init would have said. */
-static int start_late(struct network *network, struct error *err)
+static int start_late(struct relay_run *network, struct error *err)
 {
 	AUTO_CLOSE int agents_end = -1;
 
@@ -125,7 +158,7 @@ static int start_late(struct network *network, struct error *err)
 	    message_send(network->link, LINK_JOIN, 0) < 0)
 		return error_errno(err, "cannot start " NAME);
 
-	const int result = network_start(network, agents_end, err);
+	const int result = start_relay(network, agents_end, err);
 
 	if (result < 0)
 		fd_close(&network->socket);
@@ -133,7 +166,7 @@ static int start_late(struct network *network, struct error *err)
 }
 
 /* An agent that was started late says on its link why it has given up. */
-static int note_death(struct network *network, struct error *err)
+static int note_death(struct relay_run *network, struct error *err)
 {
 	struct error agents;
 
@@ -150,7 +183,7 @@ static int note_death(struct network *network, struct error *err)
 	return -err->code;
 }
 
-static void note_change(struct network *network, int error)
+static void note_change(struct relay_run *network, int error)
 {
 	if (error && network->opening_port) {
 		error_set(&network->failure, error, "cannot listen on port %d inside: %s",
@@ -164,7 +197,7 @@ static void note_change(struct network *network, int error)
 		network->opening_port = 0;
 }
 
-static int hear(struct network *network, struct error *err)
+static int hear(struct relay_run *network, struct error *err)
 {
 	struct message message;
 
@@ -182,22 +215,30 @@ static int hear(struct network *network, struct error *err)
 	if (message.type == RELAY_QUESTION || message.type == RELAY_SETTLED)
 		questions_hear(&network->questions, network->report, network->plan, &message);
 	if (message.type == RELAY_RECORD)
-		network_log_record(network->report, &message);
+		network_log_record(network->launch, &message);
 	if (message.type == RELAY_REFUSAL)
-		report_refusal(network->report, &network->plan->guard,
-			       ssh_hint(&network->plan->ssh, refusal_from(&message)));
+		report_refusal(network->report,
+			       ssh_hint(ssh_plan(network->plan), refusal_from(&message)));
 	return 0;
 }
 
-int network_await_start(struct network *network, struct error *err)
+int network_hear(struct launcher *launcher, struct message *message, struct error *err)
 {
-	while (!network->has_started)
+	struct relay_run *network = relay_run_to_fill(launcher);
+
+	if (message->type == INIT_NETWORK_AGENT)
+		return start_relay(network, message->fd, err);
+	if (message->type == INIT_NETWORK)
+		fd_replace(&network->namespace, fd_take(&message->fd));
+	/* The command must not start before the first rules hold. */
+	while (message->type == INIT_BUILT && relay_plan(network->plan)->waits &&
+	       !network->has_started)
 		TRY(hear(network, err));
 	return 0;
 }
 
 /* Afterwards one message can be sent without waiting. */
-static int make_ready(struct network *network, struct error *err)
+static int make_ready(struct relay_run *network, struct error *err)
 {
 	if (network->socket < 0 && network->namespace >= 0)
 		TRY(start_late(network, err));
@@ -210,7 +251,7 @@ static int make_ready(struct network *network, struct error *err)
 	return 0;
 }
 
-static int await_change(struct network *network, int sent, struct error *err)
+static int await_change(struct relay_run *network, int sent, struct error *err)
 {
 	if (sent < 0)
 		return error_errno(err, "cannot reach " NAME);
@@ -218,23 +259,25 @@ static int await_change(struct network *network, int sent, struct error *err)
 	return 0;
 }
 
-static int send_port(struct network *network, enum relay_message type, int port, int fd,
+static int send_port(struct relay_run *network, enum relay_message type, int port, int fd,
 		     struct error *err)
 {
 	TRY(make_ready(network, err));
 	return await_change(network, message_send_fd(network->socket, type, port, fd), err);
 }
 
-static int send_rule(struct network *network, enum relay_message type, const struct host_rule *rule,
-		     struct error *err)
+static int send_rule(struct relay_run *network, enum relay_message type,
+		     const struct host_rule *rule, struct error *err)
 {
 	TRY(make_ready(network, err));
 	return await_change(network,
 			    message_send_data(network->socket, type, 0, rule, sizeof(*rule)), err);
 }
 
-int network_publish(struct network *network, const struct published_port *port, struct error *err)
+int network_publish(struct launcher *launcher, const struct published_port *port, struct error *err)
 {
+	struct relay_run *network = relay_run_to_fill(launcher);
+
 	TRY(plan_check_published(port, &network->host_ports, err));
 
 	AUTO_CLOSE int listener = take_port(port, err);
@@ -243,22 +286,22 @@ int network_publish(struct network *network, const struct published_port *port, 
 	return send_port(network, RELAY_PUBLISH, port->inside, listener, err);
 }
 
-int network_withdraw(struct network *network, int outside, struct error *err)
+int network_withdraw(struct launcher *launcher, int outside, struct error *err)
 {
-	return send_port(network, RELAY_WITHDRAW, outside, -1, err);
+	return send_port(relay_run_to_fill(launcher), RELAY_WITHDRAW, outside, -1, err);
 }
 
-int network_allow(struct network *network, const struct host_rule *rule, struct error *err)
+int network_allow(struct relay_run *network, const struct host_rule *rule, struct error *err)
 {
 	return send_rule(network, RELAY_ALLOW, rule, err);
 }
 
-int network_revoke(struct network *network, const struct host_rule *rule, struct error *err)
+int network_revoke(struct relay_run *network, const struct host_rule *rule, struct error *err)
 {
 	return send_rule(network, RELAY_REVOKE, rule, err);
 }
 
-int network_open_host_port(struct network *network, int port, struct error *err)
+int network_open_host_port(struct relay_run *network, int port, struct error *err)
 {
 	TRY(send_port(network, RELAY_OPEN_HOST_PORT, port, -1, err));
 	LIST_ADD(&network->arena, network->host_ports, port);
@@ -266,40 +309,54 @@ int network_open_host_port(struct network *network, int port, struct error *err)
 	return 0;
 }
 
-int network_close_host_port(struct network *network, int port, struct error *err)
+int network_close_host_port(struct relay_run *network, int port, struct error *err)
 {
 	TRY(send_port(network, RELAY_CLOSE_HOST_PORT, port, -1, err));
 	ports_remove(&network->host_ports, port);
 	return 0;
 }
 
-int network_decline(struct network *network, int number, struct error *err)
+int network_decline(struct launcher *launcher, int question, struct error *err)
 {
-	if (!network->plan->relay.ask_ms)
+	struct relay_run *network = relay_run_to_fill(launcher);
+
+	if (!relay_plan(launcher->plan)->ask_ms)
 		return 0;
 	TRY(make_ready(network, err));
-	if (message_send(network->socket, RELAY_DECLINE, number) < 0)
+	if (message_send(network->socket, RELAY_DECLINE, question) < 0)
 		return error_errno(err, "cannot reach " NAME);
 	return 0;
 }
 
-void network_attend(struct network *network)
+static int attend(void *self, struct error *err)
 {
+	struct relay_run *network = self;
 	AUTO_ARENA struct arena arena = {0};
-	struct error err;
 
-	if (hear(network, &err) < 0)
+	if (hear(network, err) < 0)
 		report_say(network->report, RUN_WARNING,
-			   arena_format(&arena, "%s; the command has %s network", err.text,
+			   arena_format(&arena, "%s; the command has %s network", err->text,
 					network->namespace >= 0 ? "no" : "lost its"));
+	return 0;
 }
 
-void network_stop(struct network *network)
+void network_watch(struct launcher *launcher, struct loop *loop)
 {
+	struct relay_run *network = relay_run_to_fill(launcher);
+
+	loop_watch(loop, network->socket, POLLIN, attend, network);
+}
+
+bool network_has_granted_host(const struct launcher *launcher)
+{
+	return relay_run(launcher)->has_granted_host;
+}
+
+void network_finish(struct launcher *launcher)
+{
+	struct relay_run *network = relay_run_to_fill(launcher);
 	struct error ignored;
 
-	if (!network->report)
-		return;
 	close_published(network);
 	fd_close(&network->namespace);
 	fd_close(&network->link);

@@ -3,13 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/socket.h"
+#include "feature/gateway/gateway.h"
+#include "feature/outside/outside.h"
+#include "feature/outside/redirects.h"
+#include "feature/outside/runner.h"
 
 enum {
 	MINUTE_MS = 60000,
@@ -24,37 +27,65 @@ static const struct message_rule messages_from_runner[] = {
 	{0},
 };
 
-static int watch(const struct outside *outside, int operation, int fd)
+enum {
+	OUTSIDE_MOST_CALLS = 64, /* At once; further ones wait. */
+	OUTSIDE_MOST_URLS = 5,	 /* In a minute. */
+};
+
+struct call {
+	struct outside_run *outside;
+	int socket; /* To its runner; -1 while this place is free. */
+};
+
+struct outside_run {
+	const struct plan *plan;
+	struct report *report;
+	struct redirects redirects;
+	int listener;
+	struct helpers runners;
+	struct call calls[OUTSIDE_MOST_CALLS];
+	int64_t opened_at[OUTSIDE_MOST_URLS]; /* The oldest comes first; 0 for none. */
+};
+
+DECLARE_PART(launcher, outside_run);
+
+int outside_start(struct launcher *launcher, struct error *err)
 {
-	return epoll_ctl(outside->poller, operation, fd,
-			 &(struct epoll_event){EPOLLIN, {.fd = fd}});
+	struct outside_run *outside = outside_run_to_fill(launcher);
+
+	*outside = (struct outside_run){.plan = launcher->plan,
+					.report = launcher->report,
+					.redirects.launcher = launcher,
+					.listener = -1};
+	for (size_t i = 0; i < OUTSIDE_MOST_CALLS; i++)
+		outside->calls[i] = (struct call){.outside = outside, .socket = -1};
+	return 0;
 }
 
-int outside_start(struct outside *outside, int listener, struct error *err)
+int outside_hear(struct launcher *launcher, struct message *message, struct error *err)
 {
-	outside->listener = listener;
-	outside->poller = epoll_create1(EPOLL_CLOEXEC);
-	if (outside->poller >= 0 && fcntl(listener, F_SETFL, O_NONBLOCK) == 0 &&
-	    watch(outside, EPOLL_CTL_ADD, listener) == 0)
+	if (message->type != INIT_LISTENER || message->value != LISTENER_OUTSIDE)
 		return 0;
-	error_errno(err, "%s: cannot listen for calls", outside->plan->outside.origin);
-	fd_close(&outside->listener);
-	fd_close(&outside->poller);
-	return -err->code;
+	if (fcntl(message->fd, F_SETFL, O_NONBLOCK) < 0)
+		return error_errno(err, "%s: cannot listen for calls",
+				   outside_plan(launcher->plan)->origin);
+	outside_run_to_fill(launcher)->listener = fd_take(&message->fd);
+	return 0;
 }
 
-static void take_call(struct outside *outside)
+static int take_call(void *self, struct error *err)
 {
+	struct call *call = self;
+	struct outside_run *outside = call->outside;
 	AUTO_CLOSE int client = accept4(outside->listener, NULL, NULL, SOCK_CLOEXEC);
 	AUTO_CLOSE int socket = -1;
 	AUTO_CLOSE int runners_end = -1;
 
-	if (client < 0 || socket_pair(&socket, &runners_end) < 0 ||
-	    watch(outside, EPOLL_CTL_ADD, socket) < 0)
-		return;
+	if (client < 0 || socket_pair(&socket, &runners_end) < 0)
+		return 0;
 
 	AUTO_ARENA struct arena arena = {0};
-	const struct plan_gateway *gateway = &outside->plan->gateway;
+	const struct gateway_plan *gateway = gateway_plan(outside->plan);
 	LIST(int) kept = {0};
 
 	LIST_ADD(&arena, kept, client);
@@ -69,33 +100,17 @@ static void take_call(struct outside *outside)
 		outside_runner_serve(outside->plan, client, runners_end);
 		_exit(0);
 	}
-	outside->calls[outside->call_count++] = fd_take(&socket);
-	if (outside->call_count == OUTSIDE_MOST_CALLS)
-		watch(outside, EPOLL_CTL_DEL, outside->listener);
+	call->socket = fd_take(&socket);
+	return 0;
 }
 
-/* A new fork may hold a copy of the socket, so closing it is not enough. */
-static void forget_call(struct outside *outside, int socket)
+static void notify(const struct outside_run *outside, const char *text)
 {
-	size_t kept = 0;
-
-	if (outside->call_count == OUTSIDE_MOST_CALLS)
-		watch(outside, EPOLL_CTL_ADD, outside->listener);
-	for (size_t i = 0; i < outside->call_count; i++)
-		if (outside->calls[i] != socket)
-			outside->calls[kept++] = outside->calls[i];
-	outside->call_count = kept;
-	watch(outside, EPOLL_CTL_DEL, socket);
-	close(socket);
+	report_refusal(outside->report,
+		       refusal_of(REFUSAL_NOTICE, text, outside_plan(outside->plan)->origin, ""));
 }
 
-static void notify(const struct outside *outside, const char *text)
-{
-	report_refusal(outside->report, &outside->plan->guard,
-		       refusal_of(REFUSAL_NOTICE, text, outside->plan->outside.origin, ""));
-}
-
-static int count_url(struct outside *outside, struct error *err)
+static int count_url(struct outside_run *outside, struct error *err)
 {
 	int64_t *times = outside->opened_at;
 
@@ -108,7 +123,8 @@ static int count_url(struct outside *outside, struct error *err)
 }
 
 /* If another program has the port, the browser would hand that one the login. */
-static int prepare_for_url(struct outside *outside, int port, const char *rule, struct error *err)
+static int prepare_for_url(struct outside_run *outside, int port, const char *rule,
+			   struct error *err)
 {
 	TRY(count_url(outside, err));
 	if (port && redirects_open(&outside->redirects, port, rule, err) < 0)
@@ -117,14 +133,14 @@ static int prepare_for_url(struct outside *outside, int port, const char *rule, 
 	return 0;
 }
 
-static int check_backlog(const struct outside *outside, struct error *err)
+static int check_backlog(const struct outside_run *outside, struct error *err)
 {
 	if (outside->report->events.outlet.lines.size <= LARGEST_EVENT_BACKLOG)
 		return 0;
 	return error_set(err, EAGAIN, "nothing is run outside while --status-fd is not being read");
 }
 
-static void allow_use(struct outside *outside, int socket, const struct message *message)
+static void allow_use(struct outside_run *outside, int socket, const struct message *message)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const bool opens = message->type == OUTSIDE_OPEN;
@@ -148,62 +164,57 @@ static void allow_use(struct outside *outside, int socket, const struct message 
 	message_send(socket, OUTSIDE_PROCEED, 0);
 }
 
-static void hear_runner(struct outside *outside, int socket)
+static int hear_runner(void *self, struct error *err)
 {
+	struct call *call = self;
+	struct outside_run *outside = call->outside;
 	AUTO_ARENA struct arena arena = {0};
 	struct message message;
-	struct error err;
 
-	if (message_receive(socket, messages_from_runner, PHASE_ONLY, &message, &err) < 0) {
-		if (err.code != EPIPE)
+	if (message_receive(call->socket, messages_from_runner, PHASE_ONLY, &message, err) < 0) {
+		if (err->code != EPIPE)
 			notify(outside,
 			       arena_format(&arena, "--open-url: %s; open the URL yourself",
-					    err.text));
-		forget_call(outside, socket);
+					    err->text));
+		fd_close(&call->socket);
 	} else if (message.type == OUTSIDE_REFUSED) {
-		report_refusal(outside->report, &outside->plan->guard, refusal_from(&message));
+		report_refusal(outside->report, refusal_from(&message));
 	} else {
-		allow_use(outside, socket, &message);
+		allow_use(outside, call->socket, &message);
 	}
+	return 0;
 }
 
-int outside_watch(const struct outside *outside, struct pollfd *polled, int timeout)
+void outside_watch(struct launcher *launcher, struct loop *loop)
 {
-	*polled = (struct pollfd){outside->poller, POLLIN};
-	return redirects_timeout(&outside->redirects, timeout);
-}
-
-void outside_attend(struct outside *outside, const struct pollfd *polled)
-{
-	struct epoll_event event;
+	struct outside_run *outside = outside_run_to_fill(launcher);
+	struct call *vacant = NULL;
 
 	helpers_reap(&outside->runners);
-	redirects_close_old(&outside->redirects);
-	if (!polled->revents || epoll_wait(outside->poller, &event, 1, 0) <= 0)
-		return;
-	if (event.data.fd == outside->listener)
-		take_call(outside);
-	else
-		hear_runner(outside, event.data.fd);
+	redirects_watch(&outside->redirects, loop);
+	for (struct call *call = outside->calls; call < outside->calls + OUTSIDE_MOST_CALLS;
+	     call++) {
+		loop_watch(loop, call->socket, POLLIN, hear_runner, call);
+		vacant = call->socket < 0 ? call : vacant;
+	}
+	if (vacant)
+		loop_watch(loop, outside->listener, POLLIN, take_call, vacant);
 }
 
-void outside_stop(struct outside *outside)
+void outside_stop(struct launcher *launcher)
 {
-	if (outside->poller < 0)
-		return;
-
+	struct outside_run *outside = outside_run_to_fill(launcher);
 	const int64_t deadline = clock_milliseconds() + END_PATIENCE_MS;
+	struct error ignored;
 
-	while (outside->call_count > 0) {
-		const int socket = outside->calls[0];
-
-		shutdown(socket, SHUT_WR);
-		if (poll(&(struct pollfd){socket, POLLIN}, 1, clock_until(deadline)) > 0)
-			hear_runner(outside, socket);
-		else
-			forget_call(outside, socket);
+	for (struct call *call = outside->calls; call < outside->calls + OUTSIDE_MOST_CALLS;
+	     call++) {
+		while (call->socket >= 0 && shutdown(call->socket, SHUT_WR) == 0 &&
+		       poll(&(struct pollfd){.fd = call->socket, .events = POLLIN}, 1,
+			    clock_until(deadline)) > 0)
+			hear_runner(call, &ignored);
+		fd_close(&call->socket);
 	}
 	helpers_end(&outside->runners);
 	fd_close(&outside->listener);
-	fd_close(&outside->poller);
 }

@@ -2,34 +2,10 @@
  */
 #pragma once
 
-#include <poll.h>
+#include "run/launcher.h"
 
-#include "feature/outside/redirects.h"
-#include "feature/outside/runner.h"
-
-enum {
-	OUTSIDE_MOST_CALLS = 64, /* At once; further ones wait. */
-	OUTSIDE_MOST_URLS = 5,	 /* In a minute. */
-};
-
-struct outside {
-	const struct plan *plan;
-	struct report *report;
-	int poller; /* An epoll of the sockets below; -1 if the sandbox has neither option. */
-	struct redirects redirects;
-	int listener;
-	struct helpers runners;
-	int calls[OUTSIDE_MOST_CALLS]; /* A socket to each. */
-	size_t call_count;
-	int64_t opened_at[OUTSIDE_MOST_URLS]; /* The oldest comes first; 0 for none. */
-};
-
-/* Takes LISTENER, the socket inside, over. */
-int outside_start(struct outside *outside, int listener, struct error *err);
-
-/* Returns the timeout. */
-int outside_watch(const struct outside *outside, struct pollfd *polled, int timeout);
-void outside_attend(struct outside *outside, const struct pollfd *polled);
-
-/* Ends the programs that still run outside. */
-void outside_stop(struct outside *outside);
+/* Hooks. The last ends the programs that still run outside. */
+int outside_start(struct launcher *launcher, struct error *err);
+int outside_hear(struct launcher *launcher, struct message *message, struct error *err);
+void outside_watch(struct launcher *launcher, struct loop *loop);
+void outside_stop(struct launcher *launcher);

@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "plan/planner.h"
+#include "feature/commands/commands.h"
+#include "feature/network/network.h"
+#include "feature/outside/outside.h"
 #include "plan/tree.h"
 
 static void add_script(struct planner *planner, const char *name, const char *origin)
@@ -22,12 +24,12 @@ static void add_script(struct planner *planner, const char *name, const char *or
 /* Another account may be unable to reach this fortify's file, and so gets a copy. */
 static int add_client(struct planner *planner, const char *origin)
 {
-	const struct outside_facts *facts = &planner->facts->outside;
+	const struct outside_facts *facts = outside_facts(planner->facts);
 	struct mount_op op = {MOUNT_BIND, RANK_DEFAULT, OUTSIDE_CLIENT, origin, .read_only = true};
 
 	if (facts->copy) {
 		op.kind = MOUNT_FILE;
-		op.file = (__typeof__(op.file)){facts->copy, facts->copy_size, 0755};
+		op.file = (struct mount_file){facts->copy, facts->copy_size, 0755};
 	} else if (facts->fortify.error) {
 		return error_set(planner->err, facts->fortify.error,
 				 "%s: cannot find fortify's own file: %s", origin,
@@ -65,18 +67,17 @@ static void add_hosts(struct planner *planner, enum option_id id)
 		rule.port = rule.port || rule.denies ? rule.port : 443;
 		snprintf(rule.origin, sizeof(rule.origin), "%s",
 			 policy_describe(planner->arena, setting));
-		LIST_ADD(planner->arena, planner->plan->outside.hosts, rule);
+		LIST_ADD(planner->arena, outside_plan_to_fill(planner->plan)->hosts, rule);
 	}
 }
 
 int plan_outside(struct planner *planner)
 {
-	struct plan_outside *outside = &planner->plan->outside;
+	struct outside_plan *outside = outside_plan_to_fill(planner->plan);
 	const char *opens = planner_origin(planner, OPTION_OPEN_URL);
 
 	outside->origin = opens ? opens : planner_origin(planner, OPTION_RUN_OUTSIDE);
-	if (!outside->origin)
-		return 0;
+
 	POLICY_EACH(setting, planner->policy, OPTION_RUN_OUTSIDE) {
 		const struct command_rule rule = planner_read_rule(planner, setting, COMMAND_ALLOW);
 
@@ -88,10 +89,10 @@ int plan_outside(struct planner *planner)
 		add_hosts(planner, OPTION_OPEN_URL);
 		add_hosts(planner, OPTION_DENY_HOST);
 		add_script(planner, OUTSIDE_OPENER, opens);
-		planner->plan->relay.is_on_call = true;
+		relay_plan_to_fill(planner->plan)->is_on_call = true;
 		planner_variable(planner, "BROWSER", OUTSIDE_PROGRAMS "/" OUTSIDE_OPENER, opens);
 	}
-	if (planner->facts->outside.has_login_scripts)
+	if (outside_facts(planner->facts)->has_login_scripts)
 		add_login_script(planner, outside->origin);
 	planner_mount(planner,
 		      (struct mount_op){MOUNT_LISTENER, RANK_ASKED, OUTSIDE_SOCKET, outside->origin,
@@ -120,17 +121,15 @@ static int fix_program(struct planner *planner, const struct outside_program *fo
 
 int plan_outside_programs(struct planner *planner)
 {
-	const struct outside_facts *facts = &planner->facts->outside;
+	const struct outside_facts *facts = outside_facts(planner->facts);
 	struct plan *plan = planner->plan;
 
-	if (!plan->outside.origin)
-		return 0;
-	for (size_t i = 0; i < plan->outside.commands.count; i++)
+	for (size_t i = 0; i < outside_plan_to_fill(plan)->commands.count; i++)
 		TRY(fix_program(planner, &facts->programs.items[i],
-				&plan->outside.commands.items[i]));
+				&outside_plan_to_fill(plan)->commands.items[i]));
 	if (facts->browser.name && !facts->browser.host.error && !facts->browser.is_writable) {
-		plan->outside.browser = facts->browser.host.path;
-		plan->outside.browser_name = facts->browser.name;
+		outside_plan_to_fill(plan)->browser = facts->browser.host.path;
+		outside_plan_to_fill(plan)->browser_name = facts->browser.name;
 	}
 	LIST_EACH(variable, plan->variables)
 		if (text_equal(variable->name, "PATH"))

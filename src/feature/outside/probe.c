@@ -8,6 +8,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/outside/outside.h"
 #include "plan/tree.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
@@ -57,12 +58,10 @@ const char *outside_search_path(struct arena *arena, const struct plan *plan, co
 	return kept.count > 0 ? text_join(arena, &kept, ":") : "/dev/null";
 }
 
-void probe_outside(const struct policy *policy, struct facts *facts)
+int probe_outside(const struct policy *policy, struct facts *facts, struct error *err)
 {
-	struct outside_facts *outside = &facts->outside;
+	struct outside_facts *outside = outside_facts_to_fill(facts);
 
-	if (!policy_get(policy, OPTION_RUN_OUTSIDE) && !policy_get(policy, OPTION_OPEN_URL))
-		return;
 	outside->fortify = resolve_path(&facts->arena, "/proc/self/exe");
 	outside->needs_libraries = getauxval(AT_BASE) != 0;
 	outside->has_login_scripts =
@@ -70,6 +69,7 @@ void probe_outside(const struct policy *policy, struct facts *facts)
 	if (policy_get(policy, OPTION_USER) || facts->identity.method == IDS_FSU)
 		outside->copy = fd_read_file(&facts->arena, "/proc/self/exe", LARGEST_FORTIFY,
 					     &outside->copy_size);
+	return 0;
 }
 
 static struct outside_program find(struct facts *facts, const struct plan *plan, const char *search,
@@ -92,26 +92,26 @@ static void find_browser(struct facts *facts, const struct plan *plan, const cha
 
 	LIST_ADD(&facts->arena, names, OUTSIDE_OPENER);
 	LIST_EACH(name, names) {
-		facts->outside.browser = find(facts, plan, search, *name);
-		if (!facts->outside.browser.host.error && !facts->outside.browser.is_writable)
+		outside_facts_to_fill(facts)->browser = find(facts, plan, search, *name);
+		if (!outside_facts_to_fill(facts)->browser.host.error &&
+		    !outside_facts_to_fill(facts)->browser.is_writable)
 			return;
 	}
 }
 
-void probe_outside_programs(const struct policy *policy, const struct plan *plan,
-			    struct facts *facts)
+int probe_outside_programs(const struct policy *policy, const struct plan *plan,
+			   struct facts *facts, struct error *err)
 {
-	if (!facts->outside.fortify.path)
-		return;
 
 	const char *search =
 		outside_search_path(&facts->arena, plan, facts_variable(facts, "PATH"));
 
-	facts->outside.programs.count = 0;
+	outside_facts_to_fill(facts)->programs.count = 0;
 	POLICY_EACH(setting, policy, OPTION_RUN_OUTSIDE)
-		LIST_ADD(&facts->arena, facts->outside.programs,
+		LIST_ADD(&facts->arena, outside_facts_to_fill(facts)->programs,
 			 find(facts, plan, search,
 			      text_split(&facts->arena, setting->text, " \t").items[0]));
 	if (policy_get(policy, OPTION_OPEN_URL))
 		find_browser(facts, plan, search);
+	return 0;
 }

@@ -3,6 +3,8 @@
 #include <errno.h>
 
 #include "base/clock.h"
+#include "feature/network/network.h"
+#include "feature/outside/outside.h"
 
 enum {
 	TRY_AGAIN_MS = 1000
@@ -10,7 +12,7 @@ enum {
 
 static bool leads_inside(const struct plan *plan, int port)
 {
-	LIST_EACH(published, plan->relay.published)
+	LIST_EACH(published, relay_plan(plan)->published)
 		if (published->outside == port && published->inside == port)
 			return true;
 	return plan->spec.host_network;
@@ -20,7 +22,7 @@ int redirects_open(struct redirects *redirects, int port, const char *origin, st
 {
 	size_t place = 0;
 
-	if (leads_inside(redirects->network->plan, port))
+	if (leads_inside(redirects->launcher->plan, port))
 		return 0;
 	while (place < redirects->count && redirects->open[place].port != port)
 		place++;
@@ -28,7 +30,7 @@ int redirects_open(struct redirects *redirects, int port, const char *origin, st
 		return error_set(err, EMFILE, "%s: %d ports are published already", origin,
 				 MOST_REDIRECTS);
 	if (place == redirects->count) {
-		TRY(network_publish(redirects->network,
+		TRY(network_publish(redirects->launcher,
 				    &(struct published_port){port, port, origin}, err));
 		redirects->count++;
 	}
@@ -37,24 +39,25 @@ int redirects_open(struct redirects *redirects, int port, const char *origin, st
 	return 0;
 }
 
-int redirects_timeout(const struct redirects *redirects, int timeout)
+static int close_old(void *self, struct error *err)
 {
-	for (size_t i = 0; i < redirects->count; i++)
-		timeout = clock_sooner(timeout, redirects->open[i].ends_at);
-	return timeout;
-}
+	struct redirects *redirects = self;
 
-void redirects_close_old(struct redirects *redirects)
-{
 	for (size_t i = redirects->count; i-- > 0;) {
 		struct redirect *redirect = &redirects->open[i];
-		struct error err;
 
 		if (clock_until(redirect->ends_at) > 0)
 			continue;
-		if (network_withdraw(redirects->network, redirect->port, &err) == -EAGAIN)
+		if (network_withdraw(redirects->launcher, redirect->port, err) == -EAGAIN)
 			redirect->ends_at = clock_milliseconds() + TRY_AGAIN_MS;
 		else
 			*redirect = redirects->open[--redirects->count];
 	}
+	return 0;
+}
+
+void redirects_watch(struct redirects *redirects, struct loop *loop)
+{
+	for (size_t i = 0; i < redirects->count; i++)
+		loop_at(loop, redirects->open[i].ends_at, close_old, redirects);
 }

@@ -1,7 +1,7 @@
 /* The ports that are published for a while, so that a browser can deliver the result of a login. */
 #pragma once
 
-#include "feature/network/relay.h"
+#include "run/launcher.h"
 
 enum {
 	REDIRECT_LIFETIME_MS = 5 * 60 * 1000,
@@ -9,7 +9,7 @@ enum {
 };
 
 struct redirects {
-	struct network *network;
+	struct launcher *launcher;
 	struct redirect {
 		int port;
 		int64_t ends_at;
@@ -20,6 +20,5 @@ struct redirects {
 /* Has the host's PORT lead to the same one inside, or go on doing so, for the whole lifetime. */
 int redirects_open(struct redirects *redirects, int port, const char *origin, struct error *err);
 
-/* TIMEOUT, or a shorter one for the next that ends. */
-int redirects_timeout(const struct redirects *redirects, int timeout);
-void redirects_close_old(struct redirects *redirects);
+/* Closes each when its time is up. */
+void redirects_watch(struct redirects *redirects, struct loop *loop);

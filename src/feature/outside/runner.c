@@ -17,7 +17,9 @@
 #include "base/socket.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "feature/gateway/secrets.h"
+#include "feature/commands/commands.h"
+#include "feature/gateway/gateway.h"
+#include "feature/outside/outside.h"
 #include "feature/outside/probe.h"
 #include "landlock/parts.h"
 #include "probe/resolve.h"
@@ -54,7 +56,10 @@ static int start_judge(struct runner *runner, struct error *err)
 	runner->judges_pid = child;
 	if (child != 0)
 		return child < 0 ? error_errno(err, "cannot start a helper process") : 0;
-	outside_judge(runner->plan, runner->client, judges_end, err);
+	outside_judge(&(struct outside_rules){.outside = outside_plan(runner->plan),
+					      .commands = &guard_plan(runner->plan)->rules,
+					      .mounts = &runner->plan->spec.mounts},
+		      runner->client, judges_end, err);
 	message_send_failure(judges_end, err);
 	_exit(0);
 }
@@ -102,7 +107,7 @@ static int spawn(struct runner *runner, const char *program, const char *const *
 	if (outside_is_writable(&runner->arena, runner->plan, &found))
 		return error_set(err, EPERM, "the sandbox can now change %s, so that is not run",
 				 program);
-	secrets_restore(&runner->plan->gateway);
+	secrets_restore(gateway_plan(runner->plan));
 	setenv("PATH", outside_search_path(&runner->arena, runner->plan, getenv("PATH")), 1);
 	posix_spawn_file_actions_init(&actions);
 	for (int fd = 0; streams && fd < OUTSIDE_STREAM_COUNT; fd++)
@@ -161,7 +166,7 @@ static int follow(const struct runner *runner, pid_t child, struct error *err)
 
 static int run_command(struct runner *runner, int number, struct error *err)
 {
-	const struct plan_outside *outside = &runner->plan->outside;
+	const struct outside_plan *outside = outside_plan(runner->plan);
 	const text_list line = {runner->words.items + WORD_PROGRAM,
 				runner->words.count - WORD_PROGRAM};
 	const char *directory = runner->words.items[WORD_DIRECTORY];
@@ -193,7 +198,7 @@ static int run_command(struct runner *runner, int number, struct error *err)
 
 static int start_browser(struct runner *runner, const char *url, struct error *err)
 {
-	const struct plan_outside *outside = &runner->plan->outside;
+	const struct outside_plan *outside = outside_plan(runner->plan);
 	pid_t child = 0;
 
 	if (!outside->browser)

@@ -1,6 +1,7 @@
 /* The process that serves one call to the outside, with the caller's rights. */
 #pragma once
 
+#include "plan/plan.h"
 #include "proxy/outside/protocol.h"
 
 /* Returns once all that it has started is gone, but for a browser. LAUNCHER's end of file ends it.

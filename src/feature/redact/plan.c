@@ -1,15 +1,15 @@
 /* --redact and --redact-env. A copy gives way to a share of that very file, and to --hide. */
 #include <errno.h>
 
+#include "feature/redact/redact.h"
 #include "feature/redact/secret.h"
-#include "plan/planner.h"
 #include "plan/tree.h"
 
 /* One that a variable has moved comes before the usual one, which its tool then does not read. */
 static bool is_passed_over(const struct planner *planner, const struct redacted *file)
 {
-	for (const struct redacted *earlier = planner->facts->redacted.items; earlier < file;
-	     earlier++)
+	for (const struct redacted *earlier = redact_facts(planner->facts)->files.items;
+	     earlier < file; earlier++)
 		if (earlier->text && text_equal(earlier->inside, file->inside))
 			return true;
 	return false;
@@ -31,7 +31,7 @@ static void cover_original(struct planner *planner, const mount_list *others,
 	if (!(tree_writes_host(share) || mount_is_stage(share)) ||
 	    (is_shared && !file->is_named_by_another &&
 	     (file->has_secrets || text_equal(place, file->inside))))
-		planner_file(planner, place, file->text, origin);
+		planner_file(planner, place, file->text, origin)->file.original = file->host.path;
 }
 
 static void place_copy(struct planner *planner, const mount_list *others,
@@ -43,7 +43,8 @@ static void place_copy(struct planner *planner, const mount_list *others,
 				!is_passed_over(planner, file);
 
 	if (needs_copy)
-		planner_file(planner, file->inside, file->text, origin);
+		planner_file(planner, file->inside, file->text, origin)->file.original =
+			file->host.path;
 	if (needs_copy || (!file->is_named_by_another && is_shared &&
 			   tree_writes_host(tree_holder(others, file->inside))))
 		planner_rely_on(planner, &file->host, origin);
@@ -66,10 +67,11 @@ static int refuse_format(struct planner *planner, const struct redacted *file, c
 
 int plan_redacted(struct planner *planner)
 {
-	const mount_list others =
-		planner->facts->redacted.count ? planner_sorted_mounts(planner) : (mount_list){0};
+	const mount_list others = redact_facts(planner->facts)->files.count
+					  ? planner_sorted_mounts(planner)
+					  : (mount_list){0};
 
-	LIST_EACH(file, planner->facts->redacted) {
+	LIST_EACH(file, redact_facts(planner->facts)->files) {
 		if (!file->text && !file->problem && !file->has_unknown_format)
 			continue;
 

@@ -1,5 +1,4 @@
 /* Reads the files of --redact, and those that their settings name. */
-#include "feature/redact/probe.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -8,8 +7,9 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "feature/git/config.h"
+#include "feature/git/git.h"
 #include "feature/redact/filter.h"
+#include "feature/redact/redact.h"
 #include "feature/redact/secret.h"
 #include "plan/places.h"
 #include "plan/tree.h"
@@ -159,7 +159,7 @@ static bool add(struct copier *copier, const struct format *format, struct redac
 {
 	struct error err;
 
-	LIST_EACH(earlier, copier->facts->redacted)
+	LIST_EACH(earlier, redact_facts(copier->facts)->files)
 		if (text_equal(earlier->inside, file.inside) &&
 		    text_equal(earlier->host.path, file.host.path))
 			return false;
@@ -170,7 +170,7 @@ static bool add(struct copier *copier, const struct format *format, struct redac
 		if (!file.has_unknown_format && read_copy(copier, format, &file, &err) < 0)
 			file.problem = arena_text(copier->arena, err.text);
 	}
-	LIST_ADD(copier->arena, copier->facts->redacted, file);
+	LIST_ADD(copier->arena, redact_facts_to_fill(copier->facts)->files, file);
 	return file.text;
 }
 
@@ -218,7 +218,9 @@ static struct git_file add_named(struct copier *copier, const struct setting *se
 				  .is_named_by_another = true,
 				  .holds_no_settings = !is_included}) &&
 	    is_included)
-		named.text = copier->facts->redacted.items[copier->facts->redacted.count - 1].text;
+		named.text = redact_facts(copier->facts)
+				     ->files.items[redact_facts(copier->facts)->files.count - 1]
+				     .text;
 	return named;
 }
 
@@ -265,7 +267,7 @@ static void add_certificates(struct copier *copier, const struct ca_path *named)
 		file.inside = path_join(arena, named->path, names.items[i]);
 		file.host = resolve_path(arena, file.inside);
 		if (read_copy(copier, NULL, &file, &ignored) == 0 && !text_equal(file.text, ""))
-			LIST_ADD(arena, copier->facts->redacted, file);
+			LIST_ADD(arena, redact_facts_to_fill(copier->facts)->files, file);
 	}
 }
 
@@ -297,11 +299,14 @@ static void add_asked(struct copier *copier, struct redacted file, const char *o
 	if (!format && !is_absent(&file.host))
 		format = format_by_use(copier, &file.host);
 	if (add(copier, format, file) && format == &format_git)
-		follow_git(copier, file.setting,
-			   (struct git_file){
-				   .inside = file.inside,
-				   .outside = outside,
-				   .text = facts->redacted.items[facts->redacted.count - 1].text});
+		follow_git(
+			copier, file.setting,
+			(struct git_file){
+				.inside = file.inside,
+				.outside = outside,
+				.text = redact_facts(facts)
+						->files.items[redact_facts(facts)->files.count - 1]
+						.text});
 }
 
 static void add_match(void *context, const struct walk_rule *rule, const char *path, int error)
@@ -368,7 +373,7 @@ void probe_redacted(const struct policy *policy, struct facts *facts)
 
 void probe_redacted_trust(struct facts *facts, const char *authority)
 {
-	LIST_EACH(file, facts->redacted)
+	LIST_EACH(file, redact_facts(facts)->files)
 		if (file->holds_certificates && file->text)
 			file->text = arena_format(&facts->arena, "%s%s", file->text, authority);
 }
@@ -386,10 +391,11 @@ static bool is_asked_and_unwritten(const struct mount_op *share)
 void probe_redacted_covers(const struct plan *plan, struct facts *facts)
 {
 	struct arena *arena = &facts->arena;
-	const mount_list shares =
-		facts->redacted.count ? tree_by_source(arena, &plan->spec.mounts) : (mount_list){0};
+	const mount_list shares = redact_facts(facts)->files.count
+					  ? tree_by_source(arena, &plan->spec.mounts)
+					  : (mount_list){0};
 
-	LIST_EACH(file, facts->redacted) {
+	LIST_EACH(file, redact_facts(facts)->files) {
 		const struct mount_op *share = tree_holder(&shares, file->host.path);
 
 		if (!share || !share->is_directory || !redacted_hides_original(file) ||

@@ -1,10 +1,7 @@
-/* What planning may know about the files of --redact. */
+/* --redact and --redact-env: settings without their secrets. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "plan/host_path.h"
-#include "policy/policy.h"
+#include "plan/planner.h"
 
 /* A file of --redact, or one that such a file names. It may be absent. */
 struct redacted {
@@ -26,3 +23,16 @@ static inline bool redacted_hides_original(const struct redacted *file)
 {
 	return !file->holds_no_settings && (!file->is_match || file->has_secrets || file->problem);
 }
+
+struct redact_facts {
+	LIST(struct redacted) files;
+};
+
+DECLARE_PART(facts, redact_facts);
+
+void probe_redacted(const struct policy *policy, struct facts *facts);
+/* Hides in the shares each file that has no copy to lie on it. */
+void probe_redacted_covers(const struct plan *plan, struct facts *facts);
+/* Adds a certificate to the copies of those that settings name, since a tool trusts only these. */
+void probe_redacted_trust(struct facts *facts, const char *authority);
+int plan_redacted(struct planner *planner);

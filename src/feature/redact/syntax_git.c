@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "feature/git/config.h"
+#include "feature/git/git.h"
 #include "feature/redact/node.h"
 
 static int read_git(struct reader *reader, struct node *root)

@@ -1,4 +1,4 @@
-#include "feature/ssh/hint.h"
+#include "feature/ssh/ssh.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static bool applies(const struct ssh_setting *setting, const char *name)
 }
 
 /* The first value counts. */
-static const char *value_for(const struct plan_ssh *ssh, const char *name, const char *keyword)
+static const char *value_for(const struct ssh_plan *ssh, const char *name, const char *keyword)
 {
 	LIST_EACH(setting, ssh->settings)
 		if (text_equal(setting->keyword, keyword) && applies(setting, name))
@@ -30,7 +30,7 @@ static const char *value_for(const struct plan_ssh *ssh, const char *name, const
 	return NULL;
 }
 
-static const char *real_host(struct arena *arena, const struct plan_ssh *ssh, const char *name)
+static const char *real_host(struct arena *arena, const struct ssh_plan *ssh, const char *name)
 {
 	const char *host = value_for(ssh, name, "hostname");
 	const char *token = host ? strstr(host, "%h") : NULL;
@@ -41,7 +41,7 @@ static const char *real_host(struct arena *arena, const struct plan_ssh *ssh, co
 }
 
 /* What ssh dials for NAME: its host and port, or those of its first jump. */
-static const char *rule_for(struct arena *arena, const struct plan_ssh *ssh, const char *name)
+static const char *rule_for(struct arena *arena, const struct ssh_plan *ssh, const char *name)
 {
 	const char *jumps = value_for(ssh, name, "proxyjump");
 	const char *port = NULL;
@@ -62,7 +62,7 @@ static const char *rule_for(struct arena *arena, const struct plan_ssh *ssh, con
 }
 
 /* Where ssh has its configuration, it looks up the real host. */
-static const char *alias_of(const struct plan_ssh *ssh, const char *host)
+static const char *alias_of(const struct ssh_plan *ssh, const char *host)
 {
 	LIST_EACH(setting, ssh->settings)
 		if (text_equal(setting->keyword, "hostname") && setting->hosts.count > 0 &&
@@ -71,7 +71,7 @@ static const char *alias_of(const struct plan_ssh *ssh, const char *host)
 	return NULL;
 }
 
-struct refusal ssh_hint(const struct plan_ssh *ssh, struct refusal refusal)
+struct refusal ssh_hint(const struct ssh_plan *ssh, struct refusal refusal)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *name = refusal.subject;

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "plan/planner.h"
+#include "feature/ssh/ssh.h"
 #include "plan/tree.h"
 
 /*
@@ -16,7 +16,7 @@
 static int share_agent(struct planner *planner, const char *origin)
 {
 	const char *remedy = "start ssh-agent, set SSH_AUTH_SOCK to its socket, and run ssh-add";
-	const struct host_path *agent = &planner->facts->ssh.agent;
+	const struct host_path *agent = &ssh_facts(planner->facts)->agent;
 	const char *inside = planner_runtime_path(planner, "ssh-agent");
 
 	if (!agent->path) {
@@ -39,7 +39,7 @@ static int share_agent(struct planner *planner, const char *origin)
 /* What the user has put at ~/.ssh itself comes first. Returns whether it is ours. */
 static bool make_directory(struct planner *planner, const char *origin)
 {
-	const struct host_path *directory = &planner->facts->ssh.directory;
+	const struct host_path *directory = &ssh_facts(planner->facts)->directory;
 	const mount_list tree = planner_sorted_mounts(planner);
 	const char *own = path_clean(
 		planner->arena, path_join(planner->arena, planner->facts->caller.home, ".ssh"));
@@ -61,7 +61,7 @@ static void add_configuration(struct planner *planner, const char *path, const c
 {
 	const char *text = "";
 
-	LIST_EACH(file, planner->facts->ssh.files)
+	LIST_EACH(file, ssh_facts(planner->facts)->files)
 		if (text_equal(file->inside, path))
 			text = file->bytes;
 	planner_file(planner, path, arena_format(planner->arena, OVERRIDES "%s", text), origin);
@@ -69,11 +69,11 @@ static void add_configuration(struct planner *planner, const char *path, const c
 
 int plan_ssh_agent(struct planner *planner)
 {
-	const struct ssh_facts *ssh = &planner->facts->ssh;
+	const struct ssh_facts *ssh = ssh_facts(planner->facts);
 	const char *origin = planner_origin(planner, OPTION_SSH_AGENT);
 	struct arena *arena = planner->arena;
 
-	planner->plan->ssh = (struct plan_ssh){ssh->settings, origin != NULL};
+	*ssh_plan_to_fill(planner->plan) = (struct ssh_plan){ssh->settings, origin != NULL};
 	if (!origin)
 		return 0;
 	if (ssh->excess)

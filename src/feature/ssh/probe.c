@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/ssh/config.h"
+#include "feature/ssh/ssh.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 
@@ -46,7 +47,7 @@ static bool is_private_key(const char *bytes, size_t size)
 /* Returns its text, unless it has been added before or cannot be. */
 static const char *add_file(struct reader *reader, const char *path)
 {
-	struct ssh_facts *ssh = &reader->facts->ssh;
+	struct ssh_facts *ssh = ssh_facts_to_fill(reader->facts);
 	struct extra copy = {path_clean(reader->arena, path)};
 	struct stat status;
 
@@ -100,7 +101,7 @@ static void take_setting(struct reader *reader, struct ssh_setting setting)
 		add_files(reader, setting.value, text_equal(extension, ".pub") ? "" : ".pub");
 		add_files(reader, setting.value, "-cert.pub");
 	} else {
-		LIST_ADD(reader->arena, reader->facts->ssh.settings, setting);
+		LIST_ADD(reader->arena, ssh_facts_to_fill(reader->facts)->settings, setting);
 	}
 }
 
@@ -167,7 +168,7 @@ void probe_ssh_agent(const struct policy *policy, struct facts *facts)
 		return;
 	for (size_t i = 0; i < COUNT_OF(usual); i++)
 		add_files(&reader, usual[i], "");
-	facts->ssh.directory = resolve_typed(facts, "~/.ssh");
+	ssh_facts_to_fill(facts)->directory = resolve_typed(facts, "~/.ssh");
 	if (socket)
-		facts->ssh.agent = probe_socket(facts, socket);
+		ssh_facts_to_fill(facts)->agent = probe_socket(facts, socket);
 }

@@ -11,6 +11,7 @@
 #include "feature/stage/merge.h"
 #include "feature/stage/rules.h"
 #include "feature/stage/settle.h"
+#include "feature/stage/stage.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "store/prune.h"

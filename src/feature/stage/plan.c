@@ -3,13 +3,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "plan/planner.h"
+#include "feature/stage/stage.h"
 #include "plan/tree.h"
 
 static int check_directory(struct planner *planner, const struct host_path *host,
 			   const char *origin)
 {
-	const struct stage_facts *stage = &planner->facts->stage;
+	const struct stage_facts *stage = stage_facts(planner->facts);
 	const struct plan_ids *ids = &planner->plan->ids;
 	struct error *err = planner->err;
 
@@ -49,7 +49,7 @@ static int check_directory(struct planner *planner, const struct host_path *host
 int plan_stage(struct planner *planner)
 {
 	const struct setting *setting = policy_get(planner->policy, OPTION_STAGE);
-	const struct stage_facts *stage = &planner->facts->stage;
+	const struct stage_facts *stage = stage_facts(planner->facts);
 
 	if (!setting && policy_get(planner->policy, OPTION_STAGE_NAME)) {
 		error_set(planner->err, EINVAL, "%s: no directory is staged",
@@ -77,13 +77,6 @@ int plan_stage(struct planner *planner)
 					.origin = origin,
 					.bind = {.is_scratch = true, .layers = stage->layers}});
 	return 0;
-}
-
-const char *plan_describe_stage_gap(struct arena *arena, const char *share, const char *path,
-				    const char *stage)
-{
-	return arena_format(arena, "%s: writes through it change %s at once, in spite of %s", share,
-			    path, stage);
 }
 
 /* Another share can lead to the same files, and its writes are final. */

@@ -7,6 +7,7 @@
 #include "base/mount_table.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/stage/stage.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "store/stage.h"
@@ -36,7 +37,7 @@ static bool can_be_copied(const struct facts *facts, const char *path)
 static void find_unwritable(struct facts *facts, const char *directory)
 {
 	const text_list names = fd_list_directory(&facts->arena, AT_FDCWD, directory, "");
-	text_list *found = &facts->stage.unwritable;
+	text_list *found = &stage_facts_to_fill(facts)->unwritable;
 
 	for (size_t i = 0; i < names.count && i < MOST_LOOKS && found->count < MOST_NAMED; i++)
 		if (!can_be_copied(facts, path_join(&facts->arena, directory, names.items[i])))
@@ -47,7 +48,7 @@ void probe_stage(const struct policy *policy, struct facts *facts)
 {
 	const struct setting *name = policy_get(policy, OPTION_STAGE_NAME);
 	const char *directory = facts_path(facts, policy, policy_get(policy, OPTION_STAGE))->path;
-	struct stage_facts *stage = &facts->stage;
+	struct stage_facts *stage = stage_facts_to_fill(facts);
 	struct arena *arena = &facts->arena;
 	const mount_table mounts = mount_table_read(arena, AT_FDCWD, "/proc/self/mounts");
 	struct stage found;

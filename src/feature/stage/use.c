@@ -24,15 +24,28 @@
 #include "feature/stage/repositories.h"
 #include "feature/stage/rules.h"
 #include "feature/stage/settle.h"
+#include "feature/stage/stage.h"
 #include "ops/directory.h"
 #include "plan/tree.h"
 #include "store/prune.h"
+#include "store/stage.h"
 
 enum {
 	MOST_ATTEMPTS = 5,
 	GIT_FATAL = 128,
 	LINKER_DELAY_MS = 20,
 };
+
+struct stage_use {
+	struct stage stage;
+	int lock;		 /* Not above 0 until it is held. */
+	const char *added_rules; /* The file with this run's, if no earlier run had the same. */
+	pid_t linker;		 /* The helper that gives the baselines their objects, or 0. */
+	int64_t link_at;	 /* When it is to start, or 0. */
+	const char *warning;	 /* For the end of the run, or NULL. */
+};
+
+DECLARE_PART(launch, stage_use);
 
 struct tally {
 	struct change_count changes;
@@ -180,20 +193,23 @@ static int prepare(struct stage_use *use, const struct policy *policy, struct fa
 	return bases_mark_start(stage, err);
 }
 
-int stage_enter(struct stage_use *use, const struct policy *policy, struct facts *facts,
-		const struct plan *plan, struct error *err)
+int stage_enter(struct launch *launch, const struct plan *plan, struct error *err)
 {
+	const struct policy *policy = launch->report.request->policy;
+	struct stage_use *use = stage_use_to_fill(launch);
+	struct facts *facts = &launch->facts;
 	const struct mount_op *op = NULL;
 
 	LIST_EACH(each, plan->spec.mounts)
 		op = mount_is_stage(each) ? each : op;
 	if (!op)
 		return 0;
-	if (use->lock < 0) {
-		TRY(stage_for(&facts->arena, path_parent(&facts->arena, facts->stage.path),
-			      arena_text(&facts->arena, op->bind.source), facts->stage.name,
+	if (use->lock <= 0) {
+		use->lock = -1;
+		TRY(stage_for(&facts->arena, path_parent(&facts->arena, stage_facts(facts)->path),
+			      arena_text(&facts->arena, op->bind.source), stage_facts(facts)->name,
 			      &use->stage, err));
-		if (!text_equal(use->stage.path, facts->stage.path))
+		if (!text_equal(use->stage.path, stage_facts(facts)->path))
 			return error_set(err, ESTALE, "%s: the directory has just been replaced",
 					 op->origin);
 		if (hold(use, &facts->arena, err) < 0 ||
@@ -208,19 +224,26 @@ int stage_enter(struct stage_use *use, const struct policy *policy, struct facts
 	return clear_work(&use->stage, err);
 }
 
-/* There can be thousands of objects. A launch does not wait for them, and a short run needs none.
- */
-int stage_attend(struct stage_use *use, int timeout)
+static int start_linker(void *self, struct error *err)
 {
-	if (!use->link_at || clock_until(use->link_at) > 0)
-		return clock_sooner(timeout, use->link_at);
+	struct stage_use *use = self;
+
 	use->link_at = 0;
 	use->linker = process_fork_helper("fortify-objects", NULL, 0);
 	if (use->linker == 0) {
 		objects_follow_run(&use->stage);
 		_exit(0);
 	}
-	return timeout;
+	return 0;
+}
+
+/* There can be thousands of objects. A launch does not wait for them, and a short run needs none.
+ */
+void stage_watch(struct launcher *launcher, struct loop *loop)
+{
+	struct stage_use *use = stage_use_to_fill(launcher->launch);
+
+	loop_at(loop, use->link_at, start_linker, use);
 }
 
 /* What a stage command needs to mean this stage, if it is typed where the launch was. */
@@ -259,13 +282,15 @@ static const char *describe(struct arena *arena, const struct stage *stage,
 		arguments, arguments, arguments);
 }
 
-void stage_leave(struct stage_use *use, struct report *report)
+void stage_leave(struct launch *launch)
 {
+	struct stage_use *use = stage_use_to_fill(launch);
+	struct report *report = &launch->report;
 	AUTO_ARENA struct arena arena = {0};
 	struct tally tally;
 	struct error err;
 
-	if (use->lock < 0)
+	if (use->lock <= 0)
 		return;
 	signals_drop_ending();
 	signals_allow_ending();
@@ -291,11 +316,12 @@ void stage_leave(struct stage_use *use, struct report *report)
 }
 
 /* A refused rename leaves no trace. Of the common tools, only git does not then copy instead. */
-const char *stage_hint(const struct plan *plan, int wait_status)
+const char *stage_hint(struct facts *facts, const struct plan *plan,
+		       const struct run_outcome *outcome)
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	if (wait_status != W_EXITCODE(GIT_FATAL, 0))
+	if (outcome->wait_status != W_EXITCODE(GIT_FATAL, 0))
 		return NULL;
 	LIST_EACH(op, plan->spec.mounts)
 		if (mount_is_stage(op) &&

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "feature/state/state.h"
 #include "feature/state/use.h"
 #include "probe/probe.h"
 #include "run/ids/subuid.h"

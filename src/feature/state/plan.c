@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "plan/planner.h"
+#include "feature/state/state.h"
 #include "plan/tree.h"
 
 struct persister {
 	struct planner *planner;
-	struct plan_state *state;
+	struct state_plan *state;
 	const char *home;
 	mount_list others; /* The ops of the other options, sorted. */
 	text_list shown;   /* The state's directories that show inside, sorted, as paths there. */
@@ -26,7 +26,7 @@ static const struct host_path *source_of(const struct persister *persister, cons
 					 mode_t mode)
 {
 	struct planner *planner = persister->planner;
-	const struct host_path *state = &planner->facts->state.directory;
+	const struct host_path *state = &state_facts(planner->facts)->directory;
 	const struct caller_facts *caller = &planner->facts->caller;
 	struct host_path *source = arena_alloc(planner->arena, sizeof(*source));
 
@@ -68,7 +68,7 @@ static void add_bind(struct persister *persister, const char *rest, bool is_dire
 	text_list *made = is_directory ? &persister->state->directories : &persister->state->files;
 
 	LIST_ADD(planner->arena, *made, rest);
-	if (text_search(&planner->facts->state.unmade, rest))
+	if (text_search(&state_facts(planner->facts)->unmade, rest))
 		planner_mount(planner,
 			      empty_stand_in(inside(persister, rest), is_directory, origin));
 	else
@@ -208,13 +208,13 @@ static void drop_identity_home(struct planner *planner)
 
 int plan_state(struct planner *planner)
 {
-	const struct state_facts *facts = &planner->facts->state;
+	const struct state_facts *facts = state_facts(planner->facts);
 	struct arena *arena = planner->arena;
 
 	if (facts->paths.count == 0)
 		return 0;
 
-	struct persister persister = {planner, &planner->plan->host.state,
+	struct persister persister = {planner, state_plan_to_fill(planner->plan),
 				      path_clean(arena, planner->facts->caller.home),
 				      planner_sorted_mounts(planner)};
 
@@ -268,12 +268,12 @@ static void lease_places(struct planner *planner, const char *tree)
 int plan_state_places(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
-	const char *tree = plan->host.state.tree;
+	const char *tree = state_plan_to_fill(plan)->tree;
 	size_t kept = 0;
 
 	if (!tree)
 		return 0;
-	if (!plan->host.state.lends && planner->facts->identity.method == IDS_CALLER)
+	if (!state_plan_to_fill(plan)->lends && planner->facts->identity.method == IDS_CALLER)
 		lease_places(planner, tree);
 	LIST_EACH(op, plan->host.ops)
 		if (op->kind != HOST_PLACEHOLDER || !path_beneath(op->path, tree) ||

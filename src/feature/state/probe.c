@@ -8,6 +8,8 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/stage/stage.h"
+#include "feature/state/state.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "probe/system.h"
@@ -67,7 +69,7 @@ static const char *name_tree(const struct policy *policy, struct facts *facts)
 
 void probe_state(const struct policy *policy, struct facts *facts)
 {
-	struct state_facts *state = &facts->state;
+	struct state_facts *state = state_facts_to_fill(facts);
 	struct arena *arena = &facts->arena;
 
 	state->directory = probe_data_path(
@@ -94,7 +96,7 @@ void probe_rescue(const struct policy *policy, struct facts *facts)
 {
 	if (policy_get(policy, OPTION_RESCUE) || policy_get(policy, OPTION_SHARE_ARGS) ||
 	    policy_service(policy, OPTION_WAYLAND) || policy_service(policy, OPTION_X11))
-		facts->rescue.states = probe_states(facts);
+		rescue_facts_to_fill(facts)->states = probe_states(facts);
 }
 
 static void hide(struct facts *facts, struct host_path states, const char *origin)

@@ -34,9 +34,9 @@ static int make_place(const struct plan *plan, const struct mount_op *op, struct
 	AUTO_ARENA struct arena arena = {0};
 	const struct plan_ids *ids = &plan->ids;
 	const char *path = op->bind.source;
-	const char *rest = path_beneath(path, plan->host.rescue.directory);
+	const char *rest = path_beneath(path, rescue_plan(plan)->directory);
 	const text_list names = text_split(&arena, rest, "/");
-	AUTO_CLOSE int place = fd_open_exact(plan->host.rescue.directory, O_PATH);
+	AUTO_CLOSE int place = fd_open_exact(rescue_plan(plan)->directory, O_PATH);
 	int result = 0;
 
 	LIST_EACH(name, names) {
@@ -81,7 +81,7 @@ int rescue_make_places(const struct plan *plan, const mount_list *ops, struct er
 
 static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct error *err)
 {
-	const char *path = plan->host.rescue.directory;
+	const char *path = rescue_plan(plan)->directory;
 
 	if (rescue_hold(path, &use->lock, err) < 0) {
 		TRY(directory_make(path_parent(&use->arena, path), err));
@@ -93,9 +93,9 @@ static int make_and_hold(struct rescue_use *use, const struct plan *plan, struct
 int rescue_enter(struct rescue_use *use, const struct plan *plan, struct error *err)
 {
 	*use = (struct rescue_use){.plan = plan, .lock = -1};
-	if (!plan->host.rescue.directory || make_and_hold(use, plan, err) == 0)
+	if (!rescue_plan(plan)->directory || make_and_hold(use, plan, err) == 0)
 		return 0;
-	error_context(err, plan->host.rescue.origin);
+	error_context(err, rescue_plan(plan)->origin);
 	error_remedy(err,
 		     "set XDG_DATA_HOME to a directory that you can write to, or add --no-rescue");
 	return error_classify(err, ERROR_RESCUE);
@@ -106,10 +106,10 @@ bool rescue_give_up(struct report *report, struct facts *facts, const struct err
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	if (err->kind != ERROR_RESCUE || facts->rescue.is_given_up ||
+	if (err->kind != ERROR_RESCUE || rescue_facts_to_fill(facts)->is_given_up ||
 	    (policy_get(report->request->policy, OPTION_RESCUE) && !error_is_full_disk(err->code)))
 		return false;
-	facts->rescue.is_given_up = true;
+	rescue_facts_to_fill(facts)->is_given_up = true;
 	report_say(
 		report, RUN_WARNING,
 		arena_format(
@@ -117,15 +117,6 @@ bool rescue_give_up(struct report *report, struct facts *facts, const struct err
 			"%s; so for this run, the command cannot save outside its shares (--no-rescue lets it, and keeps nothing)",
 			err->text));
 	return true;
-}
-
-void rescue_open_to_caller(const struct spec *spec)
-{
-	struct error ignored;
-
-	LIST_EACH(op, spec->mounts)
-		if (mount_is_rescued(op))
-			prune_hand_back(op->bind.source, (uid_t)-1, (gid_t)-1, &ignored);
 }
 
 struct takeover {
@@ -238,7 +229,7 @@ static text_list list_made(struct arena *arena, const struct plan *plan)
 {
 	text_list made = {0};
 
-	LIST_ADD(arena, made, plan->host.rescue.directory);
+	LIST_ADD(arena, made, rescue_plan(plan)->directory);
 	LIST_EACH(op, plan->spec.mounts) {
 		const struct mount_op *holder = tree_holder_above(&plan->spec.mounts, op);
 
@@ -260,20 +251,20 @@ bool rescue_leave(struct rescue_use *use)
 	if (!plan)
 		return true;
 
-	bool is_done = !plan->host.rescue.directory;
+	bool is_done = !rescue_plan(plan)->directory;
 
 	if (use->lock >= 0) {
 		const text_list made = list_made(&use->arena, plan);
 		AUTO_CLOSE int held = late_close_hold(&made);
 
-		is_done = finish(&use->arena, plan->host.rescue.directory, !plan->detaches,
+		is_done = finish(&use->arena, rescue_plan(plan)->directory, !plan->detaches,
 				 &use->lines);
 		fd_close(&use->lock);
 	}
 	/* Leaving a state may have made another. */
-	if (plan->host.state.lends && !plan->detaches)
+	if (state_plan(plan)->lends && !plan->detaches)
 		rescue_recover(&use->arena, &use->lines);
-	return is_done && !(plan->host.state.lends && plan->detaches);
+	return is_done && !(state_plan(plan)->lends && plan->detaches);
 }
 
 void rescue_report(struct rescue_use *use, struct report *report)

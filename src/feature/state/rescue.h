@@ -1,6 +1,7 @@
 /* A launch's use of --rescue, and what becomes of the rescues that no launch has finished. */
 #pragma once
 
+#include "feature/state/state.h"
 #include "run/report.h"
 
 /* A zeroed one holds nothing. */
@@ -25,9 +26,6 @@ bool rescue_give_up(struct report *report, struct facts *facts, const struct err
 bool rescue_leave(struct rescue_use *use);
 /* Says where the files are, and frees USE. */
 void rescue_report(struct rescue_use *use, struct report *report);
-
-/* For a shim whose sandbox is gone: lets the caller read and remove what is rescued. */
-void rescue_open_to_caller(const struct spec *spec);
 
 /* Finishes those that no launcher holds, and adds a line to LINES for each that has files. */
 void rescue_recover(struct arena *arena, text_list *lines);

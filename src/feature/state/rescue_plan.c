@@ -3,12 +3,11 @@
  * save either fails or outlasts even a killed launcher. If there is no room on the disk, it is
  * read-only. To the other planners it is a MOUNT_TMPFS.
  */
-#include "feature/state/rescue_plan.h"
-
 #include <string.h>
 
 #include "base/state_names.h"
-#include "plan/planner.h"
+#include "feature/state/rescue.h"
+#include "feature/state/state.h"
 #include "plan/tree.h"
 
 /* The option that asks for a rescue or implies one, or NULL. */
@@ -31,28 +30,19 @@ static const struct setting *find_reason(const struct planner *planner)
 static bool begin(struct planner *planner)
 {
 	const struct setting *reason = find_reason(planner);
-	const struct rescue_facts *facts = &planner->facts->rescue;
+	const struct rescue_facts *facts = rescue_facts(planner->facts);
 	struct plan *plan = planner->plan;
 
 	if (!reason)
 		return false;
-	plan->host.rescue.origin =
+	rescue_plan_to_fill(plan)->origin =
 		arena_format(planner->arena, "%s%s",
 			     option_id(reason->option) == OPTION_RESCUE ? "" : "--rescue, by ",
 			     policy_describe(planner->arena, reason));
 	if (!facts->is_given_up)
-		plan->host.rescue.directory = arena_format(
+		rescue_plan_to_fill(plan)->directory = arena_format(
 			planner->arena, "%s/" STATE_RESCUING "%s", facts->states.path, plan->id);
 	return true;
-}
-
-const char *planner_rescue_home(struct planner *planner)
-{
-	const struct plan_rescue *rescue = &planner->plan->host.rescue;
-
-	return begin(planner) && rescue->directory
-		       ? path_join(planner->arena, rescue->directory, STATE_OWN_TREE)
-		       : NULL;
 }
 
 static bool is_private(const struct mount_op *op)
@@ -70,9 +60,9 @@ static struct mount_op place_at(struct arena *arena, const struct plan *plan, co
 			      .origin = ORIGIN_DEFAULT,
 			      .is_directory = true};
 
-	if (plan->host.rescue.directory) {
+	if (rescue_plan(plan)->directory) {
 		op.bind = (struct mount_bind){
-			.source = path_join(arena, plan->host.rescue.directory, rest),
+			.source = path_join(arena, rescue_plan(plan)->directory, rest),
 			.is_private = true,
 			.is_opened_by_root = plan->ids.method == IDS_SPARE};
 	} else {
@@ -87,16 +77,6 @@ static struct mount_op place_beside_share(struct arena *arena, const struct plan
 					  const char *target)
 {
 	return place_at(arena, plan, target, arena_format(arena, STATE_ROOT_TREE "%s", target));
-}
-
-void rescue_put_place(struct arena *arena, mount_list *ops, const struct mount_op *place)
-{
-	LIST_EACH(op, *ops)
-		if (text_equal(op->target, place->target)) {
-			*op = *place;
-			return;
-		}
-	LIST_ADD(arena, *ops, *place);
 }
 
 /* The highest directory above TARGET that HOLDER has, or else HOLDER itself. */
@@ -161,7 +141,7 @@ static text_list list_beside_shares(struct planner *planner)
 	text_list places = {0};
 
 	/* A launch that joins often brings a file from there. Now, $TMPDIR can still be moved. */
-	if (planner->plan->joins && planner->plan->host.rescue.directory &&
+	if (planner->plan->joins && rescue_plan_to_fill(planner->plan)->directory &&
 	    policy_get(planner->policy, OPTION_SHARE_ARGS) && is_temporary(tree_at(ops, "/tmp")))
 		LIST_ADD(planner->arena, places, "/tmp");
 	LIST_EACH(op, *ops) {
@@ -222,13 +202,14 @@ static void move_temporary_files(struct planner *planner, const text_list *place
 
 	if (text_search(places, "/tmp") && is_temporary(tree_at(ops, "/var/tmp")) &&
 	    !plan_variable(planner->plan, "TMPDIR"))
-		planner_variable(planner, "TMPDIR", "/var/tmp", planner->plan->host.rescue.origin);
+		planner_variable(planner, "TMPDIR", "/var/tmp",
+				 rescue_plan_to_fill(planner->plan)->origin);
 }
 
 /* Whether HOLDER is a directory that a state lends, and PATH in it none that the state keeps. */
 static bool is_lent(struct planner *planner, const struct mount_op *holder, const char *path)
 {
-	const struct plan_state *state = &planner->plan->host.state;
+	const struct state_plan *state = state_plan_to_fill(planner->plan);
 
 	if (!state->lends || !tree_writes_host(holder) ||
 	    !path_beneath(holder->bind.source, state->tree))
@@ -267,14 +248,16 @@ static void open_gate(struct planner *planner, const char *path)
 		if (op->kind == HOST_ACL && text_equal(op->path, path))
 			return;
 	LIST_ADD(planner->arena, plan->host.ops,
-		 (struct host_op){
-			 .kind = HOST_ACL, .path = path, .origin = plan->host.rescue.origin});
+		 (struct host_op){.kind = HOST_ACL,
+				  .path = path,
+				  .origin = rescue_plan(plan)->origin,
+				  .failure_kind = ERROR_RESCUE});
 }
 
 /* A shim opens them as the command's UID. What is yet to be made on the way will be closed too. */
 static void let_shim_through(struct planner *planner)
 {
-	const struct host_path *states = &planner->facts->rescue.states;
+	const struct host_path *states = &rescue_facts(planner->facts)->states;
 
 	LIST_EACH(gate, states->gates)
 		if (gate->owner == planner->facts->caller.uid &&
@@ -287,11 +270,28 @@ static void let_shim_through(struct planner *planner)
 		open_gate(planner, made);
 }
 
+static int keep_home_alone(struct planner *planner)
+{
+	const struct mount_op *home = find_home(planner);
+
+	if (!home || home->kind != MOUNT_TMPFS || !begin(planner))
+		return 0;
+
+	const char *directory = rescue_plan(planner->plan)->directory;
+
+	planner->kept_home =
+		directory ? path_join(planner->arena, directory, STATE_OWN_TREE) : NULL;
+	planner->closes_home = !directory;
+	return 0;
+}
+
 int plan_rescue(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 	mount_list *ops = &plan->spec.mounts;
 
+	if (plan->engine == ENGINE_LANDLOCK)
+		return keep_home_alone(planner);
 	if (!begin(planner))
 		return 0;
 
@@ -306,24 +306,25 @@ int plan_rescue(struct planner *planner)
 
 	put_places(planner, &places);
 	move_temporary_files(planner, &places);
-	if (home && !plan->host.rescue.directory)
+	if (home && !rescue_plan(plan)->directory)
 		let_settings_be_written(planner, home);
 	mark_places(planner);
-	if (plan->host.rescue.directory && plan_uses_shim(plan))
+	if (rescue_plan(plan)->directory && plan_uses_shim(plan))
 		let_shim_through(planner);
 	return 0;
 }
 
 /* A shim hands back only the places that it has started with. */
-mount_list rescue_beside_grant(struct arena *arena, const struct plan *running,
-			       struct mount_op *share)
+void rescue_beside_grant(const struct plan *running, struct plan_grant *grant, struct plan *wider)
 {
-	const struct plan_rescue *rescue = &running->host.rescue;
+	struct arena *arena = &wider->arena;
+	struct mount_op *share = grant->ops.items;
+	const struct rescue_plan *rescue = rescue_plan(running);
 	const struct mount_op *holder = tree_holder(&running->spec.mounts, share->target);
-	mount_list place = {0};
 
 	if (!rescue->origin || !holder || text_equal(holder->target, share->target))
-		return place;
+		return;
+	grant->make_place = rescue_make_places;
 	if (mount_is_rescued(holder)) {
 		const bool is_home = text_equal(
 			holder->bind.source, path_join(arena, rescue->directory, STATE_OWN_TREE));
@@ -337,9 +338,8 @@ mount_list rescue_beside_grant(struct arena *arena, const struct plan *running,
 		share->marks_parent = share->has_marked_place = true;
 		if (rescue->directory && !plan_uses_shim(running))
 			LIST_ADD(
-				arena, place,
+				arena, grant->place,
 				place_beside_share(arena, running,
 						   directory_around(arena, holder, share->target)));
 	}
-	return place;
 }

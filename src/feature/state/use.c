@@ -61,7 +61,7 @@ static int make_path(const struct plan *plan, const char *rest, bool is_director
 		     struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
-	const char *tree = plan->host.state.tree;
+	const char *tree = state_plan(plan)->tree;
 	const text_list names = text_split(&arena, path_join(&arena, path_name(tree), rest), "/");
 	AUTO_CLOSE int reached = fd_open_exact(path_parent(&arena, tree), O_PATH);
 
@@ -97,21 +97,21 @@ static int make_paths(const void *argument, struct error *err)
 
 	if (plan->ids.method == IDS_SUBUID)
 		TRY(subuid_join(&plan->ids, err));
-	LIST_EACH(rest, plan->host.state.directories)
+	LIST_EACH(rest, state_plan(plan)->directories)
 		TRY(make_path(plan, *rest, true, err));
-	LIST_EACH(rest, plan->host.state.files)
+	LIST_EACH(rest, state_plan(plan)->files)
 		TRY(make_path(plan, *rest, false, err));
 	return 0;
 }
 
 int state_enter(struct state_use *use, const struct plan *plan, const char *path, struct error *err)
 {
-	const struct plan_state *state = &plan->host.state;
+	const struct state_plan *state = state_plan(plan);
 	const bool is_own = text_equal(path_name(state->tree), STATE_OWN_TREE);
 	const bool is_lent = state->lends && is_own;
 	const struct state_record addition = {.kept = state->kept,
 					      .is_lent = is_lent,
-					      .rescues = is_lent && plan->host.rescue.origin};
+					      .rescues = is_lent && rescue_plan(plan)->origin};
 	int result = -ESTALE;
 
 	*use = (struct state_use){path, -1, is_own};

@@ -1,7 +1,7 @@
 /* A launch's use of its state, and what `fortify state` does. */
 #pragma once
 
-#include "plan/plan.h"
+#include "feature/state/state.h"
 
 /* A zeroed one holds nothing. */
 struct state_use {

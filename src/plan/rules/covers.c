@@ -118,9 +118,10 @@ static void make_in_memory(struct mount_op *op, const struct cover *cover, bool 
 		op->tmpfs.is_stand_in = is_in_share;
 		return;
 	}
-	op->file.bytes = cover->placeholder ? cover->placeholder : "";
-	op->file.size = strlen(op->file.bytes);
-	op->file.mode = 0644;
+
+	const char *text = cover->placeholder ? cover->placeholder : "";
+
+	op->file = (struct mount_file){.bytes = text, .size = strlen(text), .mode = 0644};
 }
 
 /* The plan puts something at that very place, so the two become one op. */
@@ -303,7 +304,7 @@ static int merge(struct planner *planner, const placement_list *places)
 	return 0;
 }
 
-/* Neither fortify's own store nor a bus that is filtered may be reached through a share. */
+/* fortify's own store must not be reached through a share. */
 static int place_implicit(struct planner *planner, const mount_list *shares, placement_list *places)
 {
 	const char *store = planner->facts->store;
@@ -322,16 +323,6 @@ static int place_implicit(struct planner *planner, const mount_list *shares, pla
 	if (places->count > before)
 		LIST_ADD(planner->arena, planner->plan->host.ops,
 			 (struct host_op){HOST_DIRECTORY, store, .origin = ORIGIN_DEFAULT});
-	if (planner->plan->x11.host_socket)
-		LIST_ADD(planner->arena, planner->covers,
-			 (struct cover){COVER_HIDE, planner->plan->x11.host_socket,
-					planner->plan->sidecars[SIDECAR_X_SERVER].origin,
-					.mode = S_IFSOCK, .is_implicit = true});
-	LIST_EACH(bus, planner->plan->proxy.buses)
-		if (bus->socket->path[0] == '/')
-			LIST_ADD(planner->arena, planner->covers,
-				 (struct cover){COVER_HIDE, bus->socket->path, bus->origin,
-						.mode = S_IFSOCK, .is_implicit = true});
 	return 0;
 }
 

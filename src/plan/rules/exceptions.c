@@ -91,18 +91,14 @@ static void reopen(struct planner *planner, const struct rules *rules,
 	LIST_ADD(planner->arena, *added, op);
 }
 
-/* In a share, a copy of --redact hides the file beneath it. */
+/* In a share, a copy that leaves something out hides the file beneath it. */
 static bool is_lifted_copy(const struct planner *planner, const struct rules *rules,
 			   const struct mount_op *op)
 {
-	LIST_EACH(file, planner->facts->redacted)
-		if (op->kind == MOUNT_FILE && op->file.bytes == file->text)
-			return text_equal(op->target, file->host.path) &&
-			       text_equal(
-				       tree_host_path(planner->arena, &rules->shares, op->target),
-				       op->target) &&
-			       path_is_under_any(&rules->excepted[COVER_HIDE], op->target, "/");
-	return false;
+	return op->kind == MOUNT_FILE && !op->file.serves_names &&
+	       text_equal(op->target, op->file.original) &&
+	       text_equal(tree_host_path(planner->arena, &rules->shares, op->target), op->target) &&
+	       path_is_under_any(&rules->excepted[COVER_HIDE], op->target, "/");
 }
 
 static void lift_copies(struct planner *planner, const struct rules *rules)

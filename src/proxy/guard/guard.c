@@ -57,7 +57,7 @@ static int serve(struct guard *guard, enum watch_way way, struct error *err)
 	return listener_serve(guard, listener, err);
 }
 
-void guard_main(const struct spec *spec, const struct plan_guard *plan, int link, int launcher)
+void guard_main(const struct spec *spec, const struct guard_plan *plan, int link, int launcher)
 {
 	struct guard guard = {
 		.spec = spec, .plan = plan, .link = link, .launcher = {launcher, GUARD_REFUSAL}};

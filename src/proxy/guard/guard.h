@@ -6,7 +6,9 @@
 #pragma once
 
 #include "base/message.h"
-#include "plan/plan.h"
+#include "base/refusal.h"
+#include "ns/spec.h"
+#include "proxy/guard/rules.h"
 
 /* What it says to the launcher, which says nothing back. */
 enum guard_message {
@@ -32,5 +34,17 @@ static const struct message_rule messages_from_guard[] = {
 	{0},
 };
 
+struct guard_plan {
+	command_rule_list rules;
+	unsigned int monitored; /* Bit N: refusals of kind N are looked for. */
+	bool sees_addresses;	/* There is no network whose relay would report them. */
+	bool records;		/* For fortify learn, it tells of what is allowed too. */
+};
+
+static inline bool guard_monitors(const struct guard_plan *guard, enum refusal_kind kind)
+{
+	return guard->monitored & 1U << kind;
+}
+
 /* For a process of its own. LINK and LAUNCHER are sockets to init and to the launcher. */
-void guard_main(const struct spec *spec, const struct plan_guard *plan, int link, int launcher);
+void guard_main(const struct spec *spec, const struct guard_plan *plan, int link, int launcher);

@@ -1,7 +1,34 @@
 /* What the command rules say of one exec. */
 #pragma once
 
-#include "plan/plan.h"
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+struct file_identity {
+	dev_t device;
+	ino_t inode;
+};
+
+typedef LIST(struct file_identity) identity_list;
+
+enum command_action {
+	COMMAND_ALLOW,
+	COMMAND_DENY,
+	COMMAND_KILL,
+};
+
+/* A rule that is judged at every exec. */
+struct command_rule {
+	enum command_action action;
+	const char *program; /* A name, without a directory. */
+	text_list words;
+	identity_list files; /* These are that program under any name. */
+	const char *origin;
+};
+
+typedef LIST(struct command_rule) command_rule_list;
 
 struct exec_attempt {
 	const char *names[2]; /* Of the file that it names, and in its first argument. */

@@ -19,7 +19,7 @@ struct start {
 struct guard {
 	struct arena arena;
 	const struct spec *spec;
-	const struct plan_guard *plan;
+	const struct guard_plan *plan;
 	int link;
 	pid_t init;
 	struct refusal_channel launcher;

@@ -87,7 +87,7 @@ static int hand_over(int relay, enum agent_message type, int fd, bool is_v6)
 	return message_give_fd(relay, type, 0, fd);
 }
 
-static int hand_first_sockets_over(const struct plan_relay *plan, int relay)
+static int hand_first_sockets_over(const struct relay_plan *plan, int relay)
 {
 	const struct ip loopbacks[] = {ip_range_of("127.0.0.1").start, ip_range_of("::1").start};
 
@@ -101,7 +101,7 @@ static int hand_first_sockets_over(const struct plan_relay *plan, int relay)
 	return message_send(relay, AGENT_READY, 0);
 }
 
-static int open_routes(const struct plan_relay *plan, struct routes *routes, struct error *err)
+static int open_routes(const struct relay_plan *plan, struct routes *routes, struct error *err)
 {
 	/* These are this namespace's own. A container's read-only /proc/sys leaves them as they
 	 * are. */
@@ -114,7 +114,7 @@ static int open_routes(const struct plan_relay *plan, struct routes *routes, str
 	return 0;
 }
 
-static int open_network(const struct spec_ids *ids, const struct plan_relay *plan, int link,
+static int open_network(const struct spec_ids *ids, const struct relay_plan *plan, int link,
 			int relay, struct routes *routes, struct error *err)
 {
 	TRY(confine_join_sandbox(link, ids, err));
@@ -124,7 +124,7 @@ static int open_network(const struct spec_ids *ids, const struct plan_relay *pla
 	return confine_helper("cap_net_admin,cap_net_bind_service=ep", FILTER_NETWORK_AGENT, err);
 }
 
-void agent_main(const struct spec_ids *ids, const struct plan_relay *plan, int link, int relay)
+void agent_main(const struct spec_ids *ids, const struct relay_plan *plan, int link, int relay)
 {
 	struct routes routes = {-1, plan->range};
 	struct message request;

@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "plan/plan.h"
+#include "ns/spec.h"
+#include "proxy/network/order.h"
 
 /* For a process of its own. LINK and RELAY are sockets to init and to the relay. */
-void agent_main(const struct spec_ids *ids, const struct plan_relay *plan, int link, int relay);
+void agent_main(const struct spec_ids *ids, const struct relay_plan *plan, int link, int relay);

@@ -22,9 +22,9 @@ struct open_question {
 
 bool ask_applies(const struct net *net, const struct destination *destination, int port)
 {
-	if (!net->plan->relay.ask_ms)
+	if (!net->plan->ask_ms)
 		return false;
-	LIST_EACH(rule, net->plan->relay.quiet)
+	LIST_EACH(rule, net->plan->quiet)
 		if (hosts_match(rule, destination))
 			return false;
 
@@ -74,7 +74,7 @@ static struct open_question *pose(const struct listener *listener)
 {
 	struct net *net = listener->net;
 	const struct destination *destination = &listener->target->destination;
-	const int64_t patience = net->plan->relay.ask_ms;
+	const int64_t patience = net->plan->ask_ms;
 	struct open_question *question = arena_alloc(&net->arena, sizeof(*question));
 	struct question words = {.port = listener->port};
 
@@ -119,7 +119,7 @@ bool ask_takes(const struct listener *listener, int client)
 	struct net *net = listener->net;
 	const struct target *target = listener->target;
 
-	if (!target || !net->plan->relay.ask_ms)
+	if (!target || !net->plan->ask_ms)
 		return false;
 
 	const struct ruling ruling = judge(listener);

@@ -120,7 +120,7 @@ static struct gateway_link *link_for(const struct listener *listener,
 
 const struct gateway_host *gateway_host_of(const struct net *net, const char *name, int port)
 {
-	LIST_EACH(host, net->plan->gateway.hosts)
+	LIST_EACH(host, net->plan->gateway_hosts)
 		if (host->port == port && text_equal(host->name, name))
 			return host;
 	return NULL;
@@ -156,14 +156,10 @@ void gateway_note_strays(const struct connection *connection, const void *bytes,
 {
 	AUTO_ARENA struct arena arena = {0};
 	const struct listener *listener = connection->listener;
-	const struct gateway_facts *facts = connection->net->plan->gateway.facts;
 
-	if (!facts)
-		return;
-	LIST_EACH(secret, facts->secrets)
-		if (secret->stand_in &&
-		    memmem(bytes, size, secret->stand_in, strlen(secret->stand_in)))
-			net_notice(connection->net, GATEWAY_STRAY_FORMAT, secret->name,
+	LIST_EACH(stand_in, connection->net->plan->stand_ins)
+		if (memmem(bytes, size, stand_in->text, strlen(stand_in->text)))
+			net_notice(connection->net, GATEWAY_STRAY_FORMAT, stand_in->name,
 				   hosts_spell(&arena, listener->target->destination.name,
 					       listener->port),
 				   GATEWAY_ONLY "over HTTPS");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/message.h"
+#include "base/refusal.h"
 #include "policy/host_rules.h"
 
 enum agent_message {

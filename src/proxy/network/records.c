@@ -22,7 +22,7 @@ static void send_record(struct net *net, struct record record, const char *host,
 void records_refusal(struct net *net, const char *host, const struct ip *address, int port,
 		     const char *reason)
 {
-	if (net->plan->relay.log)
+	if (net->plan->log)
 		send_record(net, (struct record){OUTCOME_REFUSED, .port = port}, host, address,
 			    reason);
 }
@@ -60,7 +60,7 @@ void records_add(struct connection *connection, enum outcome outcome, const char
 	const struct listener *listener = connection->listener;
 	struct net *net = connection->net;
 
-	if (!(net->plan->relay.log || net->plan->guard.records) ||
+	if (!(net->plan->log || net->plan->records) ||
 	    (outcome == OUTCOME_ALLOWED && connection->was_made))
 		return;
 	connection->was_made |= outcome == OUTCOME_ALLOWED;

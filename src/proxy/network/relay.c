@@ -191,8 +191,8 @@ static size_t raise_descriptor_limit(void)
 	return limit.rlim_max;
 }
 
-int net_open(const struct plan *plan, int launcher, int agent, int resolver, const int *published,
-	     struct net **opened, struct error *err)
+int net_open(const struct relay_plan *plan, int launcher, int agent, int resolver,
+	     const int *published, struct net **opened, struct error *err)
 {
 	struct arena arena = {0};
 	struct net *net = arena_alloc(&arena, sizeof(*net));
@@ -204,20 +204,18 @@ int net_open(const struct plan *plan, int launcher, int agent, int resolver, con
 		.refusals = {launcher, RELAY_REFUSAL},
 		.agent = agent,
 		.resolver = resolver,
-		.only_observes = plan->relay.only_observes,
-		.proxies = {{net, {plan->relay.tunnel.host}, .tunnel = &plan->relay.tunnel},
-			    {net,
-			     {plan->relay.plain_tunnel.host},
-			     .tunnel = &plan->relay.plain_tunnel}}};
+		.only_observes = plan->only_observes,
+		.proxies = {{net, {plan->tunnel.host}, .tunnel = &plan->tunnel},
+			    {net, {plan->plain_tunnel.host}, .tunnel = &plan->plain_tunnel}}};
 	net->most_connections =
 		MIN((MAX(descriptors, RESERVED_FDS + 2) - RESERVED_FDS) / 2, MOST_CONNECTIONS);
-	LIST_EACH(rule, plan->relay.rules)
+	LIST_EACH(rule, plan->rules)
 		LIST_ADD(&net->arena, net->rules, *rule);
 	event_set_log_callback(say_nothing);
 	net->base = event_base_new();
 	if (!net->base)
 		return error_errno(err, "cannot start its event loop");
-	LIST_EACH(port, plan->relay.published)
+	LIST_EACH(port, plan->published)
 		net_publish(net, *published++, port->inside);
 	*opened = net;
 	return 0;
@@ -250,7 +248,7 @@ int net_serve(struct net *net, struct error *err)
 	TRY(take_first_sockets(net, err));
 	LIST_EACH(rule, net->rules)
 		targets_apply(net, rule);
-	if (net->plan->relay.ask_ms)
+	if (net->plan->ask_ms)
 		targets_hold_all(net);
 	if (event_base_once(net->base, net->refusals.socket, EV_READ, on_launcher, net, NULL) < 0)
 		return error_errno(err, "cannot listen to the launcher");

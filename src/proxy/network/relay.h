@@ -1,7 +1,7 @@
 /* The network relay: it answers names inside the sandbox, and carries connections across. */
 #pragma once
 
-#include "plan/plan.h"
+#include "proxy/network/order.h"
 
 struct net;
 
@@ -10,7 +10,7 @@ struct net;
  * listener for each of the plan's published ports. For a process of its own, since nothing is ever
  * freed.
  */
-int net_open(const struct plan *plan, int launcher, int agent, int resolver, const int *published,
-	     struct net **opened, struct error *err);
+int net_open(const struct relay_plan *plan, int launcher, int agent, int resolver,
+	     const int *published, struct net **opened, struct error *err);
 /* Returns once the launcher has hung up, and what the sandbox sent last has gone out. */
 int net_serve(struct net *net, struct error *err);

@@ -37,8 +37,8 @@ struct target {
 	struct ip inside;
 	port_list ports; /* Those that are being listened on. */
 	struct lookup lookup;
-	const struct plan_tunnel *tunnel; /* If it is a proxy. */
-	bool is_forwarded;		  /* The proxy has refused CONNECT to its port 80. */
+	const struct tunnel *tunnel; /* If it is a proxy. */
+	bool is_forwarded;	     /* The proxy has refused CONNECT to its port 80. */
 	bool is_held; /* A name whose first packet goes unanswered, as an address's does. */
 	port_list declined;
 };
@@ -105,7 +105,7 @@ struct connection {
 
 struct net {
 	struct arena arena;
-	const struct plan *plan;
+	const struct relay_plan *plan;
 	struct event_base *base;
 	int resolver;
 	size_t lookup_count; /* Those that it is working on. */

@@ -116,7 +116,7 @@ static void open_ports_to_ask(struct target *target, int dialled)
 
 static struct ip address_of_name(const struct net *net, size_t number)
 {
-	struct ip ip = net->plan->relay.range.start;
+	struct ip ip = net->plan->range.start;
 
 	/* Some programs take an address that ends in 0 or 255 for a network's. */
 	ip.bytes[14] += (uint8_t)(1 + number / 128);
@@ -131,7 +131,7 @@ static struct target *add_name(struct net *net, const char *name)
 				    address_of_name(net, net->name_count++));
 
 	target->is_held =
-		net->plan->relay.ask_ms &&
+		net->plan->ask_ms &&
 		net_ask_agent(net, AGENT_HOLD, (struct ip_range){target->inside, 128}, 0) == 0;
 	return target;
 }
@@ -198,7 +198,7 @@ static bool is_within(const struct ip_range *inner, struct ip_range outer)
 static bool is_sandboxs_own(const struct net *net, const struct ip_range *range)
 {
 	return is_within(range, ip_range_of("127.0.0.0/8")) ||
-	       is_within(range, ip_range_of("::1")) || is_within(range, net->plan->relay.range);
+	       is_within(range, ip_range_of("::1")) || is_within(range, net->plan->range);
 }
 
 static void route(struct net *net, enum agent_message type, const struct host_rule *rule)

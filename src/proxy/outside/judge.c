@@ -16,7 +16,7 @@
 
 struct judge {
 	struct arena *arena;
-	const struct plan *plan;
+	const struct outside_rules *rules;
 	int runner;
 	struct error *err;
 };
@@ -41,7 +41,7 @@ static int refuse_url(const struct judge *judge, const char *subject, const char
 static int judge_url(const struct judge *judge, const text_list *arguments)
 {
 	struct arena *arena = judge->arena;
-	const host_rule_list *hosts = &judge->plan->outside.hosts;
+	const host_rule_list *hosts = &judge->rules->outside->hosts;
 	struct url url = {0};
 	const char *fault = arguments->count == 1 ? url_parse(arena, arguments->items[0], &url)
 						  : "it is not one URL";
@@ -70,7 +70,7 @@ static int judge_url(const struct judge *judge, const text_list *arguments)
 /* DIRECTORY if the host has that very one at that path; otherwise "". */
 static const char *in_place(const struct judge *judge, const char *directory)
 {
-	const mount_list *ops = &judge->plan->spec.mounts;
+	const mount_list *ops = judge->rules->mounts;
 
 	if (directory[0] != '/' || strlen(directory) >= PATH_MAX)
 		return "";
@@ -83,12 +83,12 @@ static const char *in_place(const struct judge *judge, const char *directory)
 
 static int judge_call(const struct judge *judge, text_list *words)
 {
-	const struct plan_outside *outside = &judge->plan->outside;
+	const struct outside_plan *outside = judge->rules->outside;
 	const char *name = words->items[WORD_PROGRAM];
 	const struct exec_attempt attempt = {
 		{name, name},
 		.arguments = {words->items + WORD_ARGUMENTS, words->count - WORD_ARGUMENTS}};
-	const bool is_denied = judge_exec(judge->arena, &judge->plan->guard.rules, &attempt);
+	const bool is_denied = judge_exec(judge->arena, judge->rules->commands, &attempt);
 
 	words->items[WORD_DIRECTORY] = in_place(judge, words->items[WORD_DIRECTORY]);
 	LIST_EACH(command, outside->commands)
@@ -129,7 +129,7 @@ static int read_words(struct arena *arena, int client, text_list *words, struct 
 	return 0;
 }
 
-int outside_judge(const struct plan *plan, int client, int runner, struct error *err)
+int outside_judge(const struct outside_rules *rules, int client, int runner, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	text_list words = {0};
@@ -140,7 +140,7 @@ int outside_judge(const struct plan *plan, int client, int runner, struct error 
 	TRY(read_words(&arena, client, &words, err));
 	if (words.count < WORD_ARGUMENTS)
 		return error_set(err, EPROTO, "the call names no program");
-	TRY(judge_call(&(struct judge){&arena, plan, runner, err}, &words));
+	TRY(judge_call(&(struct judge){&arena, rules, runner, err}, &words));
 	for (;;) {
 		int number = 0;
 

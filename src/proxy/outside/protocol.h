@@ -10,7 +10,10 @@
 #include <signal.h>
 
 #include "base/message.h"
-#include "plan/plan.h"
+#include "base/refusal.h"
+#include "ns/spec.h"
+#include "policy/host_rules.h"
+#include "proxy/guard/rules.h"
 
 enum {
 	OUTSIDE_STREAM_COUNT = 3,
@@ -45,6 +48,24 @@ enum outside_message {
 	OUTSIDE_ENDED, /* VALUE is a wait status. */
 };
 
+#define OUTSIDE_PROGRAMS "/run/fortify/bin"
+#define OUTSIDE_SOCKET "/run/fortify/outside.socket"
+#define OUTSIDE_CLIENT "/run/fortify/outside"
+#define OUTSIDE_OPENER "xdg-open"
+
+struct outside_command {
+	struct command_rule rule;
+	const char *path; /* Of the host's program, without links. */
+};
+
+struct outside_plan {
+	const char *origin; /* NULL without --run-outside and --open-url. */
+	LIST(struct outside_command) commands;
+	host_rule_list hosts; /* Empty without --open-url. */
+	const char *browser;  /* Its path, or NULL if the host has none. */
+	const char *browser_name;
+};
+
 enum outside_phase {
 	PHASE_ASKING = 1 << 0,
 	PHASE_ANSWERED = 1 << 1,
@@ -67,5 +88,12 @@ static inline bool outside_passes_signal(int number)
 /* The client, in the place of the program NAME. Returns the status to exit with. */
 int outside_call(const char *name, char *const *arguments, struct error *err);
 
+/* What the judge goes by. */
+struct outside_rules {
+	const struct outside_plan *outside;
+	const command_rule_list *commands;
+	const mount_list *mounts;
+};
+
 /* The judge. It confines itself, and returns when the client has gone. */
-int outside_judge(const struct plan *plan, int client, int runner, struct error *err);
+int outside_judge(const struct outside_rules *rules, int client, int runner, struct error *err);

@@ -152,7 +152,7 @@ static int take_turn(struct filter *filter, struct error *err)
 	return polled[0].revents ? admit(filter, err) : 0;
 }
 
-int sound_filter_serve(const struct plan_sound *plan, int listener, int dialer, int launcher,
+int sound_filter_serve(const struct sound_plan *plan, int listener, int dialer, int launcher,
 		       struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};

@@ -34,7 +34,7 @@ static const struct question *take_over(struct session *session, const struct re
 static bool authenticate(struct session *session, const struct request *request,
 			 const struct packet *packet)
 {
-	const struct plan_sound *plan = session->sound->plan;
+	const struct sound_plan *plan = session->sound->plan;
 
 	if (request->version < OLDEST_VERSION)
 		return session_refuse(session, request->tag, PULSE_WRONG_VERSION);

@@ -41,7 +41,7 @@ struct question {
 #define OWN_TAGS 0x80000000U
 
 struct sound {
-	const struct plan_sound *plan;
+	const struct sound_plan *plan;
 	struct stream streams[SOUND_MOST_STREAMS];
 	struct question questions[2 * SOUND_MOST_STREAMS];
 	uint32_t tags_used;

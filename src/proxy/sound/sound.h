@@ -1,8 +1,8 @@
 /* The sound filter of --pulse. It gets its connections to the server from a dialer. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/message.h"
-#include "plan/plan.h"
 
 enum {
 	/* A server takes 64 clients, and PulseAudio 256 streams for a device. */
@@ -21,6 +21,14 @@ enum sound_refusal {
 	SOUND_REFUSAL_COUNT
 };
 
+struct sound_plan {
+	const char *server; /* Its socket; NULL if there is no filter. */
+	bool records;
+	const char *cookie;
+	size_t cookie_size;
+	const char *origin;
+};
+
 enum sound_message {
 	SOUND_REFUSED = 1, /* Filter to launcher: VALUE is a sound_refusal. */
 };
@@ -28,5 +36,5 @@ enum sound_message {
 static const struct message_rule messages_from_sound_filter[] = {{SOUND_REFUSED, PHASE_ONLY}, {0}};
 
 /* Confines this process, and returns only when it fails. */
-int sound_filter_serve(const struct plan_sound *plan, int listener, int dialer, int launcher,
+int sound_filter_serve(const struct sound_plan *plan, int listener, int dialer, int launcher,
 		       struct error *err);

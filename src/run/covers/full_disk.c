@@ -19,44 +19,12 @@ static bool is_absent(const char *path)
 	return access(path, F_OK) < 0 && errno == ENOENT;
 }
 
-/* Nothing of a state is used whose own directory was not there. */
-static void add_unmade(struct facts *facts, const char *tree, const text_list *paths)
-{
-	struct arena *arena = &facts->arena;
-
-	LIST_EACH(rest, *paths)
-		if (facts->state.directory.error || is_absent(path_join(arena, tree, *rest)))
-			LIST_ADD(arena, facts->state.unmade, arena_text(arena, *rest));
-}
-
-static bool leave_unmade(struct report *report, const struct plan_state *state, struct facts *facts,
-			 const struct error *err)
-{
-	text_list *unmade = &facts->state.unmade;
-
-	if (unmade->count > 0)
-		return false;
-	add_unmade(facts, state->tree, &state->directories);
-	add_unmade(facts, state->tree, &state->files);
-	text_sort(unmade);
-	if (unmade->count > 0)
-		report_say(
-			report, RUN_WARNING,
-			arena_format(
-				&facts->arena,
-				"%s; so for this run, the new paths of --persist are empty and read-only",
-				err->text));
-	return unmade->count > 0;
-}
-
 bool full_disk_give_way(struct report *report, const struct plan *plan, struct facts *facts,
 			const struct error *err)
 {
 	struct arena *arena = &facts->arena;
 	text_list directories = {0};
 
-	if (err->kind == ERROR_FULL_STATE)
-		return leave_unmade(report, &plan->host.state, facts, err);
 	if (err->kind != ERROR_FULL_DISK || facts->without_placeholder.count > 0)
 		return false;
 	LIST_EACH(op, plan->host.ops) {

@@ -1,4 +1,4 @@
-/* A disk that is too full for a placeholder or a state must not stop the launch that would free it.
+/* A disk that is too full for a placeholder  must not stop the launch that would free it.
  */
 #pragma once
 

@@ -83,17 +83,9 @@ void cover_watch_stop(struct cover_watch *watch)
 	placeholders_close(&watch->placeholders);
 }
 
-int cover_watch_prepare(const struct cover_watch *watch,
-			struct pollfd polled[COVER_WATCH_POLL_COUNT], int timeout)
-{
-	polled[0] = (struct pollfd){watch->socket, POLLIN};
-	polled[1] = (struct pollfd){watch->placeholders.socket, POLLIN};
-	return clock_sooner(clock_sooner(timeout, watch->starts_at), watch->deadline);
-}
-
 static int start_keeper(struct cover_watch *watch, struct error *err)
 {
-	const struct helper_order order = helper_order_for(HELPER_COVERS, watch->plan);
+	const struct helper_order order = helper_order_for(&cover_keeper, watch->plan, NULL);
 
 	watch->starts_at = 0;
 	watch->deadline = clock_milliseconds() + PATIENCE_SECONDS * 1000;
@@ -119,12 +111,25 @@ static int attend_to_keeper(struct cover_watch *watch, bool is_ready, struct err
 	return 0;
 }
 
-int cover_watch_attend(struct cover_watch *watch,
-		       const struct pollfd polled[COVER_WATCH_POLL_COUNT], struct error *err)
+static int attend(void *self, struct error *err)
 {
-	if (attend_to_keeper(watch, polled[0].revents, err) == 0 &&
-	    placeholders_attend(&watch->placeholders, polled[1].revents, err) == 0)
+	struct cover_watch *watch = self;
+
+	if (watch->sandbox->hang_up.revents ||
+	    (attend_to_keeper(watch, watch->keeper.revents, err) == 0 &&
+	     placeholders_attend(&watch->placeholders, watch->maker.revents, err) == 0))
 		return 0;
 	error_classify(err, ERROR_GENERAL);
 	return error_remedy(err, "the sandbox was ended, since that rule would no longer hold");
+}
+
+void cover_watch_prepare(struct cover_watch *watch, struct loop *loop)
+{
+	watch->keeper = (struct pollfd){.fd = watch->socket, .events = POLLIN};
+	watch->maker = (struct pollfd){.fd = watch->placeholders.socket, .events = POLLIN};
+	loop_poll(loop, &watch->keeper);
+	loop_poll(loop, &watch->maker);
+	loop_at(loop, watch->starts_at, NULL, NULL);
+	loop_at(loop, watch->deadline, NULL, NULL);
+	loop_always(loop, attend, watch);
 }

@@ -16,22 +16,15 @@ struct cover_watch {
 	struct report *report;
 	struct placeholders placeholders;
 
-	int socket;	   /* -1 while there is no keeper. */
-	int64_t starts_at; /* 0 unless one is due. */
-	int64_t deadline;  /* For the work that it has begun; or 0. */
-};
-
-enum {
-	COVER_WATCH_POLL_COUNT = 2
+	int socket;		     /* -1 while there is no keeper. */
+	struct pollfd keeper, maker; /* What the loop has seen of those two processes. */
+	int64_t starts_at;	     /* 0 unless one is due. */
+	int64_t deadline;	     /* For the work that it has begun; or 0. */
 };
 
 /* Call this once the command runs, and whenever the plan has changed. */
 void cover_watch_start(struct cover_watch *watch);
 void cover_watch_stop(struct cover_watch *watch);
 
-/* Fills in POLLED, and returns TIMEOUT or a shorter one. */
-int cover_watch_prepare(const struct cover_watch *watch,
-			struct pollfd polled[COVER_WATCH_POLL_COUNT], int timeout);
-/* Fails if the sandbox must end. */
-int cover_watch_attend(struct cover_watch *watch,
-		       const struct pollfd polled[COVER_WATCH_POLL_COUNT], struct error *err);
+/* The loop fails if the sandbox must end. */
+void cover_watch_prepare(struct cover_watch *watch, struct loop *loop);

@@ -8,8 +8,8 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/socket.h"
-#include "feature/network/grant.h"
 #include "run/control_protocol.h"
+#include "run/launcher.h"
 
 enum {
 	MOST_GRANTS = 500,
@@ -71,8 +71,7 @@ static const char *find_warning(struct grants *grants)
 	return NULL;
 }
 
-/* RESULT is 1 if the sandbox had that already, or still has it by another rule. */
-static void answer(struct grants *grants, int result, const struct error *err)
+void grants_answer(struct grants *grants, int result, const struct error *err)
 {
 	grants->count += result == 0 && !grants->pending.revokes;
 	if (result == 0 || (result > 0 && grants->pending.revokes))
@@ -90,7 +89,8 @@ static void answer(struct grants *grants, int result, const struct error *err)
 	forget_pending(&grants->pending);
 }
 
-static int start_worker(struct grants *grants, struct error *err)
+int grants_start_worker(struct grants *grants, grant_work *work, grant_step *then,
+			struct error *err)
 {
 	struct pending_grant *pending = &grants->pending;
 	const struct sandbox *sandbox = grants->sandbox;
@@ -103,6 +103,7 @@ static int start_worker(struct grants *grants, struct error *err)
 	TRY(host_join(grants->host, err));
 	if (socket_pair(&pending->socket, &theirs) < 0)
 		return error_errno(err, "cannot start a helper process");
+	pending->then = then;
 	pending->phase = PHASE_PLANNING;
 	pending->deadline = clock_milliseconds() + PLANNING_SECONDS * 1000;
 	pending->worker = helpers_fork(grants->helpers, "fortify-grant",
@@ -112,23 +113,23 @@ static int start_worker(struct grants *grants, struct error *err)
 				       5);
 	if (pending->worker != 0)
 		return pending->worker < 0 ? error_errno(err, "cannot start a helper process") : 0;
-	if (grant_worker_serve(&order, theirs, err) < 0)
+	if (work(&order, theirs, err) < 0)
 		message_send_failure(theirs, err);
 	_exit(0);
 }
 
-static const struct setting *pending_setting(const struct grants *grants)
+const struct setting *grants_pending_setting(const struct grants *grants)
 {
 	return policy_get(&grants->pending.parsed, grants->pending.option);
 }
 
-static int tell_relay(struct grants *grants, struct error *err)
+static int ask_feature(struct grants *grants, struct error *err)
 {
-	grants->network->failure.code = 0;
-	return grants->pending.revokes
-		       ? grant_network_revoke(&grants->policy, grants->network,
-					      pending_setting(grants), err)
-		       : grant_network_send(grants->network, pending_setting(grants), err);
+	for (const struct feature *const *feature = all_features; *feature; feature++)
+		if ((*feature)->grant && feature_has_option(*feature, grants->pending.option))
+			return (*feature)->grant(grants->launcher, err);
+	return error_set(err, ENOTSUP, "--%s cannot be granted",
+			 option_table[grants->pending.option].name);
 }
 
 static int begin(struct grants *grants, struct error *err)
@@ -140,7 +141,7 @@ static int begin(struct grants *grants, struct error *err)
 		copy_settings(&grants->policy);
 	grants->has_own_settings = true;
 	if (pending->revokes)
-		return tell_relay(grants, err);
+		return ask_feature(grants, err);
 	if (grants->plan->engine == ENGINE_LANDLOCK) {
 		error_set(err, ENOTSUP,
 			  "this sandbox has no namespaces, and Landlock's rules cannot be widened");
@@ -149,17 +150,8 @@ static int begin(struct grants *grants, struct error *err)
 	if (grants->count >= MOST_GRANTS)
 		return error_set(err, E2BIG, "a sandbox takes %d grants", MOST_GRANTS);
 	if (control_grants_path(pending->option))
-		return start_worker(grants, err);
-
-	const int result =
-		grant_network_check(&grants->policy, grants->plan, pending_setting(grants), err);
-
-	if (result != 0)
-		return result;
-	if (pending->option == OPTION_ALLOW_HOST && grants->plan->relay.only_observes &&
-	    !grants->has_name_service)
-		return start_worker(grants, err);
-	return tell_relay(grants, err);
+		return grants_start_worker(grants, grant_serve_path, NULL, err);
+	return ask_feature(grants, err);
 }
 
 void grants_begin(struct grants *grants, enum option_id option, const char *value, bool revokes,
@@ -176,43 +168,7 @@ void grants_begin(struct grants *grants, enum option_id option, const char *valu
 	const int result = begin(grants, &err);
 
 	if (result != 0)
-		answer(grants, result, &err);
-}
-
-/* While the worker only plans, a client that hangs up calls the grant off. */
-int grants_watch(const struct grants *grants, struct pollfd polled[GRANTS_POLL_COUNT], int timeout)
-{
-	const struct pending_grant *pending = &grants->pending;
-
-	polled[0] = (struct pollfd){pending->socket, POLLIN};
-	polled[1] = (struct pollfd){pending->deadline ? pending->client : -1, POLLIN};
-	return clock_sooner(timeout, pending->deadline);
-}
-
-static void attend_to_relay(struct grants *grants)
-{
-	const struct pending_grant *pending = &grants->pending;
-	struct policy *policy = &grants->policy;
-	struct error err = grants->network->failure;
-
-	if (grants->network->changes_awaited)
-		return;
-	if (err.code) {
-		answer(grants,
-		       error_context(&err, policy_describe(&grants->pending.arena,
-							   pending_setting(grants))),
-		       &err);
-	} else if (pending->revokes) {
-		answer(grants, grant_network_forget(policy, pending_setting(grants)), &err);
-	} else {
-		/* From now on the relay knows which addresses are refused, and the guard does not.
-		 */
-		grants->plan->guard.sees_addresses &= pending->option != OPTION_ALLOW_HOST;
-		answer(grants,
-		       policy_add(policy, pending->option,
-				  arena_text(&policy->arena, pending->value), NULL, &err),
-		       &err);
-	}
+		grants_answer(grants, result, &err);
 }
 
 static int let_worker_proceed(struct grants *grants, int file, struct error *err)
@@ -241,8 +197,9 @@ static int adopt_change(struct grants *grants, struct error *err)
 				 : 0;
 }
 
-static int hear_worker(struct grants *grants, struct error *err)
+static int hear_worker(void *self, struct error *err)
 {
+	struct grants *grants = self;
 	struct pending_grant *pending = &grants->pending;
 	AUTO_MESSAGE struct message message;
 	int result = message_receive(pending->socket, messages_from_worker, pending->phase,
@@ -262,38 +219,42 @@ static int hear_worker(struct grants *grants, struct error *err)
 	if (message.type == GRANT_PLANNED &&
 	    (result = let_worker_proceed(grants, message.fd, err)) == 0)
 		return 0;
-	if (message.type == GRANT_DONE)
+	if (message.type == GRANT_DONE) {
 		result = adopt_change(grants, err);
-	if (message.type == GRANT_DONE && pending->option == OPTION_ALLOW_HOST) {
-		grants->has_name_service = true;
+		launcher_follow_grant(grants->launcher);
+	}
+	if (message.type == GRANT_DONE && pending->then) {
 		fd_close(&pending->socket);
-		if ((result = tell_relay(grants, err)) == 0)
-			return 1;
+		if ((result = pending->then(grants->launcher, err)) == 0)
+			return 0;
 	}
 	grants->host->is_unsure |= result < 0 && pending->phase == PHASE_PLANNING;
-	answer(grants, message.type == GRANT_NEEDLESS ? 1 : result, err);
-	return message.type == GRANT_DONE;
+	grants_answer(grants, message.type == GRANT_NEEDLESS ? 1 : result, err);
+	return 0;
 }
 
-int grants_attend(struct grants *grants, const struct pollfd polled[GRANTS_POLL_COUNT],
-		  struct error *err)
+static int call_off(void *self, struct error *err)
+{
+	struct grants *grants = self;
+	const struct pending_grant *pending = &grants->pending;
+
+	/* The worker may have been heard in this very turn. */
+	if (!pending->deadline)
+		return 0;
+	helpers_kill(grants->helpers, pending->worker);
+	grants->host->is_unsure = true;
+	error_set(err, ETIMEDOUT, "%s: a file system has not answered in %d seconds",
+		  pending->value, PLANNING_SECONDS);
+	grants_answer(grants, -err->code, err);
+	return 0;
+}
+
+/* While the worker only plans, a client that hangs up calls the grant off. */
+void grants_watch(struct grants *grants, struct loop *loop)
 {
 	const struct pending_grant *pending = &grants->pending;
 
-	if (!grants_are_busy(grants))
-		return 0;
-	if (polled[0].revents)
-		return hear_worker(grants, err);
-	if (pending->socket < 0) {
-		attend_to_relay(grants);
-	} else if (pending->deadline &&
-		   (polled[1].revents || clock_until(pending->deadline) == 0)) {
-		helpers_kill(grants->helpers, pending->worker);
-		grants->host->is_unsure = true;
-		answer(grants,
-		       error_set(err, ETIMEDOUT, "%s: a file system has not answered in %d seconds",
-				 pending->value, PLANNING_SECONDS),
-		       err);
-	}
-	return 0;
+	loop_watch(loop, pending->socket, POLLIN, hear_worker, grants);
+	loop_watch(loop, pending->deadline ? pending->client : -1, POLLIN, call_off, grants);
+	loop_at(loop, pending->deadline, call_off, grants);
 }

@@ -1,8 +1,14 @@
 /* Widens or narrows a running sandbox, by one grant or revocation at a time. */
 #pragma once
 
-#include "feature/network/relay.h"
 #include "run/grant/worker.h"
+#include "run/loop.h"
+
+/*
+ * A feature's grant() has the pending grant or revocation of one of its options. It returns 1 if
+ * the sandbox has that already, or 0 if it will call grants_answer() later.
+ */
+typedef int grant_step(struct launcher *launcher, struct error *err);
 
 struct grants {
 	/* Set by its owner. The first two change with each grant. */
@@ -10,12 +16,11 @@ struct grants {
 	struct facts *facts;
 	struct host_state *host;
 	struct sandbox *sandbox;
-	struct network *network;
+	struct launcher *launcher;
 	struct helpers *helpers;
 
 	struct policy policy; /* The launch's, and all that was granted. */
 	bool has_own_settings;
-	bool has_name_service; /* A grant has brought it. */
 	int count;
 	struct arena tree; /* What the plan's mounts are in, after a grant. */
 
@@ -28,15 +33,12 @@ struct grants {
 		bool revokes;
 		struct policy parsed; /* It has that one setting. */
 		pid_t worker;
-		int socket; /* To the worker; -1 while the relay has it. */
+		int socket;	  /* To the worker; -1 while a feature has it. */
+		grant_step *then; /* What follows the worker, or NULL. */
 		enum grant_phase phase;
 		int64_t deadline;
 		struct grant_change change;
 	} pending;
-};
-
-enum {
-	GRANTS_POLL_COUNT = 2
 };
 
 /* POLICY must outlive it. */
@@ -52,9 +54,13 @@ static inline bool grants_are_busy(const struct grants *grants)
 void grants_begin(struct grants *grants, enum option_id option, const char *value, bool revokes,
 		  int client);
 
-/* Fills in POLLED, and returns TIMEOUT or a shorter one. */
-int grants_watch(const struct grants *grants, struct pollfd polled[GRANTS_POLL_COUNT], int timeout);
-/* Returns 1 if the plan has new mounts. Fails if it is not known what the sandbox has, so it must
- * end. */
-int grants_attend(struct grants *grants, const struct pollfd polled[GRANTS_POLL_COUNT],
-		  struct error *err);
+/* The loop fails if it is not known what the sandbox has, so that it must end. */
+void grants_watch(struct grants *grants, struct loop *loop);
+
+/* For features: */
+const struct setting *grants_pending_setting(const struct grants *grants);
+/* Has a worker do WORK. If that succeeds, THEN has the grant. */
+int grants_start_worker(struct grants *grants, grant_work *work, grant_step *then,
+			struct error *err);
+/* RESULT is 1 if the sandbox had that already, or still has it by another rule. */
+void grants_answer(struct grants *grants, int result, const struct error *err);

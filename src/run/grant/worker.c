@@ -80,7 +80,7 @@ int grant_add_rule(struct policy *policy, struct facts *facts, enum option_id id
 
 static int mount_ops(const struct grant_order *order, const mount_list *ops, struct error *err)
 {
-	struct helper_order change = helper_order_for(HELPER_SHARE, order->plan);
+	struct helper_order change = helper_order_for(&share_mounter, order->plan, NULL);
 
 	change.spec.mounts = *ops;
 	return helper_call(order->sandbox, &change, err);
@@ -91,15 +91,15 @@ static int mount_grant(const struct grant_order *order, const struct plan_grant 
 {
 	/* If this fails, as on a full disk, the share finds its directory in memory and closes it.
 	 */
-	if (grant->place.count > 0 && rescue_make_places(order->plan, &grant->place, err) == 0)
+	if (grant->place.count > 0 && grant->make_place(order->plan, &grant->place, err) == 0)
 		mount_ops(order, &grant->place, err);
 	if (mount_ops(order, &grant->ops, err) == 0)
 		return 0;
 	return strstr(err->text, grant->origin) ? -err->code : error_context(err, grant->origin);
 }
 
-static int carry_out(const struct grant_order *order, const struct plan_grant *grant,
-		     const struct grant_change *change, int launcher, struct error *err)
+int grant_carry_out(const struct grant_order *order, const struct plan_grant *grant,
+		    const struct grant_change *change, int launcher, struct error *err)
 {
 	if (message_give_fd(launcher, GRANT_PLANNED, 0, codec_write(grant_code_change, change)) < 0)
 		return error_errno(err, "cannot reach the launcher");
@@ -110,46 +110,7 @@ static int carry_out(const struct grant_order *order, const struct plan_grant *g
 	return 0;
 }
 
-/* Nothing is made in a directory of the host's. Only the resolver's address cannot be left out. */
-static int choose_files(const struct grant_order *order, struct plan *plan,
-			struct plan_grant *grant, struct error *err)
-{
-	const mount_list *standing = &order->plan->spec.mounts;
-	const mount_list files = plan_name_service(order->facts, plan);
-
-	LIST_EACH(file, files) {
-		const char *place = tree_host_path(&plan->arena, standing, file->target);
-
-		if (!place || lstat(place, &(struct stat){0}) == 0 || errno != ENOENT) {
-			LIST_ADD(&plan->arena, grant->ops, *file);
-		} else if (text_equal(file->target, "/etc/resolv.conf")) {
-			error_set(err, ENOENT, "%s: the sandbox has no %s to replace",
-				  grant->origin, file->target);
-			return error_remedy(err, "start it with a network rule, such as that one");
-		}
-	}
-	return 0;
-}
-
-static int serve_names(const struct grant_order *order, int launcher, struct error *err)
-{
-	AUTO_PLAN struct plan plan = {0};
-
-	TRY(policy_add(order->policy, order->option, order->value, NULL, err));
-	if (!policy_get(order->policy, OPTION_ROOT))
-		probe_ssh(order->facts);
-	TRY(run_make_plan(order->policy, order->facts, &plan, err));
-
-	struct plan_grant grant = {.origin = plan.origins.network};
-
-	TRY(choose_files(order, &plan, &grant, err));
-	return carry_out(
-		order, &grant,
-		&(struct grant_change){.mounts = plan_add_files(order->plan, &plan, &grant.ops)},
-		launcher, err);
-}
-
-static int serve_path(const struct grant_order *order, int launcher, struct error *err)
+int grant_serve_path(const struct grant_order *order, int launcher, struct error *err)
 {
 	const struct host_path path = resolve_typed(order->facts, order->value);
 	struct leases *leases = &order->host->leases;
@@ -178,11 +139,5 @@ static int serve_path(const struct grant_order *order, int launcher, struct erro
 
 	if (claims_send(&leases->claims, launcher, GRANT_DIRECTORY) < 0)
 		return error_errno(err, "cannot reach the launcher");
-	return carry_out(order, &grant, &change, launcher, err);
-}
-
-int grant_worker_serve(const struct grant_order *order, int launcher, struct error *err)
-{
-	return order->option == OPTION_ALLOW_HOST ? serve_names(order, launcher, err)
-						  : serve_path(order, launcher, err);
+	return grant_carry_out(order, &grant, &change, launcher, err);
 }

@@ -1,10 +1,11 @@
 /*
- * The process that grants a path, or the files that the first host needs. The sandbox is planned
+ * The process that grants a path, or the files that a feature needs. The sandbox is planned
  * again with one more option, and what differs is carried out, so a grant is held to the same rules
  * as a launch. All of that touches file systems, which can stall.
  */
 #pragma once
 
+#include "plan/grant.h"
 #include "run/host.h"
 #include "run/spawn.h"
 
@@ -56,4 +57,9 @@ struct grant_order {
 };
 
 /* For a fork of the launcher. */
-int grant_worker_serve(const struct grant_order *order, int launcher, struct error *err);
+typedef int grant_work(const struct grant_order *order, int launcher, struct error *err);
+
+grant_work grant_serve_path;
+/* The end of such work: tells the launcher of the CHANGE, and mounts the GRANT's ops. */
+int grant_carry_out(const struct grant_order *order, const struct plan_grant *grant,
+		    const struct grant_change *change, int launcher, struct error *err);

@@ -18,9 +18,19 @@
 #include "base/signals.h"
 #include "base/socket.h"
 #include "base/text.h"
-#include "feature/state/rescue.h"
 #include "run/helper.h"
+#include "store/prune.h"
 #include "version.h"
+
+/* Lets the caller read and remove what the command has left in its private directories. */
+static void open_to_caller(const struct spec *spec)
+{
+	struct error ignored;
+
+	LIST_EACH(op, spec->mounts)
+		if (mount_is_rescued(op))
+			prune_hand_back(op->bind.source, (uid_t)-1, (gid_t)-1, &ignored);
+}
 
 int shim_secret(const char *ticket)
 {
@@ -131,7 +141,7 @@ static int serve(int *socket, struct error *err)
 	fd_close_others((int[]){*socket, control}, 2);
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
 	outlive_init(&sandbox, *socket, control);
-	rescue_open_to_caller(&spec);
+	open_to_caller(&spec);
 	return 0;
 }
 

@@ -58,7 +58,7 @@ static bool add_entry(struct lesson *lesson, const char *key, const char *json, 
 	}
 	if (count < most)
 		LIST_ADD(&lesson->arena, lesson->entries,
-			 (struct entry){key, arena_text(&lesson->arena, json)});
+			 (struct learned_entry){key, arena_text(&lesson->arena, json)});
 	else
 		draft_omit(lesson, "what it needs after the first %zu rules of \"%s\"", most, key);
 	return count < most;

@@ -6,12 +6,12 @@
 #include "run/usage.h"
 
 /* One thing to add to the profile: an item of a list, a member of "env", or a key's value. */
-struct entry {
+struct learned_entry {
 	const char *key;
 	const char *json;
 };
 
-typedef LIST(struct entry) entry_list;
+typedef LIST(struct learned_entry) entry_list;
 
 struct lesson {
 	struct arena arena;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "feature/network/network.h"
 #include "policy/profile.h"
 #include "tool/learn/lesson.h"
 
@@ -105,7 +106,7 @@ static void learn_hosts(struct lesson *lesson, const struct plan *plan)
 	text_list hosts = {0};
 
 	LIST_EACH(host, lesson->usage.hosts) {
-		const struct ruling ruling = judge(&plan->relay.rules, *host);
+		const struct ruling ruling = judge(&relay_plan(plan)->rules, *host);
 
 		/* Only --host-port leads to the loopback. */
 		if (fnmatch("@(|127.*|\\[::1]|localhost):+([0-9])", *host, FNM_EXTMATCH) != 0 &&

@@ -3,6 +3,7 @@
 
 #include "base/refusal.h"
 #include "base/text.h"
+#include "feature/desktop/bus/bus.h"
 #include "probe/probe.h"
 #include "tool/learn/lesson.h"
 
@@ -29,8 +30,8 @@ static int add_bus_services(struct lesson *lesson, struct error *err)
 	AUTO_FACTS struct facts facts = {0};
 
 	TRY(probe_facts(lesson->trial, &facts, err));
-	if (!facts.bus.session.socket.path || facts.bus.session.socket.error ||
-	    facts.bus.proxy.error || policy_get(lesson->trial, OPTION_DBUS_CONFIG))
+	if (!bus_facts(&facts)->session.socket.path || bus_facts(&facts)->session.socket.error ||
+	    bus_facts(&facts)->proxy.error || policy_get(lesson->trial, OPTION_DBUS_CONFIG))
 		return 0;
 	lesson->bus_services = bus_names_list(&lesson->arena);
 	LIST_EACH(name, lesson->bus_services)

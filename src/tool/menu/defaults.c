@@ -7,6 +7,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/desktop.h"
 #include "probe/probe.h"
 #include "tool/menu/entry.h"
 

@@ -5,6 +5,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "feature/desktop/bus/bus.h"
+#include "policy/bus.h"
+#include "run/launcher.h"
 #include "run/usage.h"
 
 #define BUS_ITSELF "org.freedesktop.DBus"
@@ -13,6 +16,17 @@ enum {
 	/* A program that takes itself for a second instance is gone sooner. */
 	GIVING_UP_MS = 3000
 };
+
+struct bus_log {
+	/* The last message from the command, if it was a call. */
+	char destination[BUS_LONGEST_NAME + 1];
+	char method[2 * BUS_LONGEST_NAME + 2];
+	/* The last name that it was not allowed to own. */
+	char wanted_name[BUS_LONGEST_NAME + 1];
+	int64_t wanted_at;
+};
+
+DECLARE_PART(launcher, bus_log);
 
 static const char *remedy_for(struct arena *arena, const struct plan *plan, const char *option,
 			      const char *name)
@@ -38,8 +52,8 @@ static void refuse(const struct plan *plan, struct report *report, const char *w
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	if (guard_monitors(&plan->guard, REFUSAL_DBUS))
-		report_refusal(report, &plan->guard,
+	if (plan_monitors(plan, REFUSAL_DBUS))
+		report_refusal(report,
 			       refusal_of(REFUSAL_DBUS, arena_format(&arena, "%s %s", what, name),
 					  "the bus policy",
 					  remedy_for(&arena, plan, option, name)));
@@ -63,7 +77,7 @@ static void hear_refused_name(struct bus_log *log, const char *name, const struc
 	if (!text_equal(log->method, BUS_ITSELF ".RequestName"))
 		return;
 	refuse(plan, report, "the bus name", "--dbus-own", name);
-	if (guard_monitors(&plan->guard, REFUSAL_DBUS) || is_optional(name))
+	if (plan_monitors(plan, REFUSAL_DBUS) || is_optional(name))
 		return;
 	snprintf(log->wanted_name, sizeof(log->wanted_name), "%s", name);
 	log->wanted_at = clock_milliseconds();
@@ -87,9 +101,11 @@ static const char *after_serial(const char *line)
 		       : NULL;
 }
 
-bool bus_log_hear(struct bus_log *log, const char *line, const struct plan *plan,
-		  struct report *report)
+static bool hear(struct launcher *launcher, const char *line)
 {
+	struct bus_log *log = bus_log_to_fill(launcher);
+	const struct plan *plan = launcher->plan;
+	struct report *report = launcher->report;
 	const char *message = after_serial(line);
 	char name[BUS_LONGEST_NAME + 1];
 
@@ -107,16 +123,19 @@ bool bus_log_hear(struct bus_log *log, const char *line, const struct plan *plan
 	} else if (*line != '*' && !text_after(line, "Filtering message")) {
 		return true;
 	}
-	return plan->proxy.shows_log;
+	return bus_plan(plan)->shows_log;
 }
 
-void bus_log_finish(const struct bus_log *log, struct report *report)
+const struct sidecar_hooks bus_log_hooks = {.hear = hear};
+
+void bus_log_finish(struct launcher *launcher)
 {
+	const struct bus_log *log = bus_log(launcher);
 	AUTO_ARENA struct arena arena = {0};
 
 	if (*log->wanted_name && clock_until(log->wanted_at + GIVING_UP_MS) > 0)
 		report_say(
-			report, RUN_HINT,
+			launcher->report, RUN_HINT,
 			arena_format(
 				&arena,
 				"the command ended just after it was refused the bus name %s; if it needs that, add --dbus-own %s",

@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/bus/bus.h"
+#include "feature/desktop/bus/log.h"
+#include "feature/list.h"
 #include "policy/bus.h"
 
 int planner_need_bus(struct planner *planner, const struct bus_address *address,
@@ -24,7 +26,7 @@ int planner_need_bus(struct planner *planner, const struct bus_address *address,
 			  origin, planner->plan->ids.inside_origin);
 		return error_remedy(planner->err, "keep one of them");
 	}
-	if (!planner->facts->bus.proxy.error)
+	if (!bus_facts(planner->facts)->proxy.error)
 		return 0;
 	error_set(planner->err, ENOENT, "%s: xdg-dbus-proxy, which filters the bus, is not on PATH",
 		  origin);
@@ -34,22 +36,23 @@ int planner_need_bus(struct planner *planner, const struct bus_address *address,
 
 static void add_proxy(struct planner *planner, const char *origin)
 {
-	planner->plan->proxy.flatpak_info = planner_flatpak_info(planner);
+	bus_plan_to_fill(planner->plan)->flatpak_info = desktop_flatpak_info(planner);
 	planner_add_sidecar(planner, SIDECAR_BUS_PROXY,
-			    (struct plan_sidecar){"xdg-dbus-proxy", &planner->facts->bus.proxy,
-						  "bus", origin, plan_bus_proxy});
+			    (struct plan_sidecar){"xdg-dbus-proxy",
+						  &bus_facts(planner->facts)->proxy, "bus", origin,
+						  plan_bus_proxy, .hooks = &bus_log_hooks});
 	planner_import(planner, SIDECAR_BUS_PROXY,
 		       (struct mount_op){
 			       .rank = RANK_DEFAULT, .target = FILTERED_BUSES, .origin = origin});
 }
 
-void planner_add_bus(struct planner *planner, struct plan_bus bus, const struct bus_policy *policy,
-		     const char *variable, const char *link)
+void planner_add_bus(struct planner *planner, struct filtered_bus bus,
+		     const struct bus_policy *policy, const char *variable, const char *link)
 {
 	struct arena *arena = planner->arena;
 	const char *socket = path_join(arena, FILTERED_BUSES, bus.name);
 
-	if (planner->plan->proxy.buses.count == 0)
+	if (bus_plan_to_fill(planner->plan)->buses.count == 0)
 		add_proxy(planner, bus.origin);
 	LIST_EACH(rule, policy->rules)
 		LIST_ADD(arena, bus.flags, *rule);
@@ -57,18 +60,18 @@ void planner_add_bus(struct planner *planner, struct plan_bus bus, const struct 
 		LIST_ADD(arena, bus.flags, "--filter");
 	if (policy->log || policy_get(planner->policy, OPTION_DBUS_LOG)) {
 		LIST_ADD(arena, bus.flags, "--log");
-		planner->plan->proxy.shows_log = true;
+		bus_plan_to_fill(planner->plan)->shows_log = true;
 	}
-	LIST_ADD(arena, planner->plan->proxy.buses, bus);
+	LIST_ADD(arena, bus_plan_to_fill(planner->plan)->buses, bus);
 	planner_rely_on(planner, bus.socket, bus.origin);
 	planner_link(planner, link, socket, bus.origin);
 	planner_variable(planner, variable, arena_format(arena, "unix:path=%s", socket),
 			 bus.origin);
 }
 
-struct plan_bus *planner_session_bus(struct planner *planner)
+struct filtered_bus *planner_session_bus(struct planner *planner)
 {
-	LIST_EACH(bus, planner->plan->proxy.buses)
+	LIST_EACH(bus, bus_plan_to_fill(planner->plan)->buses)
 		if (text_equal(bus->name, "session"))
 			return bus;
 	return NULL;
@@ -88,7 +91,7 @@ static struct bus_policy default_policy(struct planner *planner)
 		LIST_ADD(planner->arena, policy.rules, rules[i]);
 	if (policy_get(planner->policy, OPTION_ID))
 		LIST_ADD(planner->arena, policy.rules,
-			 arena_format(planner->arena, "--own=%s.*", planner->plan->application));
+			 arena_format(planner->arena, "--own=%s.*", desktop_application(planner)));
 	return policy;
 }
 
@@ -108,13 +111,13 @@ static text_list asked_rules(struct planner *planner)
 	if (policy_get(planner->policy, OPTION_MPRIS))
 		LIST_ADD(arena, rules,
 			 arena_format(arena, "--own=org.mpris.MediaPlayer2.%s.*",
-				      planner->plan->application));
+				      desktop_application(planner)));
 	return rules;
 }
 
 int plan_session_bus(struct planner *planner, const char *origin)
 {
-	const struct bus_facts *facts = &planner->facts->bus;
+	const struct bus_facts *facts = bus_facts(planner->facts);
 	const struct setting *file = policy_get(planner->policy, OPTION_DBUS_CONFIG);
 	struct bus_policy policy = file ? *file->bus : default_policy(planner);
 	const char *variable = "DBUS_SESSION_BUS_ADDRESS";
@@ -125,21 +128,25 @@ int plan_session_bus(struct planner *planner, const char *origin)
 		return error_remedy(planner->err, "add --id APP_ID");
 	}
 	TRY(planner_need_bus(planner, &facts->session, variable, origin));
-	planner_add_bus(
+	planner_add_bus(planner,
+			(struct filtered_bus){"session", &facts->session.socket,
+					      asked_rules(planner), origin},
+			&policy, variable, planner_runtime_path(planner, "bus"));
+	plan_portals(
 		planner,
-		(struct plan_bus){"session", &facts->session.socket, asked_rules(planner), origin},
-		&policy, variable, planner_runtime_path(planner, "bus"));
-	plan_portals(planner, &plan->proxy.buses.items[plan->proxy.buses.count - 1].flags, origin);
+		&bus_plan_to_fill(plan)->buses.items[bus_plan_to_fill(plan)->buses.count - 1].flags,
+		origin);
 	return 0;
 }
 
 int plan_system_bus(struct planner *planner, const char *origin)
 {
-	const struct bus_address *address = &planner->facts->bus.system;
+	const struct bus_address *address = &bus_facts(planner->facts)->system;
 	const char *variable = "DBUS_SYSTEM_BUS_ADDRESS";
 
 	TRY(planner_need_bus(planner, address, variable, origin));
-	planner_add_bus(planner, (struct plan_bus){"system", &address->socket, .origin = origin},
+	planner_add_bus(planner,
+			(struct filtered_bus){"system", &address->socket, .origin = origin},
 			policy_get(planner->policy, OPTION_DBUS_SYSTEM)->bus, variable,
 			"/run/dbus/system_bus_socket");
 	return 0;

@@ -5,22 +5,29 @@
 #include <string.h>
 
 #include "base/fd.h"
+#include "feature/desktop/bus/bus.h"
 #include "feature/desktop/bus/send.h"
 #include "ops/lease.h"
-#include "probe/probe.h"
+#include "run/launcher.h"
 
-void portal_wake(struct facts *facts)
+int portal_wake(const struct policy *policy, struct facts *facts, bool foresees, struct error *err)
 {
 	static const struct dbus_call call = {"org.freedesktop.portal.Documents",
 					      "/org/freedesktop/portal/documents",
 					      "org.freedesktop.portal.Documents.GetMountPoint"};
 	struct error ignored;
 
-	if (facts->portal.is_installed && dbus_send(&facts->arena, &call, NULL, &ignored) == 0)
+	if (!foresees && portal_facts_to_fill(facts)->is_installed &&
+	    dbus_send(&facts->arena, &call, NULL, &ignored) == 0)
 		probe_portal(facts);
+	return 0;
 }
 
-int portal_show_command(const struct plan *plan, int process, struct error *err)
+/*
+ * Portals find the sandbox's PID namespace through a process that they may look into, which init is
+ * not. PROCESS is a pidfd of the command.
+ */
+static int show_command(const struct plan *plan, int process, struct error *err)
 {
 	static const char key[] = "\nPid:";
 	AUTO_ARENA struct arena arena = {0};
@@ -30,6 +37,21 @@ int portal_show_command(const struct plan *plan, int process, struct error *err)
 
 	if (!line)
 		return error_set(err, ESRCH, "cannot find the command's PID");
-	return lease_describe_instance(plan->proxy.instance,
+	return lease_describe_instance(bus_plan(plan)->instance,
 				       (pid_t)strtol(line + strlen(key), NULL, 10), err);
+}
+
+int portal_hear(struct launcher *launcher, struct message *message, struct error *err)
+{
+	const char *instance = bus_plan(launcher->plan)->instance;
+
+	if (message->type == INIT_BUILT && instance)
+		return lease_describe_instance(instance, launcher->sandbox.init, err);
+	if (message->type == INIT_PROCESS)
+		return show_command(launcher->plan, message->fd, err);
+	/* Newer portals refuse a sandbox whose process is gone, and other commands may run on. */
+	if (message->type == INIT_EXITED && !launcher->job.has_exited &&
+	    launcher->plan->spec.shows_command)
+		lease_describe_instance(instance, launcher->sandbox.init, err);
+	return 0;
 }

@@ -4,10 +4,7 @@
 #include "plan/plan.h"
 
 /* Has the bus start the document portal, if the sandbox would use it, and revises the FACTS. */
-void portal_wake(struct facts *facts);
+int portal_wake(const struct policy *policy, struct facts *facts, bool foresees, struct error *err);
 
-/*
- * Portals find the sandbox's PID namespace through a process that they may look into, which init is
- * not. PROCESS is a pidfd of the command.
- */
-int portal_show_command(const struct plan *plan, int process, struct error *err);
+/* Keeps the file by which portals look the sandbox up in step with init's MESSAGE. */
+int portal_hear(struct launcher *launcher, struct message *message, struct error *err);

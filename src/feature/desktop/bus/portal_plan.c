@@ -1,22 +1,23 @@
 /* What the portals need of a sandbox that has the session bus. */
 #include <string.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/bus/bus.h"
 
 #define HANDLERS "/usr/local/share/applications/"
 #define OPENER "fortify-portal.desktop"
 
 static void add_instance(struct planner *planner, const char *origin)
 {
-	const struct host_path *runtime = &planner->facts->bus.runtime_directory;
+	const struct host_path *runtime = &bus_facts(planner->facts)->runtime_directory;
 	struct plan *plan = planner->plan;
 
 	if (runtime->error || runtime->owner != plan->ids.uid)
 		return;
-	plan->proxy.instance =
+	bus_plan_to_fill(plan)->instance =
 		arena_format(planner->arena, "%s/.flatpak/fortify-%s", runtime->path, plan->id);
 	LIST_ADD(planner->arena, plan->host.ops,
-		 (struct host_op){HOST_PORTAL_INSTANCE, plan->proxy.instance, .origin = origin});
+		 (struct host_op){HOST_PORTAL_INSTANCE, bus_plan_to_fill(plan)->instance,
+				  .origin = origin});
 }
 
 static bool reaches_portals(const text_list *flags)
@@ -30,25 +31,25 @@ static bool reaches_portals(const text_list *flags)
 
 static void share_documents(struct planner *planner, const char *inside, const char *origin)
 {
-	const struct host_path *documents = &planner->facts->portal.documents;
+	const struct host_path *documents = &portal_facts(planner->facts)->documents;
 
 	planner_mount(planner,
 		      (struct mount_op){MOUNT_BIND, RANK_DEFAULT, inside, origin,
 					.is_directory = true,
 					.bind.source = path_join(planner->arena, documents->path,
-								 planner->plan->application)});
+								 desktop_application(planner))});
 }
 
 /* Toolkits use the portals where they find these files. GLib does only if it knows no program for a
  * link. */
 static void lead_to_portals(struct planner *planner, const char *origin)
 {
-	planner_file(planner, "/.flatpak-info", planner_flatpak_info(planner), origin);
+	planner_file(planner, "/.flatpak-info", desktop_flatpak_info(planner), origin);
 	planner_link(planner, planner_runtime_path(planner, "flatpak-info"), "/.flatpak-info",
 		     origin);
 	if (policy_get(planner->policy, OPTION_ROOT))
 		return;
-	LIST_EACH(list, planner->facts->portal.handler_lists)
+	LIST_EACH(list, portal_facts(planner->facts)->handler_lists)
 		planner_file(planner, *list, "", NULL);
 }
 
@@ -70,12 +71,13 @@ static void lead_links_to_portal(struct planner *planner, const char *origin)
 
 void plan_portals(struct planner *planner, const text_list *flags, const char *origin)
 {
-	const struct portal_facts *portal = &planner->facts->portal;
+	const struct portal_facts *portal = portal_facts(planner->facts);
 	const char *inside = planner_runtime_path(planner, "doc");
 	struct plan *plan = planner->plan;
 
 	add_instance(planner, origin);
-	plan->spec.shows_command = plan->proxy.instance && !planner_has_other_uid(planner);
+	plan->spec.shows_command =
+		bus_plan_to_fill(plan)->instance && !planner_has_other_uid(planner);
 	if (!text_equal(portal->mount, inside))
 		planner_link(planner, portal->mount, inside, origin);
 	if (!portal->documents.error && !planner_has_other_uid(planner)) {

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "probe/probe.h"
+#include "feature/desktop/bus/bus.h"
 #include "probe/resolve.h"
 #include "probe/system.h"
 
@@ -25,14 +25,14 @@ static void find_handler_lists(struct facts *facts)
 		LIST_EACH(name, names)
 			if (fnmatch("@(mimeinfo.cache|defaults.list|*mimeapps.list)", *name,
 				    FNM_EXTMATCH) == 0)
-				LIST_ADD(&facts->arena, facts->portal.handler_lists,
+				LIST_ADD(&facts->arena, portal_facts_to_fill(facts)->handler_lists,
 					 path_join(&facts->arena, directories[i], *name));
 	}
 }
 
 void probe_portal(struct facts *facts)
 {
-	struct portal_facts *portal = &facts->portal;
+	struct portal_facts *portal = portal_facts_to_fill(facts);
 	struct arena *arena = &facts->arena;
 	const text_list directories = probe_data_directories(facts);
 

@@ -7,8 +7,8 @@
 #include "base/fd.h"
 #include "base/socket.h"
 #include "base/text.h"
+#include "feature/desktop/bus/bus.h"
 #include "feature/desktop/bus/send.h"
-#include "probe/probe.h"
 #include "probe/resolve.h"
 
 static struct host_path find_abstract(struct arena *arena, const char *name)
@@ -86,14 +86,15 @@ static void find_accessibility_bus(struct facts *facts)
 	struct error err;
 
 	if (address || ask_for_accessibility_bus(facts, &address, &err) == 0)
-		facts->bus.accessibility = find_by_address(facts, address);
+		bus_facts_to_fill(facts)->accessibility = find_by_address(facts, address);
 	else
-		facts->bus.why_no_accessibility = arena_text(&facts->arena, err.text);
+		bus_facts_to_fill(facts)->why_no_accessibility =
+			arena_text(&facts->arena, err.text);
 }
 
 void probe_buses(const struct policy *policy, struct facts *facts)
 {
-	struct bus_facts *bus = &facts->bus;
+	struct bus_facts *bus = bus_facts_to_fill(facts);
 
 	if (policy_service(policy, OPTION_DBUS)) {
 		bus->session = find_bus(facts, "DBUS_SESSION_BUS_ADDRESS",

@@ -1,5 +1,5 @@
 /* The sandbox of xdg-dbus-proxy. */
-#include "plan/planner.h"
+#include "feature/desktop/bus/bus.h"
 
 static const char *escape_address(struct arena *arena, const char *name)
 {
@@ -10,7 +10,7 @@ static const char *escape_address(struct arena *arena, const char *name)
 	return text_join(arena, &bytes, "");
 }
 
-static const char *reach_bus(struct planner *planner, const struct plan_bus *bus)
+static const char *reach_bus(struct planner *planner, const struct filtered_bus *bus)
 {
 	struct arena *arena = planner->arena;
 	const char *abstract = text_after(bus->socket->path, "@");
@@ -26,16 +26,16 @@ static const char *reach_bus(struct planner *planner, const struct plan_bus *bus
 }
 
 /* Its log is the only place where the proxy tells what it has refused. */
-static bool is_watched(const struct plan *served, const struct plan_bus *bus)
+static bool is_watched(const struct plan *served, const struct filtered_bus *bus)
 {
-	if (guard_monitors(&served->guard, REFUSAL_DBUS))
+	if (plan_monitors(served, REFUSAL_DBUS))
 		return !text_equal(bus->name, "accessibility");
-	return text_equal(bus->name, "session") && !served->proxy.shows_log;
+	return text_equal(bus->name, "session") && !bus_plan(served)->shows_log;
 }
 
 int plan_bus_proxy(struct planner *planner)
 {
-	const struct plan_proxy *proxy = &planner->served->proxy;
+	const struct bus_plan *proxy = bus_plan(planner->served);
 	text_list *words = &planner->plan->spec.command.words;
 	struct arena *arena = planner->arena;
 

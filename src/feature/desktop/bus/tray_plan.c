@@ -1,7 +1,7 @@
 /* --tray: the StatusNotifierItem protocol, on the session bus. */
 #include <errno.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/bus/bus.h"
 
 #define WATCHER "org.kde.StatusNotifierWatcher"
 
@@ -21,7 +21,7 @@ static const char *const watcher_rules[] = {
 
 /* Qt 5 shows no icon unless it owns a name with its PID in it. feature/desktop/bus/tray_probe.c
  * chooses the PIDs. */
-static void own_icon_names(struct planner *planner, struct plan_bus *bus, pid_t first_pid)
+static void own_icon_names(struct planner *planner, struct filtered_bus *bus, pid_t first_pid)
 {
 	planner->plan->spec.command.first_pid = first_pid;
 	for (pid_t pid = first_pid; pid < first_pid + TRAY_PID_COUNT; pid++)
@@ -33,8 +33,8 @@ static void own_icon_names(struct planner *planner, struct plan_bus *bus, pid_t 
 
 int plan_tray(struct planner *planner, const char *origin)
 {
-	const pid_t first_pid = planner->facts->tray_pid;
-	struct plan_bus *bus = planner_session_bus(planner);
+	const pid_t first_pid = bus_facts(planner->facts)->tray_pid;
+	struct filtered_bus *bus = planner_session_bus(planner);
 
 	if (!bus) {
 		error_set(planner->err, ENOENT, "%s: a tray is reached through the session bus, %s",

@@ -6,7 +6,7 @@
 #include <fcntl.h>
 
 #include "base/fd.h"
-#include "probe/probe.h"
+#include "feature/desktop/bus/bus.h"
 
 enum {
 	FIRST_PID = 40 /* Above those of the first processes of Flatpak's sandboxes. */
@@ -30,14 +30,14 @@ static bool reserve(int directory, int block)
 
 void probe_tray(struct facts *facts)
 {
-	const struct host_path *runtime = &facts->bus.runtime_directory;
+	const struct host_path *runtime = &bus_facts_to_fill(facts)->runtime_directory;
 	AUTO_CLOSE int directory =
 		open(runtime->error ? "/tmp" : runtime->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	for (int block = 0; block < TRAY_BLOCK_COUNT; block++) {
 		if (!reserve(directory, block))
 			continue;
-		facts->tray_pid = FIRST_PID + block * TRAY_PID_COUNT;
+		bus_facts_to_fill(facts)->tray_pid = FIRST_PID + block * TRAY_PID_COUNT;
 		fd_take(&directory); /* The lock lasts as long as the launcher. */
 		return;
 	}

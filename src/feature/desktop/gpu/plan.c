@@ -1,11 +1,11 @@
 /* --gpu. */
 #include <errno.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/gpu/gpu.h"
 
 int plan_gpu(struct planner *planner, const char *origin)
 {
-	const struct gpu_facts *gpu = &planner->facts->gpu;
+	const struct gpu_facts *gpu = gpu_facts(planner->facts);
 
 	if (gpu->devices.count == 0) {
 		error_set(planner->err, ENODEV, "%s: there is no /dev/dri and no /dev/nvidia*",

@@ -5,7 +5,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "probe/probe.h"
+#include "feature/desktop/gpu/gpu.h"
 #include "probe/resolve.h"
 
 static text_list list_paths(struct arena *arena, const char *directory, const char *prefix)
@@ -22,7 +22,7 @@ static void add_description(struct facts *facts, const char *path)
 	struct host_path found = resolve_path(&facts->arena, path);
 
 	if (S_ISDIR(found.mode))
-		LIST_ADD(&facts->arena, facts->gpu.descriptions, found);
+		LIST_ADD(&facts->arena, gpu_facts_to_fill(facts)->descriptions, found);
 }
 
 static void add_devices(struct facts *facts, const char *prefix)
@@ -33,7 +33,7 @@ static void add_devices(struct facts *facts, const char *prefix)
 		struct host_path found = resolve_path(&facts->arena, *path);
 
 		if (!found.error)
-			LIST_ADD(&facts->arena, facts->gpu.devices, found);
+			LIST_ADD(&facts->arena, gpu_facts_to_fill(facts)->devices, found);
 	}
 }
 

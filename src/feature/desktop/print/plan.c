@@ -1,7 +1,7 @@
 /* --print. */
 #include <errno.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/print/print.h"
 
 #define SOCKET_INSIDE "/run/cups/cups.sock"
 
@@ -14,16 +14,16 @@ static void pass_preferences(struct planner *planner, const char *origin)
 
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		planner_pass_variable(planner, variables[i], origin);
-	if (!facts->print.options)
+	if (!print_facts(facts)->options)
 		return;
-	planner_rely_on(planner, &facts->print.options_file, origin);
+	planner_rely_on(planner, &print_facts(facts)->options_file, origin);
 	planner_file(planner, path_join(planner->arena, home, ".cups/lpoptions"),
-		     facts->print.options, origin);
+		     print_facts(facts)->options, origin);
 }
 
 int plan_print(struct planner *planner, const char *origin)
 {
-	const struct print_facts *print = &planner->facts->print;
+	const struct print_facts *print = print_facts(planner->facts);
 	const char *server = print->remote_server;
 
 	if (!server) {

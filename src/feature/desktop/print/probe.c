@@ -5,7 +5,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
-#include "probe/probe.h"
+#include "feature/desktop/print/print.h"
 #include "probe/resolve.h"
 
 enum {
@@ -46,7 +46,7 @@ static const char *configured_server(struct facts *facts, const char *path)
 
 void probe_print(struct facts *facts)
 {
-	struct print_facts *print = &facts->print;
+	struct print_facts *print = print_facts_to_fill(facts);
 	const char *server = facts_nonempty_variable(facts, "CUPS_SERVER");
 
 	if (!server)

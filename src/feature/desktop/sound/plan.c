@@ -1,7 +1,7 @@
 /* --pulse, --pulse-mode and --pipewire. */
 #include <errno.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/sound/sound.h"
 
 #define COOKIE_INSIDE "/run/fortify/pulse-cookie"
 
@@ -27,14 +27,14 @@ static void serve_through_filter(struct planner *planner, const char *origin, co
 {
 	/* Without a cookie, libpulse tries to store one in the home. */
 	static const char blank_cookie[256];
-	const struct pulse_facts *pulse = &planner->facts->pulse;
+	const struct pulse_facts *pulse = pulse_facts(planner->facts);
 
-	planner->plan->sound = (struct plan_sound){.server = pulse->socket.path,
-						   .records = policy_pulse_mode(planner->policy) ==
-							      PULSE_MODE_RECORD,
-						   .cookie = pulse->cookie,
-						   .cookie_size = pulse->cookie_size,
-						   .origin = origin};
+	*sound_plan_to_fill(planner->plan) = (struct sound_plan){
+		.server = pulse->socket.path,
+		.records = policy_pulse_mode(planner->policy) == PULSE_MODE_RECORD,
+		.cookie = pulse->cookie,
+		.cookie_size = pulse->cookie_size,
+		.origin = origin};
 	planner_rely_on(planner, &pulse->socket, origin);
 	planner_mount(planner, (struct mount_op){MOUNT_LISTENER, RANK_ASKED, inside, origin,
 						 .listener.server = LISTENER_SOUND_FILTER});
@@ -43,7 +43,7 @@ static void serve_through_filter(struct planner *planner, const char *origin, co
 
 static int check_remote_server(struct planner *planner, const char *limit, const char *origin)
 {
-	const char *server = planner->facts->pulse.remote_server;
+	const char *server = pulse_facts(planner->facts)->remote_server;
 
 	if (limit) {
 		error_set(
@@ -65,7 +65,7 @@ static int check_remote_server(struct planner *planner, const char *limit, const
 
 int plan_pulse(struct planner *planner, const char *origin)
 {
-	const struct pulse_facts *pulse = &planner->facts->pulse;
+	const struct pulse_facts *pulse = pulse_facts(planner->facts);
 	const char *limit = find_limit(planner);
 	const char *server = pulse->remote_server;
 
@@ -94,7 +94,7 @@ int plan_pulse(struct planner *planner, const char *origin)
 
 int plan_pipewire(struct planner *planner, const char *origin)
 {
-	const struct host_path *socket = &planner->facts->pipewire;
+	const struct host_path *socket = &pipewire_facts(planner->facts)->socket;
 	const char *limit = find_limit(planner);
 
 	/* As with a server that is absent, --try goes on without it. */
@@ -107,6 +107,6 @@ int plan_pipewire(struct planner *planner, const char *origin)
 	TRY(planner_need_server(planner, socket, origin,
 				"start PipeWire, or set PIPEWIRE_REMOTE to its socket"));
 	planner_share_socket(planner, socket, planner_runtime_path(planner, "pipewire-0"), origin);
-	planner_file(planner, "/.flatpak-info", planner_flatpak_info(planner), origin);
+	planner_file(planner, "/.flatpak-info", desktop_flatpak_info(planner), origin);
 	return 0;
 }

@@ -6,7 +6,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "probe/probe.h"
+#include "feature/desktop/sound/sound.h"
 #include "probe/resolve.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
 /* The first socket that answers wins; failing that, the first one tried is the one to report. */
 static void consider_socket(struct facts *facts, const char *path)
 {
-	struct host_path *chosen = &facts->pulse.socket;
+	struct host_path *chosen = &pulse_facts_to_fill(facts)->socket;
 
 	if (chosen->path && !chosen->error)
 		return;
@@ -30,7 +30,7 @@ static void consider_socket(struct facts *facts, const char *path)
 /* PULSE_SERVER lists entries such as "{MACHINE-ID}unix:/path", "/path" and "tcp:host:port". */
 static void consider_servers(struct facts *facts, const char *servers)
 {
-	struct pulse_facts *pulse = &facts->pulse;
+	struct pulse_facts *pulse = pulse_facts_to_fill(facts);
 	text_list entries = text_split(&facts->arena, servers, " \t\n");
 
 	LIST_EACH(entry, entries) {
@@ -49,7 +49,7 @@ static void consider_servers(struct facts *facts, const char *servers)
 
 static void consider_cookie(struct facts *facts, const char *directory, const char *name)
 {
-	struct pulse_facts *pulse = &facts->pulse;
+	struct pulse_facts *pulse = pulse_facts_to_fill(facts);
 
 	if (pulse->cookie || !directory)
 		return;
@@ -69,7 +69,8 @@ void probe_pulse(struct facts *facts)
 	const char *runtime = facts_nonempty_variable(facts, "PULSE_RUNTIME_PATH");
 
 	consider_servers(facts, servers ? servers : "");
-	if (!facts->pulse.socket.path && !facts->pulse.remote_server) {
+	if (!pulse_facts_to_fill(facts)->socket.path &&
+	    !pulse_facts_to_fill(facts)->remote_server) {
 		consider_socket(facts, runtime ? path_join(&facts->arena, runtime, "native")
 					       : probe_runtime_path(facts, "pulse/native"));
 		consider_socket(facts, "/run/pulse/native");
@@ -90,7 +91,7 @@ void probe_pipewire(struct facts *facts)
 	if (remote[0] != '/')
 		remote = directory ? path_join(&facts->arena, directory, remote)
 				   : probe_runtime_path(facts, remote);
-	facts->pipewire = probe_socket(facts, remote);
-	facts->pipewire_manager =
+	pipewire_facts_to_fill(facts)->socket = probe_socket(facts, remote);
+	pipewire_facts_to_fill(facts)->manager =
 		probe_socket(facts, arena_format(&facts->arena, "%s-manager", remote));
 }

@@ -1,19 +1,31 @@
-#include "feature/desktop/sound/serve.h"
-
+/* The launcher's hold on the sound filter, which starts with its first client. */
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/socket.h"
+#include "feature/desktop/sound/sound.h"
 #include "proxy/dialer.h"
 #include "proxy/sound/sound.h"
+#include "run/launcher.h"
 #include "run/usage.h"
 
 #define NAME "the sound filter"
 
+/* A zeroed one is none. */
+struct sound_filter {
+	const struct plan *plan;
+	struct report *report;
+	struct helpers *helpers;
+	int listener; /* The socket inside, until the filter has it; then -1. */
+	int socket;   /* -1 unless it is running. */
+};
+
+DECLARE_PART(launcher, sound_filter);
+
 static int start(struct sound_filter *filter, struct error *err)
 {
-	const struct plan_sound *plan = &filter->plan->sound;
+	const struct sound_plan *plan = sound_plan(filter->plan);
 	struct helpers *helpers = filter->helpers;
 	AUTO_CLOSE int listener = fd_take(&filter->listener);
 	AUTO_CLOSE int dialer = -1;
@@ -56,38 +68,75 @@ static void hear(const struct sound_filter *filter, enum sound_refusal refusal)
 
 	if (refusal != SOUND_HAS_RECORDED)
 		report_say(filter->report, RUN_HINT,
-			   arena_format(&arena, "%s: %s", filter->plan->sound.origin,
+			   arena_format(&arena, "%s: %s", sound_plan(filter->plan)->origin,
 					describe(&arena, refusal)));
 	else if (usage)
 		usage->has_recorded = true;
 }
 
-void sound_attend(struct sound_filter *filter)
+static void report_loss(struct sound_filter *filter, const struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
-	struct message message;
-	struct error err;
 
-	if (filter->listener >= 0) {
-		if (start(filter, &err) == 0)
-			return;
-	} else if (message_receive(filter->socket, messages_from_sound_filter, PHASE_ONLY, &message,
-				   &err) == 0) {
-		hear(filter, (enum sound_refusal)message.value);
-		return;
-	}
 	fd_close(&filter->socket);
 	report_say(filter->report, RUN_WARNING,
 		   arena_format(&arena, NAME "%s%s; the command has lost its sound",
-				err.code == EPIPE ? " has died" : ": ",
-				err.code == EPIPE ? "" : err.text));
+				err->code == EPIPE ? " has died" : ": ",
+				err->code == EPIPE ? "" : err->text));
 }
 
-void sound_stop(struct sound_filter *filter)
+static int admit_first_client(void *filter, struct error *err)
 {
+	if (start(filter, err) < 0)
+		report_loss(filter, err);
+	return 0;
+}
+
+static int attend(void *self, struct error *err)
+{
+	struct sound_filter *filter = self;
+	struct message message;
+
+	if (message_receive(filter->socket, messages_from_sound_filter, PHASE_ONLY, &message, err) <
+	    0)
+		report_loss(filter, err);
+	else
+		hear(filter, (enum sound_refusal)message.value);
+	return 0;
+}
+
+int sound_hear(struct launcher *launcher, struct message *message, struct error *err)
+{
+	if (message->type == INIT_LISTENER && message->value == LISTENER_SOUND_FILTER)
+		*sound_filter_to_fill(launcher) =
+			(struct sound_filter){.plan = launcher->plan,
+					      .report = launcher->report,
+					      .helpers = &launcher->helpers,
+					      .listener = fd_take(&message->fd),
+					      .socket = -1};
+	return 0;
+}
+
+void sound_watch(struct launcher *launcher, struct loop *loop)
+{
+	struct sound_filter *filter = sound_filter_to_fill(launcher);
+
+	if (!filter->plan)
+		return;
+	loop_watch(loop, filter->listener, POLLIN, admit_first_client, filter);
+	loop_watch(loop, filter->socket, POLLIN, attend, filter);
+}
+
+void sound_finish(struct launcher *launcher)
+{
+	struct sound_filter *filter = sound_filter_to_fill(launcher);
+	struct error ignored;
+
+	if (!filter->plan)
+		return;
 	fd_close(&filter->listener);
 	for (int left = SOUND_REFUSAL_COUNT;
 	     left > 0 && filter->socket >= 0 && message_is_waiting(filter->socket); left--)
-		sound_attend(filter);
+		attend(filter, &ignored);
 	fd_close(&filter->socket);
 }

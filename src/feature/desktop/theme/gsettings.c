@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "feature/desktop/key_file.h"
 #include "feature/desktop/theme/gvdb.h"
-#include "probe/probe.h"
+#include "feature/desktop/theme/theme.h"
 
 enum {
 	LARGEST_DATABASE = 64 << 20,
@@ -215,6 +215,6 @@ void probe_gsettings(struct facts *facts)
 	const struct gvdb_bytes amended =
 		gvdb_amend(&facts->arena, root.file, changes.items, changes.count);
 
-	facts->theme.schemas = amended.start;
-	facts->theme.schemas_size = amended.size;
+	theme_facts_to_fill(facts)->schemas = amended.start;
+	theme_facts_to_fill(facts)->schemas_size = amended.size;
 }

@@ -1,7 +1,7 @@
 /* --theme, and what every sandbox with a display gets of the desktop. */
 #include <sys/stat.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/theme/theme.h"
 #include "plan/tree.h"
 
 #define SCHEMAS_INSIDE "/run/fortify/schemas"
@@ -109,7 +109,7 @@ static void add_file(struct planner *planner, const struct theme_file *file, con
 
 static void add_settings(struct planner *planner, const char *origin)
 {
-	const struct theme_facts *theme = &planner->facts->theme;
+	const struct theme_facts *theme = theme_facts(planner->facts);
 	const char *backend = "keyfile";
 
 	/* Without dconf's service, only this backend lets a program change its settings. */
@@ -132,7 +132,7 @@ static void add_theme(struct planner *planner, const mount_list *tree, const cha
 	/* IBus's own socket would let the sandbox see what is typed into other programs. */
 	planner_variable(planner, "IBUS_USE_PORTAL", "1", origin);
 	add_settings(planner, origin);
-	LIST_EACH(file, planner->facts->theme.files) {
+	LIST_EACH(file, theme_facts(planner->facts)->files) {
 		const char *target = find_room(planner, tree, file->inside);
 
 		if (target)
@@ -142,7 +142,7 @@ static void add_theme(struct planner *planner, const mount_list *tree, const cha
 
 static void add_session(struct planner *planner, const mount_list *tree, const char *origin)
 {
-	const struct host_path *cache = &planner->facts->theme.font_cache;
+	const struct host_path *cache = &theme_facts(planner->facts)->font_cache;
 	const char *target = !cache->error && S_ISDIR(cache->mode) && cache->mode & S_IROTH
 				     ? find_room(planner, tree, "/var/cache/fontconfig")
 				     : NULL;

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/desktop/key_file.h"
-#include "probe/probe.h"
+#include "feature/desktop/theme/theme.h"
 #include "probe/resolve.h"
 
 enum {
@@ -123,7 +123,7 @@ static void add_file(struct facts *facts, const struct place *place, const char 
 		file.copy = only_appearance(arena, file.copy ? file.copy : "");
 		file.size = strlen(file.copy);
 	}
-	LIST_ADD(arena, facts->theme.files, file);
+	LIST_ADD(arena, theme_facts_to_fill(facts)->files, file);
 }
 
 /*
@@ -137,7 +137,7 @@ static void add_font_cache(struct facts *facts)
 
 	if (!host.error && S_ISDIR(host.mode) && count_links(facts, &host) == 0 &&
 	    (host.mode & S_IROTH || facts->identity.method == IDS_CALLER))
-		LIST_ADD(&facts->arena, facts->theme.files,
+		LIST_ADD(&facts->arena, theme_facts_to_fill(facts)->files,
 			 (struct theme_file){host, path_join(&facts->arena, facts->caller.home,
 							     ".fontconfig")});
 }
@@ -149,7 +149,8 @@ void probe_theme(const struct policy *policy, struct facts *facts)
 
 	if (!has_image &&
 	    (policy_service(policy, OPTION_WAYLAND) || policy_service(policy, OPTION_X11)))
-		facts->theme.font_cache = resolve_path(arena, "/var/cache/fontconfig");
+		theme_facts_to_fill(facts)->font_cache =
+			resolve_path(arena, "/var/cache/fontconfig");
 	if (!policy_get(policy, OPTION_THEME))
 		return;
 	for (const struct place *place = places; place < places + COUNT_OF(places); place++) {

@@ -1,6 +1,7 @@
 #include "feature/desktop/wayland/context.h"
 
 #include "base/fd.h"
+#include "feature/desktop/wayland/wayland.h"
 #include "proxy/wayland/wire.h"
 
 int wayland_serve(const struct plan *plan, int listener, int *lifeline, struct error *err)
@@ -12,7 +13,7 @@ int wayland_serve(const struct plan *plan, int listener, int *lifeline, struct e
 	if (fd_pipe(&hang_up, lifeline) < 0)
 		return error_errno(err, "cannot make a security context");
 	wayland_put_request(&batch, REGISTRY, REGISTRY_BIND);
-	wayland_put_word(&batch, plan->wayland.manager);
+	wayland_put_word(&batch, wayland_plan(plan)->manager);
 	wayland_put_text(&batch, MANAGER_INTERFACE);
 	wayland_put_word(&batch, 1);
 	wayland_put_word(&batch, MANAGER);
@@ -21,13 +22,13 @@ int wayland_serve(const struct plan *plan, int listener, int *lifeline, struct e
 	wayland_put_request(&batch, CONTEXT, CONTEXT_SET_SANDBOX_ENGINE);
 	wayland_put_text(&batch, "fortify");
 	wayland_put_request(&batch, CONTEXT, CONTEXT_SET_APP_ID);
-	wayland_put_text(&batch, plan->application);
+	wayland_put_text(&batch, wayland_plan(plan)->application);
 	wayland_put_request(&batch, CONTEXT, CONTEXT_SET_INSTANCE_ID);
 	wayland_put_text(&batch, plan->id);
 	wayland_put_request(&batch, CONTEXT, CONTEXT_COMMIT);
-	TRY(wayland_send_and_sync(plan->wayland.connection, &batch, COMMIT_DONE,
+	TRY(wayland_send_and_sync(wayland_plan(plan)->connection, &batch, COMMIT_DONE,
 				  (int[]){listener, hang_up}, 2, err));
 	while (event.object != COMMIT_DONE)
-		TRY(wayland_read_event(plan->wayland.connection, &event, err));
+		TRY(wayland_read_event(wayland_plan(plan)->connection, &event, err));
 	return 0;
 }

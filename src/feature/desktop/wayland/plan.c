@@ -1,17 +1,19 @@
 /* --wayland and --wayland-mode. */
 #include <errno.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/wayland/wayland.h"
 
 static void serve(struct planner *planner, bool is_filtered, const char *inside, const char *origin)
 {
-	const struct wayland_facts *wayland = &planner->facts->wayland;
+	const struct wayland_facts *wayland = wayland_facts(planner->facts);
 
-	planner->plan->wayland = (struct plan_wayland){.connection = wayland->connection,
-						       .manager = wayland->security_manager,
-						       .is_filtered = is_filtered,
-						       .compositor = wayland->socket.path,
-						       .origin = origin};
+	*wayland_plan_to_fill(planner->plan) =
+		(struct wayland_plan){.connection = wayland->connection,
+				      .manager = wayland->security_manager,
+				      .is_filtered = is_filtered,
+				      .compositor = wayland->socket.path,
+				      .application = desktop_application(planner),
+				      .origin = origin};
 	planner_rely_on(planner, &wayland->socket, origin);
 	planner->plan->spec.waits = true;
 	planner_mount(planner,
@@ -22,7 +24,7 @@ static void serve(struct planner *planner, bool is_filtered, const char *inside,
 
 int plan_wayland(struct planner *planner, const char *origin)
 {
-	const struct wayland_facts *wayland = &planner->facts->wayland;
+	const struct wayland_facts *wayland = wayland_facts(planner->facts);
 	const struct setting *chosen = policy_get(planner->policy, OPTION_WAYLAND_MODE);
 	enum wayland_mode mode = chosen ? (enum wayland_mode)chosen->number : WAYLAND_AUTO;
 	const char *name = path_name(wayland->socket.path);

@@ -5,7 +5,7 @@
 
 #include "base/socket.h"
 #include "base/text.h"
-#include "probe/probe.h"
+#include "feature/desktop/wayland/wayland.h"
 #include "proxy/wayland/globals.h"
 #include "proxy/wayland/wire.h"
 
@@ -45,8 +45,10 @@ struct host_path probe_wayland_socket(struct facts *facts)
 int probe_wayland(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	const struct setting *mode = policy_get(policy, OPTION_WAYLAND_MODE);
-	struct wayland_facts *wayland = &facts->wayland;
+	struct wayland_facts *wayland = wayland_facts_to_fill(facts);
 
+	if (!policy_service(policy, OPTION_WAYLAND))
+		return 0;
 	wayland->socket = probe_wayland_socket(facts);
 	if (wayland->socket.error ||
 	    (mode && (mode->number == WAYLAND_DIRECT || mode->number == WAYLAND_FILTERED)))
@@ -56,6 +58,7 @@ int probe_wayland(const struct policy *policy, struct facts *facts, struct error
 		wayland->socket.error = errno;
 		return 0;
 	}
+	LIST_ADD(&facts->arena, facts->descriptors, wayland->connection);
 	if ((mode && mode->number == WAYLAND_FD) || probe_compositor(wayland, err) == 0)
 		return 0;
 	return error_context(err,

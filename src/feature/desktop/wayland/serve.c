@@ -1,10 +1,10 @@
-#include "feature/desktop/wayland/serve.h"
 
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/socket.h"
 #include "feature/desktop/wayland/context.h"
+#include "feature/desktop/wayland/wayland.h"
 #include "proxy/dialer.h"
 #include "proxy/wayland/filter.h"
 
@@ -16,9 +16,9 @@ int wayland_start(const struct plan *plan, struct helpers *helpers, int listener
 	AUTO_CLOSE int theirs = -1;
 	pid_t child = -1;
 
-	if (!plan->wayland.is_filtered)
+	if (!wayland_plan(plan)->is_filtered)
 		return wayland_serve(plan, listener, lifeline, err);
-	if (dialer_start(plan->wayland.compositor, helpers, &dialer) >= 0 &&
+	if (dialer_start(wayland_plan(plan)->compositor, helpers, &dialer) >= 0 &&
 	    socket_pair(&ours, &theirs) == 0)
 		child = helpers_fork(helpers, "fortify-wayland", (int[]){listener, dialer, theirs},
 				     3);

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/x11/x11.h"
 
 #define AUTHORITY_DIRECTORY "/run/fortify/x11"
 #define AUTHORITY_INSIDE AUTHORITY_DIRECTORY "/Xauthority"
@@ -14,7 +14,7 @@
 void planner_copy_x11_cookie(struct planner *planner, const char *origin)
 {
 	static const char start[] = "\xff\xff\0\0\0\0\0\x12MIT-MAGIC-COOKIE-1";
-	const struct x11_facts *x11 = &planner->facts->x11;
+	const struct x11_facts *x11 = x11_facts(planner->facts);
 	char *entry = arena_alloc(planner->arena, sizeof(start) + 1 + x11->cookie_size);
 	char *end = mempcpy(entry, start, sizeof(start) - 1);
 
@@ -31,7 +31,7 @@ void planner_copy_x11_cookie(struct planner *planner, const char *origin)
 int planner_need_display(struct planner *planner, const char *origin)
 {
 	const char *remedy = "run this in an X11 or Xwayland session, or set DISPLAY, as in :0";
-	const struct x11_facts *x11 = &planner->facts->x11;
+	const struct x11_facts *x11 = x11_facts(planner->facts);
 
 	if (!x11->display) {
 		error_set(planner->err, ENOENT, "%s: DISPLAY is not set", origin);
@@ -54,7 +54,7 @@ int planner_need_display(struct planner *planner, const char *origin)
 
 static int share_display(struct planner *planner, const char *origin)
 {
-	const struct x11_facts *x11 = &planner->facts->x11;
+	const struct x11_facts *x11 = x11_facts(planner->facts);
 	struct arena *arena = planner->arena;
 
 	TRY(planner_need_display(planner, origin));

@@ -3,7 +3,12 @@
 #include <sys/stat.h>
 
 #include "base/kernel.h"
-#include "plan/planner.h"
+#include "feature/desktop/gpu/gpu.h"
+#include "feature/desktop/theme/theme.h"
+#include "feature/desktop/wayland/wayland.h"
+#include "feature/desktop/x11/x11.h"
+#include "feature/list.h"
+#include "run/sidecar.h"
 
 #define SIZE "1280x720"
 #define READY_LINE "managing"
@@ -21,7 +26,7 @@ static const char openbox_settings[] =
 
 static const char *display_name(struct planner *planner)
 {
-	return arena_format(planner->arena, ":%d", planner->served->x11.facts->number);
+	return arena_format(planner->arena, ":%d", x11_plan(planner->served)->facts->number);
 }
 
 /*
@@ -43,10 +48,11 @@ static int plan_server(struct planner *planner)
 
 static int plan_xwayland(struct planner *planner)
 {
-	const struct plan_x11 *x11 = &planner->served->x11;
+	const struct x11_plan *x11 = x11_plan(planner->served);
 
 	TRY(plan_server(planner));
-	TRY(plan_services(planner));
+	TRY(desktop_add_service(planner, OPTION_WAYLAND, plan_wayland));
+	TRY(desktop_add_service(planner, OPTION_GPU, plan_gpu));
 	if (x11->facts->takes_size)
 		planner_words(planner, (const char *[]){"-geometry", SIZE, NULL});
 	if (x11->facts->draws_frame)
@@ -59,7 +65,7 @@ static int plan_xwayland(struct planner *planner)
 /* libxcb looks for the host's socket in the directory that is exported, so a link leads out. */
 static int plan_xephyr(struct planner *planner)
 {
-	const struct x11_facts *host = &planner->facts->x11;
+	const struct x11_facts *host = x11_facts(planner->facts);
 	const char *socket = "/run/fortify/host-display";
 
 	TRY(plan_server(planner));
@@ -76,7 +82,7 @@ static int plan_xephyr(struct planner *planner)
 					: arena_format(planner->arena, ":0%s", host->screen),
 			 ORIGIN_DEFAULT);
 	planner_words(planner, (const char *[]){"-screen", SIZE, "-resizeable", "-no-host-grab",
-						"-title", planner->served->x11.title, NULL});
+						"-title", x11_plan(planner->served)->title, NULL});
 	return plan_asked_variables(planner);
 }
 
@@ -86,7 +92,7 @@ static int plan_xephyr(struct planner *planner)
  */
 static const char *follow_resizing(struct planner *planner)
 {
-	const struct private_x11_facts *facts = planner->served->x11.facts;
+	const struct private_x11_facts *facts = x11_plan(planner->served)->facts;
 
 	planner_share(planner, &facts->xprop,
 		      (struct mount_op){.target = "/run/fortify/xprop", .read_only = true});
@@ -98,8 +104,8 @@ static const char *follow_resizing(struct planner *planner)
 
 static int plan_window_manager(struct planner *planner)
 {
-	const struct host_path *cache = planner->served->x11.font_cache;
-	const char *startup = planner->served->x11.facts->uses_wayland
+	const struct host_path *cache = x11_plan(planner->served)->font_cache;
+	const char *startup = x11_plan(planner->served)->facts->uses_wayland
 				      ? "/bin/sh -c 'echo " READY_LINE "'"
 				      : follow_resizing(planner);
 
@@ -134,7 +140,7 @@ static int need_program(struct planner *planner, const struct host_path *program
 
 static int check_host(struct planner *planner, const char *origin)
 {
-	const struct private_x11_facts *facts = &planner->facts->private_x11;
+	const struct private_x11_facts *facts = private_x11_facts(planner->facts);
 
 	if (facts->uses_wayland) {
 		TRY(planner_need_server(
@@ -142,14 +148,15 @@ static int check_host(struct planner *planner, const char *origin)
 			"run this in a desktop session, or set WAYLAND_DISPLAY or DISPLAY"));
 		TRY(need_program(planner, &facts->server, "Xwayland", "xwayland", origin));
 	} else {
-		if (!planner->facts->x11.over_tcp || !planner->facts->x11.is_understood)
+		if (!x11_facts(planner->facts)->over_tcp ||
+		    !x11_facts(planner->facts)->is_understood)
 			TRY(planner_need_display(planner, origin));
 		TRY(need_program(planner, &facts->server, "Xephyr", "xserver-xephyr", origin));
 		TRY(need_program(planner, &facts->xprop, "xprop", "x11-utils", origin));
 		TRY(need_program(planner, &facts->xrandr, "xrandr", "x11-xserver-utils", origin));
 	}
 	TRY(need_program(planner, &facts->window_manager, "openbox", "openbox", origin));
-	if (!planner->plan->spec.host_network || !planner->facts->x11.display ||
+	if (!planner->plan->spec.host_network || !x11_facts(planner->facts)->display ||
 	    planner->facts->landlock_abi >= LANDLOCK_ABI_SCOPES)
 		return 0;
 	error_set(
@@ -180,7 +187,8 @@ static void add_option(struct planner *planner, struct plan_sidecar *sidecar, en
 
 static void add_server(struct planner *planner, const char *origin)
 {
-	const struct private_x11_facts *facts = &planner->facts->private_x11;
+	static const struct sidecar_hooks xwayland_hooks = {.serve = wayland_start};
+	const struct private_x11_facts *facts = private_x11_facts(planner->facts);
 	struct plan_sidecar server = {"Xephyr", &facts->server, "display",
 				      origin,	plan_xephyr,	.is_quiet = true};
 
@@ -188,7 +196,8 @@ static void add_server(struct planner *planner, const char *origin)
 		add_option(planner, &server, OPTION_WAYLAND, NULL);
 		server.name = "Xwayland";
 		server.plan = plan_xwayland;
-		add_option(planner, &server, OPTION_ID, planner->plan->application);
+		server.hooks = &xwayland_hooks;
+		add_option(planner, &server, OPTION_ID, desktop_application(planner));
 		if (policy_service(planner->policy, OPTION_GPU))
 			add_option(planner, &server, OPTION_TRY, "gpu");
 	} else {
@@ -212,22 +221,24 @@ int plan_private_x11(struct planner *planner, const char *origin)
 
 	TRY(check_host(planner, origin));
 	TRY(check_shares(planner, origin));
-	plan->x11 = (struct plan_x11){
-		&facts->private_x11,
+	*x11_plan_to_fill(plan) = (struct x11_plan){
+		private_x11_facts(facts),
 		.title = arena_format(planner->arena, "%s (private display)",
 				      command->count ? path_name(command->items[0]) : "fortify"),
-		.font_cache = &facts->theme.font_cache,
-		.host_socket = facts->x11.socket.error ? NULL : facts->x11.socket.path};
+		.font_cache = &theme_facts(facts)->font_cache,
+		.host_socket =
+			x11_facts(facts)->socket.error ? NULL : x11_facts(facts)->socket.path};
 	add_server(planner, origin);
 	planner_add_sidecar(planner, SIDECAR_WINDOW_MANAGER,
-			    (struct plan_sidecar){"openbox", &facts->private_x11.window_manager,
-						  "window manager", origin, plan_window_manager,
-						  .ready_line = READY_LINE, .is_client = true,
-						  .is_quiet = true});
+			    (struct plan_sidecar){
+				    "openbox", &private_x11_facts(facts)->window_manager,
+				    "window manager", origin, plan_window_manager,
+				    .ready_line = READY_LINE, .is_client = true, .is_quiet = true});
 	planner_import(
 		planner, SIDECAR_X_SERVER,
 		(struct mount_op){.rank = RANK_ASKED, .target = X11_SOCKETS, .origin = origin});
 	planner_variable(planner, "DISPLAY",
-			 arena_format(planner->arena, ":%d", facts->private_x11.number), origin);
+			 arena_format(planner->arena, ":%d", private_x11_facts(facts)->number),
+			 origin);
 	return 0;
 }

@@ -2,13 +2,14 @@
 #include <string.h>
 
 #include "base/program.h"
-#include "probe/probe.h"
+#include "feature/desktop/wayland/wayland.h"
+#include "feature/desktop/x11/x11.h"
 #include "probe/resolve.h"
 
 /* It exits at an option that it lacks, and which it has depends on how it was built too. */
 static void ask_xwayland(struct facts *facts)
 {
-	struct private_x11_facts *x11 = &facts->private_x11;
+	struct private_x11_facts *x11 = private_x11_facts_to_fill(facts);
 	const char *usage = "";
 	struct error ignored;
 
@@ -20,8 +21,8 @@ static void ask_xwayland(struct facts *facts)
 
 void probe_private_x11(const struct policy *policy, struct facts *facts)
 {
-	struct private_x11_facts *x11 = &facts->private_x11;
-	const struct x11_facts *host = &facts->x11;
+	struct private_x11_facts *x11 = private_x11_facts_to_fill(facts);
+	const struct x11_facts *host = x11_facts_to_fill(facts);
 	const struct host_path xephyr = resolve_own_program(facts, "Xephyr");
 	const bool has_xephyr =
 		!xephyr.error && host->is_understood && (host->over_tcp || !host->socket.error);

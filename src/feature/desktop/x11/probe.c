@@ -6,8 +6,9 @@
 #include "base/fd.h"
 #include "base/socket.h"
 #include "base/text.h"
+#include "feature/desktop/wayland/wayland.h"
+#include "feature/desktop/x11/x11.h"
 #include "ops/xauth.h"
-#include "probe/probe.h"
 #include "probe/resolve.h"
 
 enum {
@@ -54,7 +55,7 @@ static bool parse_display(struct arena *arena, struct x11_facts *x11)
 
 static void find_display(const struct policy *policy, struct facts *facts)
 {
-	struct x11_facts *x11 = &facts->x11;
+	struct x11_facts *x11 = x11_facts_to_fill(facts);
 	struct arena *arena = &facts->arena;
 	const char *authority = XauFileName();
 
@@ -71,12 +72,12 @@ static void find_display(const struct policy *policy, struct facts *facts)
 void probe_x11(const struct policy *policy, struct facts *facts)
 {
 	const enum x11_mode mode = policy_x11_mode(policy);
-	struct x11_facts *x11 = &facts->x11;
+	struct x11_facts *x11 = x11_facts_to_fill(facts);
 
-	facts->private_x11.is_needless = mode == X11_FALLBACK && !policy_get(policy, OPTION_X11) &&
-					 policy_service(policy, OPTION_WAYLAND) &&
-					 !probe_wayland_socket(facts).error;
-	if (facts->private_x11.is_needless)
+	private_x11_facts_to_fill(facts)->is_needless =
+		mode == X11_FALLBACK && !policy_get(policy, OPTION_X11) &&
+		policy_service(policy, OPTION_WAYLAND) && !probe_wayland_socket(facts).error;
+	if (private_x11_facts_to_fill(facts)->is_needless)
 		return;
 	find_display(policy, facts);
 	if (mode != X11_SHARED)

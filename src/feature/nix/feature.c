@@ -1,6 +1,10 @@
 /* What programs from Nix need beside the store: the caller's profiles, and some variables. */
+#include <sys/stat.h>
+
+#include "feature/list.h"
 #include "plan/planner.h"
 #include "plan/tree.h"
+#include "probe/resolve.h"
 
 #define SYSTEM_PROFILE "/run/current-system"
 
@@ -8,6 +12,41 @@
 #define VARIABLES                                                                                  \
 	"LOCALE_ARCHIVE LOCALE_ARCHIVE_2_27 TZDIR TERMINFO_DIRS NIX_SSL_CERT_FILE NIX_PROFILES "   \
 	"NIX_LD NIX_LD_LIBRARY_PATH"
+
+struct nix_facts {
+	LIST(struct system_path)
+		profiles; /* The caller's: links in the home that lead into the store. */
+};
+
+DECLARE_PART(facts, nix_facts);
+
+static void add_profile(struct facts *facts, const char *directory, const char *name)
+{
+	struct arena *arena = &facts->arena;
+	const char *path = path_clean(arena, path_join(arena, directory, name));
+	const struct host_path host = resolve_path(arena, path);
+	const char *in_store = path_beneath(host.path, facts_nix_store(facts));
+
+	if (S_ISDIR(host.mode) && in_store)
+		LIST_ADD(
+			arena, nix_facts_to_fill(facts)->profiles,
+			(struct system_path){path, host, path_join(arena, "/nix/store", in_store)});
+}
+
+static int probe(const struct policy *policy, struct facts *facts, struct error *err)
+{
+	if (!facts_nix_store(facts) || policy_get(policy, OPTION_ROOT))
+		return 0;
+
+	const char *state = facts_variable(facts, "XDG_STATE_HOME");
+
+	add_profile(facts, facts->caller.home, ".nix-profile");
+	if (state && state[0] == '/')
+		add_profile(facts, state, "nix/profile");
+	else
+		add_profile(facts, facts->caller.home, ".local/state/nix/profile");
+	return 0;
+}
 
 static const char *lead_into_store(struct arena *arena, const struct system_path *profile,
 				   const char *paths)
@@ -43,7 +82,7 @@ static void show_profile(struct planner *planner, const struct system_path *prof
 		variable->value = lead_into_store(planner->arena, profile, variable->value);
 }
 
-int plan_nix(struct planner *planner)
+static int plan_nix(struct planner *planner)
 {
 	const struct facts *facts = planner->facts;
 
@@ -59,7 +98,9 @@ int plan_nix(struct planner *planner)
 
 	LIST_EACH(name, names)
 		planner_pass_variable(planner, *name, ORIGIN_DEFAULT);
-	LIST_EACH(profile, facts->nix_profiles)
+	LIST_EACH(profile, nix_facts(facts)->profiles)
 		show_profile(planner, profile);
 	return 0;
 }
+
+const struct feature nix_feature = {.probe = probe, .plan[PLAN_GAPS] = plan_nix};

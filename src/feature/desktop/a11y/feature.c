@@ -1,7 +1,8 @@
 /* --a11y: the bus on which screen readers read programs. */
 #include <errno.h>
 
-#include "plan/planner.h"
+#include "feature/desktop/bus/bus.h"
+#include "feature/list.h"
 
 #define REGISTRY "org.a11y.atspi.Registry"
 #define CALL(method, path) "--call=" REGISTRY "=org.a11y.atspi." method "@/org/a11y/atspi/" path
@@ -31,8 +32,8 @@ static void answer_on_session_bus(struct planner *planner, const char *inside, c
 		"--call=org.a11y.Bus=org.freedesktop.DBus.Properties.Get@/org/a11y/bus",
 		"--broadcast=org.a11y.Bus=org.freedesktop.DBus.Properties.*@/org/a11y/bus",
 	};
-	const char *outside = planner->facts->bus.accessibility.socket.path;
-	struct plan_bus *session = planner_session_bus(planner);
+	const char *outside = bus_facts(planner->facts)->accessibility.socket.path;
+	struct filtered_bus *session = planner_session_bus(planner);
 
 	if (!session || outside[0] != '/')
 		return;
@@ -44,12 +45,12 @@ static void answer_on_session_bus(struct planner *planner, const char *inside, c
 	planner_variable(planner, "QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1", origin);
 }
 
-int plan_a11y(struct planner *planner, const char *origin)
+static int plan_a11y(struct planner *planner, const char *origin)
 {
-	const struct bus_facts *facts = &planner->facts->bus;
+	const struct bus_facts *facts = bus_facts(planner->facts);
 	const char *variable = "AT_SPI_BUS_ADDRESS";
 	const char *link = planner_runtime_path(planner, "at-spi/bus");
-	struct plan_bus bus = {"accessibility", &facts->accessibility.socket, .origin = origin};
+	struct filtered_bus bus = {"accessibility", &facts->accessibility.socket, .origin = origin};
 
 	if (facts->why_no_accessibility) {
 		error_set(planner->err, ENOENT, "%s: cannot find the accessibility bus: %s", origin,
@@ -68,8 +69,24 @@ int plan_a11y(struct planner *planner, const char *origin)
 }
 
 /* GTK 3 and GTK 4 would each look for the bus, and warn that it is not there. */
-void plan_without_a11y(struct planner *planner)
+static void plan_without_a11y(struct planner *planner)
 {
 	planner_variable(planner, "NO_AT_BRIDGE", "1", ORIGIN_DEFAULT);
 	planner_variable(planner, "GTK_A11Y", "none", ORIGIN_DEFAULT);
 }
+
+static int plan_service(struct planner *planner)
+{
+	const bool *has = planner->plan->has_service;
+
+	TRY(desktop_add_service(planner, OPTION_A11Y, plan_a11y));
+	if ((has[OPTION_WAYLAND] || has[OPTION_X11]) && !has[OPTION_A11Y])
+		plan_without_a11y(planner);
+	return 0;
+}
+
+/* The bus feature finds that bus, and filters it. */
+const struct feature a11y_feature = {
+	.options = FEATURE_OPTIONS(OPTION_A11Y, OPTION_WAYLAND, OPTION_X11),
+	.plan[PLAN_SERVICES] = plan_service,
+};

@@ -1,0 +1,29 @@
+#include "feature/list.h"
+
+#include "ns/spec.h"
+
+_Static_assert((int)SIDECAR_COUNT <= (int)MOST_IMPORTS, "a role is the number of an import");
+
+/* Each hook is called in this order; stop() and finish() in the opposite one. */
+const struct feature *const all_features[] = {
+	&stage_feature,
+	&state_feature,
+	&redact_feature,
+	&git_feature,
+	&gateway_feature, /* It adds its hosts to the network's rules. */
+	&network_feature,
+	&wayland_feature,
+	&x11_feature, /* Wayland's session type wins. */
+	&sound_feature,
+	&gpu_feature,
+	&bus_feature,
+	&print_feature,
+	&a11y_feature, /* After the bus and the displays. */
+	&theme_feature,
+	&desktop_feature,
+	&commands_feature,
+	&outside_feature,
+	&ssh_feature, /* Its copies give way to every other service's mounts. */
+	&nix_feature, /* It rewrites the variables of all the others. */
+	NULL,
+};
