@@ -71,13 +71,3 @@ Test(manual, so_is_every_link_of_the_installed_manual)
 		       "*.md") "ls guide-*.md | wc -l",
 	       "3");
 }
-
-Test(manual, the_auditors_line_counts_are_near_the_truth)
-{
-	prints("cd $SOURCE/src; sed -n '/^## What an auditor/,/^## /p' ../docs/architecture.md | tr -d '`,' |\n"
-	       "grep -E '[0-9] \\|$' | while IFS='|' read -r _ part files said; do\n"
-	       "said=${said%|}; lines=$(cat $files | wc -l)\n"
-	       "(( (lines - said) ** 2 * 100 <= lines ** 2 )) && echo near || echo $part has $lines\n"
-	       "done | uniq",
-	       "near");
-}

@@ -15,7 +15,7 @@
 
 struct nix_facts {
 	LIST(struct system_path)
-		profiles; /* The caller's: links in the home that lead into the store. */
+	profiles; /* The caller's: links in the home that lead into the store. */
 };
 
 DECLARE_PART(facts, nix_facts);
