@@ -177,10 +177,15 @@ $(BUILD)/tests/fuzz: $(call objects,sanitized,$(wildcard tests/fuzz/*.c) $(filte
 	@mkdir -p $(@D)
 	clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(call libraries,$(LIBRARIES))
 
+$(patsubst %,$(BUILD)/scenarios_%.c,e2e apps agents): $(BUILD)/scenarios_%.c: scripts/find-scenarios \
+		tests/scenarios $(wildcard tests/scenarios/* tests/e2e/*.c tests/apps/*.c tests/agents/*.c)
+	@mkdir -p $(@D)
+	scripts/find-scenarios $* >$@
+
 $(BUILD)/tests/e2e: $(call objects,plain,$(wildcard tests/e2e/*.c))
 $(BUILD)/tests/apps: $(call objects,plain,$(wildcard tests/apps/*.c))
 $(BUILD)/tests/agents: $(call objects,plain,$(wildcard tests/agents/*.c))
-$(BUILD)/tests/e2e $(BUILD)/tests/apps $(BUILD)/tests/agents: $(call objects,plain,$(HARNESS_SOURCES))
+$(addprefix $(BUILD)/tests/,e2e apps agents): $(BUILD)/tests/%: $(BUILD)/plain/$(BUILD)/scenarios_%.o $(call objects,plain,$(HARNESS_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(call libraries,criterion)
 

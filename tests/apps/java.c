@@ -11,11 +11,6 @@ static void serve(void)
 
 TestSuite(java, .init = serve, .fini = world_destroy);
 
-Test(java, trusts_the_launchs_authority)
-{
-	scenario("gateway_trust", "java_trusts_it");
-}
-
 Test(java, keeps_the_authorities_of_its_own_store)
 {
 	as_root("keytool -importcert -noprompt -file ca.pem -storepass changeit "

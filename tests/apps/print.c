@@ -2,8 +2,3 @@
 #include "harness/shell.h"
 
 ROOT_SUITE(print);
-
-Test(print, libreoffice_prints_a_document)
-{
-	scenario("print", "libreoffice_prints");
-}

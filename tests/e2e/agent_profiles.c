@@ -4,11 +4,6 @@
 
 ROOT_SUITE(agent_profiles);
 
-Test(agent_profiles, each_starts_its_command_and_keeps_a_state_of_its_own)
-{
-	scenario("agent_profiles", "each_has_its_own_state");
-}
-
 Test(agent_profiles, each_gets_only_its_own_key_and_hosts)
 {
 	vendors_serve();
@@ -21,11 +16,6 @@ Test(agent_profiles, telemetry_is_refused_without_a_word)
 	scenario("agent_profiles", "telemetry_is_refused_without_a_word");
 }
 
-Test(agent_profiles, inner_sandboxes_are_off_and_git_stays_protected)
-{
-	scenario("agent_profiles", "git_stays_protected");
-}
-
 Test(agent_profiles, npm_installs_only_with_its_profile)
 {
 	vendors_serve();
@@ -34,9 +24,4 @@ Test(agent_profiles, npm_installs_only_with_its_profile)
 	      "add --allow-host registry.npmjs.org");
 	prints("fortify exec -p claude -p npm npm install --silent greeting; node -p 'require(\"greeting\")'",
 	       "hi from the registry");
-}
-
-Test(agent_profiles, a_registrys_profile_adds_only_hosts)
-{
-	scenario("agent_profiles", "registries_add_only_hosts");
 }

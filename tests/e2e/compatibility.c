@@ -53,35 +53,10 @@ Test(compatibility, an_identity_keeps_its_home)
 	scenario("compatibility", "identity_home");
 }
 
-Test(compatibility, a_users_profile_keeps_its_meaning)
-{
-	scenario("compatibility", "users_profile");
-}
-
-Test(compatibility, profiles_that_the_release_printed_work)
-{
-	scenario("compatibility", "printed_profiles");
-}
-
-Test(compatibility, launchers_survive_an_upgrade_and_can_be_removed)
-{
-	scenario("compatibility", "launchers");
-}
-
-Test(compatibility, so_do_launchers_of_the_first_format)
-{
-	scenario("compatibility", "first_launchers");
-}
-
 Test(compatibility, a_state_opens_whole)
 {
 	accounts_give_subuids();
 	scenario("compatibility", "states");
-}
-
-Test(compatibility, a_stage_opens_whole)
-{
-	scenario("compatibility", "stages");
 }
 
 Test(compatibility, a_network_log_is_continued)

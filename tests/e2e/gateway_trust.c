@@ -10,20 +10,10 @@ static void serve(void)
 
 TestSuite(gateway_trust, .init = serve, .fini = world_destroy);
 
-Test(gateway_trust, strict_clients_accept_it)
-{
-	scenario("gateway_trust", "strict_clients_accept_it");
-}
-
 Test(gateway_trust, strict_clients_accept_openssl_4s)
 {
 	world_need_built("conda");
 	scenario("gateway_trust", "strict_clients_accept_openssl_4s");
-}
-
-Test(gateway_trust, redacted_settings_keep_their_authority)
-{
-	scenario("gateway_trust", "redacted_settings_keep_their_authority");
 }
 
 /* Without the name that Debian gives its bundle. */

@@ -10,16 +10,6 @@ static void serve(void)
 
 TestSuite(named_hosts, .init = serve, .fini = world_destroy);
 
-Test(named_hosts, another_site_behind_the_same_server_is_refused)
-{
-	scenario("named_hosts", "another_site_behind_the_same_server_is_refused");
-}
-
-Test(named_hosts, no_spelling_gets_around_it)
-{
-	scenario("named_hosts", "no_spelling_gets_around_it");
-}
-
 Test(named_hosts, squid_gets_port_80_as_plain_requests)
 {
 	as_root("$SOURCE/tests/scenarios/named_hosts configure_squid >/run/squid.conf");

@@ -10,11 +10,6 @@ Test(newer_programs, git_ends_its_maintenance_before_the_sandbox_ends)
 	scenario("newer_programs", "git_ends_its_maintenance");
 }
 
-Test(newer_programs, the_user_may_replace_or_unset_gits_settings)
-{
-	scenario("newer_programs", "gits_settings_give_way");
-}
-
 Test(newer_programs, lines_fit_a_raw_terminal_that_is_asked_with_tcgets2)
 {
 	succeeds("cc -shared -fPIC -o newer.so $SOURCE/tests/newer_tcgetattr.c; touch ~/notes");

@@ -42,17 +42,7 @@ Test(nix, applications_run_from_their_commands_and_entries)
 	play_as_root("applications_run");
 }
 
-Test(nix, capabilities_are_keys_of_a_profile)
-{
-	scenario("nix", "capabilities_are_keys_of_a_profile");
-}
-
 Test(nix, mistakes_are_named_before_anything_is_installed)
 {
 	play_as_root("mistakes_are_named");
-}
-
-Test(nix, the_flake_the_module_and_the_package_parse)
-{
-	scenario("nix", "the_other_files_parse");
 }

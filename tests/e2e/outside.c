@@ -4,42 +4,12 @@
 
 ROOT_SUITE(outside);
 
-Test(outside, an_allowed_url_opens_in_the_callers_browser)
-{
-	scenario("outside", "opens_urls");
-}
-
-Test(outside, nothing_else_is_opened)
-{
-	scenario("outside", "opens_nothing_else");
-}
-
-Test(outside, urls_open_at_a_limited_rate)
-{
-	scenario("outside", "limits_the_rate");
-}
-
 Test(outside, a_login_gets_its_redirect_under_every_network)
 {
 	scenario("outside", "logs_in");
 	scenario("outside", "logs_in --allow-host a.test");
 	scenario("outside", "logs_in --publish 1455");
 	scenario("outside", "logs_in --net");
-}
-
-Test(outside, only_the_redirects_port_is_published)
-{
-	scenario("outside", "publishes_only_that_port");
-}
-
-Test(outside, the_browser_outlives_the_sandbox_and_may_be_missing)
-{
-	scenario("outside", "leaves_the_browser_open");
-}
-
-Test(outside, only_a_matching_command_runs_on_the_host)
-{
-	scenario("outside", "runs_only_what_matches");
 }
 
 Test(outside, both_work_under_another_uid_and_for_root)
@@ -53,31 +23,6 @@ Test(outside, both_work_under_another_uid_and_for_root)
 	world_act_as_root();
 	prints("fortify exec -q --run-outside 'grep -o ^root: /etc/shadow' grep -o ^root: /etc/shadow",
 	       "root:");
-}
-
-Test(outside, command_rules_come_first)
-{
-	scenario("outside", "yields_to_command_rules");
-}
-
-Test(outside, git_pushes_to_a_remote_that_only_the_host_has)
-{
-	scenario("outside", "pushes_with_git");
-}
-
-Test(outside, the_program_gets_only_arguments_pipes_and_a_shared_directory)
-{
-	scenario("outside", "gets_nothing_of_the_sandboxs");
-}
-
-Test(outside, streams_and_the_status_pass)
-{
-	scenario("outside", "carries_streams_and_status");
-}
-
-Test(outside, signals_pass)
-{
-	scenario("outside", "passes_signals");
 }
 
 Test(outside, at_a_terminal_it_reads_stops_and_is_interrupted)
@@ -94,21 +39,6 @@ Test(outside, at_a_terminal_it_reads_stops_and_is_interrupted)
 	console_run(console, "tip", "top\r\n");
 	console_type(console, CTRL_C);
 	console_see_status(console, 130);
-}
-
-Test(outside, the_program_ends_with_the_sandbox)
-{
-	scenario("outside", "ends_with_the_sandbox");
-}
-
-Test(outside, no_use_goes_without_its_event)
-{
-	scenario("outside", "needs_room_for_its_event");
-}
-
-Test(outside, nothing_that_the_sandbox_could_write_is_run)
-{
-	scenario("outside", "runs_nothing_that_the_sandbox_wrote");
 }
 
 Test(outside, the_judge_is_confined)

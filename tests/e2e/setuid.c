@@ -3,36 +3,10 @@
 
 SUITE(setuid);
 
-Test(setuid, no_call_makes_a_file_setuid_or_setgid)
-{
-	scenario("setuid", "no_call_sets_the_bits");
-}
-
 Test(setuid, nor_under_the_guard_or_without_namespaces)
 {
 	scenario("setuid", "no_call_sets_the_bits --monitor");
 	scenario("setuid", "no_call_sets_the_bits --engine landlock");
-}
-
-Test(setuid, nor_for_root)
-{
-	world_act_as_root();
-	scenario("setuid", "no_call_sets_the_bits");
-}
-
-Test(setuid, under_nest_only_an_empty_file_can_be)
-{
-	scenario("setuid", "under_nest_only_an_empty_file_can_be");
-}
-
-Test(setuid, a_groups_directory_can_be_worked_in)
-{
-	scenario("setuid", "a_groups_directory_can_be_worked_in");
-}
-
-Test(setuid, the_sandboxs_own_directories_take_no_mode_from_the_host)
-{
-	scenario("setuid", "own_directories_do_not_inherit_the_bit");
 }
 
 Test(setuid, the_refusal_names_the_option)

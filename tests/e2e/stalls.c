@@ -3,11 +3,6 @@
 
 ROOT_SUITE(stalls);
 
-static void stalls(const char *call)
-{
-	scenario("stalls", call);
-}
-
 /* Root owns the server, and so passes on the signals that are written to $T/orders. */
 static void stalls_with_fuse(const char *call)
 {
@@ -23,37 +18,7 @@ static void stalls_with_fuse(const char *call)
 	world_act_as_user();
 	world_export("SERVER", format("%d", server));
 	eventually("mountpoint $T/fuse");
-	stalls(call);
-}
-
-Test(stalls, rules_hold_and_kill_works_while_standard_error_is_full)
-{
-	stalls("standard_error");
-}
-
-Test(stalls, a_late_reader_loses_no_line)
-{
-	stalls("late_reader");
-}
-
-Test(stalls, without_a_reader_a_timeout_or_a_signal_still_ends_it)
-{
-	stalls("no_reader");
-}
-
-Test(stalls, lines_past_the_backlog_are_counted)
-{
-	stalls("flood");
-}
-
-Test(stalls, a_client_that_says_nothing_delays_no_other)
-{
-	stalls("silent_client");
-}
-
-Test(stalls, locks_that_another_holds_on_the_store_stop_no_launch)
-{
-	stalls("held_locks");
+	scenario("stalls", call);
 }
 
 Test(stalls, a_sandbox_that_ends_on_a_stalled_mount_holds_up_no_other)

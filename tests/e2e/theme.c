@@ -4,15 +4,10 @@
 
 SUITE(theme);
 
-static void play(const char *call)
-{
-	scenario("theme", call);
-}
-
 static void play_on_sway(const char *call)
 {
 	desktop_start_newer_sway();
-	play(call);
+	scenario("theme", call);
 }
 
 Test(theme, gtk3_looks_as_it_does_outside)
@@ -27,66 +22,37 @@ Test(theme, also_under_an_identity_and_with_a_bus)
 	play_on_sway("gtk_matches gtk3 --identity 1");
 }
 
-Test(theme, choices_of_every_type_and_from_each_backend_arrive)
-{
-	play("passes_choices_of_every_type");
-}
-
-Test(theme, other_settings_bookmarks_and_hidden_files_stay_outside)
-{
-	play("keeps_the_rest_outside");
-}
-
-Test(theme, a_link_that_a_sandbox_has_planted_is_not_followed)
-{
-	play("follows_no_planted_link");
-}
-
-Test(theme, the_users_own_shares_come_first)
-{
-	play("gives_way_to_shares");
-}
-
-Test(theme, a_lasting_home_keeps_the_programs_own_settings)
-{
-	play("keeps_own_settings --home kept");
-}
-
 Test(theme, so_does_a_state_which_may_hold_the_themes_places)
 {
-	play("keeps_own_settings --state app --persist ~/.config --persist ~/.local/share");
+	scenario("theme",
+		 "keeps_own_settings --state app --persist ~/.config --persist ~/.local/share");
 	accounts_give_subuids();
 	succeeds("rm -r ~/.config ~/.local/share/fonts");
-	play("keeps_own_settings --identity 1 --state other --persist ~/.config");
+	scenario("theme", "keeps_own_settings --identity 1 --state other --persist ~/.config");
 }
 
 Test(theme, it_reaches_an_identity_of_fsu)
 {
 	accounts_install_fsu();
-	play("reaches_another_uid 'OnlyMe Serif' --identity 1 --method fsu");
+	scenario("theme", "reaches_another_uid 'OnlyMe Serif' --identity 1 --method fsu");
 }
 
 Test(theme, another_account_gets_the_settings_and_no_directory)
 {
 	accounts_allow_sudo();
-	play("reaches_another_uid \"$(fc-match -f '%{family}' Mine)\" --user guest");
+	scenario("theme", "reaches_another_uid \"$(fc-match -f '%{family}' Mine)\" --user guest");
 }
 
 Test(theme, it_reaches_roots_command)
 {
 	world_act_as_root();
 	succeeds("chown root: ~");
-	play("reaches_another_uid 'OnlyMe Serif'");
-}
-
-Test(theme, cursors_are_found)
-{
-	play("finds_cursors");
+	scenario("theme", "reaches_another_uid 'OnlyMe Serif'");
 }
 
 Test(theme, a_display_brings_the_font_cache_and_the_sessions_variables)
 {
 	play_on_sway("brings_the_session --wayland");
 	desktop_start_x11();
-	play("brings_the_session --x11-mode=shared");
+	scenario("theme", "brings_the_session --x11-mode=shared");
 }

@@ -71,18 +71,3 @@ Test(watch, it_does_not_ask_on_the_sandboxs_terminal)
 		    "fortify exec --ask " GREET("good.test", 7) " </dev/null & fortify watch",
 		    "(watch asks only on another terminal)");
 }
-
-Test(watch, it_is_of_no_use_inside)
-{
-	scenario("watch", "it_is_of_no_use_inside");
-}
-
-Test(watch, the_sandboxs_text_stays_text)
-{
-	scenario("watch", "the_sandboxs_text_stays_text");
-}
-
-Test(watch, a_stopped_one_holds_nothing_up)
-{
-	scenario("watch", "a_stopped_one_holds_nothing_up");
-}

@@ -25,7 +25,10 @@ void shell_exits(const char *script, int status, const char *const *texts);
 /* The same, for 125: fortify refuses to launch. */
 #define refuses(script, ...) exits(script, 125, __VA_ARGS__)
 
-/* Runs a function, with its arguments, of the script tests/scenarios/FILE. It must succeed. */
+/*
+ * Runs a function, with its arguments, of the script tests/scenarios/FILE. It must succeed.
+ * A test that would do nothing else needs no C: see scripts/find-scenarios.
+ */
 void scenario(const char *file, const char *call);
 
 /* Runs SCRIPT again and again until it succeeds. */
