@@ -141,9 +141,13 @@ $(BUILD)/sanitized/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
 	clang $(PREPROCESS) $(SANITIZERS) $(FSU_PATH) -Itests -MMD -MP -c -o $@ $<
 
+# Two fortifys speak to each other only if they have the same digest. A version is not enough: a tree
+# without git, or with edits, has that of the last release or commit.
+SOURCE_DIGEST = $(shell find src -name '*.[ch]' | LC_ALL=C sort | xargs cat | sha256sum | cut -c1-32)
 $(BUILD)/version.h: FORCE
 	@mkdir -p $(@D)
-	@line="#define FORTIFY_VERSION \"$$(scripts/version)\""; [ "$$line" = "$$(cat $@ 2>&1)" ] || echo "$$line" >$@
+	@lines=$$(printf '#define FORTIFY_%s "%s"\n' VERSION "$$(scripts/version)" SOURCE_DIGEST $(SOURCE_DIGEST)); \
+		[ "$$lines" = "$$(cat $@ 2>&1)" ] || echo "$$lines" >$@
 
 $(BUILD)/filter-generate: $(call objects,plain,$(GENERATOR_SOURCES) $(BASE_SOURCES))
 	$(LINK) $(if $(EMULATOR),-static) -o $@ $^ $(call libraries,libseccomp)
