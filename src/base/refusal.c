@@ -16,15 +16,28 @@ static int compare_refusals(const void *left, const void *right)
 	return memcmp(left, right, sizeof(struct refusal));
 }
 
-struct refusal refusal_of(enum refusal_kind kind, const char *subject, const char *rule,
-			  const char *remedy)
+struct remedy remedy_advising(const char *advice)
 {
-	struct refusal refusal = {kind};
+	struct remedy remedy = {0};
+
+	snprintf(remedy.text, sizeof(remedy.text), "%s", advice);
+	return remedy;
+}
+
+struct refusal refusal_with(enum refusal_kind kind, const char *subject, const char *rule,
+			    struct remedy remedy)
+{
+	struct refusal refusal = {.kind = kind, .remedy = remedy};
 
 	snprintf(refusal.subject, sizeof(refusal.subject), "%s", subject);
 	snprintf(refusal.rule, sizeof(refusal.rule), "%s", rule);
-	snprintf(refusal.remedy, sizeof(refusal.remedy), "%s", remedy);
 	return refusal;
+}
+
+struct refusal refusal_of(enum refusal_kind kind, const char *subject, const char *rule,
+			  const char *advice)
+{
+	return refusal_with(kind, subject, rule, remedy_advising(advice));
 }
 
 bool refusal_is_new(struct refusal_channel *channel, struct refusal *refusal)
@@ -32,8 +45,8 @@ bool refusal_is_new(struct refusal_channel *channel, struct refusal *refusal)
 	if (channel->count > MOST_REFUSALS || tfind(refusal, &channel->sent, compare_refusals))
 		return false;
 	if (channel->count++ == MOST_REFUSALS)
-		*refusal = (struct refusal){REFUSAL_NOTICE,
-					    "after 1,000 refusals, no more are reported"};
+		*refusal = refusal_of(REFUSAL_NOTICE, "after 1,000 refusals, no more are reported",
+				      "", "");
 
 	struct refusal *copy = malloc(sizeof(*refusal));
 
@@ -43,11 +56,8 @@ bool refusal_is_new(struct refusal_channel *channel, struct refusal *refusal)
 	return true;
 }
 
-void refusal_send(struct refusal_channel *channel, enum refusal_kind kind, const char *subject,
-		  const char *rule, const char *remedy)
+void refusal_send(struct refusal_channel *channel, struct refusal refusal)
 {
-	struct refusal refusal = refusal_of(kind, subject, rule, remedy);
-
 	if (refusal_is_new(channel, &refusal))
 		message_send_data(channel->socket, channel->type, 0, &refusal, sizeof(refusal));
 }
@@ -60,8 +70,10 @@ struct refusal refusal_from(const struct message *message)
 	if ((unsigned int)refusal.kind > REFUSAL_NOTICE)
 		refusal.kind = REFUSAL_NOTICE;
 	refusal.is_minor = message->data[offsetof(struct refusal, is_minor)] != 0;
+	refusal.is_rename = message->data[offsetof(struct refusal, is_rename)] != 0;
 	refusal.subject[sizeof(refusal.subject) - 1] = '\0';
 	refusal.rule[sizeof(refusal.rule) - 1] = '\0';
-	refusal.remedy[sizeof(refusal.remedy) - 1] = '\0';
+	refusal.remedy.option[sizeof(refusal.remedy.option) - 1] = '\0';
+	refusal.remedy.text[sizeof(refusal.remedy.text) - 1] = '\0';
 	return refusal;
 }

@@ -30,13 +30,20 @@ enum path_intent {
 	INTENT_CONNECT,	       /* To a socket that is there, which Landlock may refuse. */
 };
 
+/* What would allow something. policy/remedy.h makes one of an option, and puts any into words. */
+struct remedy {
+	char option[32]; /* The name of the option to add, or "" if no single one would do. */
+	char text[800];	 /* That option's value; or else advice, which is only ever shown. */
+};
+
 struct refusal {
 	enum refusal_kind kind;
 	char subject[800];
 	char rule[400];
-	char remedy[800]; /* The flag that would allow it, or what to do instead. */
+	struct remedy remedy;
 	/* A probe, a cache or the like, which is worth a line only if the command fails. */
 	bool is_minor;
+	bool is_rename; /* No option allows one, so each is worth a line of its own. */
 };
 
 /* Remembers what it has sent, to send each refusal once. */
@@ -48,12 +55,15 @@ struct refusal_channel {
 };
 
 /* Texts that are too long are cut. */
+struct remedy remedy_advising(const char *advice);
+struct refusal refusal_with(enum refusal_kind kind, const char *subject, const char *rule,
+			    struct remedy remedy);
+/* The same for one that no single option would allow. ADVICE may be "". */
 struct refusal refusal_of(enum refusal_kind kind, const char *subject, const char *rule,
-			  const char *remedy);
+			  const char *advice);
 /* False for one that was seen before. The 1,001st becomes a notice that no more follow. */
 bool refusal_is_new(struct refusal_channel *channel, struct refusal *refusal);
 /* Sends it if it is new. */
-void refusal_send(struct refusal_channel *channel, enum refusal_kind kind, const char *subject,
-		  const char *rule, const char *remedy);
+void refusal_send(struct refusal_channel *channel, struct refusal refusal);
 /* The refusal in such a message, made safe to read whoever sent it. */
 struct refusal refusal_from(const struct message *message);

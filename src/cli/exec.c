@@ -97,7 +97,7 @@ const struct command command_exec = {
 
 static bool is_for_one_command(enum option_id id)
 {
-	return id == OPTION_ENV || id == OPTION_CHDIR;
+	return option_table[id].is_for_one_command;
 }
 
 const struct command command_enter = {

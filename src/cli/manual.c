@@ -46,8 +46,9 @@ static void print_options(struct arena *arena)
 
 static void print_keys(struct arena *arena)
 {
-	for (const struct option *option = option_table;
-	     option < option_table + OPTION_PROFILE_KEYS; option++) {
+	OPTION_EACH_WITH(id, is_flag_only == false) {
+		const struct option *option = &option_table[id];
+
 		if (option->heading)
 			printf(".SS %s\n", option->heading);
 		printf(".TP\n\\fB\"%s\"\\fR: %s\n\\&%s\n", roff(arena, option->name),

@@ -38,7 +38,7 @@ static int template(const struct invocation *invocation, const char *operand, st
 	     "  // \"extends\": [\"ci\"],\n"
 	     "  // \"command\": [\"make\", \"check\"],\n"
 	     "  // \"desktop-entry\": \"org.gnome.Evince.desktop\",");
-	for (size_t i = 0; i < OPTION_PROFILE_KEYS; i++) {
+	OPTION_EACH_WITH(i, is_flag_only == false) {
 		if (option_table[i].heading)
 			printf("\n  // %s\n", option_table[i].heading);
 		printf("  // %-44s // %s\n",

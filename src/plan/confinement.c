@@ -7,22 +7,12 @@
 
 static void choose_filter(struct planner *planner)
 {
-	static const struct {
-		enum option_id option;
-		unsigned int features;
-	} wideners[] = {
-		{OPTION_USERNS, FILTER_USERNS},
-		{OPTION_NEST, FILTER_USERNS | FILTER_MOUNT},
-		{OPTION_DEVEL, FILTER_DEVEL},
-		{OPTION_MULTIARCH, FILTER_MULTIARCH},
-	};
-
-	for (size_t i = 0; i < COUNT_OF(wideners); i++) {
-		const char *origin = planner_origin(planner, wideners[i].option);
+	OPTION_EACH_WITH(id, filter_features) {
+		const char *origin = planner_origin(planner, id);
 
 		if (!origin)
 			continue;
-		planner->plan->spec.filter |= wideners[i].features;
+		planner->plan->spec.filter |= option_table[id].filter_features;
 		LIST_ADD(planner->arena, planner->plan->origins.widenings, origin);
 	}
 }

@@ -4,58 +4,13 @@
 #include "base/kernel.h"
 #include "plan/planner.h"
 
-/* One that is not listed is refused. Path rules are judged by what they come to, in landlock.c. */
+/* Path rules are judged by what they come to, in landlock.c. */
 static bool landlock_takes(const struct setting *setting)
 {
-	static const bool taken[OPTION_COUNT] = {
-		[OPTION_ENGINE] = true,
-		[OPTION_RO] = true,
-		[OPTION_RW] = true,
-		[OPTION_DEVICE] = true,
-		[OPTION_RO_TRY] = true,
-		[OPTION_RW_TRY] = true,
-		[OPTION_HOME] = true,
-		[OPTION_RESCUE] = true,
-		[OPTION_SHARE_ARGS] = true,
-		[OPTION_HIDE] = true,
-		[OPTION_PROTECT] = true,
-		[OPTION_UNHIDE] = true,
-		[OPTION_UNPROTECT] = true,
-		[OPTION_PROTECT_GIT] = true,
-		[OPTION_PROTECT_GIT_IN] = true,
-		[OPTION_LIVE_SHARES] = true,
-		[OPTION_ACCEPT_WEAK_COVERS] = true,
-		[OPTION_CHDIR] = true,
-		[OPTION_ENV] = true,
-		[OPTION_KEEP_FD] = true,
-		[OPTION_NEW_SESSION] = true,
-		[OPTION_LINGER] = true,
-		[OPTION_TIMEOUT] = true,
-		[OPTION_PIDS] = true,
-		[OPTION_MEMORY] = true,
-		[OPTION_CPUS] = true,
-		[OPTION_BEST_EFFORT_LIMITS] = true,
-		[OPTION_NAME] = true,
-		[OPTION_DETACH] = true,
-		[OPTION_LOG_SIZE] = true,
-		[OPTION_STATUS_FD] = true,
-		[OPTION_NET] = true,
-		[OPTION_USERNS] = true,
-		[OPTION_DEVEL] = true,
-		[OPTION_MULTIARCH] = true,
-		[OPTION_ALLOW_SETUID] = true,
-		[OPTION_ALLOW_SYSCALL] = true,
-		[OPTION_DENY_SYSCALL] = true,
-		[OPTION_ALLOW_SOCKET] = true,
-		[OPTION_DENY_SOCKET] = true,
-		[OPTION_REPOSITORY] = true,
-		[OPTION_PROTECT_EXISTING] = true,
-	};
-	const enum option_id id = option_id(setting->option);
+	const bool wants_new_proc =
+		option_id(setting->option) == OPTION_PROC && setting->number == PROC_NEW;
 
-	if (id == OPTION_PROC)
-		return setting->number != PROC_NEW;
-	return taken[id];
+	return setting->option->works_with_landlock && !wants_new_proc;
 }
 
 static const char *engine_and_reason(struct planner *planner)
@@ -78,7 +33,7 @@ static int check_options(struct planner *planner)
 {
 	text_list refused = {0};
 
-	for (enum option_id id = 0; id < OPTION_PROFILE_KEYS; id++) {
+	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
 		const struct setting *setting = policy_get(planner->policy, id);
 
 		if (setting && !landlock_takes(setting))

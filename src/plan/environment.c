@@ -145,7 +145,11 @@ static int set_paths(struct planner *planner)
 		const char *path = NULL;
 
 		TRY(planner_inside_path(planner, setting->second, origin, &path));
-		planner_variable(planner, setting->text, path, origin);
+		LIST_ADD(planner->arena, planner->plan->variables,
+			 (struct variable){.name = setting->text,
+					   .value = path,
+					   .origin = origin,
+					   .is_path = true});
 	}
 	return 0;
 }

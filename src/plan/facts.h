@@ -118,13 +118,20 @@ struct literal {
 	const char *syntax;
 };
 
-/* The limits that a cgroup can hold, in the order of their options. */
+/* The limits that a cgroup can hold. */
 enum limit {
 	LIMIT_PIDS,
 	LIMIT_MEMORY,
 	LIMIT_CPU, /* In thousandths of a processor. */
 	LIMIT_COUNT
 };
+
+static inline enum option_id limit_option(enum limit limit)
+{
+	return limit == LIMIT_PIDS     ? OPTION_PIDS
+	       : limit == LIMIT_MEMORY ? OPTION_MEMORY
+				       : OPTION_CPUS;
+}
 
 extern const char *const cgroup_controllers[LIMIT_COUNT];
 

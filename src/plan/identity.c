@@ -43,8 +43,10 @@ static void take_other_uid(struct planner *planner)
 /* A client tells the bus its UID, which must be the one that the proxy has. */
 static bool uses_a_bus(const struct policy *policy)
 {
-	return policy_service(policy, OPTION_DBUS) || policy_service(policy, OPTION_A11Y) ||
-	       policy_get(policy, OPTION_DBUS_SYSTEM);
+	OPTION_EACH_WITH(id, is_bus)
+		if (policy_service(policy, id))
+			return true;
+	return false;
 }
 
 static void choose_inside_ids(struct planner *planner)

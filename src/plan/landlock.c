@@ -152,7 +152,7 @@ static void set_variable(struct planner *planner, const char *name, const char *
 	struct plan *plan = planner->plan;
 	const struct variable own = {name, value, plan->origins.engine};
 
-	POLICY_EACH(setting, planner->policy, OPTION_ENV) {
+	POLICY_EACH_WITH(setting, planner->policy, names_variable) {
 		const char *rest = text_after(setting->text, name);
 
 		if (rest && (*rest == '=' || !*rest))
@@ -167,22 +167,37 @@ static void set_variable(struct planner *planner, const char *name, const char *
 	LIST_ADD(planner->arena, plan->variables, own);
 }
 
+/* Where the command finds what would be at PATH with namespaces. */
+static const char *moved_path(struct converter *converter, const char *home, const char *path)
+{
+	const struct mount_op *holder = tree_holder(converter->tree, path);
+	const char *place = NULL;
+
+	if (holder == converter->home)
+		place = home;
+	else if (holder && holder->kind == MOUNT_TMPFS && text_equal(holder->target, "/tmp"))
+		place = converter->own_temporary;
+	return place ? path_join(converter->arena, place, path_beneath(path, holder->target))
+		     : path;
+}
+
 static void move_to_own_directories(struct converter *converter)
 {
 	struct plan *plan = converter->planner->plan;
 	const char **directory = &plan->spec.command.directory;
-	const struct mount_op *holder = tree_holder(converter->tree, *directory);
 	const char *home = converter->home->kind == MOUNT_BIND ? converter->home->bind.source
 							       : converter->own_home;
 
 	set_variable(converter->planner, "HOME", home);
 	set_variable(converter->planner, "TMPDIR", converter->own_temporary);
 	set_variable(converter->planner, "XDG_RUNTIME_DIR", converter->own_temporary);
-	if (holder == converter->home)
-		*directory =
-			path_join(converter->arena, home, path_beneath(*directory, holder->target));
-	else if (holder && holder->kind == MOUNT_TMPFS && text_equal(*directory, "/tmp"))
-		*directory = converter->own_temporary;
+	LIST_EACH(variable, plan->variables)
+		if (variable->is_path)
+			variable->value = moved_path(converter, home, variable->value);
+	/* A directory beneath /tmp that only leads to a share is not made in the new one. */
+	if (tree_holder(converter->tree, *directory) == converter->home ||
+	    text_equal(*directory, "/tmp"))
+		*directory = moved_path(converter, home, *directory);
 }
 
 static void add_home(struct converter *converter)

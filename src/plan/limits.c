@@ -125,9 +125,9 @@ int plan_limits(struct planner *planner)
 	plan->spec.limits.timeout_ms = timeout ? timeout->number : 0;
 	plan->origins.timeout = planner_origin(planner, OPTION_TIMEOUT);
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-		if (policy_get(planner->policy, OPTION_PIDS + limit))
+		if (policy_get(planner->policy, limit_option(limit)))
 			TRY(add_limit(planner, limit,
-				      policy_get(planner->policy, OPTION_PIDS + limit)));
+				      policy_get(planner->policy, limit_option(limit))));
 	if (plan->host.cgroup.facts.way)
 		keep_cgroup(planner);
 	return 0;

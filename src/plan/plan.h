@@ -39,6 +39,7 @@ struct variable {
 	const char *origin;
 	bool is_passed; /* The value is the caller's, and is never printed. */
 	bool is_asked;	/* By --env. */
+	bool is_path;	/* By --env-path. */
 };
 
 struct plan_ids {

@@ -18,15 +18,10 @@ static const char *as_pattern(struct arena *arena, const char *path)
 const char *repository_share(struct arena *arena, const struct facts *facts,
 			     const struct setting *setting)
 {
-	const enum option_id id = option_id(setting->option);
-
-	if (!facts->project || !repository_is_dot(setting->text) || id == OPTION_ROOT ||
-	    id == OPTION_HOME || id == OPTION_DEVICE ||
+	if (!facts->project || !repository_is_dot(setting->text) || setting->option->keeps_dot ||
 	    (setting->option->names_place && !setting->second))
 		return setting->text;
-	return text_equal(setting->option->placeholder, "PATTERN")
-		       ? as_pattern(arena, facts->project)
-		       : facts->project;
+	return setting->option->is_pattern ? as_pattern(arena, facts->project) : facts->project;
 }
 
 text_list repository_patterns(struct arena *arena, const struct facts *facts,

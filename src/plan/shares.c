@@ -6,15 +6,6 @@
 #include "plan/planner.h"
 #include "plan/tree.h"
 
-static const struct share_option {
-	enum option_id id;
-	bool read_only;
-	bool devices;
-} share_options[] = {
-	{OPTION_RO, .read_only = true},	   {OPTION_RW},	   {OPTION_DEVICE, .devices = true},
-	{OPTION_RO_AT, .read_only = true}, {OPTION_RW_AT}, {OPTION_SCRATCH},
-};
-
 static int check_source(struct planner *planner, const struct host_path *host,
 			const struct mount_op *op)
 {
@@ -100,14 +91,15 @@ static void link_from_runtime_directory(struct planner *planner, const struct mo
 		planner_link(planner, planner_runtime_path(planner, rest), op->target, op->origin);
 }
 
-static int add_share(struct planner *planner, const struct share_option *option,
-		     const struct setting *setting, const struct host_path *host)
+static int add_share(struct planner *planner, const struct setting *setting,
+		     const struct host_path *host)
 {
+	const enum option_share share = setting->option->share;
 	struct mount_op op = {.target = host->path,
-			      .read_only = option->read_only,
-			      .bind.devices = option->devices || setting->devices ||
+			      .read_only = share == SHARE_READ_ONLY,
+			      .bind.devices = share == SHARE_DEVICES || setting->devices ||
 					      text_equal(host->path, "/dev/null"),
-			      .bind.is_scratch = option->id == OPTION_SCRATCH,
+			      .bind.is_scratch = share == SHARE_SCRATCH,
 
 			      .origin = policy_describe(planner->arena, setting)};
 
@@ -190,22 +182,21 @@ static void add_default_files(struct planner *planner)
 						  setting->source ? ": " : "--"));
 }
 
+/* A stage and a home have planners of their own. */
+static bool is_a_plain_share(const struct option *option)
+{
+	return !option->is_pattern && option->share != SHARE_STAGE && option->share != SHARE_HOME;
+}
+
 int plan_shares(struct planner *planner)
 {
-	for (size_t i = 0; i < COUNT_OF(share_options); i++)
-		POLICY_EACH(setting, planner->policy, share_options[i].id)
-			TRY(add_share(planner, &share_options[i], setting,
+	POLICY_EACH_WITH(setting, planner->policy, share)
+		if (is_a_plain_share(setting->option))
+			TRY(add_share(planner, setting,
 				      facts_path(planner->facts, planner->policy, setting)));
-	LIST_EACH(match, planner->facts->share_matches) {
-		enum option_id id = option_id(match->setting->option);
-
-		if (id != OPTION_SCRATCH_TRY || S_ISDIR(match->host.mode))
-			TRY(add_share(planner,
-				      &(struct share_option){
-					      id == OPTION_SCRATCH_TRY ? OPTION_SCRATCH : id,
-					      id == OPTION_RO_TRY},
-				      match->setting, &match->host));
-	}
+	LIST_EACH(match, planner->facts->share_matches)
+		if (match->setting->option->share != SHARE_SCRATCH || S_ISDIR(match->host.mode))
+			TRY(add_share(planner, match->setting, &match->host));
 	add_default_files(planner);
 	POLICY_EACH(setting, planner->policy, OPTION_TMPFS)
 		TRY(add_made(planner, setting, (struct mount_op){MOUNT_TMPFS, .tmpfs.mode = 0755}));

@@ -12,12 +12,6 @@
 
 #define SECRET_PREFIX "secret "
 
-static bool is_a_term(enum option_id id)
-{
-	return id != OPTION_JOIN && id != OPTION_NAME && id != OPTION_DETACH &&
-	       id != OPTION_LOG_SIZE && id != OPTION_STATUS_FD && id != OPTION_CHDIR;
-}
-
 static const char *anchor(struct arena *arena, const struct facts *facts, const char *typed)
 {
 	const char *path =
@@ -47,42 +41,18 @@ static const char *describe(struct arena *arena, const struct facts *facts, stru
 			    setting.unsets ? " (withheld)" : "");
 }
 
-/* The running sandbox may be another release's, in which the switch alone gave more. */
-static void add_default_modes(struct arena *arena, const struct policy *policy, text_list *terms)
-{
-	const struct {
-		enum option_id service, mode;
-		size_t choice;
-	} defaults[] = {{OPTION_WAYLAND, OPTION_WAYLAND_MODE, WAYLAND_AUTO},
-			{OPTION_X11, OPTION_X11_MODE, policy_x11_mode(policy)},
-			{OPTION_PULSE, OPTION_PULSE_MODE, policy_pulse_mode(policy)}};
-
-	for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-		const __auto_type option = &option_table[defaults[i].mode];
-
-		if (policy_service(policy, defaults[i].service) &&
-		    !policy_get(policy, defaults[i].mode))
-			LIST_ADD(arena, *terms,
-				 arena_format(arena, "--%s %s", option->name,
-					      text_split(arena, option->placeholder, "|")
-						      .items[defaults[i].choice]));
-	}
-}
-
 text_list terms_of(struct arena *arena, const struct policy *policy, const struct facts *facts)
 {
 	text_list terms = {0};
 
-	for (enum option_id id = 0; id < OPTION_PROFILE_KEYS; id++) {
-		if (!is_a_term(id))
-			continue;
+	OPTION_EACH_WITH(id, may_differ_on_join == false) {
 		POLICY_EACH(setting, policy, id)
 			LIST_ADD(arena, terms, describe(arena, facts, *setting));
 		if (policy->turned_off[id])
 			LIST_ADD(arena, terms,
 				 arena_format(arena, "--no-%s", option_table[id].name));
 	}
-	add_default_modes(arena, policy, &terms);
+
 	FEATURES_CALL(facts->features, add_terms, arena, policy, facts, &terms);
 	text_sort(&terms);
 	return terms;

@@ -50,12 +50,8 @@ static int check_home(struct planner *planner, const struct setting *setting, co
 
 int plan_whole_home(struct planner *planner)
 {
-	static const enum option_id shares[] = {OPTION_RO,    OPTION_RW,    OPTION_DEVICE,
-						OPTION_RO_AT, OPTION_RW_AT, OPTION_SCRATCH,
-						OPTION_STAGE, OPTION_HOME};
-
-	for (size_t i = 0; i < COUNT_OF(shares); i++)
-		POLICY_EACH(setting, planner->policy, shares[i])
+	POLICY_EACH_WITH(setting, planner->policy, share)
+		if (!setting->option->is_pattern)
 			TRY(check_home(planner, setting,
 				       facts_path(planner->facts, planner->policy, setting)->path));
 	LIST_EACH(match, planner->facts->share_matches)

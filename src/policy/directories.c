@@ -130,7 +130,7 @@ static int expand(struct policy *policy, struct setting *setting, const char **p
 		TRY(find_user_directory(policy, usual_places[i], &place, err));
 		setting->is_made = !*rest && option_id(setting->option) == OPTION_RW;
 	}
-	if (rest && text_equal(setting->option->placeholder, "PATTERN"))
+	if (rest && setting->option->is_pattern)
 		place = text_escape(arena, place, "*?[\\", "\\");
 	if (rest)
 		*path = arena_format(arena, "%s%s", place, rest);

@@ -56,13 +56,13 @@ cJSON *profile_export(const struct policy *policy)
 	AUTO_ARENA struct arena arena = {0};
 	cJSON *object = cJSON_CreateObject();
 
-	for (enum option_id id = 0; id < OPTION_PROFILE_KEYS; id++)
-		if (policy_get(policy, id))
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (policy_get(policy, id) && !option_table[id].is_flag_only)
 			cJSON_AddItemToObject(object, option_table[id].name,
 					      export_option(&arena, policy, id));
 	/* Last, so that they also overrule "try". */
-	for (enum option_id id = 0; id < OPTION_PROFILE_KEYS; id++)
-		if (policy->turned_off[id])
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (policy->turned_off[id] && !option_table[id].is_flag_only)
 			cJSON_AddFalseToObject(object, option_table[id].name);
 	if (policy->command.count)
 		cJSON_AddItemToObject(
@@ -138,8 +138,8 @@ cJSON *profile_schema(void)
 		"\"extends\": {\"type\": [\"array\", \"string\"], \"items\": {\"type\": \"string\"}}}}");
 	cJSON *properties = cJSON_GetObjectItemCaseSensitive(schema, "properties");
 
-	for (const struct option *option = option_table;
-	     option < option_table + OPTION_PROFILE_KEYS; option++) {
+	OPTION_EACH_WITH(id, is_flag_only == false) {
+		const struct option *option = &option_table[id];
 		cJSON *property = cJSON_Parse(schema_of_option(&arena, option));
 
 		cJSON_AddStringToObject(property, "description", option->help);

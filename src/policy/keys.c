@@ -115,8 +115,8 @@ static int refuse_key(const char *key, struct error *err)
 	text_guess_consider(&guess, "extends");
 	text_guess_consider(&guess, "command");
 	text_guess_consider(&guess, "desktop-entry");
-	for (size_t i = 0; i < OPTION_PROFILE_KEYS; i++)
-		text_guess_consider(&guess, option_table[i].name);
+	OPTION_EACH_WITH(id, is_flag_only == false)
+		text_guess_consider(&guess, option_table[id].name);
 	json_refuse_key(key, guess.nearest, err);
 	return guess.nearest ? -EINVAL
 			     : error_remedy(err, "fortify profile template lists the keys");
@@ -177,7 +177,7 @@ int profile_apply_keys(struct policy *policy, const cJSON *object, struct error 
 				return json_refuse_type(value->string, value, "a string", err);
 			continue;
 		}
-		if (!option || option_id(option) >= OPTION_PROFILE_KEYS)
+		if (!option || option->is_flag_only)
 			return refuse_key(value->string, err);
 		if (text_equal(value->string, option->alias) &&
 		    cJSON_GetObjectItemCaseSensitive(object, option->name)) {

@@ -1,4 +1,7 @@
-/* The one table of options, from which flags, merge rules and --help all follow. */
+/*
+ * The one table of options, from which flags, merge rules and --help all follow. Whatever is true
+ * of an option is a column of it. The order of its rows is only that in which options are listed.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -129,9 +132,7 @@ enum option_id {
 	OPTION_ALLOW_SOCKET,
 	OPTION_DENY_SOCKET,
 
-	/* The rest are for the command line only. */
-	OPTION_PROFILE_KEYS,
-	OPTION_PROFILE = OPTION_PROFILE_KEYS,
+	OPTION_PROFILE,
 	OPTION_CONFIG,
 	OPTION_APPEND,
 
@@ -196,6 +197,27 @@ enum id_method {
 	IDS_SPARE,  /* Root's command has unprivileged ones, and ID-mapped shares. */
 };
 
+/* What an option makes of the host's path that it names, or of each that it matches. */
+enum option_share {
+	SHARE_NONE,
+	SHARE_READ_ONLY,
+	SHARE_SCRATCH,
+	SHARE_WRITABLE,
+	SHARE_DEVICES,
+	SHARE_STAGE,
+	SHARE_HOME,
+};
+
+/* What fortify learn does with an option, beside copying it from its command line to the profile.
+ */
+enum option_learning {
+	LEARNING_PLAIN,
+	LEARNING_REFUSED,   /* It cannot run with it. */
+	LEARNING_NOT_SAVED, /* It is for one run, and stays out of the profile. */
+	LEARNING_CARRIED,   /* What the profile has of it already holds for the run too. */
+	LEARNING_TRIED,	    /* A service that the run gets if it is there. */
+};
+
 /* One use of an option. */
 struct setting {
 	const struct option *option;
@@ -228,15 +250,47 @@ struct option {
 	const char *bare; /* The value that it has without one; another must follow "=". */
 	const struct option *implies; /* The service that it configures, and so asks for. */
 	char letter;
-	bool takes_number;    /* In a profile, its value may be a JSON number. */
-	bool is_service;      /* --try takes its name. */
-	bool names_host_path; /* Its first value is looked up on the host. */
-	bool names_place;     /* Its last value is a path inside. */
-	bool is_final; /* A second value is refused, since replacing the first would weaken the
-			  sandbox. */
+	bool takes_number; /* In a profile, its value may be a JSON number. */
+	bool is_flag_only; /* A profile has no such key. */
+	/* A second value is refused, since replacing the first would weaken the sandbox. */
+	bool is_final;
+
+	/* What its values are. */
+	bool names_host_path; /* The first is looked up on the host. */
+	bool names_place;     /* The last is a path inside. */
+	bool names_variable;  /* The first is NAME or NAME=VALUE, of a variable of the command's. */
+	bool is_pattern;
+	bool keeps_dot; /* Under --repository too, "." is the working directory. */
+
+	/* What it gives. */
+	enum option_share share;
+	bool persists;
+	bool reaches_network; /* The command can connect to something outside. */
+	bool is_relay_rule;   /* It is a rule on hosts or ports, which the relay enforces. */
+	bool is_secret;
+	bool is_service;       /* --try takes its name. */
+	bool is_bus;	       /* The command gets a D-Bus connection. */
+	const char *bus_right; /* What xdg-dbus-proxy calls the right that it gives to a name. */
+	unsigned int filter_features; /* FILTER_* bits */
+
+	/* Where it works. */
+	bool works_with_landlock;
+	bool is_grantable;	 /* fortify grant takes it; revoke too, unless it is a share. */
+	bool is_for_one_command; /* fortify enter takes it. */
+	bool may_differ_on_join;
+	bool is_kept_with_stage; /* It holds for stage apply too. */
+	bool is_used_up;	 /* After one run, its value is gone, or its descriptor closed. */
+	bool is_shown_by_ps;	 /* Beside the profiles, services and shares, which all are. */
+	enum option_learning learning;
+	bool needs_consent; /* learn never adds it just because something was refused. */
 };
 
 extern const struct option option_table[OPTION_COUNT];
+
+/* Loops over the options whose COLUMN is set. A comparison may follow it: share == SHARE_STAGE. */
+#define OPTION_EACH_WITH(id, column)                                                               \
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)                                       \
+		if (option_table[id].column)
 
 /* By name or alias, without dashes; NULL if there is none. */
 const struct option *option_find(const char *name);
@@ -245,4 +299,11 @@ const struct option *option_find_letter(char letter);
 static inline enum option_id option_id(const struct option *option)
 {
 	return (enum option_id)(option - option_table);
+}
+
+/* Whether what the command writes there reaches the host, as a stage's files do in the end. */
+static inline bool option_writes_host(const struct option *option)
+{
+	return option->share != SHARE_NONE && option->share != SHARE_READ_ONLY &&
+	       option->share != SHARE_SCRATCH;
 }

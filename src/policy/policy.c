@@ -59,7 +59,11 @@ const struct setting *policy_get(const struct policy *policy, enum option_id id)
 
 size_t policy_count_persisted(const struct policy *policy)
 {
-	return policy->settings[OPTION_PERSIST].count + policy->settings[OPTION_PERSIST_FILE].count;
+	size_t count = 0;
+
+	OPTION_EACH_WITH(id, persists)
+		count += policy->settings[id].count;
+	return count;
 }
 
 const struct setting *policy_service(const struct policy *policy, enum option_id id)

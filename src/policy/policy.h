@@ -33,6 +33,10 @@ struct policy {
 
 #define AUTO_POLICY __attribute__((cleanup(policy_free)))
 #define POLICY_EACH(setting, policy, id) LIST_EACH(setting, (policy)->settings[id])
+/* The same for the settings of all options that have this column of the table set. */
+#define POLICY_EACH_WITH(setting, policy, column)                                                  \
+	OPTION_EACH_WITH(each_option, column)                                                      \
+		POLICY_EACH(setting, policy, each_option)
 
 /* Validates one use of an option and merges it in. The texts must outlive the policy. */
 int policy_add(struct policy *policy, enum option_id id, const char *text, const char *second,

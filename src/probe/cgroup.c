@@ -193,7 +193,7 @@ void probe_limits(const struct policy *policy, struct facts *facts)
 	struct statfs mounted;
 
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-		search.wanted[limit] = policy_get(policy, OPTION_PIDS + limit);
+		search.wanted[limit] = policy_get(policy, limit_option(limit));
 	bool is_needed = search.wanted[LIMIT_MEMORY] || search.wanted[LIMIT_CPU] ||
 			 (search.wanted[LIMIT_PIDS] &&
 			  (!facts->kernel.counts_processes || facts->root.is_privileged));

@@ -32,8 +32,8 @@ static const char *syntax_at(const char *path, const char *next, bool is_pattern
 /* A name that the host really has is no mistake. Returns whether PATH has any such syntax. */
 static bool check(struct facts *facts, const struct setting *setting, const char *path)
 {
-	const bool is_pattern = text_equal(setting->option->placeholder, "PATTERN") ||
-				option_id(setting->option) == OPTION_REDACT;
+	const bool is_pattern =
+		setting->option->is_pattern || option_id(setting->option) == OPTION_REDACT;
 
 	for (const char *next = path; *next;
 	     next += is_pattern && *next == '\\' && next[1] ? 2 : 1) {

@@ -82,12 +82,9 @@ static void find_mounts_beneath(struct facts *facts)
 
 void probe_matches(const struct policy *policy, struct facts *facts)
 {
-	POLICY_EACH(setting, policy, OPTION_RO_TRY)
-		match(facts, setting);
-	POLICY_EACH(setting, policy, OPTION_RW_TRY)
-		match(facts, setting);
-	POLICY_EACH(setting, policy, OPTION_SCRATCH_TRY)
-		match(facts, setting);
+	POLICY_EACH_WITH(setting, policy, share)
+		if (setting->option->is_pattern)
+			match(facts, setting);
 	find_mounts_beneath(facts);
 }
 

@@ -169,18 +169,17 @@ void probe_for_landlock(struct facts *facts)
 	facts->kernel.counts_processes = false;
 }
 
-/* Before any program is looked for. A stage counts, since its files reach the host in the end. */
+/* Before any program is looked for. */
 static void distrust_writable_shares(const struct policy *policy, struct facts *facts)
 {
 	const struct setting *arguments = policy_get(policy, OPTION_SHARE_ARGS);
-	static const enum option_id writable[] = {OPTION_RW, OPTION_RW_AT, OPTION_DEVICE,
-						  OPTION_HOME, OPTION_STAGE};
 
-	for (size_t i = 0; i < COUNT_OF(writable); i++)
-		LIST_EACH(share, facts->paths[writable[i]])
-			search_path_distrust(share->path);
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		LIST_EACH(share, facts->paths[id])
+			if (option_writes_host(&option_table[id]))
+				search_path_distrust(share->path);
 	LIST_EACH(match, facts->share_matches)
-		if (option_id(match->setting->option) == OPTION_RW_TRY)
+		if (option_writes_host(match->setting->option))
 			search_path_distrust(match->host.path);
 	LIST_EACH(argument, facts->arguments)
 		if (arguments->number == ARGUMENTS_WRITE)

@@ -9,6 +9,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "policy/remedy.h"
 
 enum {
 	FORMAT_VERSION = 1,
@@ -103,7 +104,7 @@ void events_denied(struct events *events, const struct refusal *refusal)
 			      : text_split(&arena, REFUSAL_KINDS, ",").items[refusal->kind]);
 	json_add_text(event, "subject", refusal->subject);
 	json_add_text(event, "rule", refusal->rule);
-	json_add_text(event, "remedy", refusal->remedy);
+	json_add_text(event, "remedy", remedy_describe(&arena, &refusal->remedy));
 	emit(events, event);
 }
 

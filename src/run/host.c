@@ -29,23 +29,24 @@ int host_join(struct host_state *host, struct error *err)
 	return 0;
 }
 
+static const char *name_setting(struct arena *arena, const struct setting *setting)
+{
+	return setting->text ? arena_format(arena, "%s:%s", setting->option->name, setting->text)
+			     : setting->option->name;
+}
+
 /* The profiles, and the flags beside them that give something of the host's. */
 static text_list name_shares(struct arena *arena, const struct policy *policy,
 			     const struct plan *plan)
 {
-	static const enum option_id others[] = {OPTION_PROFILE,	  OPTION_NET,	  OPTION_ALLOW_HOST,
-						OPTION_HOST_PORT, OPTION_PUBLISH, OPTION_ALLOW_HTTP,
-						OPTION_SECRET};
 	text_list shares = {0};
 
-	for (size_t i = 0; i < COUNT_OF(others); i++)
-		POLICY_EACH(setting, policy, others[i])
-			LIST_ADD(arena, shares,
-				 arena_format(arena, "%s%s%s", setting->option->name,
-					      setting->text ? ":" : "",
-					      setting->text ? setting->text : ""));
-	for (enum option_id id = 0; id < OPTION_COUNT; id++)
-		if (option_table[id].is_service && plan->has_service[id])
+	POLICY_EACH(setting, policy, OPTION_PROFILE)
+		LIST_ADD(arena, shares, name_setting(arena, setting));
+	POLICY_EACH_WITH(setting, policy, is_shown_by_ps)
+		LIST_ADD(arena, shares, name_setting(arena, setting));
+	OPTION_EACH_WITH(id, is_service)
+		if (plan->has_service[id])
 			LIST_ADD(arena, shares, option_table[id].name);
 	LIST_EACH(op, plan->spec.mounts)
 		if (op->kind == MOUNT_BIND && op->rank == RANK_ASKED)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "policy/host_rules.h"
+#include "policy/remedy.h"
 #include "run/usage.h"
 
 enum {
@@ -80,19 +81,22 @@ static bool is_a_quiet_host(const struct policy *policy, const struct refusal *r
 
 static const char *describe(struct arena *arena, const struct refusal *refusal)
 {
+	const char *remedy = remedy_describe(arena, &refusal->remedy);
+
 	return refusal->kind == REFUSAL_NOTICE
 		       ? refusal->subject
 		       : arena_format(arena, "refused %s (%s)%s%s", refusal->subject, refusal->rule,
-				      *refusal->remedy ? "; " : "", refusal->remedy);
+				      *remedy ? "; " : "", remedy);
 }
 
-/* The paths that one option would allow are worth one line. No option helps a rename. */
+/* The paths that one option would allow are worth one line. */
 static bool is_new_advice(struct report *report, const struct refusal *refusal)
 {
-	if (refusal->kind != REFUSAL_FILE || text_after(refusal->remedy, "move "))
+	if (refusal->kind != REFUSAL_FILE || refusal->is_rename)
 		return true;
 
-	const char *advice = arena_format(&report->arena, "%s; %s", refusal->rule, refusal->remedy);
+	const char *advice = arena_format(&report->arena, "%s; %s", refusal->rule,
+					  remedy_describe(&report->arena, &refusal->remedy));
 
 	if (text_find(&report->advice, advice))
 		return false;

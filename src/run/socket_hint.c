@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/tree.h"
+#include "policy/remedy.h"
 #include "probe/resolve.h"
 
 enum {
@@ -29,12 +30,13 @@ bool socket_hint_blame(const struct plan *plan, const char *path, struct refusal
 
 	if (lstat(host, &status) < 0 || !S_ISSOCK(status.st_mode))
 		return false;
-	*refusal = refusal_of(
+	*refusal = refusal_with(
 		REFUSAL_FILE, inside, arena_format(&arena, "a socket beneath %s", share->origin),
 		text_equal(host, inside)
-			? arena_format(&arena, "add --ro %s", text_quote(&arena, host))
-			: arena_format(&arena, "add --ro-at %s %s", text_quote(&arena, host),
-				       text_quote(&arena, inside)));
+			? remedy_adding(OPTION_RO, host)
+			: remedy_advising(arena_format(&arena, "add --ro-at %s %s",
+						       text_quote(&arena, host),
+						       text_quote(&arena, inside))));
 	return true;
 }
 
@@ -70,5 +72,5 @@ const char *socket_hint(struct arena *arena, const struct plan *plan, int wait_s
 	    !blame_words(arena, plan, &values, &refusal))
 		return NULL;
 	return arena_format(arena, "%s is %s, and refuses connections; %s", refusal.subject,
-			    refusal.rule, refusal.remedy);
+			    refusal.rule, remedy_describe(arena, &refusal.remedy));
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "plan/places.h"
 #include "plan/tree.h"
+#include "policy/remedy.h"
 #include "probe/resolve.h"
 
 struct inquiry {
@@ -37,7 +38,7 @@ static const char *find_on_host(struct inquiry *inquiry, const char *host)
 }
 
 /* A program's directory in the home can be the sandbox's own, which gives nothing away. */
-static const char *sharing_flag(struct inquiry *inquiry, const char *host)
+static struct remedy sharing_flag(struct inquiry *inquiry, const char *host)
 {
 	struct arena *arena = &inquiry->arena;
 	const struct places *places = &inquiry->places;
@@ -46,24 +47,24 @@ static const char *sharing_flag(struct inquiry *inquiry, const char *host)
 	if (inquiry->intent == INTENT_REMOVE)
 		host = path_parent(arena, host);
 	if (text_equal(host, "/"))
-		return "add --tmpfs, for a directory there";
+		return remedy_advising("add --tmpfs, for a directory there");
 	if (S_ISCHR(inquiry->mode) || S_ISBLK(inquiry->mode))
-		return arena_format(arena, "add --device %s", text_quote(arena, host));
+		return remedy_adding(OPTION_DEVICE, host);
 
 	const char *place = places_to_share(arena, places, host, S_ISDIR(inquiry->mode));
 	const char *unit = places_unit(arena, places, inquiry->path);
 
 	if (!place && writes && unit && path_beneath(unit, places->home))
-		return arena_format(arena, "add --persist %s", text_quote(arena, unit));
+		return remedy_adding(OPTION_PERSIST, unit);
 	if (!place && (path_beneath(places->home, host) ||
 		       (path_beneath(host, places->home) && places_is_always_mixed(places, host))))
-		return "share what it needs there by name";
+		return remedy_advising("share what it needs there by name");
 	if (!writes && places_is_settings(places, host))
-		return arena_format(arena, "add --redact %s", text_quote(arena, host));
+		return remedy_adding(OPTION_REDACT, host);
 	if (!place || S_ISSOCK(inquiry->mode) || places_is_credential(places, place) ||
 	    places_holds_credential(places, place))
 		place = host;
-	return arena_format(arena, "add %s %s", writes ? "--rw" : "--ro", text_quote(arena, place));
+	return remedy_adding(writes ? OPTION_RW : OPTION_RO, place);
 }
 
 static bool blame_cover(struct inquiry *inquiry, const struct mount_op *cover,
@@ -87,10 +88,11 @@ static bool blame_share(struct inquiry *inquiry, const struct mount_op *share, c
 {
 	struct arena *arena = &inquiry->arena;
 
-	*refusal = refusal_of(
-		REFUSAL_FILE, inquiry->path, arena_format(arena, "read-only: %s", share->origin),
-		text_equal(share->bind.source, share->target) ? sharing_flag(inquiry, host)
-							      : "share it with --rw-at");
+	*refusal = refusal_with(REFUSAL_FILE, inquiry->path,
+				arena_format(arena, "read-only: %s", share->origin),
+				text_equal(share->bind.source, share->target)
+					? sharing_flag(inquiry, host)
+					: remedy_advising("share it with --rw-at"));
 	refusal->is_minor = share->rank != RANK_ASKED;
 	return share->read_only && inquiry->intent >= INTENT_CHANGE;
 }
@@ -109,6 +111,7 @@ static bool blame_overlay(struct inquiry *inquiry, const struct plan *plan,
 					   "%s cannot rename a directory that the host has",
 					   holder->origin),
 			      "move it with mv, which copies it instead");
+	refusal->is_rename = true;
 	return true;
 }
 
@@ -128,11 +131,11 @@ static bool blame(struct inquiry *inquiry, const struct plan *plan, struct refus
 		return blame_share(inquiry, holder, host, refusal);
 	host = find_on_host(inquiry, inquiry->path);
 	if (host)
-		*refusal = refusal_of(REFUSAL_FILE, inquiry->path,
-				      places_is_credential(&inquiry->places, host)
-					      ? "not shared, and it may hold credentials"
-					      : "not shared",
-				      sharing_flag(inquiry, host));
+		*refusal = refusal_with(REFUSAL_FILE, inquiry->path,
+					places_is_credential(&inquiry->places, host)
+						? "not shared, and it may hold credentials"
+						: "not shared",
+					sharing_flag(inquiry, host));
 	return host;
 }
 

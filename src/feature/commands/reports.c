@@ -8,6 +8,7 @@
 #include "feature/commands/commands.h"
 #include "feature/commands/inspector.h"
 #include "feature/network/network.h"
+#include "policy/remedy.h"
 #include "proxy/guard/guard.h"
 #include "run/usage.h"
 
@@ -98,9 +99,8 @@ void report_denial(struct report *report, const struct guard_plan *guard, int nu
 					rule->action == COMMAND_KILL ? "; the sandbox is killed"
 								     : ""));
 	(is_said ? report_said_refusal
-		 : report_refusal)(report, refusal_of(REFUSAL_EXEC, command, rule->origin,
-						      arena_format(&arena, "add --allow-exec %s",
-								   text_quote(&arena, command))));
+		 : report_refusal)(report, refusal_with(REFUSAL_EXEC, command, rule->origin,
+							remedy_adding(OPTION_ALLOW_EXEC, command)));
 }
 
 /* The guard takes every address for refused, even after a host was granted. */

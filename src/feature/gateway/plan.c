@@ -129,9 +129,8 @@ int plan_gateway(struct planner *planner)
 	const struct gateway_facts *facts = gateway_facts(planner->facts);
 	struct plan *plan = planner->plan;
 
-	for (enum option_id id = OPTION_SECRET; id <= OPTION_SECRET_TRY; id++)
-		POLICY_EACH(setting, planner->policy, id)
-			add_secret(planner, setting);
+	POLICY_EACH_WITH(setting, planner->policy, is_secret)
+		add_secret(planner, setting);
 	POLICY_EACH(setting, planner->policy, OPTION_ALLOW_HTTP)
 		add_http_rule(planner, setting);
 	if (relay_plan_to_fill(plan)->gateway_hosts.count == 0)

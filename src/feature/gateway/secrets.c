@@ -218,10 +218,9 @@ static int take(const struct policy *policy, const struct setting *setting, stru
 
 int secrets_take(const struct policy *policy, struct facts *facts, struct error *err)
 {
-	for (enum option_id id = OPTION_SECRET; id <= OPTION_SECRET_TRY; id++)
-		POLICY_EACH(setting, policy, id)
-			if (take(policy, setting, facts, err) < 0)
-				return error_context(err, policy_describe(&facts->arena, setting));
+	POLICY_EACH_WITH(setting, policy, is_secret)
+		if (take(policy, setting, facts, err) < 0)
+			return error_context(err, policy_describe(&facts->arena, setting));
 	facts->caller.environment = environ;
 	POLICY_EACH(setting, policy, OPTION_SECRET_FILE) {
 		if (is_taken(facts, setting->text))

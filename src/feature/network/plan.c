@@ -212,14 +212,29 @@ static int plan_asking(struct planner *planner, struct relay_plan *relay)
 	return 0;
 }
 
+static int add_host_rule(struct planner *planner, struct relay_plan *relay,
+			 const struct setting *setting)
+{
+	struct host_rule rule = *setting->host;
+
+	snprintf(rule.origin, sizeof(rule.origin), "%s", policy_describe(planner->arena, setting));
+	TRY(plan_check_range(relay, &rule, rule.origin, planner->err));
+	LIST_ADD(planner->arena, relay->rules, rule);
+	relay->waits |= !rule.denies && (rule.kind == HOST_ANY || rule.kind == HOST_RANGE);
+	return 0;
+}
+
 int plan_relay(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 
 	plan_range(planner, relay_plan_to_fill(plan));
-	for (enum option_id id = OPTION_PUBLISH; id >= OPTION_ALLOW_HOST; id--)
-		if (policy_get(planner->policy, id))
-			plan->origins.network = planner_origin(planner, id);
+	OPTION_EACH_WITH(id, is_relay_rule) {
+		if (!policy_get(planner->policy, id))
+			continue;
+		plan->origins.network = planner_origin(planner, id);
+		break;
+	}
 	TRY(plan_asking(planner, relay_plan_to_fill(plan)));
 	if (!plan->origins.network)
 		plan->origins.network = relay_plan_to_fill(plan)->log_origin;
@@ -233,19 +248,9 @@ int plan_relay(struct planner *planner)
 				    "keep one of them; --no-net takes a profile's away");
 	}
 	relay_plan_to_fill(plan)->is_used = relay_plan_to_fill(plan)->takes_grants = true;
-	for (enum option_id id = OPTION_ALLOW_HOST; id <= OPTION_DENY_HOST; id++) {
-		POLICY_EACH(setting, planner->policy, id) {
-			struct host_rule rule = *setting->host;
-
-			snprintf(rule.origin, sizeof(rule.origin), "%s",
-				 policy_describe(planner->arena, setting));
-			TRY(plan_check_range(relay_plan_to_fill(plan), &rule, rule.origin,
-					     planner->err));
-			LIST_ADD(planner->arena, relay_plan_to_fill(plan)->rules, rule);
-			relay_plan_to_fill(plan)->waits |=
-				!rule.denies && (rule.kind == HOST_ANY || rule.kind == HOST_RANGE);
-		}
-	}
+	POLICY_EACH_WITH(setting, planner->policy, is_relay_rule)
+		if (setting->host)
+			TRY(add_host_rule(planner, relay_plan_to_fill(plan), setting));
 	plan->spec.waits |= relay_plan_to_fill(plan)->waits;
 	add_name_service(planner, plan->origins.network);
 	TRY(plan_ports(planner, relay_plan_to_fill(plan)));

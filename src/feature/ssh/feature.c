@@ -3,9 +3,9 @@
 
 static bool has_network(const struct policy *policy)
 {
-	return policy_get(policy, OPTION_NET) || policy_get(policy, OPTION_ALLOW_HOST) ||
-	       policy_get(policy, OPTION_HOST_PORT) || policy_get(policy, OPTION_SECRET) ||
-	       policy_get(policy, OPTION_ALLOW_HTTP) || policy_get(policy, OPTION_ASK);
+	POLICY_EACH_WITH(setting, policy, reaches_network)
+		return true;
+	return false;
 }
 
 static int probe(const struct policy *policy, struct facts *facts, struct error *err)
@@ -25,8 +25,9 @@ static int plan_services(struct planner *planner)
 }
 
 const struct feature ssh_feature = {
-	.options = FEATURE_OPTIONS(OPTION_SSH_AGENT, OPTION_NET, OPTION_ALLOW_HOST,
-				   OPTION_HOST_PORT, OPTION_SECRET, OPTION_ALLOW_HTTP, OPTION_ASK),
+	.options =
+		FEATURE_OPTIONS(OPTION_SSH_AGENT, OPTION_NET, OPTION_ALLOW_HOST, OPTION_HOST_PORT,
+				OPTION_SECRET, OPTION_SECRET_TRY, OPTION_ALLOW_HTTP, OPTION_ASK),
 	.probe = probe,
 	.plan[PLAN_SERVICES] = plan_services,
 };

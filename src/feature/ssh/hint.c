@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/remedy.h"
 
 static bool applies(const struct ssh_setting *setting, const char *name)
 {
@@ -79,11 +80,12 @@ struct refusal ssh_hint(const struct ssh_plan *ssh, struct refusal refusal)
 			    : value_for(ssh, name, "hostname") ? name
 							       : NULL;
 
-	if (!alias || strchr(name, ':') || !text_after(refusal.remedy, "add --allow-host "))
+	if (!alias || strchr(name, ':') ||
+	    remedy_option(&refusal.remedy) != &option_table[OPTION_ALLOW_HOST])
 		return refusal;
 	return refusal_of(refusal.kind, name, refusal.rule,
 			  arena_format(&arena, "for ssh, add %s--allow-host %s; otherwise %s",
 				       ssh->is_shared ? "" : "--ssh-agent ",
 				       text_quote(&arena, rule_for(&arena, ssh, alias)),
-				       refusal.remedy));
+				       remedy_describe(&arena, &refusal.remedy)));
 }

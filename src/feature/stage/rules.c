@@ -22,19 +22,14 @@
 int stage_rules_record(struct arena *arena, const struct stage *stage, const struct policy *policy,
 		       const struct facts *facts, const char **added, struct error *err)
 {
-	static const enum option_id rules[] = {
-		OPTION_HIDE,	  OPTION_PROTECT,     OPTION_PROTECT_EXISTING, OPTION_UNHIDE,
-		OPTION_UNPROTECT, OPTION_PROTECT_GIT, OPTION_PROTECT_GIT_IN,   OPTION_REPOSITORY};
 	text_list words = {0};
 
 	LIST_ADD(arena, words,
 		 facts->caller.directory ? facts->caller.directory : stage->directory);
-	for (size_t i = 0; i < COUNT_OF(rules); i++) {
-		POLICY_EACH(setting, policy, rules[i]) {
-			LIST_ADD(arena, words, setting->option->name);
-			LIST_ADD(arena, words, setting->text ? setting->text : "");
-			LIST_ADD(arena, words, setting->source ? setting->source : "");
-		}
+	POLICY_EACH_WITH(setting, policy, is_kept_with_stage) {
+		LIST_ADD(arena, words, setting->option->name);
+		LIST_ADD(arena, words, setting->text ? setting->text : "");
+		LIST_ADD(arena, words, setting->source ? setting->source : "");
 	}
 	*added = NULL;
 	if (words.count == 1)

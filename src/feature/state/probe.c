@@ -78,17 +78,14 @@ void probe_state(const struct policy *policy, struct facts *facts)
 
 	const char *tree = path_join(arena, state->directory.path, state->tree);
 
-	for (enum option_id id = OPTION_PERSIST; id <= OPTION_PERSIST_FILE; id++) {
-		POLICY_EACH(setting, policy, id) {
-			struct persisted path = {setting, beneath_home(facts, setting->text)};
+	POLICY_EACH_WITH(setting, policy, persists) {
+		struct persisted path = {setting, beneath_home(facts, setting->text)};
 
-			path.is_directory =
-				path.rest &&
-				(!*path.rest ||
-				 is_directory(path_join(arena, tree, path.rest),
-					      facts_path(facts, policy, setting), setting));
-			LIST_ADD(arena, state->paths, path);
-		}
+		path.is_directory =
+			path.rest &&
+			(!*path.rest || is_directory(path_join(arena, tree, path.rest),
+						     facts_path(facts, policy, setting), setting));
+		LIST_ADD(arena, state->paths, path);
 	}
 }
 

@@ -27,9 +27,11 @@ static enum watch_way attach(struct guard *guard)
 	if (tracer_attach(guard->init))
 		return WATCH_TRACER;
 	refusal_send(
-		&guard->launcher, REFUSAL_NOTICE,
-		"ptrace is refused here, or in use already: a signal can make a call that command rules or --monitor watch fail with EINTR",
-		"", "");
+		&guard->launcher,
+		refusal_of(
+			REFUSAL_NOTICE,
+			"ptrace is refused here, or in use already: a signal can make a call that command rules or --monitor watch fail with EINTR",
+			"", ""));
 	return WATCH_LISTENER;
 }
 

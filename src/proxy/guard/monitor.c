@@ -16,6 +16,7 @@
 #include "base/ip.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/remedy.h"
 #include "proxy/guard/peek.h"
 #include "proxy/guard/state.h"
 #include "seccomp/names.h"
@@ -163,15 +164,12 @@ static void observe_connection(struct guard *guard, const struct seccomp_notif *
 
 	int port = ip_from_endpoint(&address.any, &ip);
 	const char *subject = arena_format(&arena, "%s:%d", ip_format(&ip).text, port);
-	struct refusal refusal = refusal_of(
-		REFUSAL_NET, subject, "not allowed",
-		arena_format(&arena, "add --allow-host %s", text_quote(&arena, subject)));
+	struct refusal refusal = refusal_with(REFUSAL_NET, subject, "not allowed",
+					      remedy_adding(OPTION_ALLOW_HOST, subject));
 
 	refusal.is_minor = is_udp(&arena, call);
-	if (port && !text_equal(ip_class(&ip), "loopback") &&
-	    refusal_is_new(&guard->launcher, &refusal))
-		message_send_data(guard->launcher.socket, guard->launcher.type, 0, &refusal,
-				  sizeof(refusal));
+	if (port && !text_equal(ip_class(&ip), "loopback"))
+		refusal_send(&guard->launcher, refusal);
 }
 
 /* Every command starts with a chdir, which so says nothing of what it needs. */

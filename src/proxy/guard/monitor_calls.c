@@ -4,6 +4,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "policy/remedy.h"
 #include "proxy/guard/state.h"
 #include "seccomp/names.h"
 
@@ -50,27 +51,25 @@ int monitor_prepare_filters(struct guard *guard, enum watch_way way, struct erro
 					: 0;
 }
 
-static const char *remedy_for(struct arena *arena, const char *name)
+static struct remedy remedy_for(struct arena *arena, const char *name)
 {
-	static const char *const options[] = {[FILTER_USERNS] = "--userns",
-					      [FILTER_MOUNT] = "--nest",
-					      [FILTER_DEVEL] = "--devel",
-					      [FILTER_MULTIARCH] = "--multiarch"};
-
 	if (text_equal(name, "clone") || text_equal(name, "unshare"))
-		return "add --userns";
+		return remedy_adding(OPTION_USERNS, NULL);
 	if (filter_call_sets_mode(name))
-		return "add --allow-setuid";
+		return remedy_adding(OPTION_ALLOW_SETUID, NULL);
 	if (text_equal(name, "ioctl"))
-		return "no option allows typing into a terminal";
+		return remedy_advising("no option allows typing into a terminal");
 	for (size_t i = 0; i < filter_group_count; i++) {
+		const unsigned int needs = filter_groups[i].needs;
 		text_list names = text_split(arena, filter_groups[i].names, " ");
 
-		if (filter_groups[i].needs && filter_groups[i].needs != FILTER_NEVER &&
-		    text_find(&names, name))
-			return arena_format(arena, "add %s", options[filter_groups[i].needs]);
+		if (!text_find(&names, name))
+			continue;
+		/* The first is the one that gives the least. */
+		OPTION_EACH_WITH(id, filter_features & needs)
+			return remedy_adding(id, NULL);
 	}
-	return arena_format(arena, "add --allow-syscall %s", name);
+	return remedy_adding(OPTION_ALLOW_SYSCALL, name);
 }
 
 bool monitor_refuses(struct guard *guard, const struct seccomp_notif *call)
@@ -84,17 +83,21 @@ bool monitor_refuses(struct guard *guard, const struct seccomp_notif *call)
 	const char *known = call_name(&arena, call->data.arch, call->data.nr);
 	const char *name = known ? known : "an unknown call";
 	bool by_family = text_after(name, "socket");
-	const char *option = by_family ? arena_format(&arena, "socket %d", (int)call->data.args[0])
-				       : arena_format(&arena, "syscall %s", name);
+	const char *family = arena_format(&arena, "%d", (int)call->data.args[0]);
 
 	LIST_EACH(number, guard->spec->calls.denied)
 		if (*number == call->data.nr)
-			option = arena_format(&arena, "syscall %s", name);
-	refusal_send(&guard->launcher, REFUSAL_SYSCALL, name,
-		     is_denied ? arena_format(&arena, "--deny-%s", option)
-			       : "the system call filter",
-		     is_denied	 ? "leave that rule out"
-		     : by_family ? arena_format(&arena, "add --allow-%s", option)
-				 : remedy_for(&arena, name));
+			by_family = false;
+
+	const char *rule = !is_denied  ? "the system call filter"
+			   : by_family ? arena_format(&arena, "--deny-socket %s", family)
+				       : arena_format(&arena, "--deny-syscall %s", name);
+	const struct remedy remedy =
+		is_denied   ? remedy_advising("leave that rule out")
+		: by_family ? remedy_adding(OPTION_ALLOW_SOCKET, family)
+		: known	    ? remedy_for(&arena, name)
+			    : remedy_advising("add --allow-syscall an unknown call");
+
+	refusal_send(&guard->launcher, refusal_with(REFUSAL_SYSCALL, name, rule, remedy));
 	return true;
 }

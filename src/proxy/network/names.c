@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/remedy.h"
 #include "proxy/network/state.h"
 
 /* Without the port, and the brackets around an IPv6 address. */
@@ -15,9 +16,9 @@ static const char *bare_host(struct arena *arena, const char *host)
 	return arena_copy(arena, host + bracket, length - 2 * bracket);
 }
 
-/* Returns NULL if nothing speaks against it. */
-static const char *find_remedy(struct arena *arena, const struct net *net,
-			       const struct destination *named, int port, const char **rule)
+/* If something speaks against it, this says which RULE, and the REMEDY. */
+static bool is_refused(struct arena *arena, const struct net *net, const struct destination *named,
+		       int port, const char **rule, struct remedy *remedy)
 {
 	const struct ruling ruling = hosts_judge(&net->rules, named, port);
 	const struct gateway_host *opened = gateway_host_of(net, named->name, port);
@@ -26,12 +27,11 @@ static const char *find_remedy(struct arena *arena, const struct net *net,
 	*rule = ruling.denial	? ruling.denial->origin
 		: ruling.allows ? "its requests must pass --allow-http"
 				: "not allowed";
-	if (ruling.denial)
-		return "leave that rule out";
-	if (ruling.allows)
-		return opened && opened->rules.count > 0 ? "connect to it by its own name" : NULL;
-	return arena_format(arena, "add --allow-host %s",
-			    text_quote(arena, hosts_spell(arena, host, port)));
+	*remedy = ruling.denial ? remedy_advising("leave that rule out")
+		  : ruling.allows
+			  ? remedy_advising("connect to it by its own name")
+			  : remedy_adding(OPTION_ALLOW_HOST, hosts_spell(arena, host, port));
+	return ruling.denial || !ruling.allows || (opened && opened->rules.count > 0);
 }
 
 static bool allows(void *context, const char *sent)
@@ -41,7 +41,7 @@ static bool allows(void *context, const char *sent)
 	const int port = connection->listener->port;
 	const char *host = bare_host(&arena, sent);
 	const char *rule = "not a host name";
-	const char *remedy = "";
+	struct remedy remedy = {0};
 	char name[HOST_LONGEST_NAME + 1];
 	struct destination named = {0};
 	const bool is_address = ip_parse(host, &named.ip);
@@ -54,15 +54,16 @@ static bool allows(void *context, const char *sent)
 		return true;
 	/* At another port, the server may be a proxy that is asked for an allowed site. */
 	if ((is_address || named.name) &&
-	    ((port != 80 && !find_remedy(&arena, connection->net, &named, 443, &rule)) ||
-	     !(remedy = find_remedy(&arena, connection->net, &named, port, &rule))))
+	    ((port != 80 && !is_refused(&arena, connection->net, &named, 443, &rule, &remedy)) ||
+	     !is_refused(&arena, connection->net, &named, port, &rule, &remedy)))
 		return true;
 	records_add(connection, OUTCOME_REFUSED,
 		    arena_format(&arena, "it names %s: %s", host, rule));
-	refusal_send(&connection->net->refusals, REFUSAL_NET, host,
-		     arena_format(&arena, "%s; named in a connection to %s", rule,
-				  dial_describe(&arena, connection)),
-		     remedy);
+	refusal_send(&connection->net->refusals,
+		     refusal_with(REFUSAL_NET, host,
+				  arena_format(&arena, "%s; named in a connection to %s", rule,
+					       dial_describe(&arena, connection)),
+				  remedy));
 	return false;
 }
 
@@ -81,9 +82,10 @@ uint64_t names_clear(struct connection *connection, const void *bytes, size_t si
 		gateway_note_strays(connection, bytes, size);
 	if (sniffer->fault) {
 		records_add(connection, OUTCOME_REFUSED, sniffer->fault);
-		refusal_send(&connection->net->refusals, REFUSAL_NET,
-			     dial_describe(&arena, connection), sniffer->fault,
-			     "allow the server's address, and connect to that");
+		refusal_send(&connection->net->refusals,
+			     refusal_of(REFUSAL_NET, dial_describe(&arena, connection),
+					sniffer->fault,
+					"allow the server's address, and connect to that"));
 	}
 	return cleared;
 }

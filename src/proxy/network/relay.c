@@ -26,7 +26,7 @@ void net_notice(struct net *net, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	refusal_send(&net->refusals, REFUSAL_NOTICE, text, "", "");
+	refusal_send(&net->refusals, refusal_of(REFUSAL_NOTICE, text, "", ""));
 }
 
 int net_ask_agent(struct net *net, enum agent_message type, struct ip_range range, int port)

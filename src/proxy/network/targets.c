@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/remedy.h"
 #include "proxy/network/state.h"
 #include "proxy/network/syn.h"
 
@@ -61,11 +62,13 @@ void targets_refuse(struct net *net, const struct destination *destination, int 
 		rule = arena_format(&arena, "not allowed, and %s", destination->class);
 	records_refusal(net, via ? via : destination->name,
 			destination->name ? NULL : &destination->ip, port, rule);
-	refusal_send(
-		&net->refusals, REFUSAL_NET,
-		via ? hosts_describe(&arena, &(struct destination){via}, port) : subject, rule,
-		denial ? "leave that rule out"
-		       : arena_format(&arena, "add --allow-host %s", text_quote(&arena, subject)));
+	refusal_send(&net->refusals,
+		     refusal_with(REFUSAL_NET,
+				  via ? hosts_describe(&arena, &(struct destination){via}, port)
+				      : subject,
+				  rule,
+				  denial ? remedy_advising("leave that rule out")
+					 : remedy_adding(OPTION_ALLOW_HOST, subject)));
 }
 
 static void open_port(struct target *target, int port)
@@ -149,7 +152,8 @@ static int answer(struct net *net, struct evdns_server_request *request,
 		return DNS_ERR_NOTEXIST;
 	if (!host_normalize(question->name, name)) {
 		records_refusal(net, question->name, NULL, 0, "not a host name");
-		refusal_send(&net->refusals, REFUSAL_NET, question->name, "not a host name", "");
+		refusal_send(&net->refusals,
+			     refusal_of(REFUSAL_NET, question->name, "not a host name", ""));
 		return DNS_ERR_NOTEXIST;
 	}
 

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/tree.h"
+#include "policy/remedy.h"
 #include "proxy/confine.h"
 #include "proxy/guard/rules.h"
 #include "proxy/outside/protocol.h"
@@ -29,9 +30,9 @@ static int tell(const struct judge *judge, int verdict, int value, const text_li
 }
 
 static int refuse_url(const struct judge *judge, const char *subject, const char *rule,
-		      const char *remedy)
+		      struct remedy remedy)
 {
-	const struct refusal refusal = refusal_of(
+	const struct refusal refusal = refusal_with(
 		REFUSAL_NET, arena_format(judge->arena, "opening %s", subject), rule, remedy);
 
 	message_send_data(judge->runner, OUTSIDE_REFUSED, 0, &refusal, sizeof(refusal));
@@ -47,7 +48,8 @@ static int judge_url(const struct judge *judge, const text_list *arguments)
 						  : "it is not one URL";
 
 	if (fault)
-		return refuse_url(judge, text_quote_all(arena, arguments), fault, "");
+		return refuse_url(judge, text_quote_all(arena, arguments), fault,
+				  (struct remedy){0});
 
 	const struct destination destination = {url.host};
 	const struct ruling ruling = hosts_judge(hosts, &destination, url.port);
@@ -56,15 +58,14 @@ static int judge_url(const struct judge *judge, const text_list *arguments)
 	const char *site = arena_format(arena, "https://%s", host);
 
 	if (ruling.denial)
-		return refuse_url(judge, site, ruling.denial->origin, "");
+		return refuse_url(judge, site, ruling.denial->origin, (struct remedy){0});
 	LIST_EACH(rule, *hosts)
 		if (hosts_judge(&(host_rule_list){rule, 1}, &destination, url.port).allows)
 			return tell(
 				judge, OUTSIDE_OPEN, url.redirect_port,
 				&(text_list){(const char *[]){arguments->items[0], rule->origin},
 					     2});
-	return refuse_url(judge, site, "no rule allows it",
-			  arena_format(arena, "add --open-url %s", host));
+	return refuse_url(judge, site, "no rule allows it", remedy_adding(OPTION_OPEN_URL, host));
 }
 
 /* DIRECTORY if the host has that very one at that path; otherwise "". */

@@ -306,10 +306,10 @@ int draft_load(struct lesson *lesson, struct policy *policy, struct error *err)
 static void do_without_secrets(struct policy *policy)
 {
 	policy->settings[OPTION_SECRET_FILE].count = 0;
-	for (enum option_id id = OPTION_SECRET; id <= OPTION_SECRET_TRY; id++)
-		POLICY_EACH(setting, policy, id)
-			if (id == OPTION_SECRET || getenv(setting->gateway->variable))
-				setenv(setting->gateway->variable, "unused", 1);
+	POLICY_EACH_WITH(setting, policy, is_secret)
+		if (option_id(setting->option) != OPTION_SECRET_TRY ||
+		    getenv(setting->gateway->variable))
+			setenv(setting->gateway->variable, "unused", 1);
 }
 
 int baseline_make(struct lesson *lesson, struct baseline *baseline, struct error *err)

@@ -12,12 +12,6 @@ enum {
 	LONGEST_COMMAND = 2000
 };
 
-static bool is_for_one_run(enum option_id id)
-{
-	return id == OPTION_NAME || id == OPTION_STATUS_FD || id == OPTION_KEEP_FD ||
-	       id == OPTION_NETWORK_LOG || id == OPTION_ASK;
-}
-
 /* A profile gets committed and passed around. */
 static void keep_setting(struct lesson *lesson, const struct setting *setting)
 {
@@ -60,9 +54,9 @@ void given_keep(struct lesson *lesson, const struct policy *policy)
 		if (!found.error && !text_equal(found.path, lesson->file))
 			draft_add(lesson, "extends", found.path);
 	}
-	for (enum option_id id = 0; id < OPTION_PROFILE_KEYS; id++) {
+	OPTION_EACH_WITH(id, is_flag_only == false) {
 		POLICY_EACH(setting, policy, id)
-			if (!setting->source && !is_for_one_run(id))
+			if (!setting->source && setting->option->learning != LEARNING_NOT_SAVED)
 				keep_setting(lesson, setting);
 		if (policy->turned_off[id])
 			draft_turn_off(lesson, option_table[id].name);

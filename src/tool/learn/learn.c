@@ -37,14 +37,9 @@ static void lesson_free(struct lesson *lesson)
 
 static int check_options(struct arena *arena, const struct policy *policy, struct error *err)
 {
-	static const enum option_id unfit[] = {OPTION_DETACH, OPTION_MONITOR, OPTION_IDENTITY,
-					       OPTION_USER,   OPTION_ROOT,    OPTION_LIVE_SHARES};
-
-	for (size_t i = 0; i < COUNT_OF(unfit); i++) {
-		if (!policy_get(policy, unfit[i]))
-			continue;
+	POLICY_EACH_WITH(setting, policy, learning == LEARNING_REFUSED) {
 		error_set(err, EINVAL, "%s: fortify learn cannot run with that",
-			  policy_describe(arena, policy_get(policy, unfit[i])));
+			  policy_describe(arena, setting));
 		return error_remedy(err, "learn without it, and add it afterwards");
 	}
 	if (policy->command.count > 0)
@@ -114,11 +109,9 @@ static int run_trial(struct lesson *lesson, const struct run_request *request,
 /* No bus policy lets a program own every name, and GTK's give up without theirs. */
 static const char *find_wanted_name(struct lesson *lesson, const struct run_outcome *outcome)
 {
-	if (!lesson->has_failed || outcome->wall_ms > GIVING_UP_MS ||
-	    policy_get(lesson->trial, OPTION_SECRET) ||
-	    policy_get(lesson->trial, OPTION_SECRET_TRY) ||
-	    policy_get(lesson->trial, OPTION_STATUS_FD) ||
-	    policy_get(lesson->trial, OPTION_KEEP_FD))
+	if (!lesson->has_failed || outcome->wall_ms > GIVING_UP_MS)
+		return NULL;
+	POLICY_EACH_WITH(setting, lesson->trial, is_used_up)
 		return NULL;
 	LIST_EACH(refusal, lesson->usage.refusals) {
 		const char *name = NULL;
@@ -156,16 +149,14 @@ static int watch_command(struct lesson *lesson, const struct run_request *reques
 /* No call shows which it has read, so the profile passes those that the run had. */
 static void keep_variables(struct lesson *lesson, const struct policy *policy)
 {
-	static const enum option_id kinds[] = {OPTION_ENV, OPTION_REDACT_ENV};
-
-	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-		POLICY_EACH(setting, &lesson->dev, kinds[i]) {
+	OPTION_EACH_WITH(id, names_variable) {
+		POLICY_EACH(setting, &lesson->dev, id) {
 			const char *pattern = arena_format(&lesson->arena, "%s=*", setting->text);
 			bool is_wanted = false;
 
 			for (char **variable = environ; *variable; variable++)
 				is_wanted |= fnmatch(pattern, *variable, 0) == 0;
-			POLICY_EACH(present, policy, kinds[i])
+			POLICY_EACH(present, policy, id)
 				is_wanted &= !text_equal(present->text, setting->text);
 			if (is_wanted &&
 			    fnmatch("@(CI|EDITOR|VISUAL|PAGER)", setting->text, FNM_EXTMATCH) != 0)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "feature/network/network.h"
 #include "policy/profile.h"
+#include "policy/remedy.h"
 #include "tool/learn/lesson.h"
 
 static bool has_used(const struct lesson *lesson, const char *pattern, bool is_socket)
@@ -123,7 +124,7 @@ static void learn_hosts(struct lesson *lesson, const struct plan *plan)
 const struct option *services_remedy(struct arena *arena, const struct refusal *refusal,
 				     const char **value)
 {
-	const char *rest = text_after(refusal->remedy, "add --");
+	const char *rest = text_after(remedy_describe(arena, &refusal->remedy), "add --");
 	const text_list words = text_split(arena, rest ? rest : "", " '");
 
 	*value = words.count == 2 ? words.items[1] : NULL;
@@ -134,6 +135,7 @@ const struct option *services_remedy(struct arena *arena, const struct refusal *
 static void learn_refusals(struct lesson *lesson)
 {
 	LIST_EACH(refusal, lesson->usage.refusals) {
+		const char *remedy = remedy_describe(&lesson->arena, &refusal->remedy);
 		const char *value = NULL;
 		const struct option *option = services_remedy(&lesson->arena, refusal, &value);
 		const enum option_id id = option ? option_id(option) : OPTION_COUNT;
@@ -146,10 +148,10 @@ static void learn_refusals(struct lesson *lesson)
 			continue;
 		if (option && lesson->has_failed && !is_a_way_out) {
 			draft_add(lesson, option->name, value);
-			LIST_ADD(&lesson->arena, lesson->retries, refusal->remedy + strlen("add "));
+			LIST_ADD(&lesson->arena, lesson->retries, remedy + strlen("add "));
 		} else {
 			draft_omit(lesson, "%s, which was refused%s%s", refusal->subject,
-				   *refusal->remedy ? "; to allow it, " : "", refusal->remedy);
+				   *remedy ? "; to allow it, " : "", remedy);
 		}
 	}
 }

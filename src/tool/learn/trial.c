@@ -41,8 +41,6 @@ static int add_bus_services(struct lesson *lesson, struct error *err)
 
 static int add_services(struct lesson *lesson, struct error *err)
 {
-	static const enum option_id services[] = {OPTION_WAYLAND, OPTION_X11,	OPTION_PULSE,
-						  OPTION_GPU,	  OPTION_PRINT, OPTION_DBUS};
 	struct policy *trial = lesson->trial;
 
 	if (!policy_get(trial, OPTION_PULSE_MODE) && !trial->turned_off[OPTION_PULSE])
@@ -50,22 +48,14 @@ static int add_services(struct lesson *lesson, struct error *err)
 	/* A private server would open its window for every command, a build too. */
 	if (!policy_service(trial, OPTION_X11) && !trial->turned_off[OPTION_X11])
 		TRY(policy_add(trial, OPTION_X11_MODE, "shared", NULL, err));
-	for (size_t i = 0; i < COUNT_OF(services); i++)
-		if (!trial->turned_off[services[i]])
-			TRY(policy_add(trial, OPTION_TRY, option_table[services[i]].name, NULL,
-				       err));
+	OPTION_EACH_WITH(id, learning == LEARNING_TRIED)
+		if (!trial->turned_off[id])
+			TRY(policy_add(trial, OPTION_TRY, option_table[id].name, NULL, err));
 	return trial->turned_off[OPTION_DBUS] ? 0 : add_bus_services(lesson, err);
 }
 
 int trial_prepare(struct lesson *lesson, const struct policy *earlier, struct error *err)
 {
-	/* What an earlier run was refused, and what only the user can know of. */
-	static const enum option_id carried[] = {
-		OPTION_ENV,	    OPTION_REDACT_ENV, OPTION_ALLOW_HOST, OPTION_DENY_HOST,
-		OPTION_HOST_PORT,   OPTION_NET,	       OPTION_ID,	  OPTION_DBUS_SEE,
-		OPTION_DBUS_TALK,   OPTION_DBUS_OWN,   OPTION_TRAY,	  OPTION_A11Y,
-		OPTION_DEVICE,	    OPTION_DEVEL,      OPTION_MULTIARCH,  OPTION_ALLOW_SYSCALL,
-		OPTION_ALLOW_SOCKET};
 	struct policy *trial = lesson->trial;
 	struct policy given = {0};
 
@@ -74,8 +64,9 @@ int trial_prepare(struct lesson *lesson, const struct policy *earlier, struct er
 	trial->settings[OPTION_ENV] = (struct policy){0}.settings[OPTION_ENV];
 	TRY(copy(trial, &lesson->dev, OPTION_ENV, err));
 	TRY(copy(trial, &lesson->dev, OPTION_REDACT_ENV, err));
-	for (size_t i = 0; i < COUNT_OF(carried); i++)
-		TRY(copy(trial, earlier, carried[i], err));
+	/* What an earlier run was refused, and what only the user can know of. */
+	OPTION_EACH_WITH(id, learning == LEARNING_CARRIED)
+		TRY(copy(trial, earlier, id, err));
 	TRY(copy(trial, &given, OPTION_ENV, err));
 	trial->is_for_learning = true;
 	TRY(policy_add(trial, OPTION_MONITOR, REFUSAL_KINDS, NULL, err));

@@ -33,11 +33,11 @@ struct furnisher {
 static int add(struct furnisher *furnisher, enum option_id id, const char *path)
 {
 	struct policy *trial = furnisher->lesson->trial;
-	const bool is_pattern =
-		id == OPTION_RO_TRY || id == OPTION_SCRATCH_TRY || id == OPTION_HIDE;
 
 	return policy_add(trial, id,
-			  is_pattern ? text_escape(furnisher->arena, path, "*?[\\", "\\") : path,
+			  option_table[id].is_pattern
+				  ? text_escape(furnisher->arena, path, "*?[\\", "\\")
+				  : path,
 			  NULL, furnisher->err);
 }
 
@@ -134,16 +134,21 @@ static int share_home(struct furnisher *furnisher)
 	return 0;
 }
 
+static bool is_shared_in_place(const struct option *option)
+{
+	return !option->names_place && option->share != SHARE_HOME;
+}
+
 static int find_named(struct furnisher *furnisher)
 {
-	static const enum option_id shares[] = {OPTION_RO, OPTION_RW, OPTION_SCRATCH, OPTION_STAGE};
 	AUTO_FACTS struct facts facts = {0};
 
 	TRY(probe_facts(furnisher->lesson->trial, &facts, furnisher->err));
-	for (size_t i = 0; i < COUNT_OF(shares); i++)
-		LIST_EACH(found, facts.paths[shares[i]])
-			LIST_ADD(furnisher->arena, furnisher->named,
-				 arena_text(furnisher->arena, found->path));
+	OPTION_EACH_WITH(id, share)
+		LIST_EACH(found, facts.paths[id])
+			if (is_shared_in_place(&option_table[id]))
+				LIST_ADD(furnisher->arena, furnisher->named,
+					 arena_text(furnisher->arena, found->path));
 	LIST_EACH(match, facts.share_matches)
 		LIST_ADD(furnisher->arena, furnisher->named,
 			 arena_text(furnisher->arena, match->host.path));

@@ -97,17 +97,12 @@ static struct bus_policy default_policy(struct planner *planner)
 
 static text_list asked_rules(struct planner *planner)
 {
-	static const enum option_id options[] = {OPTION_DBUS_SEE, OPTION_DBUS_TALK,
-						 OPTION_DBUS_OWN};
 	struct arena *arena = planner->arena;
 	text_list rules = {0};
 
-	for (size_t i = 0; i < COUNT_OF(options); i++)
-		POLICY_EACH(setting, planner->policy, options[i])
-			LIST_ADD(arena, rules,
-				 arena_format(arena, "--%s=%s",
-					      text_after(setting->option->name, "dbus-"),
-					      setting->text));
+	POLICY_EACH_WITH(setting, planner->policy, bus_right)
+		LIST_ADD(arena, rules,
+			 arena_format(arena, "--%s=%s", setting->option->bus_right, setting->text));
 	if (policy_get(planner->policy, OPTION_MPRIS))
 		LIST_ADD(arena, rules,
 			 arena_format(arena, "--own=org.mpris.MediaPlayer2.%s.*",
