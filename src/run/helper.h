@@ -32,6 +32,7 @@ struct helper_order helper_order_for(const struct inner_helper *helper, const st
 				     const void *own);
 
 /* FD is the helper's socket to init, or else the sandbox's mount namespace. */
+#define helper_start inner_helper_start
 int helper_start(struct sandbox *sandbox, const struct helper_order *order, int fd, int *socket,
 		 struct error *err);
 

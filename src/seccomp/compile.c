@@ -166,26 +166,31 @@ static int add_report_rules(struct rules *rules)
 				bits_set(1, SECCOMP_FILTER_FLAG_NEW_LISTENER));
 }
 
-/* Its features are the helper's variant. */
-static int add_helper_rules(struct rules *rules)
+static int add_choice(struct rules *rules, const struct role_choice *choice)
 {
-	const struct filter_helper *helper = &filter_helpers[rules->features];
-	text_list names = text_split(
-		rules->arena,
-		arena_format(rules->arena, "%s %s", filter_helper_basics, helper->names), " ");
+	struct scmp_arg_cmp tests[COUNT_OF(choice->tests)];
+	unsigned int count = 0;
+
+	for (; count < COUNT_OF(tests) && choice->tests[count].mask; count++)
+		tests[count] = SCMP_CMP(choice->tests[count].argument, SCMP_CMP_MASKED_EQ,
+					choice->tests[count].mask, choice->tests[count].value);
+	return seccomp_rule_add_array(rules->filter, SCMP_ACT_ALLOW, call_number(choice->call),
+				      count, tests);
+}
+
+/* Its features are the role's variant. */
+static int add_role_rules(struct rules *rules)
+{
+	const struct role *role = &roles[rules->features - FILTER_ROLES];
+	text_list names =
+		text_split(rules->arena,
+			   arena_format(rules->arena, "%s %s", role_basic_calls, role->calls), " ");
 
 	rules->features = 0;
 	LIST_EACH(name, names)
 		TRY(add_rule(rules, SCMP_ACT_ALLOW, call_number(*name)));
-	for (size_t i = 0; i < COUNT_OF(helper->choices); i++) {
-		const struct filter_choice *choice = &helper->choices[i];
-
-		for (size_t j = 0; j < choice->count; j++)
-			TRY(seccomp_rule_add(rules->filter, SCMP_ACT_ALLOW,
-					     call_number(choice->name), 1,
-					     SCMP_CMP(choice->argument, SCMP_CMP_MASKED_EQ,
-						      choice->mask, choice->values[j])));
-	}
+	for (const struct role_choice *choice = role->choices; choice && *choice->call; choice++)
+		TRY(add_choice(rules, choice));
 	return 0;
 }
 
@@ -317,9 +322,11 @@ int filter_compile(struct arena *arena, unsigned int features, const struct filt
 		return report(append_program((struct rules){arena, features}, SCMP_ACT_ALLOW,
 					     add_seal_rules, program),
 			      err);
-	if (features >= FILTER_VARIANTS)
+	if (features >= FILTER_ROLES && roles[features - FILTER_ROLES].keeps_rights)
+		return 0;
+	if (features >= FILTER_ROLES)
 		return report(append_program((struct rules){arena, features}, REFUSE,
-					     add_helper_rules, program),
+					     add_role_rules, program),
 			      err);
 	return report(compile_and_join(arena, features, calls, program), err);
 }

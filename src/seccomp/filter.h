@@ -6,23 +6,12 @@
 #include <stdbool.h>
 
 #include "seccomp/features.h"
+#include "seccomp/roles.h"
 
-/* The variants that confine fortify's helpers. */
+/* The variants beyond those of the features. */
 enum {
-	FILTER_RELAY = FILTER_VARIANTS,
-	FILTER_NETWORK_AGENT,
-	FILTER_RESOLVER,
-	FILTER_SEARCH, /* On top of the last. */
-	FILTER_GUARD,
-	FILTER_INSPECTOR,
-	FILTER_WRITER,
-	FILTER_KEEPER,
-	FILTER_SWEEPER,
-	FILTER_SOUND,
-	FILTER_WAYLAND,
-	FILTER_DIALER,
-	FILTER_OUTSIDE_JUDGE,
-	FILTER_SEALS, /* The first of those that enum filter_seal numbers. */
+	FILTER_ROLES = FILTER_VARIANTS, /* The first of those that enum role_id numbers. */
+	FILTER_SEALS = FILTER_ROLES + ROLE_COUNT, /* The same for enum filter_seal. */
 	FILTER_COUNT = FILTER_SEALS + SEAL_VARIANTS
 };
 
@@ -90,21 +79,6 @@ struct filter_group {
 
 extern const struct filter_group filter_groups[];
 extern const size_t filter_group_count;
-
-/* What a helper may call. With the argument of that number, only for the values that follow. */
-struct filter_helper {
-	const char *names;
-	struct filter_choice {
-		const char *name;
-		unsigned int argument;
-		uint32_t mask;
-		uint32_t values[8];
-		size_t count;
-	} choices[5];
-};
-
-extern const char filter_helper_basics[];
-extern const struct filter_helper filter_helpers[FILTER_SEALS];
 
 /* seals.c: adds the refusals of those SEAL_* bits to a FILTER of libseccomp's. */
 int filter_add_seals(void *filter, unsigned int seals);

@@ -1,6 +1,15 @@
-/* Which system calls fortify's helpers may make. None can start a program or signal a process. */
+/*
+ * The table of roles. No filter lets a helper start a program or signal a process. A call that does
+ * many jobs is allowed only for those that the role has: fcntl(F_SETOWN) is a way to send signals,
+ * and a Unix datagram socket can reach any other, even as one of a pair.
+ */
 #include <asm/termbits.h>
 #include <fcntl.h>
+#include <linux/capability.h>
+#include <linux/netlink.h>
+#include <linux/seccomp.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -8,64 +17,131 @@
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 
-#include "seccomp/filter.h"
+#include "seccomp/roles.h"
 
-#define VALUES(...) {__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)
+#define KEEPS(name) (1ULL << CAP_##name)
 
 #define LOOKING "faccessat faccessat2 lstat newfstatat readlink readlinkat stat statx "
-#define ASKING_SERVERS                                                                             \
-	"connect gettimeofday poll ppoll read recvfrom sendto setsockopt write writev "
+#define ASKING_SERVERS "connect gettimeofday poll ppoll read recvfrom sendto write writev "
 
-/* The guard has attached to init by then, and cannot attach to anything else. */
+/* clang-format off */
+#define CHOICES(...) (const struct role_choice[]){__VA_ARGS__, {.call = ""}}
+#define ONLY(name, ...) {.call = #name, .tests = {__VA_ARGS__}}
+#define MASKED(number, bits, wanted) {.argument = (number), .mask = (bits), .value = (wanted)}
+/* clang-format on */
+#define IS(number, wanted) MASKED(number, UINT32_MAX, wanted)
+#define TYPE_IS(type) MASKED(1, ~(uint32_t)(SOCK_NONBLOCK | SOCK_CLOEXEC), type)
+
+#define FCNTL(command) ONLY(fcntl, IS(1, command))
+#define IOCTL(request) ONLY(ioctl, IS(1, request))
+#define PTRACE(request) ONLY(ptrace, IS(0, request))
+#define SETTING(level, option) ONLY(setsockopt, IS(1, level), IS(2, option))
+#define GETTING(level, option) ONLY(getsockopt, IS(1, level), IS(2, option))
+#define SOCKET(family, type, protocol) ONLY(socket, IS(0, family), TYPE_IS(type), IS(2, protocol))
+#define IP_SOCKETS(type) SOCKET(AF_INET, type, 0), SOCKET(AF_INET6, type, 0)
+#define OPENING_TO_READ ONLY(openat, MASKED(2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY))
+
+/* For fdopendir(), and for libevent. */
+#define DESCRIPTOR_FLAGS FCNTL(F_GETFD), FCNTL(F_SETFD), FCNTL(F_GETFL)
+#define NAME_SERVER_SOCKETS                                                                        \
+	IP_SOCKETS(SOCK_DGRAM), IP_SOCKETS(SOCK_STREAM), SETTING(IPPROTO_IP, IP_RECVERR),          \
+		SETTING(IPPROTO_IPV6, IPV6_RECVERR)
 #ifdef __x86_64__
-#define SETTING_REGISTERS PTRACE_GETREGS, PTRACE_SETREGS
+#define SETTING_REGISTERS PTRACE(PTRACE_GETREGS), PTRACE(PTRACE_SETREGS)
 #else
-#define SETTING_REGISTERS PTRACE_GETREGSET, PTRACE_SETREGSET
+#define SETTING_REGISTERS PTRACE(PTRACE_GETREGSET), PTRACE(PTRACE_SETREGSET)
 #endif
-const char filter_helper_basics[] =
+
+const char role_basic_calls[] =
 	"brk clock_gettime close exit_group futex getpid getrandom madvise mmap mremap munmap recvmsg restart_syscall sendmsg shutdown";
 
-const struct filter_helper filter_helpers[FILTER_SEALS] = {
+const struct role roles[ROLE_COUNT] = {
+	/* tcgetattr() uses the second ioctl from glibc 2.42. */
+	[ROLE_WRITER] = {.name = "fortify-writer",
+			 .calls = "poll ppoll recvfrom write",
+			 .choices = CHOICES(IOCTL(TCGETS), IOCTL(TCGETS2))},
+	[ROLE_LOG_READER] = {.name = "fortify-log", .calls = "poll ppoll read"},
+	/* qsort() asks how much memory there is. */
+	[ROLE_PARSER] = {.name = "fortify-parse", .calls = "sysinfo write"},
+	[ROLE_KEEPER] =
+		{.name = "fortify-covers",
+		 .capabilities = KEEPS(DAC_OVERRIDE) | KEEPS(SYS_CHROOT) | KEEPS(SYS_ADMIN),
+		 .calls = LOOKING
+		 "capget capset fchdir fsconfig fsmount fsopen fspick fstat fstatfs getdents64 "
+		 "inotify_add_watch inotify_init1 inotify_rm_watch mkdirat mknodat mount mount_setattr "
+		 "move_mount open_tree openat openat2 poll ppoll read symlinkat umount2 unlinkat write",
+		 .choices = CHOICES(DESCRIPTOR_FLAGS, FCNTL(F_DUPFD_CLOEXEC),
+				    ONLY(setns, IS(1, CLONE_NEWNS)),
+				    ONLY(unshare, IS(0, CLONE_NEWNS)))},
+	[ROLE_SWEEPER] =
+		{.name = "fortify-sweep",
+		 .calls = LOOKING
+		 "fchmod fgetxattr fremovexattr fstat getdents64 geteuid openat openat2 read sysinfo umask unlinkat",
+		 .choices = CHOICES(DESCRIPTOR_FLAGS, FCNTL(F_OFD_GETLK))},
+	/*
+	 * Its capabilities are for the arguments of a process that is not dumpable, and for the
+	 * files that such a one can run. It has attached to init, and can attach to nothing else.
+	 */
+	[ROLE_GUARD] = {.name = "fortify-guard",
+			.capabilities = KEEPS(SYS_PTRACE) | KEEPS(DAC_OVERRIDE),
+			.calls = LOOKING "getxattr poll ppoll process_vm_readv read wait4",
+			.choices = CHOICES(PTRACE(PTRACE_CONT), PTRACE(PTRACE_SYSCALL),
+					   PTRACE(PTRACE_LISTEN), PTRACE(PTRACE_GET_SYSCALL_INFO),
+					   SETTING_REGISTERS, IOCTL(SECCOMP_IOCTL_NOTIF_RECV),
+					   IOCTL(SECCOMP_IOCTL_NOTIF_SEND),
+					   GETTING(SOL_SOCKET, SO_PEERCRED), OPENING_TO_READ)},
+	[ROLE_INSPECTOR] = {.name = "fortify-paths",
+			    .capabilities = KEEPS(DAC_READ_SEARCH),
+			    .calls = LOOKING},
 	/* Netlink is for the host's own addresses. A Unix socket would reach the user's session. */
-	[FILTER_RELAY] =
-		{"accept4 bind connect epoll_ctl epoll_pwait epoll_wait fcntl getsockname getsockopt "
-		 "gettimeofday pipe2 read recvfrom sendto setsockopt splice write",
-		 {{"socket", 0, UINT32_MAX, VALUES(AF_INET, AF_INET6, AF_NETLINK)}}},
-	[FILTER_NETWORK_AGENT] = {"bind listen recvfrom sendto setsockopt",
-				  {{"socket", 0, UINT32_MAX, VALUES(AF_INET, AF_INET6)}}},
+	[ROLE_RELAY] =
+		{.name = "fortify-relay",
+		 .calls = "accept4 bind connect epoll_ctl epoll_pwait epoll_wait getsockname "
+			  "gettimeofday pipe2 read recvfrom sendto splice write",
+		 .choices = CHOICES(
+			 IP_SOCKETS(SOCK_STREAM), SOCKET(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE),
+			 DESCRIPTOR_FLAGS, ONLY(fcntl, IS(1, F_SETFL), MASKED(2, O_ASYNC, 0)),
+			 FCNTL(F_SETPIPE_SZ), SETTING(SOL_SOCKET, SO_LINGER),
+			 SETTING(IPPROTO_TCP, TCP_NODELAY), SETTING(IPPROTO_TCP, TCP_CONGESTION),
+			 GETTING(SOL_SOCKET, SO_ERROR), GETTING(IPPROTO_TCP, TCP_INFO))},
+	[ROLE_NETWORK_AGENT] = {.name = "fortify-agent",
+				.capabilities = KEEPS(NET_ADMIN) | KEEPS(NET_BIND_SERVICE),
+				.calls = "bind listen recvfrom sendto",
+				.choices = CHOICES(IP_SOCKETS(SOCK_STREAM),
+						   SETTING(SOL_SOCKET, SO_REUSEADDR),
+						   SETTING(IPPROTO_IP, IP_FREEBIND))},
 	/* The ioctl is for a name server at a link-local address. */
-	[FILTER_RESOLVER] =
-		{ASKING_SERVERS
-		 "fstat getppid lseek newfstatat seccomp set_robust_list socketpair uname",
-		 {{"socket", 0, UINT32_MAX, VALUES(AF_INET, AF_INET6)},
-		  {"openat", 2, O_ACCMODE | O_CREAT | O_TRUNC, VALUES(O_RDONLY)},
-		  {"clone", 0, UINT32_MAX,
-		   VALUES(CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | SIGCHLD)},
-		  {"prctl", 0, UINT32_MAX, VALUES(PR_SET_PDEATHSIG)},
-		  {"ioctl", 1, UINT32_MAX, VALUES(SIOCGIFINDEX)}}},
-	[FILTER_SEARCH] = {ASKING_SERVERS, {{"socket", 0, UINT32_MAX, VALUES(AF_INET, AF_INET6)}}},
-	[FILTER_GUARD] = {LOOKING "getsockopt getxattr poll ppoll process_vm_readv read wait4",
-			  {{"ptrace", 0, UINT32_MAX,
-			    VALUES(PTRACE_CONT, PTRACE_SYSCALL, PTRACE_LISTEN,
-				   PTRACE_GET_SYSCALL_INFO, SETTING_REGISTERS)},
-			   {"ioctl", 1, UINT32_MAX,
-			    VALUES(SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND)},
-			   {"openat", 2, O_ACCMODE | O_CREAT | O_TRUNC, VALUES(O_RDONLY)}}},
-	[FILTER_SOUND] = {"accept4 poll ppoll recvfrom"},
-	[FILTER_WAYLAND] = {"accept4 poll ppoll"},
-	[FILTER_DIALER] = {"connect openat2 setsockopt",
-			   {{"socket", 0, UINT32_MAX, VALUES(AF_UNIX)}}},
-	[FILTER_OUTSIDE_JUDGE] = {"fstatfs lseek memfd_create read write"},
-	[FILTER_INSPECTOR] = {LOOKING},
-	/* tcgetattr() uses the second from glibc 2.42. */
-	[FILTER_WRITER] = {"poll ppoll recvfrom write",
-			   {{"ioctl", 1, UINT32_MAX, VALUES(TCGETS, TCGETS2)}}},
-	[FILTER_KEEPER] =
-		{LOOKING
-		 "capget capset fchdir fcntl fsconfig fsmount fsopen fspick fstat fstatfs getdents64 inotify_add_watch "
-		 "inotify_init1 inotify_rm_watch mkdirat mknodat mount mount_setattr move_mount "
-		 "open_tree openat openat2 poll ppoll read setns symlinkat umount2 unlinkat unshare write"},
-	[FILTER_SWEEPER] =
-		{LOOKING
-		 "fchmod fcntl fgetxattr fremovexattr fstat getdents64 geteuid openat openat2 read sysinfo umask unlinkat"},
+	[ROLE_RESOLVER] = {.name = "fortify-resolve",
+			   .calls = ASKING_SERVERS
+			   "fstat getppid lseek newfstatat seccomp set_robust_list uname",
+			   .choices = CHOICES(
+				   NAME_SERVER_SOCKETS, OPENING_TO_READ, IOCTL(SIOCGIFINDEX),
+				   ONLY(socketpair, IS(0, AF_UNIX), TYPE_IS(SOCK_SEQPACKET)),
+				   ONLY(clone,
+					IS(0, CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | SIGCHLD)),
+				   ONLY(prctl, IS(0, PR_SET_PDEATHSIG)),
+				   ONLY(rt_sigaction, IS(0, SIGCHLD))),
+			   .variables = "LOCALDOMAIN RES_OPTIONS"},
+	[ROLE_SEARCH] = {.name = "fortify-resolve",
+			 .calls = ASKING_SERVERS,
+			 .choices = CHOICES(NAME_SERVER_SOCKETS)},
+	/* Root may have named another user's socket. */
+	[ROLE_DIALER] = {.name = "fortify-dial",
+			 .capabilities = KEEPS(DAC_OVERRIDE),
+			 .calls = "connect openat2",
+			 .choices = CHOICES(SOCKET(AF_UNIX, SOCK_STREAM, 0),
+					    SETTING(SOL_SOCKET, SO_PASSCRED))},
+	[ROLE_SOUND] = {.name = "fortify-sound", .calls = "accept4 poll ppoll recvfrom"},
+	[ROLE_WAYLAND] = {.name = "fortify-wayland", .calls = "accept4 poll ppoll"},
+	[ROLE_JUDGE] = {.name = "fortify-judge", .calls = "fstatfs lseek memfd_create read write"},
+
+	[ROLE_MOUNTER] = {.name = "fortify-mount", .keeps_rights = true},
+	/* It plans the sandbox anew, and plans depend on variables. */
+	[ROLE_GRANT] = {.name = "fortify-grant", .keeps_rights = true, .variables = "*"},
+	[ROLE_LEASE] = {.name = "fortify-lease", .keeps_rights = true},
+	[ROLE_UNDO] = {.name = "fortify-undo", .keeps_rights = true},
+	[ROLE_OBJECTS] = {.name = "fortify-objects", .keeps_rights = true},
+	[ROLE_SECRETS] = {.name = "fortify-secrets", .keeps_rights = true},
+	/* It starts the user's program as the user would. */
+	[ROLE_RUNNER] = {.name = "fortify-run", .keeps_rights = true, .variables = "*"},
 };

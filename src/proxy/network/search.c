@@ -176,7 +176,8 @@ static bool begin(struct search *search)
 {
 	struct error ignored;
 
-	return res_ninit(&search->settings) == 0 && filter_load(FILTER_SEARCH, NULL, &ignored) == 0;
+	return res_ninit(&search->settings) == 0 &&
+	       filter_load(FILTER_ROLES + ROLE_SEARCH, NULL, &ignored) == 0;
 }
 
 struct resolution search_name(const char *name, int partner)
