@@ -3,7 +3,7 @@ import os
 import socket
 import struct
 
-STREAM, SIGNAL, CALL, ENDED, FAILED = 1, 2, 3, 10, 41
+STREAM, SIGNAL, CALL, ENDED, FAILED = 1, 2, 3, 10, -1
 
 
 def call(words: bytes, input_fd: int | None = None) -> tuple[int, bytes]:

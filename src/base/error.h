@@ -13,8 +13,7 @@
 			return try_result;                                                         \
 	} while (0)
 
-/* The failures that someone further up treats differently from the rest. Their numbers pass between
- * releases, so a new one goes last. */
+/* The failures that someone further up treats differently from the rest. */
 enum error_kind {
 	ERROR_GENERAL,
 	ERROR_NAMESPACES,   /* The host refuses user namespaces. */

@@ -11,9 +11,9 @@
 
 #include "base/error.h"
 
-/* Every protocol has this type, which carries an error record. Released versions send it too. */
+/* Every protocol has this type, which carries an error record. */
 enum {
-	MESSAGE_FAILED = 41
+	MESSAGE_FAILED = -1
 };
 
 /* For a protocol that has just one phase. */

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/print.h"
+#include "run/control_protocol.h"
 #include "run/remote.h"
 
 static int grant_one(const struct invocation *invocation, const struct setting *setting,
@@ -69,7 +70,7 @@ const struct command command_grant = {
 	.summary = "Give a running sandbox a path, a host or a port.",
 	.takes_policy = true,
 	.takes_sandbox = true,
-	.offers = remote_can_grant,
+	.offers = control_can_grant,
 	.run = grant,
 };
 
@@ -79,6 +80,6 @@ const struct command command_revoke = {
 	.summary = "Take a host or a port back from a running sandbox, and cut its connections.",
 	.takes_policy = true,
 	.takes_sandbox = true,
-	.offers = remote_can_revoke,
+	.offers = control_can_revoke,
 	.run = revoke_all,
 };

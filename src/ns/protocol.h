@@ -1,7 +1,6 @@
 /*
  * What the launcher and init say to each other. `fortify enter` and the guest that runs its command
- * speak the part of it that is about a command, and either of them may be a released version: those
- * numbers are fixed.
+ * speak the part of it that is about a command.
  */
 #pragma once
 
@@ -9,35 +8,33 @@
 
 enum init_message {
 	/* To a guest, before its command starts. */
-	INIT_PROCEED = 3,    /* No more follow. To init: the command may start. */
-	INIT_COMMAND = 5,    /* The descriptor holds the words. VALUE has the bits below. */
-	INIT_DESCRIPTOR = 6, /* The descriptor is the command's number VALUE. */
-
-	INIT_VARIABLES =
-		70, /* The descriptor holds words: NAME=VALUE sets one, and NAME removes it. */
-	INIT_DIRECTORY = 71, /* It holds the path at which to start. */
+	INIT_PROCEED = 1, /* No more follow. To init: the command may start. */
+	INIT_COMMAND,	  /* The descriptor holds the words. VALUE has the bits below. */
+	INIT_DESCRIPTOR,  /* The descriptor is the command's number VALUE. */
+	INIT_VARIABLES, /* The descriptor holds words: NAME=VALUE sets one, and NAME removes it. */
+	INIT_DIRECTORY, /* It holds the path at which to start. */
 
 	/* To init or a guest. One of the first two also answers INIT_TERMINAL. */
-	INIT_FOREGROUND = 21, /* Let the command's job use the private terminal. */
-	INIT_BACKGROUND = 22, /* Stop it when it tries to. */
-	INIT_SIGNAL = 23,     /* Send signal VALUE to the command. */
-	INIT_SIGNAL_JOB = 24, /* Send it to the command's process group. */
-	INIT_KEY = 25, /* Ctrl-C or Ctrl-\ is coming. Sent back if it is for the command's first
-			  group. */
+	INIT_FOREGROUND, /* Let the command's job use the private terminal. */
+	INIT_BACKGROUND, /* Stop it when it tries to. */
+	INIT_SIGNAL,	 /* Send signal VALUE to the command. */
+	INIT_SIGNAL_JOB, /* Send it to the command's process group. */
+	INIT_KEY,	 /* Ctrl-C or Ctrl-\ is coming. Sent back if it is for the command's first
+				 group. */
 
 	/* From init or a guest. */
-	INIT_TERMINAL = 32, /* The descriptor is the master of the private terminal. */
-	INIT_STARTED = 33,  /* The command has been executed. */
-	INIT_USAGE = 38,    /* The data is a struct rusage, of all its children. */
-	INIT_STOPPED = 39,  /* The command was stopped by signal VALUE. */
-	INIT_EXITED = 40,   /* VALUE is its wait status. */
+	INIT_TERMINAL, /* The descriptor is the master of the private terminal. */
+	INIT_STARTED,  /* The command has been executed. */
+	INIT_USAGE,    /* The data is a struct rusage, of all its children. */
+	INIT_STOPPED,  /* The command was stopped by signal VALUE. */
+	INIT_EXITED,   /* VALUE is its wait status. */
 
 	/* To init. */
-	INIT_MAPPED = 50, /* Your ID maps are written. */
-	INIT_SOURCE,	  /* The descriptor is the mount for the next bind that init cannot open. */
-	INIT_ENTER, /* The descriptor is a socket for a guest. If VALUE is 1, the sandbox waits for
-		       that. */
-	INIT_END,   /* End the sandbox. */
+	INIT_MAPPED, /* Your ID maps are written. */
+	INIT_SOURCE, /* The descriptor is the mount for the next bind that init cannot open. */
+	INIT_ENTER,  /* The descriptor is a socket for a guest. If VALUE is 1, the sandbox waits for
+			that. */
+	INIT_END,    /* End the sandbox. */
 
 	/* From init. */
 	INIT_NETWORK_AGENT, /* Start that helper. The descriptor is its socket to init. */

@@ -11,22 +11,10 @@
 #include "base/path.h"
 #include "ops/lease_record.h"
 
-enum {
-	OLD_VERSION_PATIENCE_MS = 500
-};
-
-/* Version 0.1.0 knows no subjects, and locks the whole store while it changes any lease. */
-void leases_keep_old_version_out(const struct store *store)
-{
-	fd_lock(store->directory, LOCK_SH, OLD_VERSION_PATIENCE_MS);
-}
-
 int leases_lock(struct leases *leases, const struct lease *lease, struct error *err)
 {
 	if (leases->locked)
 		store_unlock(leases->store, leases->locked);
-	else
-		leases_keep_old_version_out(leases->store);
 	leases->locked = lease_subject(&leases->arena, lease);
 	if (store_lock(leases->store, leases->locked, true) < 0)
 		return error_errno(err, "cannot lock %s", store_path(&leases->arena));
@@ -38,7 +26,6 @@ void leases_settle(struct leases *leases)
 	if (!leases->locked)
 		return;
 	store_unlock(leases->store, leases->locked);
-	flock(leases->store->directory, LOCK_UN);
 	leases->locked = NULL;
 }
 

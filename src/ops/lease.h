@@ -94,7 +94,6 @@ void leases_sweep_abandoned(const struct store *store);
 
 /* Between lease.c and lease_undo.c: */
 bool leases_undo(const struct store *store, const held_lease_list *released);
-void leases_keep_old_version_out(const struct store *store);
 
 /* For the kinds of lease: */
 

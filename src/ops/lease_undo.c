@@ -117,7 +117,6 @@ static unsigned int work(const struct job *job)
 {
 	unsigned int result = UNDO_DONE;
 
-	leases_keep_old_version_out(job->store);
 	for (size_t i = job->count; i-- > 0;)
 		result |= visit(job, &job->records[i], false);
 	for (size_t i = 0; i < job->count; i++)
@@ -204,7 +203,6 @@ static unsigned int undo_records(struct arena *arena, const struct store *store,
 				  ? (unsigned int)WEXITSTATUS(status)
 				  : UNDO_LATER;
 	fd_close(&progress[0]);
-	flock(store->directory, LOCK_UN);
 	return result;
 }
 

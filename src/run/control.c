@@ -60,7 +60,7 @@ static int admit(const struct control *control, int connection, const struct mes
 {
 	const struct plan *plan = control->grants->plan;
 	const bool joins = request->type == CONTROL_JOIN;
-	AUTO_CLOSE int names = request->value == 1 ? list_own_variables(plan) : -1;
+	AUTO_CLOSE int names = joins ? -1 : list_own_variables(plan);
 
 	message_send_fd(connection, CONTROL_ANSWER,
 			(plan->spec.command.new_session ? ENTER_NEW_SESSION : 0) |
@@ -71,6 +71,11 @@ static int admit(const struct control *control, int connection, const struct mes
 	return error_set(err, errno == EAGAIN ? EAGAIN : ESRCH,
 			 errno == EAGAIN ? "too many commands are waiting to enter the sandbox"
 					 : "the sandbox is ending");
+}
+
+static int refuse_request(struct error *err)
+{
+	return error_set(err, EPROTO, "the sandbox's fortify does not understand that request");
 }
 
 /* Only a file in memory has seals, and only such a one is sure to be read at once. */
@@ -87,8 +92,7 @@ static int check_terms(const struct control *control, int file, struct error *er
 		is_in_memory(file) ? fd_read_all(&arena, file, LONGEST_TERMS, &size) : NULL;
 
 	if (!text)
-		return error_set(err, EPROTO,
-				 "the sandbox's fortify does not understand that request");
+		return refuse_request(err);
 
 	const text_list asked = text_split_nuls(&arena, text, size);
 	const text_list own = terms_of(&arena, control->policy, control->grants->facts);
@@ -99,16 +103,16 @@ static int check_terms(const struct control *control, int file, struct error *er
 static int queue_grant(struct control_client *client, struct message *request, struct error *err)
 {
 	const bool revokes = request->type == CONTROL_REVOKE;
+	const enum option_id id = (enum option_id)request->value;
 
-	for (size_t i = 0; i < COUNT_OF(control_grants); i++) {
-		if (control_grants[i].number != request->value || !is_in_memory(request->fd) ||
-		    (revokes && control_grants_path(control_grants[i].option)))
-			continue;
-		*client = (struct control_client){client->socket, 0, control_grants[i].option,
-						  fd_take(&request->fd), revokes};
-		return 0;
-	}
-	return error_set(err, EPROTO, "the sandbox's fortify does not understand that grant");
+	if (!(revokes ? control_can_revoke(id) : control_can_grant(id)) ||
+	    !is_in_memory(request->fd))
+		return refuse_request(err);
+	*client = (struct control_client){.socket = client->socket,
+					  .option = id,
+					  .value = fd_take(&request->fd),
+					  .revokes = revokes};
+	return 0;
 }
 
 static int add_watcher(const struct control *control, struct control_client *client,
@@ -139,8 +143,7 @@ static int serve(struct control *control, struct control_client *client, struct 
 	AUTO_MESSAGE struct message request;
 
 	if (message_receive(client->socket, messages_of_control, PHASE_REQUEST, &request, err) < 0)
-		return error_set(err, EPROTO,
-				 "the sandbox's fortify does not understand that request");
+		return refuse_request(err);
 	switch (request.type) {
 	case CONTROL_SHOW:
 		return show(control->grants, client->socket, err);

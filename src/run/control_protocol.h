@@ -1,7 +1,6 @@
 /*
  * What another fortify asks of a launcher, through its control socket: one request and one answer,
- * except for CONTROL_WATCH.
- * Either end may be a released version, so these numbers are fixed.
+ * except for CONTROL_WATCH. Both are of the same version; remote.c sees to that.
  */
 #pragma once
 
@@ -9,32 +8,32 @@
 #include "policy/option.h"
 
 enum control_message {
-	CONTROL_ANSWER = 3,
+	CONTROL_ANSWER = 1,
 	/*
-	 * The answer has the bits below, and if VALUE is 1, a descriptor with the names of the
-	 * variables that fortify has set. Then a guest of init's takes the connection over.
+	 * The answer has the bits below, and a descriptor with the names of the variables that
+	 * fortify has set. Then a guest of init's takes the connection over.
 	 */
-	CONTROL_ENTER = 17,
+	CONTROL_ENTER,
 	/*
-	 * VALUE is a control_grant; the descriptor holds its value. The answer is 1 if it had that.
+	 * VALUE is an option_id; the descriptor holds its value. The answer is 1 if it had that.
 	 * If the answer has a descriptor, that holds a warning.
 	 */
-	CONTROL_GRANT = 18,
-	CONTROL_SHOW = 19,   /* The answer has init's PID, and a descriptor that holds JSON. */
-	CONTROL_END = 20,    /* End the sandbox. */
-	CONTROL_SIGNAL = 23, /* Send signal VALUE to the command. */
-	/* As CONTROL_ENTER, if the descriptor holds the terms that the sandbox was started on. */
-	CONTROL_JOIN = 24,
+	CONTROL_GRANT,
+	CONTROL_SHOW,	/* The answer has init's PID, and a descriptor that holds JSON. */
+	CONTROL_END,	/* End the sandbox. */
+	CONTROL_SIGNAL, /* Send signal VALUE to the command. */
+	/* As CONTROL_ENTER but for the names, if the descriptor holds the sandbox's own terms. */
+	CONTROL_JOIN,
 	/* As CONTROL_GRANT. The answer is 1 if another rule still allows that. */
-	CONTROL_REVOKE = 25,
+	CONTROL_REVOKE,
 	/* It has no answer. The news follow, from the sandbox's start until its end. */
-	CONTROL_WATCH = 26,
-	CONTROL_DECLINE = 27, /* Refuse what waits for the question with the number VALUE. */
+	CONTROL_WATCH,
+	CONTROL_DECLINE, /* Refuse what waits for the question with the number VALUE. */
 
 	/* News. The data is a text, and VALUE the number of a question. */
-	CONTROL_REFUSED = 28,
-	CONTROL_ASKED = 29,   /* The rule to grant, a space, and what waits for it. */
-	CONTROL_SETTLED = 30, /* The answer. */
+	CONTROL_REFUSED,
+	CONTROL_ASKED,	 /* The rule to grant, a space, and what waits for it. */
+	CONTROL_SETTLED, /* The answer. */
 };
 
 enum {
@@ -42,18 +41,19 @@ enum {
 	ENTER_OTHER_UID = 1 << 1,
 };
 
-static const struct control_grant {
-	enum option_id option;
-	int number;
-} control_grants[] = {{OPTION_RO, 0},
-		      {OPTION_RW, 1},
-		      {OPTION_ALLOW_HOST, 38},
-		      {OPTION_HOST_PORT, 40},
-		      {OPTION_PUBLISH, 41}};
-
 static inline bool control_grants_path(enum option_id id)
 {
 	return id == OPTION_RO || id == OPTION_RW;
+}
+
+static inline bool control_can_revoke(enum option_id id)
+{
+	return id == OPTION_ALLOW_HOST || id == OPTION_HOST_PORT || id == OPTION_PUBLISH;
+}
+
+static inline bool control_can_grant(enum option_id id)
+{
+	return control_grants_path(id) || control_can_revoke(id);
 }
 
 enum control_phase {

@@ -127,8 +127,7 @@ int run_enter(const char *name, const struct policy *policy, struct run_outcome 
 		probe_caller(&(struct policy){0}, &facts);
 	TRY(choose_directory(policy, &facts, &visit.directory, err));
 
-	const int answer =
-		remote_enter(&facts.arena, name, has_options ? &own_variables : NULL, &socket, err);
+	const int answer = remote_enter(&facts.arena, name, &own_variables, &socket, err);
 
 	TRY(answer);
 	if (has_options)

@@ -39,7 +39,8 @@ static void hang_up(struct remote *remote)
 }
 
 /* The listing is only a hint: what counts is who answers. */
-static int reach(struct remote *remote, struct arena *arena, const char *name, struct error *err)
+static int reach_any_version(struct remote *remote, struct arena *arena, const char *name,
+			     struct error *err)
 {
 	*remote = (struct remote){.socket = -1, .process = -1};
 	TRY(registry_find(arena, name, &remote->listing, err));
@@ -53,6 +54,17 @@ static int reach(struct remote *remote, struct arena *arena, const char *name, s
 		return error_set(err, ESRCH, "the sandbox has ended");
 	error_set(err, EPERM, "the sandbox %s was started in other namespaces than these", name);
 	return error_remedy(err, "run this where it was started");
+}
+
+static int reach(struct remote *remote, struct arena *arena, const char *name, struct error *err)
+{
+	TRY(reach_any_version(remote, arena, name, err));
+	if (!remote->listing.is_other_version)
+		return 0;
+	name = remote->listing.name ? remote->listing.name : remote->listing.id;
+	error_set(err, EPROTO, "the sandbox %s was started by another version of fortify", name);
+	return error_remedy(
+		err, "use that fortify, or start the sandbox anew after: fortify kill %s", name);
 }
 
 static int refuse_stopped(const struct remote *remote, struct error *err)
@@ -99,24 +111,6 @@ int remote_describe(struct arena *arena, const char *name, struct description *d
 	return 0;
 }
 
-static int grant_number(enum option_id id)
-{
-	for (size_t i = 0; i < COUNT_OF(control_grants); i++)
-		if (control_grants[i].option == id)
-			return control_grants[i].number;
-	return -1;
-}
-
-bool remote_can_grant(enum option_id id)
-{
-	return grant_number(id) >= 0;
-}
-
-bool remote_can_revoke(enum option_id id)
-{
-	return remote_can_grant(id) && !control_grants_path(id);
-}
-
 static int change(const char *name, enum control_message type, const struct setting *setting,
 		  int *warning, struct error *err)
 {
@@ -139,7 +133,7 @@ static int change(const char *name, enum control_message type, const struct sett
 
 	AUTO_CLOSE int file = fd_from_bytes(value, strlen(value));
 
-	TRY(ask(&remote, type, grant_number(id), file, &answer, err));
+	TRY(ask(&remote, type, (int)id, file, &answer, err));
 	*warning = answer.fd;
 	return answer.value;
 }
@@ -208,8 +202,13 @@ int remote_end(const char *name, struct error *err)
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_REMOTE struct remote remote;
 
-	TRY(reach(&remote, &arena, name, err));
-	message_send(remote.socket, CONTROL_END, 0);
+	TRY(reach_any_version(&remote, &arena, name, err));
+	/* Every version passes this signal on to its command, and takes its sandbox along when it
+	 * dies. */
+	if (remote.listing.is_other_version)
+		pidfd_send_signal(remote.process, SIGTERM, NULL, 0);
+	else
+		message_send(remote.socket, CONTROL_END, 0);
 
 	const int64_t deadline = clock_milliseconds() + END_PATIENCE_MS;
 
@@ -230,16 +229,15 @@ int remote_enter(struct arena *arena, const char *name, text_list *own_variables
 	size_t size = 0;
 
 	TRY(reach(&remote, arena, name, err));
-	TRY(ask(&remote, CONTROL_ENTER, own_variables != NULL, -1, &answer, err));
-	if (own_variables) {
-		const char *names = fd_read_all(arena, answer.fd, LARGEST_DESCRIPTION, &size);
+	TRY(ask(&remote, CONTROL_ENTER, 0, -1, &answer, err));
 
-		if (!names)
-			return error_errno(err, "cannot read the sandbox's variables");
-		*own_variables = text_split_nuls(arena, names, size);
-	}
+	const char *names = fd_read_all(arena, answer.fd, LARGEST_DESCRIPTION, &size);
+
+	if (!names)
+		return error_errno(err, "cannot read the sandbox's variables");
+	*own_variables = text_split_nuls(arena, names, size);
 	*socket = fd_take(&remote.socket);
-	return answer.value & (ENTER_NEW_SESSION | ENTER_OTHER_UID);
+	return answer.value;
 }
 
 int remote_join(struct arena *arena, const char *name, const text_list *terms, const char **id,
@@ -258,5 +256,5 @@ int remote_join(struct arena *arena, const char *name, const text_list *terms, c
 	TRY(ask(&remote, CONTROL_JOIN, 0, file, &answer, err));
 	*id = remote.listing.id;
 	*socket = fd_take(&remote.socket);
-	return answer.value & (ENTER_NEW_SESSION | ENTER_OTHER_UID);
+	return answer.value;
 }

@@ -1,5 +1,5 @@
 /* Asking a running sandbox's launcher for something. NAME is a sandbox's name, or the start of its
- * ID. */
+ * ID. All but remote_end() refuse a sandbox that another version of fortify has started. */
 #pragma once
 
 #include "policy/policy.h"
@@ -15,11 +15,8 @@ struct description {
 	process_list processes; /* From init down, or else from the launcher. */
 };
 
-bool remote_can_grant(enum option_id id);
-bool remote_can_revoke(enum option_id id);
-
 /* Returns with the SOCKET that a guest is about to take over, and the bits of the answer.
- * Unless it is NULL, OWN_VARIABLES gets the names of those that fortify has set there. */
+ * OWN_VARIABLES gets the names of those that fortify has set there. */
 int remote_enter(struct arena *arena, const char *name, text_list *own_variables, int *socket,
 		 struct error *err);
 

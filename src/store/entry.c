@@ -14,6 +14,7 @@
 #include "store/registry.h"
 #include "store/registry_files.h"
 #include "store/store.h"
+#include "version.h"
 
 static void add_raw_texts(cJSON *object, const char *key, const text_list *texts)
 {
@@ -30,6 +31,7 @@ int entry_revise(const struct entry *entry, const struct listing *listing)
 	AUTO_JSON cJSON *object = cJSON_CreateObject();
 
 	json_add_amount(object, "version", REGISTRY_VERSION);
+	json_add_text(object, "source", FORTIFY_SOURCE_DIGEST);
 	json_add_text(object, "id", listing->id);
 	json_add_text(object, "name", listing->name);
 	json_add_text(object, "log",

@@ -15,8 +15,7 @@ enum {
 	/* The words follow the ID of the boot that they are from. */
 	HEADER_SIZE = 36,
 	LARGEST_LIST = 1 << 22,
-	/* Any word but 0 is taken. Version 0.1.0 looks only at those that have this bit. */
-	TAKEN = 1 << 30,
+	TAKEN = 1, /* As is any word but 0. */
 	LOCK_PATIENCE_MS = 200,
 };
 

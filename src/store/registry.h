@@ -19,6 +19,7 @@ struct listing {
 	int64_t started; /* In seconds since boot. */
 	text_list shares;
 	text_list command;
+	bool is_other_version; /* Its launcher was built from another source than its reader. */
 };
 
 typedef LIST(struct listing) listing_list;

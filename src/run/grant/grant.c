@@ -27,8 +27,10 @@ void grants_open(struct grants *grants, const struct policy *policy)
 /* The lists that grants change stop being the launch's. */
 static void copy_settings(struct policy *policy)
 {
-	for (size_t i = 0; i < COUNT_OF(control_grants); i++) {
-		const enum option_id id = control_grants[i].option;
+	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+		if (!control_can_grant(id))
+			continue;
+
 		const __auto_type settings = policy->settings[id];
 
 		memset(&policy->settings[id], 0, sizeof(settings));

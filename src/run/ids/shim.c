@@ -41,7 +41,6 @@ void shim_code_launch(struct codec *codec, void *value)
 {
 	struct shim_launch *launch = value;
 
-	codec_text(codec, &launch->version);
 	codec_blob(codec, &launch->spec.start, &launch->spec.size);
 	CODE(codec, launch->flags);
 	codec_flag(codec, &launch->detaches);
@@ -53,13 +52,10 @@ static int receive_launch(struct arena *arena, int socket, struct shim_launch *l
 	AUTO_CLOSE int file = -1;
 
 	TRY(message_expect(socket, SHIM_LAUNCH, &file, err));
-	if (codec_read(arena, shim_code_launch, file, launch, err) == 0 &&
-	    text_equal(launch->version, FORTIFY_VERSION) && launch->spec.start &&
-	    codec_decode(arena, spec_code, launch->spec, spec, err) == 0)
-		return 0;
-	error_set(err, EPROTO,
-		  "the fortify that runs as the other UID cannot read this one's plan");
-	return error_remedy(err, "make both the same version; that one is " FORTIFY_VERSION);
+	TRY(codec_read(arena, shim_code_launch, file, launch, err));
+	if (!launch->spec.start)
+		return error_set(err, EPROTO, "the shim was handed no plan");
+	return codec_decode(arena, spec_code, launch->spec, spec, err);
 }
 
 static int receive_descriptors(const struct spec *spec, int *socket, int *control,
@@ -162,7 +158,8 @@ int shim_serve(const char *ticket, const char *caller, struct error *err)
 	if (!socket_peer_is(socket, (uid_t)uid))
 		return error_set(err, EPERM, "shim: the set-up socket is not UID %s's", caller);
 	signals_block_all();
-	message_send(socket, SHIM_TICKET, shim_secret(ticket));
+	message_send_data(socket, SHIM_TICKET, shim_secret(ticket), FORTIFY_SOURCE_DIGEST,
+			  sizeof(FORTIFY_SOURCE_DIGEST));
 	if (serve(&socket, err) < 0)
 		message_send_failure(socket, err);
 	return 0;

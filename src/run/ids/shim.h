@@ -15,11 +15,13 @@ enum {
 	SHIM_SECRET_DIGITS = 8,
 };
 
-/* In this order. With the first two numbers, a released version can say that it is another. */
+/* In this order. */
 enum shim_message {
-	SHIM_TICKET = 4, /* From the shim. VALUE is the secret from its command line. */
-	SHIM_LAUNCH = 5, /* The descriptor holds a struct shim_launch. */
-	SHIM_HELLO, /* From the shim. VALUE is its PID; the descriptor is its control socket. */
+	/* From the shim. VALUE is the secret from its command line, and the data its source's
+	 * digest. */
+	SHIM_TICKET = 1,
+	SHIM_LAUNCH, /* The descriptor holds a struct shim_launch. */
+	SHIM_HELLO,  /* From the shim. VALUE is its PID; the descriptor is its control socket. */
 	SHIM_DESCRIPTOR, /* The descriptor is the command's number VALUE. */
 	SHIM_IMPORT,	 /* The descriptor is the request's import. */
 	SHIM_PROCEED,	 /* From here on, the socket is init's. */
@@ -29,9 +31,11 @@ enum shim_message {
 enum shim_phase {
 	PHASE_HANDING_OVER = 1 << 0,
 	PHASE_GREETING = 1 << 1,
+	PHASE_TICKET = 1 << 2,
 };
 
 static const struct message_rule messages_of_shim[] = {
+	{.type = SHIM_TICKET, .phases = PHASE_TICKET},
 	{SHIM_HELLO, PHASE_GREETING, FD_ALWAYS},
 	{SHIM_DESCRIPTOR, PHASE_HANDING_OVER, FD_ALWAYS},
 	{SHIM_IMPORT, PHASE_HANDING_OVER, FD_ALWAYS},
@@ -40,7 +44,6 @@ static const struct message_rule messages_of_shim[] = {
 };
 
 struct shim_launch {
-	const char *version;
 	struct bytes spec;
 	unsigned int flags; /* Of the init_request. */
 	bool detaches;	    /* The shim leaves the program that started it. */

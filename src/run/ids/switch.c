@@ -123,9 +123,10 @@ static int await_shim(const struct plan_ids *ids, const char *switcher, int outp
 static int send_launch(const struct spawn_request *request, bool detaches, int socket)
 {
 	AUTO_ARENA struct arena arena = {0};
-	const struct shim_launch launch = {FORTIFY_VERSION,
-					   codec_encode(&arena, spec_code, &request->plan->spec),
-					   request->init.flags, detaches};
+	const struct shim_launch launch = {
+		.spec = codec_encode(&arena, spec_code, &request->plan->spec),
+		.flags = request->init.flags,
+		.detaches = detaches};
 
 	return message_give_fd(socket, SHIM_LAUNCH, 0, codec_write(shim_code_launch, &launch));
 }
@@ -151,17 +152,29 @@ static int meet_shim(struct shim *shim, int socket, struct error *err)
 	return 0;
 }
 
+static int check_ticket(int socket, const char *ticket, struct error *err)
+{
+	struct message shown;
+	const int result = message_receive(socket, messages_of_shim, PHASE_TICKET, &shown, err);
+
+	if (result < 0 && result != -EPROTO)
+		return result;
+	/* A sandbox of that UID could find the socket's name, but not the shim's command line. */
+	if (result == 0 && shown.value != shim_secret(ticket))
+		return error_set(err, EPERM, "another process of that UID posed as the shim");
+	if (result == 0 && text_equal(shown.data, FORTIFY_SOURCE_DIGEST))
+		return 0;
+	error_set(err, EPROTO, "the fortify that runs as the other UID is another version");
+	return error_remedy(err, "install this one, " FORTIFY_VERSION ", in its place");
+}
+
 static int hand_over(const struct spawn_request *request, const char *ticket, struct shim *shim,
 		     int socket, struct error *err)
 {
 	/* sudo would compete with us for the keyboard. systemd would end a shim that left it. */
 	bool detaches = request->plan->ids.method != IDS_SYSTEMD;
-	int secret = 0;
 
-	/* A sandbox of that UID could find the socket's name, but not the shim's command line. */
-	TRY(message_expect_value(socket, SHIM_TICKET, &secret, err));
-	if (secret != shim_secret(ticket))
-		return error_set(err, EPERM, "another process of that UID posed as the shim");
+	TRY(check_ticket(socket, ticket, err));
 	if (send_launch(request, detaches, socket) < 0)
 		return error_errno(err, "cannot hand the plan to the shim");
 	TRY(meet_shim(shim, socket, err));
