@@ -24,12 +24,7 @@ Test(tray, three_qt_applications_show_their_icons_at_once)
 		"notes",
 		"exec fortify exec --wayland --tray --id org.feathernotes.FeatherNotes --rw ~/.config feathernotes");
 	background("clips", "exec fortify exec --wayland --tray sh -c 'uname; qlipper; exit'");
-	background(
-		"qt6",
-		"exec fortify exec --wayland --tray /usr/bin/python3 -c '"
-		"from PyQt6.QtWidgets import *; app = QApplication([\"six\"]); "
-		"icon = QSystemTrayIcon(app.style().standardIcon(QStyle.StandardPixmap.SP_DirIcon)); "
-		"icon.show(); app.exec()'");
+	background("qt6", "exec " EXEC "--wayland --tray desktop.py show_qt6_tray_icon six");
 	eventually("[ $(" ICONS " | wc -l) = 3 ]");
 	prints(TITLES, "(<'FeatherNotes'>,)\n(<'qlipper'>,)\n(<'six'>,)");
 }

@@ -18,10 +18,6 @@ Test(ask, every_client_waits_and_goes_on)
 
 Test(ask, nothing_leaves_before_a_grant)
 {
-	internet_serve(
-		"watcher", 53,
-		"python3 -uc \"import socket as s\n"
-		"u = s.socket(type=s.SOCK_DGRAM); u.bind(('', 53)); t = s.create_server(('', 53))\n"
-		"while True: print(u.recv(512), file=open('heard', 'a'), flush=True)\"");
+	internet_serve("watcher", 53, "servers.py record_lookups heard");
 	scenario("ask", "nothing_leaves_before_a_grant");
 }

@@ -80,7 +80,7 @@ Test(bwrap, arguments_and_filters_come_from_descriptors)
 {
 	both_print(
 		"$BWRAP --args 3 printenv A 3< <(printf '%s\\0' --setenv A 'b c')\n"
-		"python3 -c 'import struct, sys; sys.stdout.buffer.write(struct.pack(\"HBBI\" * 4, 0x20, 0, 0, 0, 0x15, 0, 1, 83, 6, 0, 0, 0x50001, 6, 0, 0, 0x7fff0000))' >filter\n"
+		"files.py print_filter_against_mkdir >filter\n"
 		"$BWRAP mkdir /a; $BWRAP --seccomp 3 mkdir /a 3<filter 2>&1 | grep -c 'not permitted' || true\n"
 		"$BWRAP --unshare-pid --proc /proc --add-seccomp-fd 3 --add-seccomp-fd 4 sh -c 'until grep -q Seccomp_filters:.2 /proc/1/status; do :; done; grep -h Seccomp_f /proc/[12]/status' 3<filter 4<filter | cut -f2 | xargs",
 		"b c\n1\n2 2");
@@ -92,7 +92,7 @@ Test(bwrap, it_blocks_locks_and_syncs)
 		"mkfifo block sync; touch lock\n"
 		"$BWRAP --bind . /w --dev /dev --unshare-pid --block-fd 3 --sync-fd 4 --lock-file /w/lock sh -c 'touch /w/ran; until [ -e /w/end ]; do sleep 0.02; done &' 3<>block 4>sync &\n"
 		"exec 5<sync; sleep 0.2; [ ! -e ran ]; echo >block; wait $!; ls ran\n"
-		"python3 -c 'import fcntl; fcntl.lockf(open(\"lock\", \"w\"), fcntl.LOCK_EX | fcntl.LOCK_NB)' 2>&1 | grep -c BlockingIO || true\n"
+		"files.py lock lock 2>&1 | grep -c BlockingIO || true\n"
 		"touch end; cat <&5; echo over",
 		"ran\n1\nover");
 }
@@ -111,9 +111,7 @@ Test(bwrap, it_joins_the_namespaces_of_another)
 	both_print(
 		"mkfifo info; $BWRAP --unshare-pid --dev /dev --bind . /w --die-with-parent --info-fd 3 sh -c 'touch /w/up; exec sleep 99' 3>info &\n"
 		"pid=$(jq '.\"child-pid\"' info); until [ -e up ]; do sleep 0.02; done\n"
-		"join() { python3 -c 'import fcntl, os, sys\n"
-		"for number, fd in zip((13, 14, 15), (pid := os.open(\"/proc/%s/ns/pid\" % sys.argv[1], 0), fcntl.ioctl(pid, 0xb701), os.open(\"/proc/%s/ns/user\" % sys.argv[1], 0))): os.dup2(fd, number)\n"
-		"os.execvp(sys.argv[2], sys.argv[2:])' $pid $BWRAP --pidns 13 --userns 14 --userns2 15 --proc /proc \"$@\"; }\n"
+		"join() { processes.py with_namespaces $pid $BWRAP --pidns 13 --userns 14 --userns2 15 --proc /proc \"$@\"; }\n"
 		"join sh -c 'pgrep -cx sleep; [ $(id -u) = $0 ]' $UID; join --unshare-pid --json-status-fd 3 sh -c 'echo $$; exit 3' 3>status || echo $?\n"
 		"jq -sr '.[0].\"pid-namespace\" > 0' status; kill $!",
 		"1\n2\n3\ntrue");
@@ -200,8 +198,7 @@ Test(bwrap, gnome_makes_a_thumbnail)
 	link_bwrap();
 	prints("mkdir -p ~/.local/share/thumbnailers; printf 'P6 2 1 255 abcdef' >picture.ppm\n"
 	       "printf '[Thumbnailer Entry]\\nMimeType=image/x-test;\\nExec=sh -c \"readlink /proc/1/exe | grep -q fortify && gdk-pixbuf-thumbnailer $0 $1\" %%i %%o\\n' >~/.local/share/thumbnailers/test.thumbnailer\n"
-	       "thumbnail() { /usr/bin/python3 -c 'import gi, os; gi.require_version(\"GnomeDesktop\", \"3.0\"); from gi.repository import GnomeDesktop as G\n"
-	       "print(G.DesktopThumbnailFactory.new(0).generate_thumbnail(\"file://\" + os.path.abspath(\"picture.ppm\"), \"image/x-test\", None).get_width())' 2>>said; }\n"
+	       "thumbnail() { desktop.py thumbnail_width picture.ppm image/x-test 2>>said; }\n"
 	       "thumbnail || cat said; PATH=/usr/bin thumbnail || echo not through ours",
 	       "256\nnot through ours");
 }

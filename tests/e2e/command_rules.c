@@ -73,16 +73,12 @@ Test(command_rules, a_short_option_is_seen_with_a_value_attached)
 
 Test(command_rules, threads_descriptors_and_closed_processes_are_judged_too)
 {
-	static const char *const ways[] = {
-		"threading.Thread(target=os.execv, args=(git, words)).start()",
-		"os.execve(os.open(git, os.O_RDONLY), words, {})",
-		"ctypes.CDLL(None).prctl(4, 0); os.execv(git, words)",
-		"os.execv(git, words[:1] + ['-c', 'a.b=' + 'c' * 9999] * 50 + words[1:])"};
+	static const char *const ways[] = {"from-a-thread", "by-descriptor", "not-dumpable",
+					   "after-long-options"};
 
 	for (size_t i = 0; i < COUNT_OF(ways); i++) {
-		const char *script = format(
-			"python3 -c \"import ctypes, os, threading; git = '/usr/bin/git'; words = ['x', 'version']; %s\" 2>&1",
-			ways[i]);
+		const char *script =
+			format("--ro $T/bin processes.py run_git_version %s 2>&1", ways[i]);
 
 		succeeds(format("fortify exec %s | grep 'git version'", script));
 		succeeds(format(

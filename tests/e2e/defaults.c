@@ -85,9 +85,8 @@ Test(defaults, loopback_is_up_and_alone)
 Test(defaults, its_own_network_has_low_ports_and_ping)
 {
 	world_need_root();
-	world_export("BIND", "import socket; socket.create_server(('', 80))");
-	succeeds("fortify exec python3 -c \"$BIND\"; fortify exec ping -c1 127.0.0.1");
-	fails("fortify exec --net python3 -c \"$BIND\"", "Permission denied");
+	succeeds(EXEC "servers.py bind 80; fortify exec ping -c1 127.0.0.1");
+	fails(EXEC "--net servers.py bind 80", "Permission denied");
 }
 
 Test(defaults, without_a_command_it_runs_the_shell)

@@ -134,17 +134,12 @@ Test(enter, root_enters_and_grants_its_own)
 	       "0");
 }
 
-/* Connects to a control socket, and prints whether it is turned away for who it is. */
-#define KNOCK(path)                                                                                  \
-	"python3 -c 'import socket, sys; s = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)\n" \
-	"s.connect(sys.argv[1]); print(b\"only its owner\" in s.recv(4096))' " path
-
 Test(enter, no_one_else_is_obeyed)
 {
 	succeeds(START_WORK("") "ln /var/tmp/fortify-$UID/running/*.socket /var/tmp/leaked");
-	prints(KNOCK("/var/tmp/leaked"), "False");
-	prints("fortify exec --rw /var/tmp " KNOCK("/var/tmp/leaked"), "True");
-	cr_expect_str_eq(as_root(KNOCK("/var/tmp/leaked")), "True");
+	prints("clients.py knock /var/tmp/leaked", "False");
+	prints(EXEC "--rw /var/tmp clients.py knock /var/tmp/leaked", "True");
+	cr_expect_str_eq(as_root("clients.py knock /var/tmp/leaked"), "True");
 	refuses(EXEC "--rw /var/tmp --nest fortify grant work --rw ~", "");
 	refuses("unshare -Uc " ENTER "true", "other namespaces");
 	kernel_has(KERNEL_PEER_PIDFD, "--name other");
@@ -153,10 +148,7 @@ Test(enter, no_one_else_is_obeyed)
 Test(enter, a_socket_that_a_sandbox_serves_is_not_entered)
 {
 	succeeds(START_WORK(""));
-	background(
-		"forger",
-		"fortify exec --rw /var/tmp python3 -c 'import socket, time\n"
-		"s = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET); s.bind(\"/var/tmp/forged\"); s.listen(); time.sleep(999)'");
+	background("forger", EXEC "--rw /var/tmp servers.py hold_control_socket /var/tmp/forged");
 	eventually("attempt connect /var/tmp/forged | grep EPROTOTYPE");
 	succeeds(ENTER
 		 "true; mv /var/tmp/forged /var/tmp/fortify-$UID/running/$(cat $T/id).socket");

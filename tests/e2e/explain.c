@@ -16,11 +16,9 @@ Test(explain, each_step_has_its_origin_and_nothing_changes)
 
 Test(explain, json_is_valid_whatever_the_paths)
 {
-	prints("mkdir $'a\"\\n\\xff'; fortify explain --json --ro a* -- x '' | python3 -c '\n"
-	       "import json, sys; plan = json.load(sys.stdin)\n"
-	       "print(plan[\"command\"], ascii([step[\"subject\"][-4:] for step in plan[\"steps\"] "
-	       "if step[\"origin\"].startswith(\"--ro\")]))'",
-	       "['x', ''] ['a\"\\n\\ufffd']");
+	prints("mkdir $'a\"\\n\\xff'; fortify explain --json --ro a* -- x '' >plan\n"
+	       "python3 -m json.tool plan | jq -ac '.command, (.steps[] | select(.origin | startswith(\"--ro\")).subject[-4:])'",
+	       "[\"x\",\"\"]\n\"a\\\"\\n\\ufffd\"");
 }
 
 Test(explain, a_paths_verdict_is_what_exec_does)

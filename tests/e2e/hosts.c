@@ -12,8 +12,7 @@ Test(hosts, every_client_reaches_the_allowed_host_and_no_other)
 {
 	static const char *const clients[] = {
 		"curl -sS --cacert ca.pem https://$H/page",
-		"python3 -c 'import os, urllib.request as u\n"
-		"print(u.urlopen(\"https://\" + os.environ[\"H\"] + \"/page\").read().decode(), end=\"\")'",
+		"--ro $T/bin clients.py fetch https://$H/page",
 		"node -e 'fetch(`https://${process.env.H}/page`).then(r => r.text()).then(t => "
 		"process.stdout.write(t))'",
 		"sh -c 'git clone -q https://$H/.git ~/c && cat ~/c/page'",
@@ -126,15 +125,7 @@ Test(hosts, an_allowed_name_is_asked_for_once_and_no_other_at_all)
 Test(hosts, each_refusal_is_said_once_and_as_text)
 {
 	const char *ask =
-		"--allow-host good.test python3 -c 'import socket as s\n"
-		"for name in b\"a.test\", b\"a.test\", b\"\\x1b[2J.test\":\n"
-		"  u = s.socket(type=s.SOCK_DGRAM); u.connect((\"127.0.0.53\", 53))\n"
-		"  for junk in b\"\", b\"\\1\" * 900, bytes(4) + b\"\\xff\" * 8 + b\"\\xc0\\x0c\":\n"
-		"    u.send(junk)\n"
-		"  labels = b\"\".join(bytes([len(l)]) + l for l in name.split(b\".\"))\n"
-		"  u.send(b\"id\\1\\0\\0\\1\" + bytes(6) + labels + b\"\\0\\0\\1\\0\\1\")\n"
-		"  while (answer := u.recv(999))[:2] != b\"id\": pass\n"
-		"  assert answer[3] & 15 == 3' 2>&1";
+		"--allow-host good.test --ro $T/bin clients.py look_up_after_junk a.test a.test $'\\e[2J.test' 2>&1";
 
 	prints(format("fortify exec %s", ask),
 	       "fortify: refused a.test (not allowed); add --allow-host a.test\n"

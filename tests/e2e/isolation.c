@@ -24,8 +24,8 @@ Test(isolation, a_passed_file_cannot_be_reopened_with_more_rights)
 	fails("fortify exec --keep-fd 7 cat /proc/self/fd/7 7>>file", "Permission denied");
 	prints("fortify exec --keep-fd 7 cat /proc/self/fd/7 7<file", "old");
 	prints(format("cat file; %s; cat file", overwrite), "old\nnew");
-	prints("fortify exec python3 -c 'import os; os.truncate(\"/proc/self/fd/0\", 1)' <file 2>said || "
-	       "grep -q PermissionError said; wc -c <file",
+	prints(EXEC "files.py truncate /proc/self/fd/0 1 <file 2>said || "
+		    "grep -q PermissionError said; wc -c <file",
 	       kernel_has(KERNEL_TRUNCATE_RULE, "") ? "4" : "1");
 }
 

@@ -21,9 +21,7 @@ Test(limits, a_timeout_sends_sigterm_and_then_sigkill)
 	      "");
 }
 
-#define COUNT_FORKS                                                                                \
-	"python3 -c 'import os, time\nfor count in range(1, 60):\n"                                \
-	" try: os.fork() or time.sleep(99)\n except OSError: break\nprint(count)'"
+#define COUNT_FORKS "--ro $T/bin processes.py count_forks"
 
 Test(limits, pids_counts_this_sandbox_alone)
 {
@@ -43,7 +41,7 @@ Test(limits, pids_counts_this_sandbox_alone)
 Test(limits, a_fork_loop_is_contained_and_ended)
 {
 	take_cgroups_away();
-	exits("fortify exec --pids 50 --timeout $((1 + SLOWDOWN)) python3 -c 'import os, time\nwhile True:\n try: os.fork()\n except OSError: time.sleep(0.1)' | cat",
+	exits("fortify exec --pids 50 --timeout $((1 + SLOWDOWN)) --ro $T/bin processes.py fork_for_ever | cat",
 	      124, "");
 }
 
@@ -54,9 +52,9 @@ Test(limits, what_cannot_hold_for_the_whole_tree_is_refused_or_said)
 		"--best-effort-limits");
 	refuses("fortify exec --cpus 1 true", "takes a cgroup");
 	succeeds(
-		"fortify exec python3 -c 'bytearray(200 << 20)'; fortify exec sh -c 'head -c 60M /dev/zero >/tmp/a'");
-	fails("fortify exec -q --memory 100M --best-effort-limits python3 -c 'bytearray(200 << 20)'",
-	      "warning: --memory 100M: without a cgroup", "MemoryError");
+		"fortify exec dd if=/dev/zero of=/dev/null bs=200M count=1; fortify exec sh -c 'head -c 60M /dev/zero >/tmp/a'");
+	fails("fortify exec -q --memory 100M --best-effort-limits dd if=/dev/zero of=/dev/null bs=200M count=1",
+	      "warning: --memory 100M: without a cgroup", "memory exhausted");
 	fails("fortify exec --memory 50M --best-effort-limits sh -c 'head -c 30M /dev/zero | tee /tmp/a >~/b'",
 	      "No space left");
 	exits("fortify exec --cpus 0.5 --best-effort-limits nproc | grep -x 1", 0,

@@ -7,10 +7,7 @@ Test(network, the_hosts_network_is_reached_only_with_net)
 {
 	const char *fetch = "bash -c 'cat </dev/tcp/127.0.0.1/'$(cat port)";
 
-	background("server", "exec python3 -c \"import socket\n"
-			     "s = socket.create_server(('127.0.0.1', 0))\n"
-			     "print(s.getsockname()[1], file=open('port', 'w'), flush=True)\n"
-			     "while True: s.accept()[0].sendall(b'hello\\n')\"");
+	background("server", "exec servers.py greet >port");
 	eventually("test -s port");
 	fails(format("fortify exec %s", fetch), "Connection refused");
 	prints(format("fortify exec --net %s", fetch), "hello");

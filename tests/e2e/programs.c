@@ -21,10 +21,7 @@ Test(programs, git_commits)
 
 Test(programs, python_has_threads_processes_and_terminals)
 {
-	prints("fortify exec python3 -c 'import asyncio, getpass, multiprocessing, os, tempfile\n"
-	       "os.openpty(); tempfile.TemporaryFile(); getpass.getuser()\n"
-	       "print(asyncio.run(asyncio.to_thread(multiprocessing.Pool(2).map, abs, [-1, -2])))'",
-	       "[1, 2]");
+	prints(EXEC "processes.py use_the_library", "[1, 2]");
 }
 
 Test(programs, node_serves_and_spawns)

@@ -5,17 +5,10 @@
 SUITE(relay);
 
 #define RELAYED EXEC "--host-port $PORT --env PORT "
-#define PYTHON                                                                                     \
-	"python3 -c 'import os, socket\n"                                                          \
-	"def call(order):\n"                                                                       \
-	"  s = socket.create_connection((\"localhost\", os.environ[\"PORT\"]))\n"                  \
-	"  s.sendall(order); return s\n"
 
 static void choose_port(const char *variable)
 {
-	world_export(variable,
-		     succeeds("python3 -c 'import socket\n"
-			      "print(socket.create_server((\"127.0.0.1\", 0)).getsockname()[1])'"));
+	world_export(variable, succeeds("servers.py free_port"));
 }
 
 static pid_t start_server(void)
@@ -48,22 +41,13 @@ Test(relay, a_published_port_is_on_the_hosts_loopback_alone)
 
 Test(relay, servers_inside_keep_every_port_of_loopback)
 {
-	prints("fortify exec --allow-host good.test python3 -c 'import socket as s\n"
-	       "s.gethostbyname(\"good.test\"); own = s.create_server((\"127.0.0.1\", 443))\n"
-	       "s.create_connection((\"localhost\", 443)).send(b\"own\")\n"
-	       "print(own.accept()[0].recv(9).decode())'",
-	       "own");
+	prints(EXEC "--allow-host good.test clients.py reach_own_server good.test 443", "own");
 }
 
 Test(relay, half_closes_and_resets_arrive_while_other_connections_stall)
 {
 	start_server();
-	prints(RELAYED PYTHON "stalled = [call(order) for order in [b\"f\"] * 40 + [b\"n\"] * 40]\n"
-			      "s = call(b\"c\" + bytes(5_000_000)); s.shutdown(socket.SHUT_WR)\n"
-			      "print(s.makefile().read(), end=\"\")\n"
-			      "try: call(b\"r\").recv(1)\n"
-			      "except ConnectionResetError: print(\"reset\")'",
-	       "5000000\nreset");
+	prints(RELAYED "clients.py half_close_and_reset $PORT", "5000000\nreset");
 }
 
 Test(relay, what_the_command_wrote_last_is_delivered)
@@ -94,9 +78,8 @@ Test(relay, too_many_connections_or_names_are_refused_in_words)
 	start_server();
 	exits("ulimit -n 228; " RELAYED "peer many 127.0.0.1 $PORT 60 | grep -x 50", 0,
 	      "refused a connection: a sandbox may have 50 at once");
-	exits("fortify exec --allow-host '*.test:1' python3 -c 'import socket\n"
-	      "for i in range(4097): socket.gethostbyname(f\"n{i}.test\"); print(i)' | tail -n1 | "
-	      "grep -x 4095 >&2",
+	exits(EXEC "--allow-host '*.test:1' clients.py look_up_names 4097 | tail -n1 | "
+		   "grep -x 4095 >&2",
 	      1, "4095\n", "refused a name: a sandbox may look up 4096");
 }
 

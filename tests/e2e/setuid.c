@@ -14,8 +14,7 @@ Test(setuid, the_refusal_names_the_option)
 	succeeds("touch file");
 	fails("fortify exec --rw . chmod u+s file", "add --allow-setuid");
 	fails("fortify exec --rw . sh -c 'true; install -m 4755 file copy'", "add --allow-setuid");
-	fails("fortify exec --rw . --monitor python3 -c 'import os; os.chmod(\"file\", 0o2755)'",
-	      "add --allow-setuid");
+	fails(EXEC "--rw . --monitor files.py chmod 2755 file", "add --allow-setuid");
 	prints("fortify exec --rw . sh -c 'chmod 755 file; exit 4755' || echo quiet", "quiet");
 }
 

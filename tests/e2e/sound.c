@@ -48,8 +48,7 @@ Test(sound, the_cookie_is_found_in_its_usual_places)
 Test(sound, pw_play_reaches_pipewire_which_sees_a_sandbox)
 {
 	desktop_start_pipewire();
-	succeeds("python3 -c \"import os, wave; w = wave.open('tone.wav', 'w')\n"
-		 "w.setparams((2, 2, 44100, 0, 'NONE', '')); w.writeframes(os.urandom(3000000))\"");
+	succeeds("files.py make_noise tone.wav 3000000");
 	fails("fortify exec --ro . pw-play tone.wav", "");
 	desktop_hear("fortify exec --pipewire --id org.example.App --ro . pw-play tone.wav");
 	succeeds("pw-dump | grep '\"pipewire.access\": \"flatpak\"'");

@@ -34,17 +34,15 @@ Test(status, started_comes_first_and_names_the_sandbox)
 Test(status, usage_counts_what_the_command_left_behind_too)
 {
 	ends_with(
-		"--rw . sh -c 'python3 -c \"import time; a = b\\\"x\\\" * (80 << 20)\n"
-		"while time.process_time() < 0.3: pass\n"
-		"open(\\\"done\\\", \\\"w\\\"); time.sleep(99)\" & until [ -e done ]; do sleep 0.1; done'",
+		"--rw . --ro $T/bin sh -c 'processes.py spend 80 0.3 done & until [ -e done ]; do sleep 0.1; done'",
 		"[.wall_ms >= 300, .cpu_ms >= 300, .peak_memory_bytes > 80e6]", "[true,true,true]");
 }
 
 Test(status, it_is_json_whatever_a_path_holds)
 {
 	prints("fortify exec --status-fd 3 --ro $'a\"\\n\\xff\\e' true 3>events 2>/dev/null || true\n"
-	       "python3 -c 'import json; print([json.loads(line)[\"event\"] for line in open(\"events\", \"rb\")])'",
-	       "['failed']");
+	       "python3 -m json.tool --json-lines events | jq -r .event",
+	       "failed");
 }
 
 Test(status, the_command_cannot_write_to_it)
@@ -59,10 +57,7 @@ Test(status, the_command_cannot_write_to_it)
 
 Test(status, a_reader_that_leaves_or_stalls_holds_nothing_up)
 {
-	world_export(
-		"RUN",
-		"import fcntl, os, subprocess, sys\n"
-		"r, w = os.pipe(); os.write(w, bytes(fcntl.fcntl(w, fcntl.F_GETPIPE_SZ))); sys.argv[1] == \"stalls\" or os.close(r)\n"
-		"print(subprocess.call([\"fortify\", \"exec\", \"--status-fd\", str(w), \"sh\", \"-c\", \"sleep 0.2; exit 3\"], pass_fds=[w]))");
-	prints("python3 -c \"$RUN\" leaves; python3 -c \"$RUN\" stalls", "3\n3");
+	prints("for reader in leaves stalls; do\n"
+	       "processes.py with_full_pipe $reader fortify exec --status-fd 9 sh -c 'sleep 0.2; exit 3'; done",
+	       "3\n3");
 }

@@ -54,13 +54,7 @@ void internet_create_with_echo(void)
 void internet_serve_https(void)
 {
 	make_certificate();
-	internet_serve("https", 443,
-		       "python3 -c \"import http.server as h, ssl\n"
-		       "s = h.ThreadingHTTPServer(('', 443), h.SimpleHTTPRequestHandler, False)\n"
-		       "s.socket.bind(s.server_address); s.server_activate()\n"
-		       "c = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)\n"
-		       "c.load_cert_chain('ca.pem', '$T/tls.key')\n"
-		       "s.socket = c.wrap_socket(s.socket, True); s.serve_forever()\"");
+	internet_serve("https", 443, "servers.py https ca.pem $T/tls.key");
 }
 
 void internet_serve_ssh(void)

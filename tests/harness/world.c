@@ -132,9 +132,10 @@ void world_create(void)
 	world_export("GIT_CONFIG_NOSYSTEM", "1");
 	/* Newer git would go on changing a repository after its command has ended. */
 	world_export("GIT_TEST_MAINT_AUTO_DETACH", "false");
-	succeeds("chmod 755 . && mkdir bin work && mkdir -m 700 home run\n"
-		 "cp \"$SOURCE\"/build/{fortify,fortify-static,programs/*} bin\n"
-		 "[ $UID != 0 ] || chown -R tester: .");
+	succeeds(
+		"chmod 755 . && mkdir bin work && mkdir -m 700 home run\n"
+		"cp \"$SOURCE\"/build/{fortify,fortify-static,programs/*} \"$SOURCE\"/tests/programs/*.py bin\n"
+		"[ $UID != 0 ] || chown -R tester: .");
 	if (getenv("FORTIFY_TEST_LANDLOCK"))
 		succeeds("mkdir bin/real; mv bin/fortify bin/real; mv bin/landlocked bin/fortify");
 	world.directory = format("%s/work", top);

@@ -1,10 +1,11 @@
 /*
  * The small world that each end-to-end test lives in. Tests are shell lines that run in $T/work,
- * as an unprivileged user whose $HOME and $XDG_RUNTIME_DIR lie beside it, with the built programs
- * on PATH. Under root, the test also has its own /etc, /tmp, /var/tmp, /run and network. That /tmp
- * is a tmpfs, or a new directory in $FORTIFY_TEST_DISK, which is left there. That /etc lacks the
- * machine's settings for fortify and for the programs that tests run. With $FORTIFY_TEST_LANDLOCK,
- * every launch has --engine landlock, and the warning that it gives is taken out of all output.
+ * as an unprivileged user whose $HOME and $XDG_RUNTIME_DIR lie beside it, with fortify and
+ * tests/programs on PATH. Under root, the test also has its own /etc, /tmp, /var/tmp, /run and
+ * network. That /tmp is a tmpfs, or a new directory in $FORTIFY_TEST_DISK, which is left there.
+ * That /etc lacks the machine's settings for fortify and for the programs that tests run. With
+ * $FORTIFY_TEST_LANDLOCK, every launch has --engine landlock, and the warning that it gives is
+ * taken out of all output.
  */
 #pragma once
 

@@ -108,13 +108,14 @@ root_test_the_callers_own_limit_is_kept() {
 	systemd-run --quiet --wait --pipe --collect -p MemoryMax=300M "$0" cgroup under_a_limit_of_its_own
 }
 
+clients=$(realpath "${0%/*}/../programs/clients.py")
+
 # systemd's IPAddressDeny is a BPF filter on the cgroup.
 beneath_the_callers() {
 	own=/sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup)
-	dial='import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b"", ("127.0.0.1", 9))'
-	exits 1 python3 -c "$dial"
+	exits 1 "$clients" send_datagram 127.0.0.1 9
 	for limit; do
-		exits 1 fortify exec --net "$limit" -- python3 -c "$dial" 2>err
+		exits 1 fortify exec --net "$limit" --ro "$clients" -- "$clients" send_datagram 127.0.0.1 9 2>err
 		same "$(grep -c '^fortify' err)" 0
 		grep PermissionError err
 	done
@@ -126,7 +127,7 @@ beneath_the_callers() {
 }
 
 root_test_the_sandbox_stays_beneath_the_callers_cgroup() {
-	fortify exec --net --memory 200M -- python3 -c 'import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b"", ("127.0.0.1", 9))'
+	fortify exec --net --memory 200M --ro "$clients" -- "$clients" send_datagram 127.0.0.1 9
 	systemd-run --quiet --wait --pipe --collect -p IPAddressDeny=any -p MemoryHigh=400M "$0" cgroup beneath_the_callers --pids=50 --cpus=1
 	systemd-run --quiet --wait --pipe --collect -p IPAddressDeny=any -p Delegate=yes "$0" cgroup beneath_the_callers --memory=200M
 }
