@@ -287,7 +287,7 @@ Test(advisories, every_test_that_the_manual_names_exists)
 {
 	prints("cd $SOURCE; build/tests/e2e --list | awk '/:/ {s = $1} !/:/ {print s $2}' | tr : / >$T/tests\n"
 	       "names=$(grep -oE '`[a-z0-9_]+/[a-z0-9_]+`' docs/security.md | tr -d '`')\n"
-	       "held=$(awk '/^src/ {print $2}' tests/protections | grep .)\n"
+	       "held=$(awk '/^[^#]/ {print $1}' tests/protections | grep .)\n"
 	       "for name in $names $held; do\n"
 	       "  [ -e $name ] || grep -qxF $name $T/tests || echo $name\n"
 	       "done; echo none missing",
@@ -297,8 +297,5 @@ Test(advisories, every_test_that_the_manual_names_exists)
 /* The whole of scripts/check-protections takes too long to run at each change. */
 Test(advisories, every_row_of_the_protections_still_applies)
 {
-	prints("cd $SOURCE; grep ^src tests/protections | while read -r file test expression; do\n"
-	       "  changed=$(sed -e \"$expression\" $file); [ \"$changed\" != \"$(<$file)\" ] || echo $file $test\n"
-	       "done; echo none has rotted",
-	       "none has rotted");
+	succeeds("$SOURCE/scripts/check-protections --locate >/dev/null");
 }
