@@ -1,37 +1,31 @@
 /*
- * Lets a struct hold values of types that it does not know: at most one of each type, which reads
- * as zeroed until it is filled in. Features keep their facts, plans and running state this way.
+ * Lets a struct hold values of types that it does not know: one of each type, which starts zeroed
+ * and never moves. Features keep their facts, plans and running state this way.
  */
 #pragma once
 
-#include "base/arena.h"
+#include <stddef.h>
 
-struct part {
-	const char *type;
-	void *value;
-};
+/* A zeroed one is empty. Its copies share the values. */
+typedef struct {
+	struct part_store *store;
+} part_list;
 
-typedef LIST(struct part) part_list;
-
-/* NULL if there is none. */
-void *parts_find(const part_list *parts, const char *type);
-/* Adds a zeroed one if there is none. */
-void *parts_need(struct arena *arena, part_list *parts, const char *type, size_t size);
+/* A value is made at its first use, even by a reader, who then sees what is filled in later. */
+void *parts_get(const part_list *parts, const char *type, size_t size);
+void parts_free(part_list *parts);
 
 /*
- * For a struct WHOLE with the members "arena" and "parts": defines TYPE(whole) to read its struct
- * TYPE, and TYPE_to_fill(whole) to change it.
+ * For a struct WHOLE with the member "parts": defines TYPE(whole) to read its struct TYPE, and
+ * TYPE_to_fill(whole) to change it.
  */
 #define DECLARE_PART(whole, type)                                                                  \
 	static inline const struct type *type(const struct whole *holder)                          \
 	{                                                                                          \
-		static const struct type none;                                                     \
-		const struct type *part = parts_find(&holder->parts, #type);                       \
-                                                                                                   \
-		return part ? part : &none;                                                        \
+		return parts_get(&holder->parts, #type, sizeof(struct type));                      \
 	}                                                                                          \
 	static inline struct type *type##_to_fill(struct whole *holder)                            \
 	{                                                                                          \
-		return parts_need(&holder->arena, &holder->parts, #type, sizeof(struct type));     \
+		return parts_get(&holder->parts, #type, sizeof(struct type));                      \
 	}                                                                                          \
 	struct type

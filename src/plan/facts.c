@@ -8,6 +8,7 @@ void facts_free(struct facts *facts)
 	LIST_EACH(fd, facts->descriptors)
 		fd_close(fd);
 	facts->descriptors.count = 0;
+	parts_free(&facts->parts);
 	arena_free(&facts->arena);
 }
 

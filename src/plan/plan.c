@@ -114,6 +114,7 @@ int plan_build_sidecar(const struct plan *served, unsigned int role, const struc
 
 void plan_free(struct plan *plan)
 {
+	parts_free(&plan->parts);
 	arena_free(&plan->arena);
 	*plan = (struct plan){0};
 }

@@ -26,6 +26,7 @@ static int prepare(struct launcher *launcher, struct launch *launch, struct plan
 		.launch = launch,
 		.plan = plan,
 		.report = &launch->report,
+		.features.items = plan->features.items,
 		.sandbox = SANDBOX_NONE,
 		.sidecars = {.launcher = launcher, .plan = plan, .report = &launch->report},
 		.covers = {.plan = plan,
@@ -250,7 +251,7 @@ void launcher_announce(struct launch *launch, const struct plan *plan)
 
 int launcher_run(struct launch *launch, struct plan *plan, struct error *err)
 {
-	const struct plan as_launched = *plan;
+	const mount_list as_launched = plan->spec.mounts;
 	struct launcher launcher;
 	int result = prepare(&launcher, launch, plan, err);
 
@@ -264,8 +265,8 @@ int launcher_run(struct launch *launch, struct plan *plan, struct error *err)
 	end_sandbox(&launcher);
 	clean_up(&launcher);
 	grants_close(&launcher.grants);
-	arena_free(&launcher.arena);
-	*plan = as_launched;
+	parts_free(&launcher.parts);
+	plan->spec.mounts = as_launched;
 	if (result < 0 && launch->outcome->ran_out_of_memory)
 		return error_set(err, ENOMEM,
 				 "the memory limit is too low for the command to start");

@@ -14,7 +14,6 @@
 struct launch {
 	struct report report;
 	struct facts facts;
-	struct arena arena;
 	part_list parts;
 	struct run_outcome *outcome;
 	int caller;	 /* Under --detach, a socket to it until the command runs; otherwise -1. */
@@ -28,7 +27,6 @@ struct launcher {
 	struct report *report;
 
 	feature_list features; /* Those that have been started. */
-	struct arena arena;
 	part_list parts;
 
 	struct host_state host;

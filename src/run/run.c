@@ -174,7 +174,7 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 	int result = plan_and_run(&launch, err);
 
 	facts_free(&launch.facts);
-	arena_free(&launch.arena);
+	parts_free(&launch.parts);
 	report_close(&launch.report, launch.is_hurried);
 	if (result < 0 && launch.caller >= 0)
 		detach_fail(launch.caller, err);
@@ -215,6 +215,7 @@ static void rehearse_engines(const struct setting *engine, struct facts *facts)
 		probe_for_landlock(facts);
 	}
 	facts_free(&launch.facts);
+	parts_free(&launch.parts);
 }
 
 int run_foresee(const struct policy *policy, struct facts *facts, struct plan *plan,

@@ -29,7 +29,7 @@ static int prepare_host(struct launcher *launcher, struct error *err)
 {
 	TRY(host_take(&launcher->host, launcher->report->request->policy, launcher->plan, err));
 	LIST_EACH(feature, launcher->plan->features) {
-		LIST_ADD(&launcher->arena, launcher->features, *feature);
+		launcher->features.count++;
 		if ((*feature)->start)
 			TRY((*feature)->start(launcher, err));
 	}
