@@ -1,10 +1,14 @@
-/* The shared libraries that a program names. */
+/*
+ * Which libraries and symbols a program names. A sandbox may have written it, so nothing in it is
+ * parsed: its start, where linkers put those names, is only searched for fixed texts.
+ */
 #pragma once
 
+#include "base/codec.h"
 #include "plan/facts.h"
 
-/* Whether a symbol or a library of such a program has a name that holds TEXT. */
-bool libraries_mention(const struct host_path *program, const char *text);
+/* Empty if PROGRAM cannot be read. A NUL follows. */
+struct bytes libraries_read_start(struct arena *arena, const struct host_path *program);
 
-/* Empty unless PROGRAM is a dynamic ELF file of this machine's class. It need not be trusted. */
-text_list libraries_needed(struct arena *arena, const struct host_path *program);
+/* Whether a name in the START of a binary begins with PREFIX. */
+bool libraries_mention(struct bytes start, const char *prefix);

@@ -21,8 +21,12 @@ static bool checks_for_leaks(const struct plan *plan, const struct host_path *pr
 		if (options && strstr(options, "detect_leaks=0"))
 			return false;
 	}
-	return libraries_mention(program, "__asan_init") ||
-	       libraries_mention(program, "__lsan_init") || libraries_mention(program, "liblsan.");
+
+	AUTO_ARENA struct arena arena = {0};
+	const struct bytes start = libraries_read_start(&arena, program);
+
+	return libraries_mention(start, "__asan_init") || libraries_mention(start, "__lsan_init") ||
+	       libraries_mention(start, "liblsan.");
 }
 
 const char *devel_hint(struct facts *facts, const struct plan *plan, int wait_status)

@@ -1,13 +1,9 @@
 /* Whether a command has failed for want of a display. Programs say that in many ways, or not at
  * all. */
 
-#include <fcntl.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/fd.h"
 #include "base/text.h"
 #include "feature/list.h"
 #include "probe/libraries.h"
@@ -43,24 +39,15 @@ static const struct {
 	{"libQt6Widgets.", PROGRAM_QT},
 };
 
-static bool is_script(const struct host_path *program)
+static enum program_kind kind_of(const struct host_path *program)
 {
-	char start[3] = "";
-	AUTO_CLOSE int fd =
-		S_ISREG(program->mode) ? fd_open_exact(program->path, O_RDONLY | O_NONBLOCK) : -1;
+	AUTO_ARENA struct arena arena = {0};
+	const struct bytes start = libraries_read_start(&arena, program);
+	enum program_kind kind = text_after(start.start, "#!") ? PROGRAM_HIDES_IT : PROGRAM_PLAIN;
 
-	return fd >= 0 && read(fd, start, 2) == 2 && text_equal(start, "#!");
-}
-
-static enum program_kind kind_of(struct arena *arena, const struct host_path *program)
-{
-	const text_list needed = libraries_needed(arena, program);
-	enum program_kind kind = is_script(program) ? PROGRAM_HIDES_IT : PROGRAM_PLAIN;
-
-	LIST_EACH(name, needed)
-		for (size_t i = 0; i < COUNT_OF(libraries); i++)
-			if (libraries[i].kind > kind && text_after(*name, libraries[i].prefix))
-				kind = libraries[i].kind;
+	for (size_t i = 0; i < COUNT_OF(libraries); i++)
+		if (libraries[i].kind > kind && libraries_mention(start, libraries[i].prefix))
+			kind = libraries[i].kind;
 	return kind;
 }
 
@@ -95,9 +82,8 @@ static const char *display_hint(struct facts *facts, const struct plan *plan,
 
 	const struct host_path program =
 		resolve_program(facts, plan_variable(plan, "PATH"), words->items[0]);
-	const char *advice =
-		advice_for(kind_of(&facts->arena, &program), plan->has_service[OPTION_WAYLAND],
-			   could_have_wayland, signal == SIGABRT);
+	const char *advice = advice_for(kind_of(&program), plan->has_service[OPTION_WAYLAND],
+					could_have_wayland, signal == SIGABRT);
 
 	return advice ? arena_format(&facts->arena, "%s %s", words->items[0], advice) : NULL;
 }
