@@ -216,7 +216,9 @@ static int read_index(const struct repo *repo, struct checkout *checkout, struct
 
 		if (!end || *end != '\n' || !strchr(entry, '\t'))
 			return error_set(err, EINVAL, "cannot understand git's list of the index");
-		if (!(flags & FLAG_INTENDED))
+		if (flags & FLAG_INTENDED)
+			LIST_ADD(repo->arena, checkout->intended, arena_text(repo->arena, entry));
+		else
 			LIST_ADD(repo->arena, checkout->entries,
 				 arena_format(repo->arena, "%c%s",
 					      flags & FLAG_SKIPPED	       ? 'S'
@@ -227,6 +229,17 @@ static int read_index(const struct repo *repo, struct checkout *checkout, struct
 	}
 	checkout->value.index = digest_all(repo->arena, &checkout->entries);
 	return 0;
+}
+
+const char *repo_digest_index(const struct repo *repo)
+{
+	struct checkout checkout = {0};
+	struct error ignored;
+
+	if (read_index(repo, &checkout, &ignored) < 0)
+		return NULL;
+	return arena_format(repo->arena, "%s %s", checkout.value.index,
+			    digest_all(repo->arena, &checkout.intended));
 }
 
 static int read_operation(const struct repo *repo, int directory, struct checkout *checkout,

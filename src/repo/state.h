@@ -26,6 +26,7 @@ struct checkout {
 	struct checkout_value value;
 	bool has_index;
 	text_list entries;	   /* By path: a letter of `git ls-files -v`, then as --stage. */
+	text_list intended;	   /* Those of `git add -N`, which are not among them. */
 	text_list operation_files; /* Relative to the repository. */
 	repo_values operation_refs;
 	const char *rebased; /* The branch that is being rebased, or NULL. */
@@ -60,6 +61,9 @@ const char *repo_stash_key(struct arena *arena, const char *id);
 const char *repo_checkout_key(struct arena *arena, const char *name);
 /* For the VALUE of such a key, which may be NULL or unknown. */
 struct checkout_value repo_checkout_parse(struct arena *arena, const char *value);
+
+/* Of all entries of its checkout's index, without their times. NULL if git cannot read it. */
+const char *repo_digest_index(const struct repo *repo);
 
 const char *repo_entry_path(const char *entry);
 /* Those of an index's ENTRIES that the OTHERS lack. */

@@ -1,4 +1,4 @@
-/* The files of stages and states. A sandbox writes git's index; the others can be damaged. */
+/* The files of stages and states, which can be damaged. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -7,7 +7,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/stage/bases.h"
-#include "feature/stage/contents.h"
 #include "fuzz/fuzz.h"
 #include "store/state.h"
 
@@ -42,13 +41,6 @@ void fuzz_stage(const struct input *input)
 			if (!bases_find(&bases, base->path))
 				abort();
 	bases_are_settled(&stage);
-	mkdir(path_join(arena, stage.path, ".git"), 0700);
-	store(input, stage.path, ".git/index");
-
-	AUTO_CLOSE int top = open(stage.path, O_PATH | O_CLOEXEC);
-
-	if (!contents_digest(top, ".git/index"))
-		abort();
 }
 
 /* Tidying reads the record, removes what that does not name, and writes it again. */

@@ -226,7 +226,7 @@ static void judge(const struct finder *finder, struct change *change, const stru
 	change->is_conflict |= change->is_unsynced;
 	change->is_touched = !change->letter && S_ISREG(change->staged.mode) &&
 			     change->staged.modified != change->host.modified &&
-			     host_is_untouched(change) && !contents_is_git_index(change->path);
+			     host_is_untouched(change);
 }
 
 /* One that has gone meanwhile is empty: a sandbox may be running. */

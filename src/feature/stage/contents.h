@@ -3,8 +3,6 @@
 
 #include "feature/stage/changes.h"
 
-bool contents_is_git_index(const char *path);
-
 /* For a regular file or a link that both sides have. What cannot be read differs. */
 bool contents_are_equal(const struct changes *changes, const struct change *change);
 

@@ -93,6 +93,29 @@ int views_copy_base(const struct stage *stage, const char *root, const struct ba
 	return copy_layers(stage, root, baseline, -1, copy, err);
 }
 
+static const char *digest_index(struct repo_copy *copy, const char *checkout)
+{
+	copy->repo.checkout = checkout;
+	copy->repo.is_bounded = true;
+	return repo_digest_index(&copy->repo);
+}
+
+bool views_indexes_agree(const struct stage *stage, const char *root,
+			 const struct baseline *baseline, const char *checkout)
+{
+	AUTO_VIEWS struct views views = {0};
+	AUTO_CLOSE int upper = baseline_open(stage, STAGE_UPPER, root);
+	struct error ignored;
+
+	if (copy_layers(stage, root, baseline, upper, &views.staged_copy, &ignored) < 0 ||
+	    views_copy_base(stage, root, baseline, &views.base_copy, &ignored) < 0)
+		return false;
+
+	const char *staged = digest_index(&views.staged_copy, checkout);
+
+	return staged && text_equal(staged, digest_index(&views.base_copy, checkout));
+}
+
 static const char *values_of(struct arena *arena, const struct stage *stage,
 			     const struct baseline *baseline)
 {

@@ -28,6 +28,10 @@ int views_read_host(struct arena *arena, const struct stage *stage, const char *
 int views_copy_base(const struct stage *stage, const char *root, const struct baseline *baseline,
 		    struct repo_copy *copy, struct error *err);
 
+/* Whether the index of that CHECKOUT has the same entries in both. False if git cannot tell. */
+bool views_indexes_agree(const struct stage *stage, const char *root,
+			 const struct baseline *baseline, const char *checkout);
+
 /* Records the VALUES that both have had, as the base of later changes. */
 int views_record_base(const struct stage *stage, const struct baseline *baseline,
 		      const repo_values *values, struct error *err);
