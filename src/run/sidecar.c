@@ -25,6 +25,8 @@ enum {
 enum {
 	READY_PATIENCE_MS = 10000,
 	FINISH_PATIENCE_MS = 500,
+	OUTPUT_PATIENCE_MS = 5000,
+	MOST_RECORDS_A_TURN = 64,
 };
 
 static const struct message_rule products[] = {
@@ -93,15 +95,19 @@ static int start(struct sidecars *sidecars, unsigned int role, int *view, struct
 	AUTO_CLOSE int server =
 		role > 0 && order->is_client ? fd_take(&sidecars->each[role - 1].spare_view) : -1;
 
-	*sidecar = (struct sidecar){.all = sidecars,
-				    .name = order->name,
-				    .sandbox = SANDBOX_NONE,
-				    .ready = -1,
-				    .lifeline = -1,
-				    .spare_view = -1,
-				    .output = -1};
-	if (socket_pair(&sidecar->ready, &ready) < 0 || fd_pipe(&sidecar->output, &output) < 0 ||
-	    fcntl(sidecar->output, F_SETFL, O_NONBLOCK) < 0)
+	*sidecar = (struct sidecar){
+		.all = sidecars,
+		.name = order->name,
+		.sandbox = SANDBOX_NONE,
+		.ready = -1,
+		.lifeline = -1,
+		.spare_view = -1,
+		.output = {.pipe = -1, .socket = -1, .launcher = sidecars->launcher}};
+	if (!is_a_trial(sidecars))
+		sidecar->output.parse = hooks_of(sidecar)->parse;
+	if (socket_pair(&sidecar->ready, &ready) < 0 ||
+	    fd_pipe(&sidecar->output.pipe, &output) < 0 ||
+	    fcntl(sidecar->output.pipe, F_SETFL, O_NONBLOCK) < 0)
 		return error_errno(err, "cannot start %s", order->name);
 	LIST_EACH(setting, order->options)
 		TRY(policy_add_setting(&policy, *setting, err));
@@ -146,49 +152,71 @@ static void say(struct sidecars *sidecars, const struct sidecar *sidecar, const 
 		   arena_format(&arena, "%s: %s", order_of(sidecars, sidecar)->service, line));
 }
 
-static void hear_line(struct sidecars *sidecars, struct sidecar *sidecar)
+static void hear_line(struct sidecars *sidecars, struct sidecar *sidecar, const char *line)
 {
 	const struct plan_sidecar *order = order_of(sidecars, sidecar);
-	const char *line = sidecar->line;
 
-	sidecar->line[sidecar->line_length] = '\0';
-	sidecar->line_length = 0;
-	if (!*line)
-		return;
 	if (text_equal(line, order->ready_line))
 		sidecar->is_ready = true;
 	else if (order->is_quiet || is_a_trial(sidecars))
 		keep_last_words(sidecar, line);
-	else if (!hooks_of(sidecar)->hear || hooks_of(sidecar)->hear(sidecars->launcher, line))
+	else
 		say(sidecars, sidecar, line);
 }
 
-/* Returns whether there may be more. */
-static bool hear_output(struct sidecars *sidecars, struct sidecar *sidecar)
+static void hear_record(struct sidecars *sidecars, struct sidecar *sidecar, struct message *message)
 {
-	char bytes[4096];
-	ssize_t size = read(sidecar->output, bytes, sizeof(bytes));
+	if (message->type == LOG_LINE || message->type == LOG_WARNING)
+		message->data[LOG_LINE_SIZE - 1] = '\0';
+	if (message->type == LOG_LINE)
+		hear_line(sidecars, sidecar, message->data);
+	else if (message->type == LOG_WARNING)
+		report_say(sidecars->report, RUN_WARNING, message->data);
+	else if (message->type == LOG_REFUSAL)
+		report_refusal(sidecars->report, refusal_from(message));
+	else if (hooks_of(sidecar)->take)
+		hooks_of(sidecar)->take(sidecars->launcher, message);
+}
 
-	for (ssize_t i = 0; i < size; i++) {
-		if (bytes[i] != '\n')
-			sidecar->line[sidecar->line_length++] = bytes[i];
-		if (bytes[i] == '\n' || sidecar->line_length == sizeof(sidecar->line) - 1)
-			hear_line(sidecars, sidecar);
-	}
-	if (size == 0) {
-		hear_line(sidecars, sidecar);
-		fd_close(&sidecar->output);
-	}
-	return size > 0;
+static void lose_output(struct sidecars *sidecars, struct sidecar *sidecar, const char *reason)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	log_reader_close(&sidecar->output);
+	report_say(sidecars->report, RUN_WARNING,
+		   arena_format(&arena, "the rest of the log of %s is lost: %s", sidecar->name,
+				reason));
+}
+
+static void hear_output(struct sidecars *sidecars, struct sidecar *sidecar)
+{
+	struct message message;
+	struct error err;
+	int result = 0;
+
+	for (int i = 0; i < MOST_RECORDS_A_TURN &&
+			(result = log_reader_next(&sidecar->output, &message, &err)) > 0;
+	     i++)
+		hear_record(sidecars, sidecar, &message);
+	if (result < 0)
+		lose_output(sidecars, sidecar, result == -EPIPE ? "its reader has died" : err.text);
 }
 
 /* Returns its init's wait status. */
 static int destroy(struct sidecars *sidecars, struct sidecar *sidecar)
 {
 	const int status = spawn_destroy(&sidecar->sandbox, SPAWN_PATIENCE_MS);
+	const int64_t deadline = clock_milliseconds() + OUTPUT_PATIENCE_MS;
+	struct pollfd polled = {.events = POLLIN};
+	struct error err;
 
-	while (hear_output(sidecars, sidecar))
-		;
+	if (log_reader_finish(&sidecar->output, &err) < 0)
+		lose_output(sidecars, sidecar, err.text);
+	while ((polled.fd = log_reader_fd(&sidecar->output)) >= 0) {
+		if (clock_until(deadline) == 0 || poll(&polled, 1, clock_until(deadline)) == 0)
+			lose_output(sidecars, sidecar, "its reader does not finish");
+		hear_output(sidecars, sidecar);
+	}
 	return status;
 }
 
@@ -220,7 +248,8 @@ static const char *describe_end(struct arena *arena, struct sidecars *sidecars,
 
 static void watch(const struct sidecar *sidecar, struct pollfd polled[POLL_COUNT])
 {
-	polled[OUTPUT] = (struct pollfd){sidecar->name ? sidecar->output : -1, POLLIN};
+	polled[OUTPUT] =
+		(struct pollfd){sidecar->name ? log_reader_fd(&sidecar->output) : -1, POLLIN};
 	polled[INIT] = (struct pollfd){sidecar->name ? sidecar->sandbox.socket : -1, POLLIN};
 }
 
@@ -275,6 +304,7 @@ int sidecars_await_ready(struct sidecars *sidecars, struct error *err)
 	for (struct sidecar *each = sidecars->each; each < sidecars->each + MOST_IMPORTS; each++) {
 		if (!each->name || await_ready(sidecars, each, err) == 0)
 			continue;
+		destroy(sidecars, each);
 		say_last_words(sidecars, each);
 		if (is_a_trial(sidecars) && *each->last_words)
 			error_remedy(err, "it said: %.*s", (int)strcspn(first_alert(each), "\n"),
@@ -319,7 +349,7 @@ void sidecars_watch(struct sidecars *sidecars, struct loop *loop)
 	for (struct sidecar *each = sidecars->each; each < sidecars->each + MOST_IMPORTS; each++) {
 		if (!each->name)
 			continue;
-		loop_watch(loop, each->output, POLLIN, attend_to_output, each);
+		loop_watch(loop, log_reader_fd(&each->output), POLLIN, attend_to_output, each);
 		loop_watch(loop, each->sandbox.socket, POLLIN, attend_to_init, each);
 	}
 }
@@ -341,7 +371,6 @@ void sidecars_stop(struct sidecars *sidecars)
 		if (hooks_of(sidecar)->stop_signal)
 			let_finish(sidecar);
 		destroy(sidecars, sidecar);
-		fd_close(&sidecar->output);
 		fd_close(&sidecar->ready);
 		fd_close(&sidecar->lifeline);
 		fd_close(&sidecar->spare_view);

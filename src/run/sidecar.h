@@ -4,6 +4,7 @@
 
 #include <poll.h>
 
+#include "run/log_reader.h"
 #include "run/report.h"
 #include "run/spawn.h"
 
@@ -16,9 +17,7 @@ struct sidecar {
 	int spare_view; /* Of its sockets, for the sidecar that is its client. */
 	bool is_ready;
 
-	int output;
-	char line[1024];
-	size_t line_length;
+	struct log_reader output;
 	char last_words[2048]; /* Of a quiet one. */
 };
 
@@ -30,8 +29,9 @@ struct sidecar_hooks {
 	/* Has the MOUNT_LISTENER of its OWN plan served, until *LIFELINE is closed. */
 	int (*serve)(const struct plan *own, struct helpers *helpers, int listener, int *lifeline,
 		     struct error *err);
-	/* Gets each line of its output, and returns whether the user is to see it. */
-	bool (*hear)(struct launcher *launcher, const char *line);
+	log_parser *parse;
+	/* Gets each LOG_RECORD that the parser sends, which it must not trust. */
+	void (*take)(struct launcher *launcher, struct message *message);
 	const char *alert; /* What marks the line that says why it has failed. */
 	int stop_signal;   /* It ends after this one, as soon as it has logged its last work. */
 };

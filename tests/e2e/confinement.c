@@ -95,6 +95,42 @@ Test(confinement, so_does_the_wayland_filter)
 	       "fortify-dial hhhhhh - filter\nfortify-wayland hhhhhh - filter");
 }
 
+/* REFUSED makes the sidecar log a refusal, of which fortify says SAID. */
+static void has_a_log_reader(const char *options, const char *refused, const char *said)
+{
+	const pid_t launcher =
+		background("launch", format("exec fortify exec --name work %s sleep 999", options));
+	const char *attempt = format("fortify enter work %s || :", refused);
+
+	eventually("fortify enter work true");
+	prints(format("pgrep -c -P %d -x fortify-log || :", launcher), "0");
+	succeeds(attempt);
+	eventually(format("grep '%s' $T/launch.log", said));
+	world_act_as_root();
+	prints(format("$SOURCE/tests/scenarios/audit %d | grep log", launcher),
+	       "fortify-log hhhhhh - filter");
+	world_act_as_user();
+	succeeds(format("pkill -KILL -P %d -x fortify-log", launcher));
+	eventually("grep 'the rest of the log of .* is lost' $T/launch.log");
+	succeeds(attempt);
+}
+
+Test(confinement, so_does_the_reader_of_the_bus_proxys_log)
+{
+	desktop_start_session_bus("org.example.A org.example.B");
+	has_a_log_reader("--dbus-talk org.example.B --monitor=dbus",
+			 "dbus-send --print-reply --dest=org.example.A / a.b.c",
+			 "refused a call to org.example.A");
+	succeeds("fortify enter work dbus-send --print-reply --dest=org.example.B / a.b.c");
+}
+
+Test(confinement, so_does_the_reader_of_the_gateways_log)
+{
+	has_a_log_reader("--allow-http 'GET a.test/open'", "curl -s a.test/closed",
+			 "refused GET a.test.*/closed");
+	prints("fortify enter work curl -so /dev/null -w '%{http_code}\\n' a.test/closed", "403");
+}
+
 static void dies_with(const char *helper, const char *options)
 {
 	const pid_t launcher =

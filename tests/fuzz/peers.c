@@ -57,7 +57,7 @@ void fuzz_message(const struct input *input)
 {
 	AUTO_CLOSE int guard = -1;
 	AUTO_CLOSE int socket = receive_input(input, SOCK_SEQPACKET, &guard);
-	const struct plan plan = {.monitored = ~0U};
+	AUTO_PLAN struct plan plan = {.monitored = ~0U};
 	const struct run_request request = {.policy = &(struct policy){0}, .set_up_only = true};
 	struct report report = {&request, .events.outlet.fd = -1};
 	const struct places places = places_around(input->arena, "/home/a", "/home/a/work");

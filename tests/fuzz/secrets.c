@@ -1,7 +1,7 @@
 /* What goes into HAProxy's configuration, and what comes out of its log. */
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -92,11 +92,14 @@ static void read_log_line(const struct input *input)
 		 (struct gateway_host){.name = "b.test", .port = 8443});
 	*network_log_to_fill(&launch) =
 		(struct network_log){.outlet.is_broken = true, .is_open = true};
-	gateway_hear(&(struct launcher){.launch = &launch, .plan = &plan, .report = &launch.report},
-		     input->bytes);
-	tdestroy(launch.report.seen.sent, free);
-	arena_free(&launch.report.news.arena);
-	arena_free(&launch.report.arena);
+
+	struct launcher launcher = {.launch = &launch, .plan = &plan, .report = &launch.report};
+	struct message record = {.type = LOG_RECORD};
+
+	relay->log = "/log";
+	gateway_parse(&launcher, -1, input->bytes);
+	memcpy(record.data, input->bytes, MIN(input->size, sizeof(record.data)));
+	gateway_take(&launcher, &record);
 	arena_free(&launch.arena);
 }
 

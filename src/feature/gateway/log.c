@@ -1,4 +1,5 @@
-/* What the gateway's log says of each request. */
+/* What the gateway's log says of each request. All but gateway_take() runs in its reader. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -19,6 +20,18 @@ enum {
 	PATH,
 	WORD_COUNT,
 };
+
+/* For --network-log. A text that is unknown is empty. */
+struct request_record {
+	size_t host;
+	int status;
+	enum outcome outcome;
+	char method[512];
+	char path[LOG_LINE_SIZE];
+	char reason[128];
+};
+
+_Static_assert(sizeof(struct request_record) <= sizeof(struct error), "it must fit into a message");
 
 static struct refusal describe(struct arena *arena, const char *reason, const char *request)
 {
@@ -52,30 +65,57 @@ static const char *describe_failure(const char *connection_error, const char *tl
 
 static const char *if_known(const char *word)
 {
-	return text_equal(word, "-") ? NULL : word;
+	return text_equal(word, "-") ? "" : word;
 }
 
-static void log_request(struct launch *launch, const struct gateway_host *host,
-			const text_list *words, const char *failure)
+static void send_request(int socket, size_t host, const text_list *words, const char *failure)
 {
 	AUTO_ARENA struct arena arena = {0};
-	struct logged_request request = {host->name, host->port, if_known(words->items[METHOD]),
-					 if_known(words->items[PATH]),
-					 (int)strtol(words->items[STATUS], NULL, 10)};
+	struct request_record record = {.host = host,
+					.status = (int)strtol(words->items[STATUS], NULL, 10)};
+	const char *reason = "";
 
-	if (if_known(words->items[REFUSAL])) {
+	if (*if_known(words->items[REFUSAL])) {
 		const struct refusal refusal = describe(&arena, words->items[REFUSAL], "");
 
-		request.outcome = OUTCOME_REFUSED;
-		request.reason = arena_text(&arena, refusal.rule);
-	} else if (!request.method) {
-		request.outcome = OUTCOME_REFUSED;
-		request.reason = "it cannot be read";
-	} else if (request.status == 503 && words->items[ENDING][1] == 'C') {
-		request.outcome = OUTCOME_FAILED;
-		request.reason = failure ? failure : "the server cannot be reached";
+		record.outcome = OUTCOME_REFUSED;
+		reason = arena_text(&arena, refusal.rule);
+	} else if (!*if_known(words->items[METHOD])) {
+		record.outcome = OUTCOME_REFUSED;
+		reason = "it cannot be read";
+	} else if (record.status == 503 && words->items[ENDING][1] == 'C') {
+		record.outcome = OUTCOME_FAILED;
+		reason = failure ? failure : "the server cannot be reached";
 	}
-	network_log_request(launch, &request);
+	snprintf(record.method, sizeof(record.method), "%s", if_known(words->items[METHOD]));
+	snprintf(record.path, sizeof(record.path), "%s", if_known(words->items[PATH]));
+	snprintf(record.reason, sizeof(record.reason), "%s", reason);
+	message_send_data(socket, LOG_RECORD, 0, &record, sizeof(record));
+}
+
+static const char *text_of(char *field, size_t size)
+{
+	field[size - 1] = '\0';
+	return *field ? field : NULL;
+}
+
+void gateway_take(struct launcher *launcher, struct message *message)
+{
+	const struct relay_plan *relay = relay_plan(launcher->plan);
+	struct request_record record;
+
+	memcpy(&record, message->data, sizeof(record));
+	if (record.host >= relay->gateway_hosts.count || (size_t)record.outcome > OUTCOME_FAILED)
+		return;
+	network_log_request(
+		launcher->launch,
+		&(struct logged_request){.host = relay->gateway_hosts.items[record.host].name,
+					 .port = relay->gateway_hosts.items[record.host].port,
+					 .method = text_of(record.method, sizeof(record.method)),
+					 .path = text_of(record.path, sizeof(record.path)),
+					 .status = record.status,
+					 .outcome = record.outcome,
+					 .reason = text_of(record.reason, sizeof(record.reason))});
 }
 
 static bool is_for(const struct gateway_host *host, size_t secret)
@@ -100,8 +140,8 @@ static const char *explain_place(struct arena *arena, const struct gateway_plan 
 	return arena_format(arena, "add --secret-header %s", text_quote(arena, place));
 }
 
-static void report_strays(const struct plan *plan, struct report *report,
-			  const struct gateway_host *host, const text_list *words)
+static void report_strays(const struct plan *plan, int socket, const struct gateway_host *host,
+			  const text_list *words)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const struct gateway_facts *facts = gateway_plan(plan)->facts;
@@ -120,20 +160,19 @@ static void report_strays(const struct plan *plan, struct report *report,
 					     ? GATEWAY_ONLY "over HTTPS"
 					     : explain_place(&arena, gateway_plan(plan), place + 1);
 
-		report_refusal(report,
-			       refusal_of(REFUSAL_NOTICE,
-					  arena_format(&arena, GATEWAY_STRAY_FORMAT,
-						       facts->secrets.items[number].name,
-						       hosts_spell(&arena, host->name, host->port),
-						       advice),
-					  "", ""));
+		log_send_refusal(
+			socket, refusal_of(REFUSAL_NOTICE,
+					   arena_format(&arena, GATEWAY_STRAY_FORMAT,
+							facts->secrets.items[number].name,
+							hosts_spell(&arena, host->name, host->port),
+							advice),
+					   "", ""));
 	}
 }
 
-bool gateway_hear(struct launcher *launcher, const char *line)
+bool gateway_parse(const struct launcher *launcher, int socket, const char *line)
 {
 	const struct plan *plan = launcher->plan;
-	struct report *report = launcher->report;
 	AUTO_ARENA struct arena arena = {0};
 	const char *notice = text_after(line, GATEWAY_NOTICE_PREFIX);
 	const char *rest = text_after(line, GATEWAY_LOG_PREFIX);
@@ -142,7 +181,7 @@ bool gateway_hear(struct launcher *launcher, const char *line)
 		words.count == WORD_COUNT ? strtoul(words.items[SERVICE], NULL, 10) : SIZE_MAX;
 
 	if (notice)
-		report_say(report, RUN_WARNING, notice);
+		log_send_text(socket, LOG_WARNING, 0, notice);
 	/* Otherwise it speaks of clients that have left, and of its own stopping. */
 	if (number >= relay_plan(plan)->gateway_hosts.count)
 		return text_after(line, GATEWAY_ALERT);
@@ -152,17 +191,19 @@ bool gateway_hear(struct launcher *launcher, const char *line)
 	const char *failure =
 		describe_failure(words.items[CONNECTION_ERROR], words.items[TLS_ERROR]);
 
-	log_request(launcher->launch, host, &words, failure);
+	if (relay_plan(plan)->log)
+		send_request(socket, number, &words, failure);
 	if (!text_equal(words.items[REFUSAL], "-"))
-		report_refusal(report, describe(&arena, words.items[REFUSAL],
-						arena_format(&arena, "%s %s%s", words.items[METHOD],
-							     place, words.items[PATH])));
+		log_send_refusal(socket,
+				 describe(&arena, words.items[REFUSAL],
+					  arena_format(&arena, "%s %s%s", words.items[METHOD],
+						       place, words.items[PATH])));
 	else if (failure && text_equal(words.items[STATUS], "503"))
-		report_refusal(report, refusal_of(REFUSAL_NOTICE,
-						  arena_format(&arena, "cannot verify %s: %s",
-							       place, failure),
-						  "", ""));
+		log_send_refusal(socket, refusal_of(REFUSAL_NOTICE,
+						    arena_format(&arena, "cannot verify %s: %s",
+								 place, failure),
+						    "", ""));
 	else
-		report_strays(plan, report, host, &words);
+		report_strays(plan, socket, host, &words);
 	return false;
 }

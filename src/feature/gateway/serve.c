@@ -127,6 +127,7 @@ static int follow_start(struct launcher *launcher, struct sidecar *sidecar, int 
 }
 
 const struct sidecar_hooks gateway_hooks = {.start = follow_start,
-					    .hear = gateway_hear,
+					    .parse = gateway_parse,
+					    .take = gateway_take,
 					    .alert = GATEWAY_ALERT,
 					    .stop_signal = SIGUSR1};

@@ -16,7 +16,8 @@ int gateway_open(struct launcher *launcher, struct error *err);
 int gateway_hear_init(struct launcher *launcher, struct message *message, struct error *err);
 void gateway_stop(struct launcher *launcher);
 
-/* Reports a LINE of its log. Returns whether the user is to see the line itself. */
-bool gateway_hear(struct launcher *launcher, const char *line);
+/* The two hooks for its log. */
+log_parser gateway_parse;
+void gateway_take(struct launcher *launcher, struct message *message);
 
 extern const struct sidecar_hooks gateway_hooks;

@@ -17,10 +17,19 @@ enum {
 	GIVING_UP_MS = 3000
 };
 
-struct bus_log {
-	/* The last message from the command, if it was a call. */
+/* The values of its records, each of which is a name. */
+enum {
+	RECORD_CALLEE,
+	RECORD_WANTED,
+};
+
+/* In the reader: the last message from the command, if it was a call. */
+static struct {
 	char destination[BUS_LONGEST_NAME + 1];
 	char method[2 * BUS_LONGEST_NAME + 2];
+} last;
+
+struct bus_log {
 	/* The last name that it was not allowed to own. */
 	char wanted_name[BUS_LONGEST_NAME + 1];
 	int64_t wanted_at;
@@ -47,16 +56,16 @@ static const char *remedy_for(struct arena *arena, const struct plan *plan, cons
 	return arena_format(arena, "%s, or add it to the policy of --dbus-system", session);
 }
 
-static void refuse(const struct plan *plan, struct report *report, const char *what,
-		   const char *option, const char *name)
+static void refuse(const struct plan *plan, int socket, const char *what, const char *option,
+		   const char *name)
 {
 	AUTO_ARENA struct arena arena = {0};
 
 	if (plan_monitors(plan, REFUSAL_DBUS))
-		report_refusal(report,
-			       refusal_of(REFUSAL_DBUS, arena_format(&arena, "%s %s", what, name),
-					  "the bus policy",
-					  remedy_for(&arena, plan, option, name)));
+		log_send_refusal(socket,
+				 refusal_of(REFUSAL_DBUS, arena_format(&arena, "%s %s", what, name),
+					    "the bus policy",
+					    remedy_for(&arena, plan, option, name)));
 }
 
 /* Programs go on without these. */
@@ -66,21 +75,18 @@ static bool is_optional(const char *name)
 }
 
 /* The bus itself was asked something about NAME. */
-static void hear_refused_name(struct bus_log *log, const char *name, const struct plan *plan,
-			      struct report *report)
+static void hear_refused_name(const struct plan *plan, int socket, const char *name)
 {
-	if (text_equal(log->method, BUS_ITSELF ".StartServiceByName"))
-		refuse(plan, report, "a call to", "--dbus-talk", name);
-	else if (text_equal(log->method, BUS_ITSELF ".GetNameOwner") ||
-		 text_equal(log->method, BUS_ITSELF ".NameHasOwner"))
-		refuse(plan, report, "a look at", "--dbus-see", name);
-	if (!text_equal(log->method, BUS_ITSELF ".RequestName"))
+	if (text_equal(last.method, BUS_ITSELF ".StartServiceByName"))
+		refuse(plan, socket, "a call to", "--dbus-talk", name);
+	else if (text_equal(last.method, BUS_ITSELF ".GetNameOwner") ||
+		 text_equal(last.method, BUS_ITSELF ".NameHasOwner"))
+		refuse(plan, socket, "a look at", "--dbus-see", name);
+	if (!text_equal(last.method, BUS_ITSELF ".RequestName"))
 		return;
-	refuse(plan, report, "the bus name", "--dbus-own", name);
-	if (plan_monitors(plan, REFUSAL_DBUS) || is_optional(name))
-		return;
-	snprintf(log->wanted_name, sizeof(log->wanted_name), "%s", name);
-	log->wanted_at = clock_milliseconds();
+	refuse(plan, socket, "the bus name", "--dbus-own", name);
+	if (!plan_monitors(plan, REFUSAL_DBUS) && !is_optional(name))
+		log_send_text(socket, LOG_RECORD, RECORD_WANTED, name);
 }
 
 static bool is_name(const char *name)
@@ -101,32 +107,43 @@ static const char *after_serial(const char *line)
 		       : NULL;
 }
 
-static bool hear(struct launcher *launcher, const char *line)
+static bool parse(const struct launcher *launcher, int socket, const char *line)
 {
-	struct bus_log *log = bus_log_to_fill(launcher);
 	const struct plan *plan = launcher->plan;
-	struct report *report = launcher->report;
 	const char *message = after_serial(line);
 	char name[BUS_LONGEST_NAME + 1];
 
 	if (message) {
-		if (sscanf(message, "-> %255s call %511s", log->destination, log->method) != 2)
-			*log->destination = *log->method = '\0';
-		else if (*line == 'C')
-			usage_add_bus_call(report->request->usage, log->destination);
+		if (sscanf(message, "-> %255s call %511s", last.destination, last.method) != 2)
+			*last.destination = *last.method = '\0';
+		else if (*line == 'C' && launcher->report->request->usage)
+			log_send_text(socket, LOG_RECORD, RECORD_CALLEE, last.destination);
 	} else if (sscanf(line, "Filtering message due to arg0 %255[^,]", name) == 1) {
 		if (is_name(name))
-			hear_refused_name(log, name, plan, report);
+			hear_refused_name(plan, socket, name);
 	} else if (text_after(line, "*HIDDEN*") || text_after(line, "*DENIED*")) {
-		if (is_name(log->destination) && !text_equal(log->destination, BUS_ITSELF))
-			refuse(plan, report, "a call to", "--dbus-talk", log->destination);
+		if (is_name(last.destination) && !text_equal(last.destination, BUS_ITSELF))
+			refuse(plan, socket, "a call to", "--dbus-talk", last.destination);
 	} else if (*line != '*' && !text_after(line, "Filtering message")) {
 		return true;
 	}
 	return bus_plan(plan)->shows_log;
 }
 
-const struct sidecar_hooks bus_log_hooks = {.hear = hear};
+static void take(struct launcher *launcher, struct message *message)
+{
+	struct bus_log *log = bus_log_to_fill(launcher);
+
+	message->data[BUS_LONGEST_NAME] = '\0';
+	if (message->value == RECORD_CALLEE) {
+		usage_add_bus_call(launcher->report->request->usage, message->data);
+	} else {
+		memcpy(log->wanted_name, message->data, sizeof(log->wanted_name));
+		log->wanted_at = clock_milliseconds();
+	}
+}
+
+const struct sidecar_hooks bus_log_hooks = {.parse = parse, .take = take};
 
 void bus_log_finish(struct launcher *launcher)
 {
