@@ -20,6 +20,14 @@ void search_path_distrust(const char *directory)
 		LIST_ADD(&lasting, distrusted, arena_text(&lasting, directory));
 }
 
+bool search_path_distrusts(const char *path)
+{
+	LIST_EACH(directory, distrusted)
+		if (path_beneath(path, *directory))
+			return true;
+	return false;
+}
+
 /* Under --rw /, the system's programs are still only root's to change. */
 static bool could_be_planted(const char *path, const struct stat *status)
 {
@@ -27,10 +35,7 @@ static bool could_be_planted(const char *path, const struct stat *status)
 		geteuid() != 0 && status->st_uid == 0 &&
 		(S_ISLNK(status->st_mode) || !(status->st_mode & (S_IWGRP | S_IWOTH)));
 
-	LIST_EACH(directory, distrusted)
-		if (!is_roots && path_beneath(path, *directory))
-			return true;
-	return false;
+	return !is_roots && search_path_distrusts(path);
 }
 
 /* Judges every name on the way, as the kernel would meet them. */

@@ -11,6 +11,9 @@
 /* From now on, nothing is run from beneath DIRECTORY, which is clean and free of links. */
 void search_path_distrust(const char *directory);
 
+/* Whether such a PATH is at or beneath one of those. */
+bool search_path_distrusts(const char *path);
+
 /* PATH for such a program: without its relative entries, and those that are distrusted. */
 const char *search_path_trusted(struct arena *arena);
 

@@ -131,7 +131,7 @@ void fuzz_host(const struct input *input)
 
 void fuzz_gitconfig(const struct input *input)
 {
-	gitconfig_parse(input->arena, input->bytes);
+	gitconfig_check(input->arena, input->bytes, &(const char *){NULL});
 	shell_split(input->arena, input->bytes);
 }
 

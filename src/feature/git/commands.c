@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "feature/git/shell_words.h"
 #include "feature/git/survey.h"
+#include "run/parser.h"
 
 #define IS_AMONG(text, patterns) is_among(text, patterns, COUNT_OF(patterns))
 
@@ -151,6 +152,37 @@ static const char *substitute(struct arena *arena, const char *text)
 	return result.count ? result.items : "";
 }
 
+static int split(struct arena *arena, const void *script, void *commands, struct error *err)
+{
+	*(shell_commands *)commands = shell_split(arena, script);
+	return 0;
+}
+
+static void code_commands(struct codec *codec, void *value)
+{
+	shell_commands *commands = value;
+
+	CODE_LENGTH(codec, *commands);
+	LIST_EACH(words, *commands)
+		parser_code_texts(codec, words);
+}
+
+/* FILE is NULL for a variable of the caller's. */
+static shell_commands commands_in(struct survey *survey, const char *file, const char *script)
+{
+	static const struct parser parser = {.parse = split, .layout = code_commands};
+	shell_commands commands = {0};
+	struct error err;
+
+	if (!file)
+		return shell_split(survey->arena, script);
+	if (parser_run(survey->arena, &parser, file, script, &commands, &err) == 0)
+		return commands;
+	survey->error = err.code;
+	survey->unreadable = file;
+	return (shell_commands){0};
+}
+
 void survey_protect_command(struct survey *survey, const char *directory,
 			    const struct gitconfig_entry *entry)
 {
@@ -168,7 +200,7 @@ void survey_protect_command(struct survey *survey, const char *directory,
 		return;
 	LIST_ADD(survey->arena, scripts, substitute(survey->arena, value));
 	for (size_t i = 0; i < scripts.count; i++) {
-		const shell_commands commands = shell_split(survey->arena, scripts.items[i]);
+		const shell_commands commands = commands_in(survey, entry->file, scripts.items[i]);
 
 		LIST_EACH(words, commands)
 			protect_program(&place, words->items, &scripts);

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "run/parser.h"
 
 #define BLANKS " \t\r"
 
@@ -128,11 +129,35 @@ gitconfig_list gitconfig_check(struct arena *arena, const char *text, const char
 	return entries;
 }
 
-gitconfig_list gitconfig_parse(struct arena *arena, const char *text)
+static int parse(struct arena *arena, const void *text, void *entries, struct error *err)
 {
-	const char *mistake = NULL;
+	*(gitconfig_list *)entries = gitconfig_check(arena, text, &(const char *){NULL});
+	return 0;
+}
 
-	return gitconfig_check(arena, text, &mistake);
+static void code_entries(struct codec *codec, void *value)
+{
+	gitconfig_list *entries = value;
+
+	CODE_LENGTH(codec, *entries);
+	LIST_EACH(entry, *entries) {
+		parser_code_text(codec, &entry->key);
+		parser_code_text(codec, &entry->value);
+	}
+}
+
+int gitconfig_parse(struct arena *arena, const char *path, const char *text,
+		    gitconfig_list *entries, struct error *err)
+{
+	static const struct parser parser = {.parse = parse, .layout = code_entries};
+	gitconfig_list parsed = {0};
+
+	if (*text)
+		TRY(parser_run(arena, &parser, path, text, &parsed, err));
+	LIST_EACH(entry, parsed)
+		entry->file = path;
+	*entries = parsed;
+	return 0;
 }
 
 bool gitconfig_matches(const struct gitconfig_entry *entry, const char *pattern)

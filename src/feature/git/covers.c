@@ -235,13 +235,17 @@ int probe_git_covers(const struct policy *policy, struct facts *facts, struct er
 {
 	const char *origin =
 		policy_describe(&facts->arena, policy_service(policy, OPTION_PROTECT_GIT));
-	struct survey survey = {facts, &facts->arena, {COVER_PROTECT, .origin = origin}};
+	struct survey survey = {.facts = facts,
+				.arena = &facts->arena,
+				.cover = {.kind = COVER_PROTECT, .origin = origin},
+				.knows_shares = true};
 	size_t checkouts = 0;
 	size_t repositories = 0;
 
 	survey_protect_users_settings(&survey);
 	add_starting_points(&survey);
 	while (checkouts < survey.checkouts.count || repositories < survey.repositories.count) {
+		survey.parsed.count = 0;
 		if (checkouts < survey.checkouts.count)
 			survey_checkout(&survey, survey.checkouts.items[checkouts++]);
 		else

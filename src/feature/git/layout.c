@@ -31,8 +31,7 @@ bool layout_is_git_directory(struct survey *survey, const char *path)
 
 gitconfig_list layout_settings(struct survey *survey, const char *directory, const char *name)
 {
-	return gitconfig_parse(survey->arena,
-			       survey_read(survey, survey_join(survey, directory, name)));
+	return survey_settings(survey, survey_join(survey, directory, name));
 }
 
 const char *layout_checkout(struct survey *survey, const char *directory)

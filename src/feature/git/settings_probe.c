@@ -102,7 +102,7 @@ void survey_protect_settings(struct survey *survey, text_list files, gitconfig_l
 			continue;
 		LIST_ADD(survey->arena, seen, real);
 
-		gitconfig_list entries = gitconfig_parse(survey->arena, survey_read(survey, real));
+		gitconfig_list entries = survey_settings(survey, real);
 		const char *directory =
 			arena_copy(survey->arena, path, (size_t)(strrchr(path, '/') - path) + 1);
 

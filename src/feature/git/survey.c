@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "probe/resolve.h"
 
 enum {
@@ -48,6 +49,25 @@ char *survey_read(struct survey *survey, const char *path)
 		survey->unreadable = path;
 	}
 	return text ? text : arena_text(survey->arena, "");
+}
+
+gitconfig_list survey_settings(struct survey *survey, const char *path)
+{
+	LIST_EACH(known, survey->parsed)
+		if (text_equal(known->path, path))
+			return known->entries;
+
+	const char *text = survey_read(survey, path);
+	const char *real = *text && survey->knows_shares ? survey_look_up(survey, path).path : NULL;
+	struct settings_text file = {.path = path};
+	struct error err;
+
+	if (gitconfig_parse(survey->arena, real, text, &file.entries, &err) < 0) {
+		survey->error = err.code;
+		survey->unreadable = path;
+	}
+	LIST_ADD(survey->arena, survey->parsed, file);
+	return file.entries;
 }
 
 struct host_path survey_protect(struct survey *survey, const char *path, const char *placeholder)

@@ -15,14 +15,21 @@ struct repository {
 	bool is_callers; /* Git would use it in the working directory. */
 };
 
+struct settings_text {
+	const char *path;
+	gitconfig_list entries;
+};
+
 struct survey {
 	struct facts *facts;
 	struct arena *arena;
 	struct cover cover;
 	text_list checkouts;
 	LIST(struct repository) repositories;
-	gitconfig_list users_programs; /* Those that are set for all repositories. */
-	const char *usual_hooks;       /* Of the repository in hand, without core.hooksPath. */
+	gitconfig_list users_programs;	   /* Those that are set for all repositories. */
+	const char *usual_hooks;	   /* Of the repository in hand, without core.hooksPath. */
+	LIST(struct settings_text) parsed; /* For the repository in hand. */
+	bool knows_shares;
 	const char *unreadable;
 	int error;
 };
@@ -33,6 +40,8 @@ struct host_path survey_look_up(struct survey *survey, const char *path);
 mode_t survey_type(struct survey *survey, const char *path);
 /* "" for what git could not read either. */
 char *survey_read(struct survey *survey, const char *path);
+/* The settings in that file itself, without what it includes. */
+gitconfig_list survey_settings(struct survey *survey, const char *path);
 /* PLACEHOLDER is the text of a file, or NULL for a directory. */
 struct host_path survey_protect(struct survey *survey, const char *path, const char *placeholder);
 /* For where a placeholder would change what git does. False if PATH exists, and is left alone. */

@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/search_path.h"
 #include "base/text.h"
 #include "feature/git/git.h"
 #include "feature/redact/filter.h"
@@ -18,6 +19,7 @@
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "probe/walk.h"
+#include "run/parser.h"
 
 enum {
 	LARGEST_SETTINGS = 1 << 20,
@@ -118,11 +120,57 @@ static const char *locate_ca_path(struct copier *copier, const struct format *fo
 		       : absolute(copier, typed, format->levels_up ? path : NULL);
 }
 
+struct copy_order {
+	const struct redacted *file;
+	struct settings_file original;
+	struct variables variables;
+};
+
+static int make_copy(struct arena *arena, const void *input, void *result, struct error *err)
+{
+	const struct copy_order *order = input;
+	struct settings_copy *copy = result;
+
+	if (order->file->holds_certificates)
+		copy->text = only_certificates(arena, order->original.bytes);
+	else if (order->file->holds_no_settings)
+		copy->text = without_token_lines(arena, order->original.bytes);
+	else
+		return filter_settings(arena, &order->original, &order->variables, copy, err);
+	return 0;
+}
+
+static void code_copy(struct codec *codec, void *value)
+{
+	struct settings_copy *copy = value;
+
+	parser_code_text(codec, &copy->text);
+	codec_flag(codec, &copy->lacks_secrets);
+	parser_code_texts(codec, &copy->ca_paths);
+}
+
+/* A helper has no variables of its own. It gets those that a copy may show. */
+static char *const *without_secrets(struct arena *arena, char *const *variables)
+{
+	LIST(char *) kept = {0};
+
+	for (; *variables; variables++) {
+		const char *name = arena_copy(arena, *variables, strcspn(*variables, "="));
+
+		LIST_ADD(arena, kept,
+			 redact_names_secret(name) ? arena_format(arena, "%s=", name)
+						   : arena_text(arena, *variables));
+	}
+	return kept.items;
+}
+
 static int read_copy(struct copier *copier, const struct format *format, struct redacted *file,
 		     struct error *err)
 {
+	static const struct parser copying = {.parse = make_copy, .layout = code_copy};
 	AUTO_ARENA struct arena arena = {0};
-	struct settings_file original = {.format = format};
+	struct copy_order order = {
+		.file = file, .original.format = format, .variables = copier->variables};
 	struct settings_copy copy = {0};
 
 	if (file->host.error)
@@ -132,16 +180,14 @@ static int read_copy(struct copier *copier, const struct format *format, struct 
 
 	AUTO_CLOSE int fd = fd_open_exact(file->host.path, O_RDONLY | O_NONBLOCK);
 
-	original.bytes = fd < 0 ? NULL : fd_read_all(&arena, fd, LARGEST_SETTINGS, &original.size);
-	if (!original.bytes)
+	order.original.bytes =
+		fd < 0 ? NULL : fd_read_all(&arena, fd, LARGEST_SETTINGS, &order.original.size);
+	if (!order.original.bytes)
 		return error_set(err, errno, "%s",
 				 errno == EFBIG ? "it is larger than 1 MiB" : strerror(errno));
-	if (file->holds_certificates)
-		copy.text = only_certificates(copier->arena, original.bytes);
-	else if (file->holds_no_settings)
-		copy.text = without_token_lines(copier->arena, original.bytes);
-	else
-		TRY(filter_settings(copier->arena, &original, &copier->variables, &copy, err));
+	if (format && format->expands_variables && search_path_distrusts(file->host.path))
+		order.variables.callers = without_secrets(&arena, order.variables.callers);
+	TRY(parser_run(copier->arena, &copying, file->host.path, &order, &copy, err));
 	LIST_EACH(typed, copy.ca_paths) {
 		const char *inside = locate_ca_path(copier, format, file->inside, *typed);
 
@@ -178,7 +224,7 @@ static bool add(struct copier *copier, const struct format *format, struct redac
 struct git_file {
 	const char *inside;
 	const char *outside;
-	const char *text;
+	size_t number; /* Among the files of the facts, from 1. */
 };
 
 static bool names_plain_file(const struct gitconfig_entry *entry)
@@ -192,7 +238,7 @@ static bool names_plain_file(const struct gitconfig_entry *entry)
 	return false;
 }
 
-/* Its text is NULL unless ENTRY names a new file of settings. */
+/* Its number is 0 unless ENTRY names a new file of settings. */
 static struct git_file add_named(struct copier *copier, const struct setting *setting,
 				 const struct git_file *from, const struct gitconfig_entry *entry)
 {
@@ -218,9 +264,7 @@ static struct git_file add_named(struct copier *copier, const struct setting *se
 				  .is_named_by_another = true,
 				  .holds_no_settings = !is_included}) &&
 	    is_included)
-		named.text = redact_facts(copier->facts)
-				     ->files.items[redact_facts(copier->facts)->files.count - 1]
-				     .text;
+		named.number = redact_facts(copier->facts)->files.count;
 	return named;
 }
 
@@ -232,12 +276,19 @@ static void follow_git(struct copier *copier, const struct setting *setting, str
 	LIST_ADD(copier->arena, pending, first);
 	for (size_t i = 0; i < pending.count; i++) {
 		const struct git_file from = pending.items[i];
-		const gitconfig_list entries = gitconfig_parse(copier->arena, from.text);
+		struct redacted *file = &redact_facts(copier->facts)->files.items[from.number - 1];
+		gitconfig_list entries = {0};
+		struct error err;
 
+		if (gitconfig_parse(copier->arena, file->host.path, file->text, &entries, &err) <
+		    0) {
+			file->text = NULL;
+			file->problem = arena_text(copier->arena, err.text);
+		}
 		LIST_EACH(entry, entries) {
 			const struct git_file named = add_named(copier, setting, &from, entry);
 
-			if (named.text)
+			if (named.number)
 				LIST_ADD(copier->arena, pending, named);
 		}
 	}
@@ -294,19 +345,14 @@ static const struct format *format_by_use(struct copier *copier, const struct ho
 static void add_asked(struct copier *copier, struct redacted file, const char *outside)
 {
 	const struct format *format = is_absent(&file.host) ? NULL : format_for(file.inside);
-	const struct facts *facts = copier->facts;
 
 	if (!format && !is_absent(&file.host))
 		format = format_by_use(copier, &file.host);
 	if (add(copier, format, file) && format == &format_git)
-		follow_git(
-			copier, file.setting,
-			(struct git_file){
-				.inside = file.inside,
-				.outside = outside,
-				.text = redact_facts(facts)
-						->files.items[redact_facts(facts)->files.count - 1]
-						.text});
+		follow_git(copier, file.setting,
+			   (struct git_file){.inside = file.inside,
+					     .outside = outside,
+					     .number = redact_facts(copier->facts)->files.count});
 }
 
 static void add_match(void *context, const struct walk_rule *rule, const char *path, int error)
