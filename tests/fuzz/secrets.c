@@ -100,7 +100,7 @@ static void read_log_line(const struct input *input)
 	gateway_parse(&launcher, -1, input->bytes);
 	memcpy(record.data, input->bytes, MIN(input->size, sizeof(record.data)));
 	gateway_take(&launcher, &record);
-	arena_free(&launch.arena);
+	parts_free(&launch.parts);
 }
 
 void fuzz_gateway(const struct input *input)
