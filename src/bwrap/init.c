@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <linux/securebits.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>

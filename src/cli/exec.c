@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #include "base/status.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
 #include "cli/steps.h"

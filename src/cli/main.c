@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
-#include "feature/outside/calls.h"
 #include "proxy/outside/protocol.h"
 #include "run/run.h"
 #include "version.h"

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "cli/answer.h"
 #include "cli/print.h"
 #include "cli/stage_parts.h"

@@ -1,5 +1,4 @@
 /* The directory on the host that holds the command's home and its TMPDIR. */
-#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

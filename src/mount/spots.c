@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/text.h"
 
 static int compare_path_with_spot(const void *path, const void *spot)
 {

@@ -7,7 +7,6 @@
 #include <sys/mount.h>
 
 #include "base/kernel.h"
-#include "base/text.h"
 #include "mount/upkeep.h"
 
 #define DIRECTORY "stand-in"

@@ -1,6 +1,5 @@
 #include "ns/init.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>

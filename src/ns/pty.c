@@ -1,5 +1,4 @@
 /* The private terminal. It is opened in the sandbox's own devpts, so that it has a name there. */
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "ns/helper_link.h"
 #include "ns/state.h"
 
 enum {

@@ -4,12 +4,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/cgroupfs.h"
 #include "base/clock.h"
-#include "base/fd.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"

@@ -3,8 +3,6 @@
  * writable share. Landlock can only allow, and an allowance holds for everything beneath it.
  */
 #include "base/kernel.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "plan/planner.h"
 #include "plan/tree.h"
 

@@ -1,5 +1,4 @@
 /* The configuration format of Fortify 0.0.10. */
-#include <errno.h>
 
 #include "base/json.h"
 #include "base/text.h"

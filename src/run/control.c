@@ -14,7 +14,6 @@
 #include "policy/profile.h"
 #include "probe/processes.h"
 #include "run/control_protocol.h"
-#include "run/report.h"
 
 enum {
 	REQUEST_PATIENCE_MS = 1000,

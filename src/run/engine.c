@@ -1,7 +1,6 @@
 #include "run/engine.h"
 
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "base/fd.h"

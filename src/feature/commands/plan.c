@@ -1,5 +1,4 @@
 /* Command rules. A whole program is refused by hiding its file; the rest is left to the guard. */
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 

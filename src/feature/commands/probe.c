@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/commands/commands.h"

@@ -3,7 +3,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "feature/gateway/gateway.h"
 
 /* A store is this, the number of its entries, those entries, and a checksum. */

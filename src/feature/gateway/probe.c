@@ -5,7 +5,6 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "feature/gateway/gateway.h"
-#include "probe/probe.h"
 #include "probe/resolve.h"
 
 enum {

@@ -17,7 +17,6 @@
 #include "feature/gateway/orders.h"
 #include "plan/terms.h"
 #include "policy/gateway.h"
-#include "probe/probe.h"
 #include "probe/resolve.h"
 
 enum {

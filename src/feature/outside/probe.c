@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "feature/outside/outside.h"
 #include "plan/tree.h"
-#include "probe/probe.h"
 #include "probe/resolve.h"
 
 enum {

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "feature/network/network.h"
-#include "feature/outside/outside.h"
 
 enum {
 	TRY_AGAIN_MS = 1000

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/text.h"
 #include "feature/redact/node.h"
 
 /* Expat 2.9 prefers a wider XML_GetCurrentLineNumber(), which earlier versions lack. */

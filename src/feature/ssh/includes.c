@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "feature/ssh/config.h"
 #include "feature/ssh/ssh.h"
-#include "probe/probe.h"
 #include "probe/resolve.h"
 
 #define SSH_DIRECTORY "/etc/ssh"

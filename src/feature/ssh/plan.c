@@ -1,6 +1,5 @@
 /* --ssh-agent: the agent's socket, and a ~/.ssh of the sandbox's own with copies in it. */
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "feature/ssh/ssh.h"

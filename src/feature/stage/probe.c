@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "feature/stage/stage.h"
 #include "probe/probe.h"
-#include "probe/resolve.h"
 #include "store/stage.h"
 
 enum {

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/fd.h"
 #include "base/socket.h"
 #include "base/text.h"
 #include "proxy/network/state.h"

@@ -7,7 +7,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/fd.h"
 #include "proxy/network/state.h"
 
 enum {

@@ -8,7 +8,6 @@
 #include <search.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "policy/remedy.h"
 #include "proxy/network/state.h"
 #include "proxy/network/syn.h"

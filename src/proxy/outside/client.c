@@ -14,7 +14,6 @@
 #include "base/signals.h"
 #include "base/socket.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "proxy/outside/streams.h"
 
 static const struct message_rule messages_to_client[] = {

@@ -1,6 +1,5 @@
 /* Starts a shim under the other UID, and hands it the launch. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>

@@ -7,7 +7,6 @@
 
 #include "base/kernel.h"
 #include "base/program.h"
-#include "base/text.h"
 #include "probe/probe.h"
 #include "run/run.h"
 #include "store/store.h"

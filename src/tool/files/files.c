@@ -1,6 +1,5 @@
 #include "tool/files/files.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 

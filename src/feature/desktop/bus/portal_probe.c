@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/text.h"
 #include "feature/desktop/bus/bus.h"
 #include "probe/resolve.h"
 #include "probe/system.h"
