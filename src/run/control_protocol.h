@@ -43,17 +43,17 @@ enum {
 
 static inline bool control_grants_path(enum option_id id)
 {
-	return id == OPTION_RO || id == OPTION_RW;
-}
-
-static inline bool control_can_revoke(enum option_id id)
-{
-	return id == OPTION_ALLOW_HOST || id == OPTION_HOST_PORT || id == OPTION_PUBLISH;
+	return option_table[id].share != SHARE_NONE;
 }
 
 static inline bool control_can_grant(enum option_id id)
 {
-	return control_grants_path(id) || control_can_revoke(id);
+	return (unsigned int)id < OPTION_COUNT && option_table[id].is_grantable;
+}
+
+static inline bool control_can_revoke(enum option_id id)
+{
+	return control_can_grant(id) && !control_grants_path(id);
 }
 
 enum control_phase {
