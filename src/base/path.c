@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 
 const char *path_join(struct arena *arena, const char *directory, const char *name)
@@ -91,6 +92,22 @@ int path_compare(const char *left, const char *right)
 		right++;
 	}
 	return weight(*left) - weight(*right);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	return path_compare(*(const char *const *)left, *(const char *const *)right);
+}
+
+void path_drop_nested(text_list *paths)
+{
+	size_t kept = 0;
+
+	LIST_SORT(*paths, compare_paths);
+	LIST_EACH(path, *paths)
+		if (kept == 0 || !path_beneath(*path, paths->items[kept - 1]))
+			paths->items[kept++] = *path;
+	paths->count = kept;
 }
 
 bool path_is_under_any(const text_list *sorted, const char *path, const char *top)

@@ -32,6 +32,9 @@ const char *path_beneath(const char *path, const char *directory);
 /* An order in which each directory is followed directly by everything beneath it. */
 int path_compare(const char *left, const char *right);
 
+/* Sorts PATHS in that order, and keeps only those that lie beneath no other. */
+void path_drop_nested(text_list *paths);
+
 /* Whether SORTED has PATH, or a directory above it that is TOP or lies beneath that. All are clean.
  */
 bool path_is_under_any(const text_list *sorted, const char *path, const char *top);

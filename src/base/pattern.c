@@ -21,6 +21,14 @@ static const char *as_plain(struct arena *arena, const char *part)
 	return plain;
 }
 
+bool pattern_matches_any(const char *const *patterns, size_t count, const char *text, int flags)
+{
+	for (size_t i = 0; i < count; i++)
+		if (fnmatch(patterns[i], text, flags) == 0)
+			return true;
+	return false;
+}
+
 bool pattern_is_any_depth(const char *part)
 {
 	return text_equal(part, "**");

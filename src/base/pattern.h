@@ -13,6 +13,9 @@ struct pattern {
 /* A "**" at the end is dropped: a rule on a directory covers what is beneath it anyway. */
 struct pattern pattern_parse(struct arena *arena, const char *text);
 
+/* Whether fnmatch() with these FLAGS finds TEXT to match any of the COUNT PATTERNS. */
+bool pattern_matches_any(const char *const *patterns, size_t count, const char *text, int flags);
+
 bool pattern_is_any_depth(const char *part);
 
 /* The one path that it names with every "**" taken as nothing; NULL if other wildcards remain. */

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/sort.h"
+
 bool text_equal(const char *left, const char *right)
 {
 	return left && right && strcmp(left, right) == 0;
@@ -16,6 +18,23 @@ const char *text_after(const char *text, const char *prefix)
 	size_t length = strlen(prefix);
 
 	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const char *text_after_mark(const char *text)
+{
+	const char *rest = text_after(text, "\xef\xbb\xbf");
+
+	return rest ? rest : text;
+}
+
+const char *text_trim(struct arena *arena, const char *text, size_t length, const char *blanks)
+{
+	while (length > 0 && strchr(blanks, text[length - 1]))
+		length--;
+
+	const char *copy = arena_copy(arena, text, length);
+
+	return copy + strspn(copy, blanks);
 }
 
 bool text_to_number(const char *text, int64_t maximum, int64_t *number)
@@ -87,8 +106,7 @@ static int compare_texts(const void *left, const void *right)
 
 void text_sort(text_list *texts)
 {
-	if (texts->count)
-		qsort(texts->items, texts->count, sizeof(*texts->items), compare_texts);
+	LIST_SORT(*texts, compare_texts);
 }
 
 bool text_search(const text_list *sorted, const char *text)

@@ -16,6 +16,12 @@ bool text_equal(const char *left, const char *right);
 /* What follows PREFIX in TEXT, or NULL. */
 const char *text_after(const char *text, const char *prefix);
 
+/* TEXT past the byte-order mark with which some editors start a file. */
+const char *text_after_mark(const char *text);
+
+/* A copy of LENGTH bytes, without any of the BLANKS at either end. */
+const char *text_trim(struct arena *arena, const char *text, size_t length, const char *blanks);
+
 /* Reads a whole string of decimal digits whose value is at most MAXIMUM. */
 bool text_to_number(const char *text, int64_t maximum, int64_t *number);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "bwrap/plan.h"
 
@@ -187,7 +188,7 @@ static void choose_environment(struct planner *planner)
 						     all.count});
 	}
 	LIST_ADD(arena, all, (struct assignment){"PWD=", all.count});
-	qsort(all.items, all.count, sizeof(*all.items), compare_assignments);
+	LIST_SORT(all, compare_assignments);
 	LIST_EACH(next, all) {
 		bool is_set =
 			kept.count > 0 && compare_names(&kept.items[kept.count - 1], next) == 0;
@@ -199,8 +200,7 @@ static void choose_environment(struct planner *planner)
 		else
 			LIST_ADD(arena, kept, *next);
 	}
-	if (kept.count)
-		qsort(kept.items, kept.count, sizeof(*kept.items), compare_orders);
+	LIST_SORT(kept, compare_orders);
 	LIST_EACH(assignment, kept)
 		LIST_ADD(arena, planner->plan->environment, assignment->text);
 }

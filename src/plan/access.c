@@ -1,8 +1,8 @@
 /* A shim opens the shares as the command's UID, so it must be let through the caller's directories.
  */
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/sort.h"
 #include "plan/planner.h"
 
 static void open_gates(struct planner *planner, const struct host_path *host, const char *origin)
@@ -44,9 +44,7 @@ int plan_access(struct planner *planner)
 		open_gates(planner, &entry->host, plan->ids.origin);
 	open_gates(planner, &planner->facts->identity.fortify, plan->ids.origin);
 
-	if (plan->host.ops.count)
-		qsort(plan->host.ops.items, plan->host.ops.count, sizeof(struct host_op),
-		      planner_compare_host_ops);
+	LIST_SORT(plan->host.ops, planner_compare_host_ops);
 	LIST_EACH(op, plan->host.ops)
 		if (kept == 0 || planner_compare_host_ops(op, &plan->host.ops.items[kept - 1]) != 0)
 			plan->host.ops.items[kept++] = *op;

@@ -2,10 +2,10 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 int tree_strictness(const struct mount_op *op)
@@ -43,8 +43,7 @@ static int compare_ops(const void *left_op, const void *right_op)
 
 void tree_sort(mount_list *ops)
 {
-	if (ops->count)
-		qsort(ops->items, ops->count, sizeof(*ops->items), compare_ops);
+	LIST_SORT(*ops, compare_ops);
 }
 
 const struct mount_op *tree_first_beneath(const mount_list *ops, const char *path)

@@ -11,7 +11,6 @@
 #include "policy/value.h"
 
 #define RUNTIME "XDG_RUNTIME_DIR"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
 	LARGEST_FILE = 1 << 20
@@ -74,8 +73,7 @@ static int look_up(struct arena *arena, struct user_directory *directory, struct
 			       ? 0
 			       : error_errno(err, "cannot read %s", file);
 
-	const char *unmarked = text_after(text, BYTE_ORDER_MARK);
-	const text_list lines = text_split(arena, unmarked ? unmarked : text, "\r\n");
+	const text_list lines = text_split(arena, text_after_mark(text), "\r\n");
 
 	LIST_EACH(line, lines) {
 		const char *rest = text_after(*line + strspn(*line, " \t"), directory->name);

@@ -12,6 +12,7 @@
 
 #include "base/fd.h"
 #include "base/kernel.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "probe/resolve.h"
 
@@ -92,8 +93,7 @@ process_list processes_beneath(struct arena *arena, pid_t root)
 		else
 			LIST_ADD(arena, all, process);
 	}
-	if (all.count)
-		qsort(all.items, all.count, sizeof(*all.items), compare_parents);
+	LIST_SORT(all, compare_parents);
 	while (pending.count > 0) {
 		process = pending.items[--pending.count];
 		process.command = read_command(arena, process.pid);

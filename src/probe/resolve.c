@@ -1,11 +1,13 @@
 #include "probe/resolve.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/search_path.h"
 #include "base/text.h"
@@ -18,6 +20,15 @@ struct walk {
 	struct stat status;
 	bool status_is_current;
 };
+
+const char *resolve_read(struct arena *arena, const struct host_path *file, size_t limit,
+			 size_t *size)
+{
+	AUTO_CLOSE int fd =
+		S_ISREG(file->mode) ? fd_open_exact(file->path, O_RDONLY | O_NONBLOCK) : -1;
+
+	return fd < 0 ? NULL : fd_read_all(arena, fd, limit, size);
+}
 
 const char *resolve_read_link(struct arena *arena, const char *path)
 {

@@ -24,6 +24,11 @@ static inline bool resolve_is_unsure(int error)
 	       error != ENAMETOOLONG;
 }
 
+/* As fd_read_all(), if FILE is a regular one. It follows no link that has come since, and never
+ * waits. */
+const char *resolve_read(struct arena *arena, const struct host_path *file, size_t limit,
+			 size_t *size);
+
 /* The text of the link at PATH, or NULL with errno set. */
 const char *resolve_read_link(struct arena *arena, const char *path);
 

@@ -113,28 +113,18 @@ static void need_installation_of(struct needs *needs, const char *file)
 	}
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-	return path_compare(*(const char *const *)left, *(const char *const *)right);
-}
-
 static const char *as_options(struct facts *facts, text_list *directories)
 {
 	struct arena *arena = &facts->arena;
 	text_list options = {0};
-	const char *last = NULL;
 
-	qsort(directories->items, directories->count, sizeof(*directories->items), compare_paths);
-	LIST_EACH(directory, *directories) {
-		if (last && path_beneath(*directory, last))
-			continue;
-		last = *directory;
+	path_drop_nested(directories);
+	LIST_EACH(directory, *directories)
 		LIST_ADD(arena, options,
 			 arena_format(arena, "--ro %s",
-				      text_equal(last, facts->caller.directory)
+				      text_equal(*directory, facts->caller.directory)
 					      ? "."
-					      : text_quote(arena, last)));
-	}
+					      : text_quote(arena, *directory)));
 	return text_join(arena, &options, " ");
 }
 

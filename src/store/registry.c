@@ -12,6 +12,7 @@
 
 #include "base/fd.h"
 #include "base/json.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "store/registry_files.h"
 #include "store/store.h"
@@ -171,8 +172,7 @@ static listing_list list_from(struct arena *arena, int directory, const char *pr
 		if (!strchr(*name, '.') && read_listing(arena, directory, *name, &listing))
 			LIST_ADD(arena, listings, listing);
 	}
-	if (listings.count)
-		qsort(listings.items, listings.count, sizeof(*listings.items), compare_ages);
+	LIST_SORT(listings, compare_ages);
 	return listings;
 }
 

@@ -6,20 +6,9 @@
 
 #define BLANKS " \t"
 
-static const char *trim(struct arena *arena, const char *text, size_t size)
-{
-	while (size > 0 && strchr(BLANKS, text[size - 1]))
-		size--;
-
-	const char *copy = arena_copy(arena, text, size);
-
-	return copy + strspn(copy, BLANKS);
-}
-
 key_file key_file_parse(struct arena *arena, const char *text)
 {
-	const char *after_mark = text_after(text, "\xef\xbb\xbf");
-	text_list lines = text_split(arena, after_mark ? after_mark : text, "\r\n");
+	text_list lines = text_split(arena, text_after_mark(text), "\r\n");
 	const char *group = "";
 	key_file file = {0};
 
@@ -32,9 +21,10 @@ key_file key_file_parse(struct arena *arena, const char *text)
 					   (size_t)(strrchr(line, ']') - line - 1));
 		else if (line[0] != '#' && equals)
 			LIST_ADD(arena, file,
-				 (struct key_line){group,
-						   trim(arena, line, (size_t)(equals - line)),
-						   trim(arena, equals + 1, strlen(equals + 1))});
+				 (struct key_line){
+					 group,
+					 text_trim(arena, line, (size_t)(equals - line), BLANKS),
+					 text_trim(arena, equals + 1, strlen(equals + 1), BLANKS)});
 	}
 	return file;
 }

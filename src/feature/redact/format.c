@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 static const struct rule git_rules[] = {
@@ -150,10 +151,7 @@ static bool has_path(const struct format *format, const char *path)
 	AUTO_ARENA struct arena arena = {0};
 	const text_list patterns = text_split(&arena, format->paths, " ");
 
-	LIST_EACH(pattern, patterns)
-		if (fnmatch(*pattern, path, FNM_CASEFOLD) == 0)
-			return true;
-	return false;
+	return pattern_matches_any(patterns.items, patterns.count, path, FNM_CASEFOLD);
 }
 
 const struct format *format_for(const char *path)

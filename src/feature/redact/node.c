@@ -54,12 +54,7 @@ const char *reader_line(struct reader *reader)
 
 const char *syntax_trim(struct arena *arena, const char *text, size_t length)
 {
-	while (length > 0 && strchr(SPACES, text[length - 1]))
-		length--;
-
-	const char *copy = arena_copy(arena, text, length);
-
-	return copy + strspn(copy, SPACES);
+	return text_trim(arena, text, length, SPACES);
 }
 
 const char *syntax_cut_comment(struct arena *arena, const char *line)

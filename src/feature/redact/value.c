@@ -1,8 +1,8 @@
 #include "feature/redact/value.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "feature/redact/secret.h"
 
@@ -27,10 +27,7 @@ static const char *read_variable(struct arena *arena, const char *text, const ch
 
 static bool is_given(const struct variables *variables, const char *name)
 {
-	LIST_EACH(pattern, variables->given)
-		if (fnmatch(*pattern, name, 0) == 0)
-			return true;
-	return false;
+	return pattern_matches_any(variables->given.items, variables->given.count, name, 0);
 }
 
 bool value_is_given_variable(const struct variables *variables, const char *text)

@@ -12,6 +12,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "feature/stage/durable.h"
 
@@ -80,8 +81,7 @@ int bases_read(struct arena *arena, const struct stage *stage, struct bases *bas
 		}
 		LIST_ADD(arena, bases->all, base);
 	}
-	if (bases->all.count)
-		qsort(bases->all.items, bases->all.count, sizeof(struct base), compare_bases);
+	LIST_SORT(bases->all, compare_bases);
 	if (readlink(path_join(arena, stage->path, STARTED), started, sizeof(started) - 1) > 0)
 		bases->started = strtoll(started, &boot, 10);
 	bases->was_cut = *boot && boot[1] && !text_equal(boot + 1, durable_boot_id());

@@ -1,10 +1,10 @@
 #include "feature/stage/review.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/fd.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 enum {
@@ -127,8 +127,7 @@ struct review review_make(const struct changes *changes, const struct review_req
 	if (!request->is_in_full)
 		gather_commits(&review, request);
 	gather_rest(&review, request);
-	if (review.entries.count > 0)
-		qsort(review.entries.items, review.entries.count, sizeof(void *), compare_entries);
+	LIST_SORT(review.entries, compare_entries);
 	return review;
 }
 

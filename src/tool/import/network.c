@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "policy/profile.h"
 #include "tool/import/importer.h"
@@ -11,10 +12,7 @@ static bool is_loopback(const char *name)
 	static const char *const spellings[] = {"localhost", "localhost:*", "127.*[0-9]",
 						"\\[::1]*"};
 
-	for (size_t i = 0; i < COUNT_OF(spellings); i++)
-		if (fnmatch(spellings[i], name, FNM_CASEFOLD) == 0)
-			return true;
-	return false;
+	return pattern_matches_any(spellings, COUNT_OF(spellings), name, FNM_CASEFOLD);
 }
 
 int import_domain(struct importer *importer, const char *key, enum option_id id, const char *name)

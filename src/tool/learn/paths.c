@@ -1,6 +1,4 @@
 /* Turns the paths that a command needs into a few rules on directories. */
-#include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -242,23 +240,6 @@ static void place_write(struct ruler *ruler, const struct need *need)
 	}
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-	return path_compare(*(const char *const *)left, *(const char *const *)right);
-}
-
-static void drop_nested(text_list *paths)
-{
-	size_t kept = 0;
-
-	if (paths->count > 0)
-		qsort(paths->items, paths->count, sizeof(*paths->items), compare_paths);
-	LIST_EACH(path, *paths)
-		if (kept == 0 || !path_beneath(*path, paths->items[kept - 1]))
-			paths->items[kept++] = *path;
-	paths->count = kept;
-}
-
 /* The deepest directory above the path at AT that has a crowd of those up to there, or NULL. */
 static const char *find_crowd(struct ruler *ruler, const text_list *paths, size_t at)
 {
@@ -280,7 +261,7 @@ static void merge_crowds(struct ruler *ruler, text_list *paths)
 {
 	text_list merged = {0};
 
-	drop_nested(paths);
+	path_drop_nested(paths);
 	LIST_EACH(path, *paths) {
 		for (const char *next = *path;
 		     next &&
@@ -422,7 +403,7 @@ void paths_learn(struct lesson *lesson, const struct baseline *baseline)
 	LIST_EACH(need, ruler.needs.reads)
 		if (!path_is_under_any(&ruler.changed, need->path, "/"))
 			place_read(&ruler, need);
-	drop_nested(&ruler.scratched);
+	path_drop_nested(&ruler.scratched);
 	text_sort(&ruler.scratched);
 	LIST_EACH(need, ruler.needs.writes)
 		place_write(&ruler, need);
@@ -433,10 +414,10 @@ void paths_learn(struct lesson *lesson, const struct baseline *baseline)
 			add_share(&ruler, "ro", *path);
 	LIST_EACH(path, ruler.withheld)
 		add_share(&ruler, "ro", *path);
-	drop_nested(&ruler.changed);
+	path_drop_nested(&ruler.changed);
 	LIST_EACH(path, ruler.changed)
 		share_changed(&ruler, *path);
-	drop_nested(&ruler.scratched);
+	path_drop_nested(&ruler.scratched);
 	LIST_EACH(path, ruler.scratched)
 		add_share(&ruler, "scratch", *path);
 	keep_start(&ruler);

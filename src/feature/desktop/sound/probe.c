@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/desktop/sound/sound.h"
@@ -54,13 +53,8 @@ static void consider_cookie(struct facts *facts, const char *directory, const ch
 	if (pulse->cookie || !directory)
 		return;
 	pulse->cookie_file = resolve_typed(facts, path_join(&facts->arena, directory, name));
-	if (!S_ISREG(pulse->cookie_file.mode))
-		return;
-
-	AUTO_CLOSE int fd = fd_open_exact(pulse->cookie_file.path, O_RDONLY | O_NONBLOCK);
-
-	if (fd >= 0)
-		pulse->cookie = fd_read_all(&facts->arena, fd, LARGEST_COOKIE, &pulse->cookie_size);
+	pulse->cookie = resolve_read(&facts->arena, &pulse->cookie_file, LARGEST_COOKIE,
+				     &pulse->cookie_size);
 }
 
 void probe_pulse(struct facts *facts)

@@ -1,11 +1,11 @@
 /* The files in the caller's home that decide how programs look. */
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "feature/desktop/key_file.h"
 #include "feature/desktop/theme/theme.h"
@@ -52,10 +52,7 @@ static bool matches(struct arena *arena, const char *name, const char *patterns,
 {
 	const text_list list = text_split(arena, patterns, separators);
 
-	LIST_EACH(pattern, list)
-		if (fnmatch(*pattern, name, 0) == 0)
-			return true;
-	return false;
+	return pattern_matches_any(list.items, list.count, name, 0);
 }
 
 static const char *only_appearance(struct arena *arena, const char *kdeglobals)
@@ -113,12 +110,8 @@ static void add_file(struct facts *facts, const struct place *place, const char 
 	/* One link is how dotfiles are kept. Where that leads, a sandbox may have been at work. */
 	file.is_doubtful = count_links(facts, &file.host) > 1;
 	/* A copy can be read under any UID. */
-	if (S_ISREG(file.host.mode) &&
-	    (is_kde || facts->identity.method != IDS_CALLER || facts->root.is_privileged)) {
-		AUTO_CLOSE int fd = fd_open_exact(file.host.path, O_RDONLY | O_NONBLOCK);
-
-		file.copy = fd < 0 ? NULL : fd_read_all(arena, fd, LARGEST_COPY, &file.size);
-	}
+	if (is_kde || facts->identity.method != IDS_CALLER || facts->root.is_privileged)
+		file.copy = resolve_read(arena, &file.host, LARGEST_COPY, &file.size);
 	if (is_kde) {
 		file.copy = only_appearance(arena, file.copy ? file.copy : "");
 		file.size = strlen(file.copy);
