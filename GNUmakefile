@@ -285,7 +285,7 @@ lint: $(BUILD)/version.h
 	shellcheck --external-sources $(SHELL_FILES)
 	flake8 --max-line-length 100 $(PYTHON_FILES)
 	mypy --strict --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_FILES))
-	mypy --strict --cache-dir $(BUILD)/mypy --ignore-missing-imports tests/programs/*.py
+	mypy --strict --cache-dir $(BUILD)/mypy --disable-error-code import $(filter tests/%,$(PYTHON_FILES))
 	scripts/check-layers
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS) $(FSU_PATH) -Itests \

@@ -12,6 +12,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 SYSTEM = "--ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/lib /lib "
@@ -48,7 +49,7 @@ def choose_option(pick: random.Random, descriptors: list[str]) -> str:
     bind = pick.choice(["--bind", "--ro-bind", "--dev-bind"]) + pick.choice(["", "-try", "-try"])
     data = pick.choice(["--bind-data", "--ro-bind-data"])
     layers = "--overlay-src lower --overlay-src lower2"
-    return pick.choice([
+    makers: list[Callable[[], str]] = [
         lambda: f"{bind} {pick.choice(SOURCES)} {place}",
         lambda: f"{bind} d /d",
         lambda: f"{pick.choice(['--bind-fd', '--ro-bind-fd'])} {fd('d')} {place}",
@@ -74,7 +75,8 @@ def choose_option(pick: random.Random, descriptors: list[str]) -> str:
         lambda: pick.choice(["--unshare-user --disable-userns", "--die-with-parent"]),
         lambda: f"--{pick.choice(['add-seccomp', 'sync', 'block'])}-fd {fd('filter')}",
         lambda: pick.choice(["--lock-file /usr/bin/env", "--perms 0700", "--level-prefix"]),
-    ])()
+    ]
+    return pick.choice(makers)()
 
 
 def make_host(top: Path) -> None:

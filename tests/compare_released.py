@@ -10,7 +10,13 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Rule = dict[str, Any]
+Words = list[str]
 
 part, released, current = sys.argv[1:]
 PROFILES = Path.home() / ".config/fortify/profiles"
@@ -19,50 +25,50 @@ SAMPLES = ["ci", "7", "1G", "/tmp", "org.example.App", "empty.json", "mkdir", "f
            "/etc/a", "A", "A=a.test", "GET a.test/", "10.0.0.0/16", "a.desktop"]
 
 
-def run(program, *words):
+def run(program: str, *words: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run([program, *words], stdin=subprocess.DEVNULL, capture_output=True,
                           text=True, check=False)
 
 
-def output(program, *words):
+def output(program: str, *words: str) -> str:
     result = run(program, *words)
     if result.returncode != 0:
         sys.exit(f"{program} {' '.join(words)} exited with {result.returncode}: {result.stderr}")
     return result.stdout
 
 
-def some(found):
+def some(candidates: Iterable[Item]) -> list[Item]:
     """A change in the release's layout must not leave nothing to compare."""
-    found = list(found)
+    found = list(candidates)
     assert found, "nothing was found in the release's output"
     return found
 
 
-def commands():
+def commands() -> list[str]:
     listing = output(released, "--help").split("Commands:\n")[1].split("\n\n")[0]
     return some(line.split()[0] for line in listing.splitlines())
 
 
-def schema(program):
+def schema(program: str) -> Any:
     return json.loads(output(program, "profile", "schema"))
 
 
-def builtin_profiles(program):
+def builtin_profiles(program: str) -> list[str]:
     return some(line.split()[0] for line in output(program, "profile", "list").splitlines())
 
 
-def choices(rule):
+def choices(rule: Rule) -> list[str]:
     return [one for one in rule.get("items", rule).get("enum", []) if isinstance(one, str)]
 
 
-def parses(program, words):
+def parses(program: str, words: Words) -> bool:
     """--help ends the parsing, so it is obeyed only if all before it was understood."""
     names = ["--state", "a", "--name", "a"] if words[0] in ("exec", "explain", "learn") else []
     result = run(program, words[0], *names, *words[1:], "--help")
     return result.returncode == 0 and result.stdout.startswith("Usage: fortify")
 
 
-def spellings(command, option, values, keys):
+def spellings(command: str, option: str, values: Words, keys: Rule) -> Iterator[list[Words]]:
     """Yields lists of ways to use an option. The release must take one way of each list."""
     named = values[0].split("|") if values and "|" in values[0] else []
     if not named and command != "bwrap":
@@ -79,7 +85,7 @@ def spellings(command, option, values, keys):
     yield [[command, *way] for way in ways]
 
 
-def compare_options():
+def compare_options() -> Iterator[str]:
     keys = schema(released)["properties"]
     for command in commands():
         usage = re.sub(r"(--\S+ )'[^']+'", r"\1RULE", output(released, command, "--help"))
@@ -110,7 +116,7 @@ def compare_options():
         yield from (" ".join(way) for way in taken if not parses(current, way))
 
 
-def compare_verbs():
+def compare_verbs() -> Iterator[str]:
     examples = {"NAME": "ci", "PROFILE": "ci", "FILE": "empty.json"}
     usages = [output(released, command, "--help").splitlines()[0].split(maxsplit=3)[2:]
               for command in commands()]
@@ -128,7 +134,7 @@ def compare_verbs():
                     yield " ".join(words)
 
 
-def allowances(rule, place):
+def allowances(rule: Rule, place: str) -> Iterator[str]:
     """Each thing that a schema allows, as a line."""
     for word in ("type", "enum", "minItems", "maxItems"):
         value = rule.get(word, [])
@@ -140,22 +146,23 @@ def allowances(rule, place):
             yield from allowances(rule[word], f"{place}[]")
 
 
-def loads(program, key, value):
+def loads(program: str, key: str, value: object) -> bool:
     (PROFILES / "sample.json").write_text(json.dumps({key: value}))
     return run(program, "profile", "show", "sample").returncode == 0
 
 
-def compare_profiles():
+def compare_profiles() -> Iterator[str]:
     yield from set(builtin_profiles(released)) - set(builtin_profiles(current))
     yield from (set(allowances(schema(released), "schema"))
                 - set(allowances(schema(current), "schema")))
     PROFILES.mkdir(parents=True)
     for key, rule in some(schema(released)["properties"].items()):
         texts = choices(rule) + SAMPLES
-        by_type = [[True], [7], texts, [[text] for text in texts],
-                   [[list(pair)] for pair in itertools.permutations(SAMPLES, 2)
-                    if rule.get("items", {}).get("type") == "array"],
-                   [{"A": "b"}, {"talk": ["org.example.App"]}]]
+        by_type: list[Iterable[object]] = [
+            [True], [7], texts, [[text] for text in texts],
+            [[list(pair)] for pair in itertools.permutations(SAMPLES, 2)
+             if rule.get("items", {}).get("type") == "array"],
+            [{"A": "b"}, {"talk": ["org.example.App"]}]]
         taken = [next((value for value in values if loads(released, key, value)), None)
                  for values in by_type]
         for value in some(value for value in taken if value is not None):
@@ -163,7 +170,7 @@ def compare_profiles():
                 yield f"profile {json.dumps({key: value})}"
 
 
-def shape(value, place):
+def shape(value: object, place: str) -> Iterator[str]:
     """Each key with its type, as a line. Events and doctor's checks are told apart by name."""
     yield f"{place}: {'number' if type(value) in (int, float) else type(value).__name__}"
     if isinstance(value, dict):
@@ -176,12 +183,12 @@ def shape(value, place):
             yield from shape(inner, f"{place}[{name or ''}]")
 
 
-def events(program, *words):
+def events(program: str, *words: str) -> list[object]:
     run("sh", "-c", '"$@" 3>events', "-", program, "exec", "--status-fd", "3", *words)
     return [json.loads(line) for line in Path("events").read_text().splitlines()]
 
 
-def printed_shapes(program):
+def printed_shapes(program: str) -> Iterator[str]:
     rules = ["--rw", ".", "--protect", "absent", "--allow-exec", "git", "--env", "A=b"]
     lines = [["explain", "--json", *rules, "true"], ["doctor", "--json"], ["ps", "--json"],
              ["show", "work", "--json"]]
@@ -203,7 +210,7 @@ def printed_shapes(program):
         yield from shape(events(program, *words), f"events of {' '.join(words)} ")
 
 
-def compare_json():
+def compare_json() -> Iterator[str]:
     Path("settings.json").write_text(json.dumps({
         "network": {"allowedDomains": ["good.test"], "deniedDomains": ["other.test"]},
         "filesystem": {"allowWrite": ["."], "denyRead": ["~/.ssh"], "denyWrite": [".env"]}}))
@@ -213,12 +220,12 @@ def compare_json():
     yield from before - set(printed_shapes(current))
 
 
-def compare_statuses():
-    for status, *words in ((7, "sh", "-c", "exit 7"), (143, "sh", "-c", "kill $$"),
-                           (124, "--timeout", "0.05", "sleep", "infinity"),
-                           (125, "--no-such-option"), (125, "--ro", "/nowhere", "true"),
-                           (126, "/etc/passwd"), (126, "--deny-exec", "id", "id"),
-                           (127, "no-such-program")):
+def compare_statuses() -> Iterator[str]:
+    for status, words in ((7, ["sh", "-c", "exit 7"]), (143, ["sh", "-c", "kill $$"]),
+                          (124, ["--timeout", "0.05", "sleep", "infinity"]),
+                          (125, ["--no-such-option"]), (125, ["--ro", "/nowhere", "true"]),
+                          (126, ["/etc/passwd"]), (126, ["--deny-exec", "id", "id"]),
+                          (127, ["no-such-program"])):
         assert run(released, "exec", *words).returncode == status, words
         if run(current, "exec", *words).returncode != status:
             yield f"status {status} of exec {' '.join(words)}"

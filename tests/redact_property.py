@@ -10,7 +10,7 @@ import sys
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, TypeVar
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape, quoteattr
 
@@ -19,6 +19,7 @@ import yaml
 SECRET = "hush"
 SECRET_NAMES = ["token", "password", "apiKey", "auth", "secret", "pw"]
 WORDS = ["a", "log", "é", "#", ";", '"', "'", "\\", "[b]", "=", "%h", "$1", "<c>", "&", "{", ","]
+Choice = TypeVar("Choice")
 Values = list[tuple[str, Any]]
 
 
@@ -32,7 +33,7 @@ class Maker:
     def __post_init__(self) -> None:
         self.ending = self.pick("\n", "\n", "\r\n")
 
-    def pick(self, *choices: Any) -> Any:
+    def pick(self, *choices: Choice) -> Choice:
         return self.chance.choice(choices)
 
     def some(self) -> range:
@@ -117,7 +118,7 @@ def make_npmrc(maker: Maker) -> str:
     return text
 
 
-def read_npmrc(path: Path) -> Values:
+def read_npmrc(path: Path) -> Any:
     npm = Path("/usr/bin/npm").resolve().parent
     program = """const ini = require(require.resolve("ini", {paths: [process.argv[1]]}));
         console.log(JSON.stringify(ini.parse(fs.readFileSync(0, "utf8"))))"""
@@ -175,10 +176,11 @@ def random_tree(maker: Maker, depth: int) -> dict[str, Any]:
 
 
 def make_yaml(maker: Maker) -> str:
-    return f"# {SECRET}\n" + yaml.safe_dump(
+    text: str = yaml.safe_dump(
         random_tree(maker, 0), default_flow_style=maker.pick(True, False, None),
         default_style=maker.pick(None, None, '"', "'", "|"), width=maker.pick(20, 80),
         allow_unicode=maker.pick(True, False))
+    return f"# {SECRET}\n{text}"
 
 
 def xml_element(maker: Maker, depth: int) -> str:
@@ -197,7 +199,7 @@ def xml_pairs(element: ElementTree.Element) -> Any:
     return inner if element.tag == "e" else element.text
 
 
-FORMATS: dict[str, tuple[Callable[[Maker], str], Callable[[Path], Values]]] = {
+FORMATS: dict[str, tuple[Callable[[Maker], str], Callable[[Path], Any]]] = {
     "gitconfig": (make_git, read_git),
     "npmrc": (make_npmrc, read_npmrc),
     "ini": (make_ini, read_ini),

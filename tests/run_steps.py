@@ -17,8 +17,9 @@ import yaml
 
 
 def run_action(file: Path, action: dict[str, Any], given: list[str]) -> int:
-    inputs = {name: about.get("default", "") for name, about in action["inputs"].items()}
-    inputs.update(pair.split("=", 1) for pair in given)
+    inputs: dict[str, str] = {name: about.get("default", "")
+                              for name, about in action["inputs"].items()}
+    inputs.update(pair.partition("=")[::2] for pair in given)
 
     def expand(text: str) -> str:
         return re.sub(r"\$\{\{ inputs\.([\w-]+) \}\}", lambda found: inputs[found[1]], text)

@@ -58,6 +58,11 @@ def move(old: bytes, new: bytes) -> None:
         os.rmdir(old)
 
 
+def replace(path: bytes, make: Callable[[bytes], None]) -> None:
+    remove(path)
+    make(path)
+
+
 def step(rng: random.Random, may_link: bool) -> None:
     paths = listed()
     old = rng.choice(paths or [b"./a"])
@@ -76,12 +81,12 @@ def step(rng: random.Random, may_link: bool) -> None:
         lambda: os.symlink(rng.choice([b"nowhere", b"../gone", b"/nonexistent/\xff"]), new),
         lambda: move(old, new),
         lambda: remove(old),
-        lambda: (remove(old), os.mkdir(old)),
-        lambda: (remove(old), write(old, 0, data)),
-        lambda: (remove(old), os.symlink(b"nowhere", old)),
+        lambda: replace(old, os.mkdir),
+        lambda: replace(old, lambda path: write(path, 0, data)),
+        lambda: replace(old, lambda path: os.symlink(b"nowhere", path)),
         lambda: os.chmod(old, mode | 0o500 if is_directory(old) else mode),
         lambda: os.utime(old, follow_symlinks=False),
-        lambda: may_link and os.path.isfile(old) and os.link(old, new),
+        lambda: os.link(old, new) if may_link and os.path.isfile(old) else None,
     ]
     try:
         rng.choice(actions)()

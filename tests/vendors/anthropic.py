@@ -15,7 +15,7 @@ def messages(request: Request) -> Reply:
     turn = next_turn(asked["messages"], results,
                      any(tool.get("name") == "Bash" for tool in asked.get("tools", [])))
     block: dict[str, Any] = {"type": "text", "text": turn.text}
-    start = {**block, "text": ""}
+    start: dict[str, Any] = {**block, "text": ""}
     delta = {"type": "text_delta", "text": turn.text}
     if turn.command:
         block = {"type": "tool_use", "id": "toolu_1", "name": "Bash",
