@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ops/directory.h"
+#include "policy/gateway.h"
 #include "run/ids/subuid.h"
 #include "store/live_list.h"
 #include "store/store.h"
@@ -35,6 +36,11 @@ static const char *name_setting(struct arena *arena, const struct setting *setti
 			     : setting->option->name;
 }
 
+static bool is_an_absent_secret(const struct plan *plan, const struct setting *setting)
+{
+	return setting->option->is_secret && !plan_variable(plan, setting->gateway->variable);
+}
+
 /* The profiles, and the flags beside them that give something of the host's. */
 static text_list name_shares(struct arena *arena, const struct policy *policy,
 			     const struct plan *plan)
@@ -44,7 +50,8 @@ static text_list name_shares(struct arena *arena, const struct policy *policy,
 	POLICY_EACH(setting, policy, OPTION_PROFILE)
 		LIST_ADD(arena, shares, name_setting(arena, setting));
 	POLICY_EACH_WITH(setting, policy, is_shown_by_ps)
-		LIST_ADD(arena, shares, name_setting(arena, setting));
+		if (!is_an_absent_secret(plan, setting))
+			LIST_ADD(arena, shares, name_setting(arena, setting));
 	OPTION_EACH_WITH(id, is_service)
 		if (plan->has_service[id])
 			LIST_ADD(arena, shares, option_table[id].name);

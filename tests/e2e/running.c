@@ -15,6 +15,14 @@ Test(running, ps_lists_the_services_that_are_shared_and_not_those_only_tried)
 	prints("fortify ps --json | jq -r '.[].shared[] | select(contains(\":\") | not)'", "print");
 }
 
+Test(running, ps_lists_a_tried_secret_if_the_sandbox_has_it)
+{
+	world_export("PRESENT", "a-value-that-is-long-enough");
+	succeeds(START_WORK("--secret-try PRESENT=a.test --secret-try ABSENT=b.test"));
+	prints("fortify ps --json | jq -r '.[].shared[]' | grep secret",
+	       "secret-try:PRESENT=a.test");
+}
+
 #define LAUNCHER "$(fortify ps --json | jq .[0].pid)"
 
 Test(running, a_workspace_takes_commands_and_grants_and_leaves_nothing)

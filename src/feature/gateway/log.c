@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "feature/gateway/serve.h"
+#include "policy/remedy.h"
 
 /* The words of a line, as feature/gateway/haproxy.c has them logged. One that is unknown is "-". */
 enum {
@@ -33,12 +34,11 @@ struct request_record {
 
 _Static_assert(sizeof(struct request_record) <= sizeof(struct error), "it must fit into a message");
 
-static struct refusal describe(struct arena *arena, const char *reason, const char *request)
+static struct refusal describe(const char *reason, const char *request)
 {
 	if (text_equal(reason, "rule"))
-		return refusal_of(
-			REFUSAL_NET, request, "not allowed",
-			arena_format(arena, "add --allow-http %s", text_quote(arena, request)));
+		return refusal_with(REFUSAL_NET, request, "not allowed",
+				    remedy_adding(OPTION_ALLOW_HTTP, request));
 	return refusal_of(REFUSAL_NET, request,
 			  text_equal(reason, "host") ? "its Host header names another server"
 			  : text_equal(reason, "trace")
@@ -76,7 +76,7 @@ static void send_request(int socket, size_t host, const text_list *words, const 
 	const char *reason = "";
 
 	if (*if_known(words->items[REFUSAL])) {
-		const struct refusal refusal = describe(&arena, words->items[REFUSAL], "");
+		const struct refusal refusal = describe(words->items[REFUSAL], "");
 
 		record.outcome = OUTCOME_REFUSED;
 		reason = arena_text(&arena, refusal.rule);
@@ -195,7 +195,7 @@ bool gateway_parse(const struct launcher *launcher, int socket, const char *line
 		send_request(socket, number, &words, failure);
 	if (!text_equal(words.items[REFUSAL], "-"))
 		log_send_refusal(socket,
-				 describe(&arena, words.items[REFUSAL],
+				 describe(words.items[REFUSAL],
 					  arena_format(&arena, "%s %s%s", words.items[METHOD],
 						       place, words.items[PATH])));
 	else if (failure && text_equal(words.items[STATUS], "503"))

@@ -41,12 +41,11 @@ int gateway_prepare(const struct policy *policy, struct facts *facts, bool fores
 	text_list names = {0};
 
 	TRY(secrets_take(policy, facts, err));
-	for (enum option_id id = OPTION_ALLOW_HTTP; id <= OPTION_SECRET_TRY; id++)
-		POLICY_EACH(setting, policy, id)
+	POLICY_EACH_WITH(setting, policy, reaches_network)
+		if (setting->gateway && (!setting->option->is_secret ||
+					 has_stand_in(facts, setting->gateway->variable)))
 			LIST_EACH(host, setting->gateway->hosts)
-				if (id == OPTION_ALLOW_HTTP ||
-				    has_stand_in(facts, setting->gateway->variable))
-					LIST_ADD(&facts->arena, names, host->name);
+				LIST_ADD(&facts->arena, names, host->name);
 	if (names.count == 0)
 		return 0;
 	probe_gateway_programs(facts);

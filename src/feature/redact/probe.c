@@ -42,18 +42,14 @@ struct copier {
 
 static text_list given_variables(struct arena *arena, const struct policy *policy)
 {
-	static const enum option_id secrets[] = {OPTION_SECRET, OPTION_SECRET_TRY};
 	text_list names = {0};
 
-	POLICY_EACH(setting, policy, OPTION_ENV)
+	POLICY_EACH_WITH(setting, policy, names_variable)
 		if (!setting->unsets)
 			LIST_ADD(arena, names,
 				 arena_copy(arena, setting->text, strcspn(setting->text, "=")));
-	POLICY_EACH(setting, policy, OPTION_ENV_PATH)
-		LIST_ADD(arena, names, setting->text);
-	for (size_t i = 0; i < COUNT_OF(secrets); i++)
-		POLICY_EACH(setting, policy, secrets[i])
-			LIST_ADD(arena, names, setting->gateway->variable);
+	POLICY_EACH_WITH(setting, policy, is_secret)
+		LIST_ADD(arena, names, setting->gateway->variable);
 	return names;
 }
 

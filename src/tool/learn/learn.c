@@ -14,6 +14,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/profile.h"
+#include "policy/remedy.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "tool/learn/lesson.h"
@@ -113,13 +114,9 @@ static const char *find_wanted_name(struct lesson *lesson, const struct run_outc
 		return NULL;
 	POLICY_EACH_WITH(setting, lesson->trial, is_used_up)
 		return NULL;
-	LIST_EACH(refusal, lesson->usage.refusals) {
-		const char *name = NULL;
-
-		if (services_remedy(&lesson->arena, refusal, &name) ==
-		    &option_table[OPTION_DBUS_OWN])
-			return name;
-	}
+	LIST_EACH(refusal, lesson->usage.refusals)
+		if (remedy_option(&refusal->remedy) == &option_table[OPTION_DBUS_OWN])
+			return arena_text(&lesson->arena, remedy_value(&refusal->remedy));
 	return NULL;
 }
 

@@ -83,9 +83,6 @@ int trial_add_files(struct lesson *lesson, struct error *err);
 /* services.c and paths.c: these add the entries that BASELINE lacks. */
 void services_learn(struct lesson *lesson, const struct baseline *baseline);
 void paths_learn(struct lesson *lesson, const struct baseline *baseline);
-/* The option that a refusal asks for, or NULL. */
-const struct option *services_remedy(struct arena *arena, const struct refusal *refusal,
-				     const char **value);
 
 /* bus_names.c */
 text_list bus_names_list(struct arena *arena);

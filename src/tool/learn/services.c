@@ -1,6 +1,5 @@
 /* All that is learned but for paths: desktop services, hosts, bus names and refused calls. */
 #include <fnmatch.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "feature/network/network.h"
@@ -121,34 +120,24 @@ static void learn_hosts(struct lesson *lesson, const struct plan *plan)
 		draft_add(lesson, "allow-host", *host);
 }
 
-const struct option *services_remedy(struct arena *arena, const struct refusal *refusal,
-				     const char **value)
-{
-	const char *rest = text_after(remedy_describe(arena, &refusal->remedy), "add --");
-	const text_list words = text_split(arena, rest ? rest : "", " '");
-
-	*value = words.count == 2 ? words.items[1] : NULL;
-	return words.count == 1 || words.count == 2 ? option_find(words.items[0]) : NULL;
-}
-
 /* A command that has succeeded did not need what it was refused. */
 static void learn_refusals(struct lesson *lesson)
 {
 	LIST_EACH(refusal, lesson->usage.refusals) {
 		const char *remedy = remedy_describe(&lesson->arena, &refusal->remedy);
-		const char *value = NULL;
-		const struct option *option = services_remedy(&lesson->arena, refusal, &value);
+		const struct option *option = remedy_option(&refusal->remedy);
+		const char *value = option ? remedy_value(&refusal->remedy) : NULL;
 		const enum option_id id = option ? option_id(option) : OPTION_COUNT;
-		const bool is_a_way_out = id == OPTION_NEST || id == OPTION_DBUS_TALK;
 
 		/* Toolkits ask for the others by habit. */
 		if (refusal->kind == REFUSAL_DBUS && id != OPTION_DBUS_OWN && id != OPTION_TRAY &&
 		    (id != OPTION_DBUS_TALK ||
 		     fnmatch("*@(secrets|kwallet|systemd1|Flatpak)*", value, FNM_EXTMATCH) != 0))
 			continue;
-		if (option && lesson->has_failed && !is_a_way_out) {
+		if (option && lesson->has_failed && !option->needs_consent) {
 			draft_add(lesson, option->name, value);
-			LIST_ADD(&lesson->arena, lesson->retries, remedy + strlen("add "));
+			LIST_ADD(&lesson->arena, lesson->retries,
+				 remedy_flag(&lesson->arena, &refusal->remedy));
 		} else {
 			draft_omit(lesson, "%s, which was refused%s%s", refusal->subject,
 				   *remedy ? "; to allow it, " : "", remedy);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "feature/desktop/bus/bus.h"
 #include "policy/bus.h"
+#include "policy/remedy.h"
 #include "run/launcher.h"
 #include "run/usage.h"
 
@@ -37,35 +38,36 @@ struct bus_log {
 
 DECLARE_PART(launcher, bus_log);
 
-static const char *remedy_for(struct arena *arena, const struct plan *plan, const char *option,
-			      const char *name)
+static struct remedy remedy_for(struct arena *arena, const struct plan *plan, enum option_id option,
+				const char *name)
 {
-	const char *session = text_equal(name, "org.kde.StatusNotifierWatcher") ||
-					      (text_after(name, "org.kde.StatusNotifierItem-") &&
-					       !plan->has_service[OPTION_TRAY])
-				      ? "add --tray"
-			      : text_equal(name, "org.a11y.Bus")
-				      ? "add --a11y"
-				      : arena_format(arena, "add %s %s", option, name);
+	const bool is_for_tray = text_equal(name, "org.kde.StatusNotifierWatcher") ||
+				 (text_after(name, "org.kde.StatusNotifierItem-") &&
+				  !plan->has_service[OPTION_TRAY]);
+	const struct remedy session = is_for_tray ? remedy_adding(OPTION_TRAY, NULL)
+				      : text_equal(name, "org.a11y.Bus")
+					      ? remedy_adding(OPTION_A11Y, NULL)
+					      : remedy_adding(option, name);
 
 	/* The log does not say which bus a line is about. */
 	if (!plan->has_service[OPTION_DBUS_SYSTEM])
 		return session;
 	if (!plan->has_service[OPTION_DBUS])
-		return "add it to the policy of --dbus-system";
-	return arena_format(arena, "%s, or add it to the policy of --dbus-system", session);
+		return remedy_advising("add it to the policy of --dbus-system");
+	return remedy_advising(arena_format(arena, "%s, or add it to the policy of --dbus-system",
+					    remedy_describe(arena, &session)));
 }
 
-static void refuse(const struct plan *plan, int socket, const char *what, const char *option,
+static void refuse(const struct plan *plan, int socket, const char *what, enum option_id option,
 		   const char *name)
 {
 	AUTO_ARENA struct arena arena = {0};
 
 	if (plan_monitors(plan, REFUSAL_DBUS))
-		log_send_refusal(socket,
-				 refusal_of(REFUSAL_DBUS, arena_format(&arena, "%s %s", what, name),
-					    "the bus policy",
-					    remedy_for(&arena, plan, option, name)));
+		log_send_refusal(socket, refusal_with(REFUSAL_DBUS,
+						      arena_format(&arena, "%s %s", what, name),
+						      "the bus policy",
+						      remedy_for(&arena, plan, option, name)));
 }
 
 /* Programs go on without these. */
@@ -78,13 +80,13 @@ static bool is_optional(const char *name)
 static void hear_refused_name(const struct plan *plan, int socket, const char *name)
 {
 	if (text_equal(last.method, BUS_ITSELF ".StartServiceByName"))
-		refuse(plan, socket, "a call to", "--dbus-talk", name);
+		refuse(plan, socket, "a call to", OPTION_DBUS_TALK, name);
 	else if (text_equal(last.method, BUS_ITSELF ".GetNameOwner") ||
 		 text_equal(last.method, BUS_ITSELF ".NameHasOwner"))
-		refuse(plan, socket, "a look at", "--dbus-see", name);
+		refuse(plan, socket, "a look at", OPTION_DBUS_SEE, name);
 	if (!text_equal(last.method, BUS_ITSELF ".RequestName"))
 		return;
-	refuse(plan, socket, "the bus name", "--dbus-own", name);
+	refuse(plan, socket, "the bus name", OPTION_DBUS_OWN, name);
 	if (!plan_monitors(plan, REFUSAL_DBUS) && !is_optional(name))
 		log_send_text(socket, LOG_RECORD, RECORD_WANTED, name);
 }
@@ -123,7 +125,7 @@ static bool parse(const struct launcher *launcher, int socket, const char *line)
 			hear_refused_name(plan, socket, name);
 	} else if (text_after(line, "*HIDDEN*") || text_after(line, "*DENIED*")) {
 		if (is_name(last.destination) && !text_equal(last.destination, BUS_ITSELF))
-			refuse(plan, socket, "a call to", "--dbus-talk", last.destination);
+			refuse(plan, socket, "a call to", OPTION_DBUS_TALK, last.destination);
 	} else if (*line != '*' && !text_after(line, "Filtering message")) {
 		return true;
 	}
