@@ -10,40 +10,11 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "base/signals.h"
 #include "base/status.h"
 
 enum {
 	END_PATIENCE_MS = 1000
 };
-
-static void close_standard(const int *keep, size_t count)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-		bool is_kept = false;
-
-		for (size_t i = 0; i < count; i++)
-			is_kept |= keep[i] == fd;
-		if (!is_kept)
-			close(fd);
-	}
-}
-
-pid_t process_fork_helper(const char *name, const int *keep, size_t count)
-{
-	const pid_t parent = getpid();
-	const pid_t child = fork();
-
-	if (child != 0)
-		return child;
-	signals_block_all();
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent || setsid() < 0 ||
-	    prctl(PR_SET_DUMPABLE, 0) < 0 || fd_close_others(keep, count) < 0 || chdir("/") < 0)
-		_exit(STATUS_SETUP);
-	close_standard(keep, count);
-	prctl(PR_SET_NAME, name);
-	return 0;
-}
 
 /*
  * The signal comes only if the parent dies after this call, so its socket is checked afterwards.
@@ -84,15 +55,6 @@ int process_refuse_namespaces(struct error *err)
 {
 	error_errno(err, "cannot create namespaces");
 	return error_classify(err, ERROR_NAMESPACES);
-}
-
-pid_t helpers_fork(struct helpers *helpers, const char *name, const int *keep, size_t count)
-{
-	const pid_t child = process_fork_helper(name, keep, count);
-
-	if (child > 0)
-		LIST_ADD(&helpers->arena, helpers->pids, child);
-	return child;
 }
 
 void helpers_reap(struct helpers *helpers)

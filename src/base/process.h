@@ -1,16 +1,9 @@
-/* Child processes that stay fortify. A patience of -1 has no end. */
+/* Waiting for child processes, and ending them. A patience of -1 has no end. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "base/arena.h"
-
-/*
- * fork(), for a helper that dies with this process. It has a session of its own and all signals
- * blocked, is not dumpable, and has no descriptors but the COUNT in KEEP. Returns -1 with errno set
- * if it cannot.
- */
-pid_t process_fork_helper(const char *name, const int *keep, size_t count);
 
 /* For a process whose parent holds the other end of SOCKET. Exits if that is gone already. */
 int process_die_with_parent(int socket, struct error *err);
@@ -29,8 +22,6 @@ struct helpers {
 	LIST(pid_t) pids;
 };
 
-/* As process_fork_helper(). */
-pid_t helpers_fork(struct helpers *helpers, const char *name, const int *keep, size_t count);
 /* Reaps those that have exited. */
 void helpers_reap(struct helpers *helpers);
 /* Sends SIGKILL, unless it has been reaped. */

@@ -15,8 +15,8 @@
 #include "base/fd.h"
 #include "base/mount_table.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "helper/helper.h"
 #include "ops/lease_record.h"
 
 enum {
@@ -126,15 +126,16 @@ static unsigned int work(const struct job *job)
 }
 
 /* One sweep at a time works on a file system, so that they do not pile up where it stalls. */
-static _Noreturn void become_worker(const struct job *job)
+static int serve(void *argument, int socket, struct error *err)
 {
+	const struct job *job = argument;
 	AUTO_ARENA struct arena arena = {0};
 	const char *mount = job->records->mount;
 
 	prctl(PR_SET_PDEATHSIG, 0);
 	if (*mount && store_lock(job->store, arena_format(&arena, "sweep %s", mount), false) < 0)
-		_exit(UNDO_LATER);
-	_exit((int)work(job));
+		return UNDO_LATER;
+	return (int)work(job);
 }
 
 /* Only the end wakes us, and not each step. */
@@ -168,6 +169,7 @@ static unsigned int undo_records(struct arena *arena, const struct store *store,
 	LIST(pid_t) workers = {0};
 	unsigned int result = UNDO_DONE;
 	int status = 0;
+	struct error ignored;
 
 	if (records->count == 0)
 		return UNDO_DONE;
@@ -179,15 +181,18 @@ static unsigned int undo_records(struct arena *arena, const struct store *store,
 
 		const bool has_pipe =
 			progress[0] >= 0 || pipe2(progress, O_CLOEXEC | O_NONBLOCK) == 0;
-		const struct job job = {store, records->items + first, end - first, progress[1]};
-		pid_t worker =
-			has_pipe ? process_fork_helper(
-					   "fortify-undo",
-					   (int[]){store->directory, store->list, progress[1]}, 3)
-				 : -1;
+		struct job job = {.store = store,
+				  .records = records->items + first,
+				  .count = end - first,
+				  .progress = progress[1]};
+		const struct helper_job helper = {
+			.role = ROLE_UNDO,
+			.serve = serve,
+			.argument = &job,
+			.kept = (int[]){store->directory, store->list, progress[1]},
+			.kept_count = 3};
+		const pid_t worker = has_pipe ? helper_start(&helper, NULL, &ignored) : -1;
 
-		if (worker == 0)
-			become_worker(&job);
 		if (worker > 0)
 			LIST_ADD(arena, workers, worker);
 		else

@@ -18,7 +18,10 @@ static const char *first_of(const char *first, const char *second, const char *l
 /* Containers give "/" to a UID without an account, and nothing can be mounted there for it. */
 static const char *usable_home(struct arena *arena, const char *home)
 {
-	return home && home[0] == '/' && !text_equal(path_clean(arena, home), "/") ? home : NULL;
+	const bool is_usable = home && home[0] == '/' && !text_equal(path_clean(arena, home), "/");
+
+	/* Helpers need it after their variables are wiped. */
+	return is_usable ? arena_text(arena, home) : NULL;
 }
 
 static void probe_descriptor(struct facts *facts, int number)

@@ -2,7 +2,6 @@
 
 #include <linux/nsfs.h>
 #include <sched.h>
-#include <sys/capability.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 
@@ -43,15 +42,4 @@ int confine_join_sandbox(int link, const struct spec_ids *ids, struct error *err
 		if (setns(message.fd, 0) < 0)
 			return error_errno(err, "cannot enter the sandbox's namespaces");
 	}
-}
-
-int confine_helper(const char *capabilities, unsigned int variant, struct error *err)
-{
-	cap_t kept = cap_from_text(capabilities);
-	int result = kept ? cap_set_proc(kept) : -1;
-
-	cap_free(kept);
-	if (result < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-		return error_errno(err, "cannot drop capabilities");
-	return filter_load(variant, NULL, err);
 }

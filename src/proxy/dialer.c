@@ -3,12 +3,10 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/message.h"
 #include "base/socket.h"
-#include "proxy/confine.h"
 
 enum dialer_message {
 	DIALER_DIAL = 1,
@@ -30,11 +28,8 @@ static int dial(const char *server)
 	return fd_take(&connection);
 }
 
-static int serve(const char *server, int filter, struct error *err)
+static int serve_filter(void *server, int filter, struct error *err)
 {
-	/* Root may have named another user's socket. */
-	if (confine_helper("cap_dac_override=ep", FILTER_DIALER, err) < 0)
-		TRY(confine_helper("=", FILTER_DIALER, err));
 	for (;;) {
 		TRY(message_expect(filter, DIALER_DIAL, NULL, err));
 
@@ -45,20 +40,27 @@ static int serve(const char *server, int filter, struct error *err)
 	}
 }
 
-int dialer_start(const char *server, struct helpers *helpers, int *socket)
+int dialer_start_with_filter(struct service_filter filter, enum role_id role, helper_step *serve,
+			     struct helpers *helpers, int *socket, struct error *err)
 {
-	AUTO_CLOSE int dialers_end = -1;
-	struct error err;
+	AUTO_CLOSE int dialer = -1;
 
-	TRY(socket_pair(socket, &dialers_end));
-
-	const pid_t child = helpers_fork(helpers, "fortify-dial", &dialers_end, 1);
-
-	if (child != 0)
-		return child;
-	serve(server, dialers_end, &err);
-	message_send_failure(dialers_end, &err);
-	_exit(0);
+	if (fcntl(filter.listener, F_SETFL, O_NONBLOCK) < 0)
+		return error_errno(err, "cannot listen");
+	TRY(helper_start(&(struct helper_job){.role = ROLE_DIALER,
+					      .serve = serve_filter,
+					      .argument = (void *)filter.server,
+					      .group = helpers},
+			 &dialer, err));
+	filter.dialer = dialer;
+	TRY(helper_start(&(struct helper_job){.role = role,
+					      .serve = serve,
+					      .argument = &filter,
+					      .kept = (int[]){filter.listener, dialer},
+					      .kept_count = 2,
+					      .group = helpers},
+			 socket, err));
+	return 0;
 }
 
 int dialer_ask(int socket, int *connection, struct error *err)

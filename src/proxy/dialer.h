@@ -4,10 +4,19 @@
  */
 #pragma once
 
-#include "base/process.h"
+#include "helper/helper.h"
 
-/* Starts one among HELPERS, and sets *SOCKET to the filter's end. Returns -1 with errno set. */
-int dialer_start(const char *server, struct helpers *helpers, int *socket);
+/* The argument of a filter's job. */
+struct service_filter {
+	const char *server;
+	const void *plan;
+	int listener; /* For the sandbox's clients. */
+	int dialer;
+};
+
+/* Starts the FILTER and its dialer among HELPERS. *SOCKET leads to the filter. */
+int dialer_start_with_filter(struct service_filter filter, enum role_id role, helper_step *serve,
+			     struct helpers *helpers, int *socket, struct error *err);
 
 /* For the filter. Sets *CONNECTION to a new one, or to -1 if the server is gone. */
 int dialer_ask(int socket, int *connection, struct error *err);

@@ -14,7 +14,7 @@ static int become_builder(const struct spec *spec, int socket, struct error *err
 }
 
 /* The source is opened while the helper is still the caller. */
-int amend_share(const struct helper_order *order, int namespace, int socket, struct error *err)
+static int add_share(const struct helper_order *order, int namespace, int socket, struct error *err)
 {
 	const struct spec *change = &order->spec;
 	const struct mount_op *share = change->mounts.items;
@@ -35,3 +35,13 @@ int amend_share(const struct helper_order *order, int namespace, int socket, str
 	TRY(become_builder(change, socket, err));
 	return mount_add_share(change, source, namespace, err);
 }
+
+static int serve(struct helper_order *order, int socket, struct error *err)
+{
+	TRY(add_share(order, order->fd, socket, err));
+	message_send(socket, HELPER_DONE, 0);
+	return 0;
+}
+
+const struct inner_helper share_mounter = {
+	.role = ROLE_MOUNTER, .needs_mounts = true, .serve = serve};

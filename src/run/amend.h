@@ -3,6 +3,5 @@
 
 #include "run/helper.h"
 
-/* mount_add_share() in the sandbox's mount NAMESPACE, for a helper whose parent has SOCKET's end.
- */
-int amend_share(const struct helper_order *order, int namespace, int socket, struct error *err);
+/* Carries the mount ops of a grant out, and exits. */
+extern const struct inner_helper share_mounter;

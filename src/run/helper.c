@@ -1,64 +1,30 @@
 #include "run/helper.h"
 
 #include <errno.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/socket.h"
-#include "base/text.h"
 #include "run/amend.h"
 #include "run/covers/keeper.h"
 #include "run/ids/shim.h"
 
-/* Each is sent once, in this order. */
-enum helper_message {
-	HELPER_ORDER = 1, /* The descriptor holds it. */
-	HELPER_DESCRIPTOR,
-	HELPER_DONE, /* From one that exits. */
-};
-
-static int mount_share(const struct helper_order *order, int namespace, int socket,
-		       struct error *err)
-{
-	TRY(amend_share(order, namespace, socket, err));
-	message_send(socket, HELPER_DONE, 0);
-	return 0;
-}
-
-static int keep_covers(const struct helper_order *order, int namespace, int socket,
-		       struct error *err)
-{
-	return cover_keeper_serve(&order->spec, namespace, socket, err);
-}
-
-const struct inner_helper share_mounter = {
-	.name = "fortify-mount", .needs_mounts = true, .serve = mount_share};
-const struct inner_helper cover_keeper = {
-	.name = "fortify-covers", .needs_mounts = true, .serve = keep_covers};
-
-static const struct inner_helper *find_helper(const char *name)
+static const struct inner_helper *find_helper(int role)
 {
 	for (const struct feature *const *feature = all_features; *feature; feature++)
-		if ((*feature)->helper && text_equal((*feature)->helper->name, name))
+		if ((*feature)->helper && (int)(*feature)->helper->role == role)
 			return (*feature)->helper;
-	if (text_equal(cover_keeper.name, name))
+	if (role == ROLE_KEEPER)
 		return &cover_keeper;
-	return text_equal(share_mounter.name, name) ? &share_mounter : NULL;
+	return role == ROLE_MOUNTER ? &share_mounter : NULL;
 }
 
 static void code_order(struct codec *codec, void *value)
 {
 	struct helper_order *order = value;
-	const char *name = order->helper ? order->helper->name : NULL;
 
-	codec_text(codec, &name);
 	spec_code(codec, &order->spec);
 	CODE(codec, order->host_ids);
-	if (codec->input)
-		order->helper = find_helper(name);
-	codec->is_broken |= !order->helper;
-	if (!order->helper || !order->helper->code_own)
+	if (!order->helper->code_own)
 		return;
 	if (codec->input)
 		order->own = arena_alloc(codec->arena, order->helper->own_size);
@@ -78,41 +44,46 @@ struct helper_order helper_order_for(const struct inner_helper *helper, const st
 	return order;
 }
 
-static int receive_order(struct arena *arena, int socket, struct helper_order *order, int *fd,
-			 struct error *err)
+static int enter(void *argument, int socket, struct error *err)
 {
+	static struct arena arena; /* For as long as the helper lives. */
+	struct helper_order *order = argument;
 	AUTO_CLOSE int file = -1;
 
 	TRY(message_expect(socket, HELPER_ORDER, &file, err));
-	TRY(codec_read(arena, code_order, file, order, err));
-	return message_expect(socket, HELPER_DESCRIPTOR, fd, err);
+	TRY(codec_read(&arena, code_order, file, order, err));
+	TRY(message_expect(socket, HELPER_DESCRIPTOR, &order->fd, err));
+	return order->helper->enter ? order->helper->enter(order, socket, err) : 0;
 }
 
-static int serve(int socket, struct error *err)
+static int serve(void *argument, int socket, struct error *err)
 {
-	AUTO_ARENA struct arena arena = {0};
-	struct helper_order order = {0};
-	int fd = -1;
+	struct helper_order *order = argument;
 
-	TRY(receive_order(&arena, socket, &order, &fd, err));
-	prctl(PR_SET_NAME, order.helper->name);
-	return order.helper->serve(&order, fd, socket, err);
+	return order->helper->serve(order, socket, err);
 }
 
-int helper_fork(struct helpers *helpers, int socket, struct error *err)
+int inner_helper_fork(struct helpers *helpers, int role, int socket, struct error *err)
 {
-	const pid_t child = helpers_fork(helpers, "fortify-mount", &socket, 1);
+	struct helper_order order = {.helper = find_helper(role), .fd = -1};
 
-	if (child != 0)
-		return child < 0 ? error_errno(err, "cannot start a helper process") : 0;
-	if (serve(socket, err) < 0)
-		message_send_failure(socket, err);
-	_exit(0);
+	if (!order.helper)
+		return error_set(err, EPROTO, "there is no such helper");
+	TRY(helper_start_on(
+		&(struct helper_job){.role = order.helper->role,
+				     .enter = enter,
+				     .serve = serve,
+				     .argument = &order,
+				     .group = helpers,
+				     .also_told = order.helper->is_linked ? &order.fd : NULL},
+		socket, err));
+	return 0;
 }
 
-int helper_start(struct sandbox *sandbox, const struct helper_order *order, int fd, int *socket,
-		 struct error *err)
+int inner_helper_start(struct sandbox *sandbox, const struct helper_order *order, int fd,
+		       int *socket, struct error *err)
 {
+	const int role = (int)order->helper->role;
 	AUTO_CLOSE int helpers_end = -1;
 
 	if (socket_pair(socket, &helpers_end) < 0 ||
@@ -120,17 +91,17 @@ int helper_start(struct sandbox *sandbox, const struct helper_order *order, int 
 	    message_send_fd(*socket, HELPER_DESCRIPTOR, 0, fd) < 0)
 		return error_errno(err, "cannot start a helper process");
 	if (sandbox->shim.pid <= 0)
-		return helper_fork(&sandbox->helpers, helpers_end, err);
-	if (message_send_fd(sandbox->shim.control, SHIM_HELPER, 0, helpers_end) < 0)
+		return inner_helper_fork(&sandbox->helpers, role, helpers_end, err);
+	if (message_send_fd(sandbox->shim.control, SHIM_HELPER, role, helpers_end) < 0)
 		return error_errno(err, "cannot reach the shim");
 	return 0;
 }
 
-int helper_call(struct sandbox *sandbox, const struct helper_order *order, struct error *err)
+int inner_helper_call(struct sandbox *sandbox, const struct helper_order *order, struct error *err)
 {
 	struct sandbox own = {.shim = sandbox->shim};
 	AUTO_CLOSE int socket = -1;
-	int result = helper_start(&own, order, sandbox->mount_namespace, &socket, err);
+	int result = inner_helper_start(&own, order, sandbox->mount_namespace, &socket, err);
 
 	if (result == 0)
 		result = message_expect(socket, HELPER_DONE, NULL, err);

@@ -7,67 +7,96 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "base/process.h"
+#include "base/message.h"
 #include "base/signals.h"
-#include "base/socket.h"
-#include "proxy/confine.h"
+#include "helper/helper.h"
 
 enum {
 	PATIENCE_MS = 1000,
+	WRITER_CONFINED = 1,	  /* Its one message. */
 	LONGEST_PACKET = 1 << 15, /* A packet is a tag and a line. */
 };
 
-static _Noreturn void become_writer(const struct outlet *outlet, int socket)
+static int write_lines(void *self, int socket, struct error *err)
 {
+	const struct outlet *outlet = self;
 	char packet[LONGEST_PACKET + 1];
-	struct error ignored;
 	ssize_t size;
 
-	/* What it would have to say if that failed, it could only say by going on. */
-	confine_helper("=", FILTER_WRITER, &ignored);
+	if (message_send(socket, WRITER_CONFINED, 0) < 0)
+		return error_errno(err, "cannot reach the launcher");
 	while ((size = recv(socket, packet, LONGEST_PACKET, 0)) > 0) {
 		packet[size] = '\0';
 		if (outlet->write(outlet, packet[0], packet + 1) < 0)
-			_exit(errno);
+			return errno;
 	}
-	_exit(0);
+	return 0;
 }
 
 static bool start_writer(struct outlet *outlet)
 {
-	AUTO_CLOSE int ours = -1;
-	AUTO_CLOSE int theirs = -1;
-	const pid_t writer =
-		socket_pair(&ours, &theirs) < 0
-			? -1
-			: process_fork_helper("fortify-writer", (int[]){outlet->fd, theirs}, 2);
+	struct error ignored;
 
-	if (writer == 0)
-		become_writer(outlet, theirs);
-	if (writer < 0)
+	if (outlet->retry_at && clock_until(outlet->retry_at) > 0)
 		return false;
-	outlet->writer = writer;
-	outlet->socket = fd_take(&ours);
-	return true;
+
+	const pid_t writer = helper_start(&(struct helper_job){.role = ROLE_WRITER,
+							       .serve = write_lines,
+							       .argument = outlet,
+							       .kept = &outlet->fd,
+							       .kept_count = 1},
+					  &outlet->socket, &ignored);
+
+	outlet->writer = writer > 0 ? writer : 0;
+	outlet->retry_at = writer > 0 ? 0 : clock_milliseconds() + PATIENCE_MS;
+	outlet->is_confined = false;
+	return writer > 0;
+}
+
+/* A writer that could not be confined has written nothing, so its lines wait for the next. */
+static void hear_writer(struct outlet *outlet)
+{
+	struct error ignored;
+
+	if (!outlet->writer || outlet->is_confined || !message_is_waiting(outlet->socket))
+		return;
+	outlet->is_confined = message_expect(outlet->socket, WRITER_CONFINED, NULL, &ignored) == 0;
+	if (outlet->is_confined) {
+		queue_clear(&outlet->sent);
+		return;
+	}
+	for (; outlet->lines.first; queue_drop_first(&outlet->lines))
+		queue_add(&outlet->sent, outlet->lines.first->tag, outlet->lines.first->text);
+	outlet->lines = outlet->sent;
+	outlet->sent = (struct queue){0};
+	process_kill(outlet->writer, 0);
+	fd_close(&outlet->socket);
+	outlet->writer = 0;
+	outlet->retry_at = clock_milliseconds() + PATIENCE_MS;
 }
 
 static void flush(struct outlet *outlet)
 {
+	hear_writer(outlet);
 	if (outlet->is_broken)
 		queue_clear(&outlet->lines);
 	if (!outlet->lines.first || (!outlet->writer && !start_writer(outlet)))
 		return;
 	for (const struct queue_item *line; (line = outlet->lines.first);
 	     queue_drop_first(&outlet->lines)) {
-		if (send(outlet->socket, &line->tag, line->size, MSG_DONTWAIT | MSG_NOSIGNAL) >=
-			    0 ||
-		    errno == EMSGSIZE)
-			continue;
-		outlet->is_broken = errno == EPIPE || errno == ECONNRESET;
-		if (!outlet->is_broken)
-			return;
+		if (send(outlet->socket, &line->tag, line->size, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 &&
+		    errno != EMSGSIZE) {
+			outlet->is_broken =
+				outlet->is_confined && (errno == EPIPE || errno == ECONNRESET);
+			break;
+		}
+		if (!outlet->is_confined)
+			queue_add(&outlet->sent, line->tag, line->text);
 	}
+	if (outlet->is_broken)
+		queue_clear(&outlet->lines);
 }
 
 void outlet_add(struct outlet *outlet, char tag, const char *line)
@@ -84,10 +113,13 @@ static int flush_more(void *outlet, struct error *err)
 
 void outlet_watch(struct outlet *outlet, struct loop *loop)
 {
-	if (!outlet->lines.first)
-		return;
-	loop_watch(loop, outlet->writer ? outlet->socket : -1, POLLOUT, NULL, NULL);
-	loop_always(loop, flush_more, outlet);
+	const short events =
+		(outlet->lines.first ? POLLOUT : 0) | (outlet->sent.first ? POLLIN : 0);
+
+	if (outlet->writer && events)
+		loop_watch(loop, outlet->socket, events, flush_more, outlet);
+	else if (events)
+		loop_at(loop, outlet->retry_at, flush_more, outlet);
 }
 
 static size_t count_backlog(const struct outlet *outlet)
@@ -100,7 +132,7 @@ static size_t count_backlog(const struct outlet *outlet)
 
 static void await_writer(struct outlet *outlet, bool is_hurried)
 {
-	for (;;) {
+	while (outlet->writer) {
 		struct pollfd polled = {outlet->socket, outlet->lines.first ? POLLOUT : 0};
 		const size_t backlog = count_backlog(outlet);
 
@@ -120,18 +152,19 @@ static void await_writer(struct outlet *outlet, bool is_hurried)
 void outlet_drain(struct outlet *outlet, bool is_hurried)
 {
 	flush(outlet);
+	await_writer(outlet, is_hurried);
+	hear_writer(outlet);
 	if (outlet->writer) {
-		await_writer(outlet, is_hurried);
-
 		const int status = process_kill(outlet->writer, PATIENCE_MS);
 
 		outlet->error = WIFEXITED(status) ? WEXITSTATUS(status) : ETIMEDOUT;
 		fd_close(&outlet->socket);
 		outlet->writer = 0;
 	}
-	/* Where no process can be had. */
+	/* Where no confined writer can be had. */
 	for (; !outlet->is_broken && outlet->lines.first; queue_drop_first(&outlet->lines))
 		outlet->is_broken = outlet->write(outlet, outlet->lines.first->tag,
 						  outlet->lines.first->text) < 0;
 	queue_clear(&outlet->lines);
+	queue_clear(&outlet->sent);
 }

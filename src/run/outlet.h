@@ -20,6 +20,9 @@ struct outlet {
 	struct queue lines;
 	pid_t writer; /* 0 while there is none. */
 	int socket;
+	bool is_confined;  /* The writer has said so. */
+	struct queue sent; /* What it has been given before that. */
+	int64_t retry_at;  /* When another may be started, after a failure. */
 	bool is_broken;
 	int error; /* Once it is drained: why its writer has given up, or 0. */
 };

@@ -1,16 +1,17 @@
-/* A call to the host. The judge is included whole, since its filter would stop the fuzzer. */
+/* A call to the host. */
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/fd.h"
+#include "base/path.h"
 #include "base/socket.h"
+#include "base/text.h"
 #include "fuzz/fuzz.h"
-#include "proxy/confine.h"
-
-#define confine_helper(capabilities, variant, err) 0
-#define outside_judge unconfined_judge
-#include "proxy/outside/judge.c" /* NOLINT(bugprone-suspicious-include) */
+#include "proxy/outside/protocol.h"
 
 static void send_call(const struct input *input, int judge)
 {
@@ -72,7 +73,7 @@ void fuzz_call(const struct input *input)
 	    socket_pair(&runner, &to_runner) < 0)
 		abort();
 	send_call(input, client);
-	unconfined_judge(&rules, to_client, to_runner, &err);
+	outside_judge(&rules, to_client, to_runner, &err);
 	fd_close(&to_runner);
 	for (;;) {
 		AUTO_MESSAGE struct message verdict;

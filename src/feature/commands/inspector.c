@@ -6,9 +6,8 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "base/socket.h"
 #include "feature/commands/blame.h"
-#include "proxy/confine.h"
+#include "helper/helper.h"
 #include "run/socket_hint.h"
 
 enum {
@@ -28,18 +27,15 @@ static const struct message_rule questions[] = {{INSPECT_PATH, PHASE_ONLY}, {0}}
 static const struct message_rule answers[] = {
 	{INSPECT_BLAMED, PHASE_ONLY}, {INSPECT_BLAMELESS, PHASE_ONLY}, {0}};
 
-static _Noreturn void become_inspector(const struct plan *plan, int socket)
+static int serve(void *self, int socket, struct error *err)
 {
-	struct arena arena = {0};
+	const struct plan *plan = ((const struct inspector *)self)->plan;
+	AUTO_ARENA struct arena arena = {0};
 	const struct places places = places_around(&arena, plan->home, plan->directory);
 	struct message question;
 	struct refusal refusal;
-	struct error err;
 
-	if (confine_helper("cap_dac_read_search=ep", FILTER_INSPECTOR, &err) < 0 &&
-	    confine_helper("=", FILTER_INSPECTOR, &err) < 0)
-		_exit(0);
-	while (message_receive(socket, questions, PHASE_ONLY, &question, &err) == 0) {
+	while (message_receive(socket, questions, PHASE_ONLY, &question, err) == 0) {
 		const enum path_intent intent = (enum path_intent)question.value;
 
 		if (intent == INTENT_CONNECT
@@ -49,22 +45,20 @@ static _Noreturn void become_inspector(const struct plan *plan, int socket)
 		else
 			message_send(socket, INSPECT_BLAMELESS, 0);
 	}
-	_exit(0);
+	return 0;
 }
 
 static int start(struct inspector *inspector)
 {
-	AUTO_CLOSE int ours = -1;
-	AUTO_CLOSE int theirs = -1;
-	const pid_t pid = socket_pair(&ours, &theirs) < 0
-				  ? -1
-				  : helpers_fork(inspector->helpers, "fortify-paths", &theirs, 1);
+	struct error ignored;
+	const pid_t pid = helper_start(&(struct helper_job){.role = ROLE_INSPECTOR,
+							    .serve = serve,
+							    .argument = inspector,
+							    .group = inspector->helpers},
+				       &inspector->socket, &ignored);
 
-	if (pid == 0)
-		become_inspector(inspector->plan, theirs);
 	TRY(pid);
 	inspector->pid = pid;
-	inspector->socket = fd_take(&ours);
 	return 0;
 }
 

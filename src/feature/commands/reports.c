@@ -37,15 +37,25 @@ static void code_plan(struct codec *codec, void *value)
 	}
 }
 
-static int serve(const struct helper_order *order, int link, int launcher, struct error *err)
+static int enter(struct helper_order *order, int launcher, struct error *err)
 {
-	guard_main(&order->spec, order->own, link, launcher);
+	struct guard *guard = NULL;
+
+	TRY(guard_open(&order->spec, order->own, order->fd, launcher, &guard, err));
+	order->state = guard;
 	return 0;
 }
 
-const struct inner_helper guard_helper = {.name = "fortify-guard",
+static int serve(struct helper_order *order, int launcher, struct error *err)
+{
+	return guard_serve(order->state, err);
+}
+
+const struct inner_helper guard_helper = {.role = ROLE_GUARD,
+					  .is_linked = true,
 					  .own_size = sizeof(struct guard_plan),
 					  .code_own = code_plan,
+					  .enter = enter,
 					  .serve = serve};
 
 int guard_reports_start(struct launcher *launcher, struct error *err)
@@ -66,8 +76,8 @@ int guard_reports_hear(struct launcher *launcher, struct message *message, struc
 	const struct helper_order order =
 		helper_order_for(&guard_helper, launcher->plan, guard_plan(launcher->plan));
 
-	return helper_start(&launcher->sandbox, &order, message->fd,
-			    &guard_reports_to_fill(launcher)->socket, err);
+	return inner_helper_start(&launcher->sandbox, &order, message->fd,
+				  &guard_reports_to_fill(launcher)->socket, err);
 }
 
 /* Without --monitor, each one is said, since the command may take it for a file's mode. */

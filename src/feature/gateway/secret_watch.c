@@ -10,9 +10,9 @@
 
 #include "base/fd.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "feature/gateway/secrets.h"
+#include "helper/helper.h"
 #include "probe/resolve.h"
 
 enum {
@@ -95,21 +95,16 @@ static void look_at_all(const struct watcher *watcher)
 	}
 }
 
-static _Noreturn void watch(const struct gateway_plan *gateway, int log)
+static _Noreturn int watch(void *self, int socket, struct error *err)
 {
-	struct arena arena = {0};
-	const struct watcher watcher = {
-		.gateway = gateway,
-		.log = log,
-		.changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
-		.has_complained =
-			arena_alloc(&arena, gateway->facts->secrets.count * sizeof(bool))};
+	struct watcher *watcher = self;
 	char events[1 << 14];
 
+	watcher->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	for (;;) {
-		look_at_all(&watcher);
-		poll(&(struct pollfd){.fd = watcher.changes, .events = POLLIN}, 1, LOOK_AGAIN_MS);
-		while (read(watcher.changes, events, sizeof(events)) > 0)
+		look_at_all(watcher);
+		poll(&(struct pollfd){.fd = watcher->changes, .events = POLLIN}, 1, LOOK_AGAIN_MS);
+		while (read(watcher->changes, events, sizeof(events)) > 0)
 			;
 	}
 }
@@ -126,8 +121,17 @@ int secret_watch_start(const struct gateway_plan *gateway, int log, pid_t *pid, 
 		return 0;
 	LIST_ADD(&arena, kept, log);
 	LIST_ADD(&arena, kept, gateway->orders.own_end);
-	*pid = process_fork_helper("fortify-secrets", kept.items, kept.count);
-	if (*pid == 0)
-		watch(gateway, log);
-	return *pid < 0 ? error_errno(err, "cannot watch the files of --secret-file") : 0;
+
+	struct watcher watcher = {.gateway = gateway,
+				  .log = log,
+				  .has_complained = arena_alloc(
+					  &arena, gateway->facts->secrets.count * sizeof(bool))};
+
+	*pid = helper_start(&(struct helper_job){.role = ROLE_SECRETS,
+						 .serve = watch,
+						 .argument = &watcher,
+						 .kept = kept.items,
+						 .kept_count = kept.count},
+			    NULL, err);
+	return *pid < 0 ? error_context(err, "--secret-file") : 0;
 }

@@ -206,5 +206,6 @@ void network_log_watch(struct launch *launch, struct loop *loop)
 	struct outlet *outlet = &network_log_to_fill(launch)->outlet;
 
 	outlet_watch(outlet, loop);
-	loop_watch(loop, outlet->writer ? outlet->socket : -1, 0, miss_writer, launch);
+	loop_watch(loop, outlet->writer && outlet->is_confined ? outlet->socket : -1, 0,
+		   miss_writer, launch);
 }

@@ -13,7 +13,6 @@
 #include "feature/network/network.h"
 #include "feature/ssh/ssh.h"
 #include "ns/helper_link.h"
-#include "proxy/confine.h"
 #include "proxy/network/agent.h"
 #include "proxy/network/protocol.h"
 #include "proxy/network/relay.h"
@@ -45,15 +44,25 @@ static void code_agents_plan(struct codec *codec, void *value)
 	CODE(codec, relay->range);
 }
 
-static int serve_as_agent(const struct helper_order *order, int link, int relay, struct error *err)
+static int open_agent(struct helper_order *order, int relay, struct error *err)
 {
-	agent_main(&order->spec.ids, order->own, link, relay);
+	static struct routes routes;
+
+	order->state = &routes;
+	return agent_open(&order->spec.ids, order->own, order->fd, relay, &routes, err);
+}
+
+static int serve_as_agent(struct helper_order *order, int relay, struct error *err)
+{
+	agent_serve(order->state, order->fd, relay);
 	return 0;
 }
 
-const struct inner_helper network_agent = {.name = "fortify-agent",
+const struct inner_helper network_agent = {.role = ROLE_NETWORK_AGENT,
+					   .is_linked = true,
 					   .own_size = sizeof(struct relay_plan),
 					   .code_own = code_agents_plan,
+					   .enter = open_agent,
 					   .serve = serve_as_agent};
 
 int network_prepare(struct launcher *launcher, struct error *err)
@@ -79,36 +88,29 @@ int network_prepare(struct launcher *launcher, struct error *err)
 	return 0;
 }
 
-static int become_relay(const struct relay_run *network, int socket, int agent, int resolver,
-			struct error *err)
-{
-	struct net *net = NULL;
+struct relay_start {
+	const struct relay_run *network;
+	int agent, resolver;
+	struct net *net;
+};
 
-	TRY(net_open(relay_plan(network->plan), socket, agent, resolver, network->published.items,
-		     &net, err));
-	TRY(confine_helper("=", FILTER_RELAY, err));
-	return net_serve(net, err);
+static int open_relay(void *self, int launcher, struct error *err)
+{
+	struct relay_start *start = self;
+
+	return net_open(relay_plan(start->network->plan), launcher, start->agent, start->resolver,
+			start->network->published.items, &start->net, err);
+}
+
+static int serve_as_relay(void *self, int launcher, struct error *err)
+{
+	return net_serve(((struct relay_start *)self)->net, err);
 }
 
 static void close_published(struct relay_run *network)
 {
 	LIST_EACH(fd, network->published)
 		fd_close(fd);
-}
-
-static int start_resolver(struct relay_run *network, int *socket, struct error *err)
-{
-	AUTO_CLOSE int resolvers_end = -1;
-
-	process_kill(network->resolver_pid, -1);
-	network->resolver_pid = 0;
-	if (socket_pair(socket, &resolvers_end) < 0 ||
-	    (network->resolver_pid = process_fork_helper("fortify-resolve", &resolvers_end, 1)) < 0)
-		return error_errno(err, "cannot start " NAME);
-	if (network->resolver_pid > 0)
-		return 0;
-	resolver_main(resolvers_end);
-	_exit(0);
 }
 
 /* Starts the relay, its agent and its resolver. LINK is the agent's socket to init. */
@@ -118,31 +120,33 @@ static int start_relay(struct relay_run *network, int link, struct error *err)
 		helper_order_for(&network_agent, network->plan, relay_plan(network->plan));
 	AUTO_CLOSE int agent = -1;
 	AUTO_CLOSE int resolver = -1;
-	AUTO_CLOSE int relays_end = -1;
-
-	TRY(helper_start(network->sandbox, &order, link, &agent, err));
-	TRY(start_resolver(network, &resolver, err));
-	if (socket_pair(&network->socket, &relays_end) < 0)
-		return error_errno(err, "cannot start " NAME);
-
 	LIST(int) kept = {0};
 
+	TRY(inner_helper_start(network->sandbox, &order, link, &agent, err));
+	TRY(helper_start(&(struct helper_job){.role = ROLE_RESOLVER,
+					      .serve = resolver_serve,
+					      .group = &network->helpers},
+			 &resolver, err));
 	LIST_EACH(fd, network->published)
 		LIST_ADD(&network->arena, kept, *fd);
 	LIST_EACH(host, relay_plan(network->plan)->gateway_hosts)
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 			LIST_ADD(&network->arena, kept, host->channels[i].own_end);
-	LIST_ADD(&network->arena, kept, relays_end);
 	LIST_ADD(&network->arena, kept, agent);
 	LIST_ADD(&network->arena, kept, resolver);
-	network->pid = process_fork_helper("fortify-relay", kept.items, kept.count);
-	if (network->pid != 0) {
-		close_published(network);
-		return network->pid < 0 ? error_errno(err, "cannot start " NAME) : 0;
-	}
-	if (become_relay(network, relays_end, agent, resolver, err) < 0)
-		message_send_failure(relays_end, err);
-	_exit(0);
+
+	struct relay_start start = {.network = network, .agent = agent, .resolver = resolver};
+
+	network->pid = helper_start(&(struct helper_job){.role = ROLE_RELAY,
+							 .enter = open_relay,
+							 .serve = serve_as_relay,
+							 .argument = &start,
+							 .kept = kept.items,
+							 .kept_count = kept.count,
+							 .group = &network->helpers},
+				    &network->socket, err);
+	close_published(network);
+	return network->pid < 0 ? network->pid : 0;
 }
 
 /* The launcher says to the agent what init would have said. */
@@ -150,19 +154,15 @@ static int start_late(struct relay_run *network, struct error *err)
 {
 	AUTO_CLOSE int agents_end = -1;
 
-	process_kill(network->pid, -1);
+	helpers_kill(&network->helpers, network->pid);
+	helpers_reap(&network->helpers);
 	network->pid = 0;
 	fd_close(&network->link);
 	if (socket_pair(&network->link, &agents_end) < 0 ||
 	    message_send_fd(network->link, LINK_NAMESPACE, 0, network->namespace) < 0 ||
 	    message_send(network->link, LINK_JOIN, 0) < 0)
 		return error_errno(err, "cannot start " NAME);
-
-	const int result = start_relay(network, agents_end, err);
-
-	if (result < 0)
-		fd_close(&network->socket);
-	return result;
+	return start_relay(network, agents_end, err);
 }
 
 /* An agent that was started late says on its link why it has given up. */
@@ -368,8 +368,7 @@ void network_finish(struct launcher *launcher)
 		else if (signals_ask_to_end())
 			fd_close(&network->socket);
 	}
-	process_kill(network->pid, -1);
-	process_kill(network->resolver_pid, -1);
+	helpers_end(&network->helpers);
 	arena_free(&network->questions.arena);
 	arena_free(&network->arena);
 }

@@ -17,7 +17,8 @@ struct relay_run {
 	port_list host_ports;
 	int namespace; /* The sandbox's, while the relay is yet to be started; otherwise -1. */
 	int link;      /* To the agent of such a relay, until both have started; otherwise -1. */
-	pid_t pid, resolver_pid;
+	struct helpers helpers; /* The relay and its resolver. */
+	pid_t pid;
 	int socket; /* -1 unless it is running. */
 	bool has_started;
 	struct questions questions;

@@ -78,29 +78,9 @@ static int take_call(void *self, struct error *err)
 	struct call *call = self;
 	struct outside_run *outside = call->outside;
 	AUTO_CLOSE int client = accept4(outside->listener, NULL, NULL, SOCK_CLOEXEC);
-	AUTO_CLOSE int socket = -1;
-	AUTO_CLOSE int runners_end = -1;
 
-	if (client < 0 || socket_pair(&socket, &runners_end) < 0)
-		return 0;
-
-	AUTO_ARENA struct arena arena = {0};
-	const struct gateway_plan *gateway = gateway_plan(outside->plan);
-	LIST(int) kept = {0};
-
-	LIST_ADD(&arena, kept, client);
-	LIST_ADD(&arena, kept, runners_end);
-	for (size_t i = 0; gateway->facts && i < gateway->facts->secrets.count; i++)
-		if (gateway->facts->secrets.items[i].stand_in)
-			LIST_ADD(&arena, kept, gateway->facts->secrets.items[i].file);
-
-	const pid_t runner = helpers_fork(&outside->runners, "fortify-run", kept.items, kept.count);
-
-	if (runner == 0) {
-		outside_runner_serve(outside->plan, client, runners_end);
-		_exit(0);
-	}
-	call->socket = fd_take(&socket);
+	if (client >= 0)
+		outside_runner_start(outside->plan, client, &outside->runners, &call->socket, err);
 	return 0;
 }
 

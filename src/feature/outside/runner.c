@@ -12,15 +12,14 @@
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "base/process.h"
 #include "base/program.h"
-#include "base/socket.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "feature/commands/commands.h"
 #include "feature/gateway/gateway.h"
 #include "feature/outside/outside.h"
 #include "feature/outside/probe.h"
+#include "helper/helper.h"
 #include "landlock/parts.h"
 #include "probe/resolve.h"
 
@@ -45,23 +44,25 @@ struct runner {
 	text_list words;
 };
 
+static int serve_as_judge(void *self, int socket, struct error *err)
+{
+	const struct runner *runner = self;
+
+	return outside_judge(&(struct outside_rules){.outside = outside_plan(runner->plan),
+						     .commands = &guard_plan(runner->plan)->rules,
+						     .mounts = &runner->plan->spec.mounts},
+			     runner->client, socket, err);
+}
+
 static int start_judge(struct runner *runner, struct error *err)
 {
-	AUTO_CLOSE int judges_end = -1;
-	const pid_t child = socket_pair(&runner->judge, &judges_end) < 0
-				    ? -1
-				    : process_fork_helper("fortify-judge",
-							  (int[]){runner->client, judges_end}, 2);
-
-	runner->judges_pid = child;
-	if (child != 0)
-		return child < 0 ? error_errno(err, "cannot start a helper process") : 0;
-	outside_judge(&(struct outside_rules){.outside = outside_plan(runner->plan),
-					      .commands = &guard_plan(runner->plan)->rules,
-					      .mounts = &runner->plan->spec.mounts},
-		      runner->client, judges_end, err);
-	message_send_failure(judges_end, err);
-	_exit(0);
+	runner->judges_pid = helper_start(&(struct helper_job){.role = ROLE_JUDGE,
+							       .serve = serve_as_judge,
+							       .argument = runner,
+							       .kept = &runner->client,
+							       .kept_count = 1},
+					  &runner->judge, err);
+	return runner->judges_pid < 0 ? runner->judges_pid : 0;
 }
 
 static int hear_verdict(struct runner *runner, struct message *verdict, struct error *err)
@@ -239,25 +240,46 @@ static int obey(struct runner *runner, const struct message *verdict, struct err
 	return W_EXITCODE(STATUS_NOT_OPENED, 0);
 }
 
-void outside_runner_serve(const struct plan *plan, int client, int launcher)
+static int serve(void *self, int launcher, struct error *err)
 {
-	struct runner runner = {.plan = plan, .client = client, .launcher = launcher, .judge = -1};
+	struct runner *runner = self;
 	struct message verdict = {0};
-	struct error err;
-	int result = fd_fill_standard(0, &err);
+	int result = fd_fill_standard(0, err);
 
+	runner->launcher = launcher;
 	if (result == 0)
-		result = start_judge(&runner, &err);
+		result = start_judge(runner, err);
 	if (result == 0)
-		result = hear_verdict(&runner, &verdict, &err);
+		result = hear_verdict(runner, &verdict, err);
 	if (result == 0 && verdict.type != OUTSIDE_INSIDE)
-		result = obey(&runner, &verdict, &err);
+		result = obey(runner, &verdict, err);
 	if (result < 0)
-		message_send_failure(client, &err);
+		message_send_failure(runner->client, err);
 	else
-		message_send(client,
+		message_send(runner->client,
 			     verdict.type == OUTSIDE_INSIDE ? OUTSIDE_INSIDE : OUTSIDE_ENDED,
 			     result);
-	process_kill(runner.judges_pid, -1);
-	arena_free(&runner.arena);
+	process_kill(runner->judges_pid, -1);
+	return 0;
+}
+
+int outside_runner_start(const struct plan *plan, int client, struct helpers *runners, int *socket,
+			 struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const struct gateway_plan *gateway = gateway_plan(plan);
+	struct runner runner = {.plan = plan, .client = client, .judge = -1};
+	LIST(int) kept = {0};
+
+	LIST_ADD(&arena, kept, client);
+	for (size_t i = 0; gateway->facts && i < gateway->facts->secrets.count; i++)
+		if (gateway->facts->secrets.items[i].stand_in)
+			LIST_ADD(&arena, kept, gateway->facts->secrets.items[i].file);
+	return helper_start(&(struct helper_job){.role = ROLE_RUNNER,
+						 .serve = serve,
+						 .argument = &runner,
+						 .kept = kept.items,
+						 .kept_count = kept.count,
+						 .group = runners},
+			    socket, err);
 }

@@ -1,9 +1,13 @@
 /* The process that serves one call to the outside, with the caller's rights. */
 #pragma once
 
+#include "base/process.h"
 #include "plan/plan.h"
 #include "proxy/outside/protocol.h"
 
-/* Returns once all that it has started is gone, but for a browser. LAUNCHER's end of file ends it.
+/*
+ * Starts one for CLIENT. It exits once all that it has started is gone, but for a browser. Closing
+ * *SOCKET ends it.
  */
-void outside_runner_serve(const struct plan *plan, int client, int launcher);
+int outside_runner_start(const struct plan *plan, int client, struct helpers *runners, int *socket,
+			 struct error *err);

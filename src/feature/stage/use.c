@@ -25,6 +25,7 @@
 #include "feature/stage/rules.h"
 #include "feature/stage/settle.h"
 #include "feature/stage/stage.h"
+#include "helper/helper.h"
 #include "ops/directory.h"
 #include "plan/tree.h"
 #include "store/prune.h"
@@ -224,16 +225,21 @@ int stage_enter(struct launch *launch, const struct plan *plan, struct error *er
 	return clear_work(&use->stage, err);
 }
 
+static int link_objects(void *stage, int socket, struct error *err)
+{
+	objects_follow_run(stage);
+	return 0;
+}
+
 static int start_linker(void *self, struct error *err)
 {
 	struct stage_use *use = self;
 
 	use->link_at = 0;
-	use->linker = process_fork_helper("fortify-objects", NULL, 0);
-	if (use->linker == 0) {
-		objects_follow_run(&use->stage);
-		_exit(0);
-	}
+	use->linker = helper_start(&(struct helper_job){.role = ROLE_OBJECTS,
+							.serve = link_objects,
+							.argument = &use->stage},
+				   NULL, err);
 	return 0;
 }
 

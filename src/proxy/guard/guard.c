@@ -1,9 +1,11 @@
 #include "proxy/guard/guard.h"
 
+#include <linux/capability.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/socket.h"
+#include "helper/helper.h"
 #include "ns/helper_link.h"
 #include "proxy/confine.h"
 #include "proxy/guard/state.h"
@@ -35,41 +37,38 @@ static enum watch_way attach(struct guard *guard)
 	return WATCH_LISTENER;
 }
 
-static int prepare(struct guard *guard, enum watch_way *way, struct error *err)
+int guard_open(const struct spec *spec, const struct guard_plan *plan, int link, int launcher,
+	       struct guard **opened, struct error *err)
 {
-	TRY(move_in(guard, err));
-	*way = attach(guard);
-	monitor_prepare(guard);
-	TRY(monitor_prepare_filters(guard, *way, err));
-	/* To read the arguments of a process that is not dumpable, and the files that it can run.
-	 */
-	return confine_helper(guard->spec->ids.has_range ? "cap_dac_override,cap_sys_ptrace=ep"
-							 : "cap_sys_ptrace=ep",
-			      FILTER_GUARD, err);
+	static struct guard guard;
+
+	guard = (struct guard){.spec = spec,
+			       .plan = plan,
+			       .link = link,
+			       .launcher = {.socket = launcher, .type = GUARD_REFUSAL}};
+	*opened = &guard;
+	TRY(move_in(&guard, err));
+	guard.way = attach(&guard);
+	monitor_prepare(&guard);
+	TRY(monitor_prepare_filters(&guard, guard.way, err));
+	/* It overrides the modes of files only if the command can. */
+	return spec->ids.has_range ? 0 : helper_keep_capabilities(1 << CAP_SYS_PTRACE, err);
 }
 
-static int serve(struct guard *guard, enum watch_way way, struct error *err)
+static int watch(struct guard *guard, struct error *err)
 {
 	AUTO_CLOSE int listener = -1;
 
-	message_send(guard->link, LINK_READY, way);
-	if (way == WATCH_TRACER)
+	if (guard->way == WATCH_TRACER)
 		return tracer_serve(guard, err);
 	TRY(message_expect(guard->link, LINK_LISTENER, &listener, err));
 	return listener_serve(guard, listener, err);
 }
 
-void guard_main(const struct spec *spec, const struct guard_plan *plan, int link, int launcher)
+int guard_serve(struct guard *guard, struct error *err)
 {
-	struct guard guard = {
-		.spec = spec, .plan = plan, .link = link, .launcher = {launcher, GUARD_REFUSAL}};
-	enum watch_way way = WATCH_NONE;
-	struct error err;
-
-	if (prepare(&guard, &way, &err) < 0 || serve(&guard, way, &err) < 0) {
-		message_send_failure(launcher, &err);
-		message_send_failure(link, &err);
-	} else {
-		message_send(launcher, GUARD_DONE, 0);
-	}
+	message_send(guard->link, LINK_READY, guard->way);
+	TRY(watch(guard, err));
+	message_send(guard->launcher.socket, GUARD_DONE, 0);
+	return 0;
 }

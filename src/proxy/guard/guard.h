@@ -46,5 +46,10 @@ static inline bool guard_monitors(const struct guard_plan *guard, enum refusal_k
 	return guard->monitored & 1U << kind;
 }
 
-/* For a process of its own. LINK and LAUNCHER are sockets to init and to the launcher. */
-void guard_main(const struct spec *spec, const struct guard_plan *plan, int link, int launcher);
+struct guard;
+
+/* Does what its filter forbids. LINK and LAUNCHER are sockets to init and to the launcher. */
+int guard_open(const struct spec *spec, const struct guard_plan *plan, int link, int launcher,
+	       struct guard **opened, struct error *err);
+/* Returns once the sandbox has no more processes. */
+int guard_serve(struct guard *guard, struct error *err);

@@ -22,6 +22,7 @@ struct guard {
 	const struct guard_plan *plan;
 	int link;
 	pid_t init;
+	enum watch_way way;
 	struct refusal_channel launcher;
 	LIST(struct start) starts;
 

@@ -12,7 +12,6 @@
 #include "ns/helper_link.h"
 #include "proxy/confine.h"
 #include "proxy/network/protocol.h"
-#include "proxy/network/routes.h"
 
 static int serve_request(const struct routes *routes, const struct message *request, int *fd)
 {
@@ -114,31 +113,27 @@ static int open_routes(const struct relay_plan *plan, struct routes *routes, str
 	return 0;
 }
 
-static int open_network(const struct spec_ids *ids, const struct relay_plan *plan, int link,
-			int relay, struct routes *routes, struct error *err)
+int agent_open(const struct spec_ids *ids, const struct relay_plan *plan, int link, int relay,
+	       struct routes *routes, struct error *err)
 {
+	*routes = (struct routes){.netlink = -1, .names = plan->range};
 	TRY(confine_join_sandbox(link, ids, err));
 	TRY(open_routes(plan, routes, err));
 	if (hand_first_sockets_over(plan, relay) < 0)
 		return error_errno(err, "cannot make the network relay's sockets");
-	return confine_helper("cap_net_admin,cap_net_bind_service=ep", FILTER_NETWORK_AGENT, err);
+	return 0;
 }
 
-void agent_main(const struct spec_ids *ids, const struct relay_plan *plan, int link, int relay)
+void agent_serve(const struct routes *routes, int link, int relay)
 {
-	struct routes routes = {-1, plan->range};
 	struct message request;
-	struct error err;
+	struct error ignored;
 
-	if (open_network(ids, plan, link, relay, &routes, &err) < 0) {
-		message_send_failure(link, &err);
-		return;
-	}
 	message_send(link, LINK_READY, 0);
 	close(link);
-	while (message_receive(relay, messages_to_agent, PHASE_RELAYING, &request, &err) == 0) {
+	while (message_receive(relay, messages_to_agent, PHASE_RELAYING, &request, &ignored) == 0) {
 		AUTO_CLOSE int fd = -1;
-		int error = -serve_request(&routes, &request, &fd);
+		int error = -serve_request(routes, &request, &fd);
 
 		message_send_fd(relay, AGENT_ANSWER, error, fd);
 	}

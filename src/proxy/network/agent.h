@@ -7,6 +7,10 @@
 
 #include "ns/spec.h"
 #include "proxy/network/order.h"
+#include "proxy/network/routes.h"
 
-/* For a process of its own. LINK and RELAY are sockets to init and to the relay. */
-void agent_main(const struct spec_ids *ids, const struct relay_plan *plan, int link, int relay);
+/* Does what its filter forbids. LINK and RELAY are sockets to init and to the relay. */
+int agent_open(const struct spec_ids *ids, const struct relay_plan *plan, int link, int relay,
+	       struct routes *routes, struct error *err);
+/* Returns when the relay hangs up. */
+void agent_serve(const struct routes *routes, int link, int relay);

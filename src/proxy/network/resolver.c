@@ -8,7 +8,6 @@
 #include "base/fd.h"
 #include "base/message.h"
 #include "base/socket.h"
-#include "proxy/confine.h"
 
 static const struct message_rule name_rule[] = {{RESOLVER_NAME, PHASE_ONLY}, {0}};
 
@@ -48,21 +47,16 @@ static void resolve(int relay, const char *name, int pipe)
 	}
 }
 
-void resolver_main(int relay)
+int resolver_serve(void *unused, int relay, struct error *err)
 {
-	struct error ignored;
-
 	/* The kernel then reaps the workers. */
 	signal(SIGCHLD, SIG_IGN);
-	if (confine_helper("=", FILTER_RESOLVER, &ignored) < 0)
-		return;
 	for (;;) {
 		AUTO_CLOSE int pipe = -1;
 		struct message name;
 
-		if (message_receive(relay, name_rule, PHASE_ONLY, &name, &ignored) < 0 ||
-		    message_expect(relay, RESOLVER_PIPE, &pipe, &ignored) < 0)
-			return;
+		TRY(message_receive(relay, name_rule, PHASE_ONLY, &name, err));
+		TRY(message_expect(relay, RESOLVER_PIPE, &pipe, err));
 		name.data[HOST_LONGEST_NAME] = '\0';
 		resolve(relay, name.data, pipe);
 	}

@@ -31,8 +31,8 @@ struct resolution {
 	char full_name[HOST_LONGEST_NAME + 1]; /* Empty unless a search domain was added. */
 };
 
-/* Returns when the relay hangs up. */
-void resolver_main(int relay);
+/* A helper's step, which fails when the relay hangs up. */
+int resolver_serve(void *unused, int relay, struct error *err);
 
 /*
  * search.c. For two processes of their own, joined by PARTNER, since the C library's resolver waits

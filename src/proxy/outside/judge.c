@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "plan/tree.h"
 #include "policy/remedy.h"
-#include "proxy/confine.h"
 #include "proxy/guard/rules.h"
 #include "proxy/outside/protocol.h"
 #include "proxy/outside/url.h"
@@ -135,7 +134,6 @@ int outside_judge(const struct outside_rules *rules, int client, int runner, str
 	AUTO_ARENA struct arena arena = {0};
 	text_list words = {0};
 
-	TRY(confine_helper("=", FILTER_OUTSIDE_JUDGE, err));
 	for (int i = 0; i < OUTSIDE_STREAM_COUNT; i++)
 		TRY(pass_stream(client, runner, err));
 	TRY(read_words(&arena, client, &words, err));

@@ -1,11 +1,9 @@
 /* The sound filter's loop: it moves bytes between the sockets and their sessions. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 
 #include "base/fd.h"
-#include "proxy/confine.h"
 #include "proxy/dialer.h"
 #include "proxy/sound/session.h"
 
@@ -152,19 +150,16 @@ static int take_turn(struct filter *filter, struct error *err)
 	return polled[0].revents ? admit(filter, err) : 0;
 }
 
-int sound_filter_serve(const struct sound_plan *plan, int listener, int dialer, int launcher,
-		       struct error *err)
+int sound_filter_serve(void *service_filter, int launcher, struct error *err)
 {
+	const struct service_filter *service = service_filter;
 	AUTO_ARENA struct arena arena = {0};
 	struct filter *filter = arena_alloc(&arena, sizeof(*filter));
 
-	filter->sound.plan = plan;
-	filter->listener = listener;
-	filter->dialer = dialer;
+	filter->sound.plan = service->plan;
+	filter->listener = service->listener;
+	filter->dialer = service->dialer;
 	filter->launcher = launcher;
-	if (fcntl(listener, F_SETFL, O_NONBLOCK) < 0)
-		return error_errno(err, "cannot listen");
-	TRY(confine_helper("=", FILTER_SOUND, err));
 	for (;;)
 		TRY(take_turn(filter, err));
 }

@@ -35,6 +35,5 @@ enum sound_message {
 
 static const struct message_rule messages_from_sound_filter[] = {{SOUND_REFUSED, PHASE_ONLY}, {0}};
 
-/* Confines this process, and returns only when it fails. */
-int sound_filter_serve(const struct sound_plan *plan, int listener, int dialer, int launcher,
-		       struct error *err);
+/* A helper's step, for a struct service_filter. Returns only when it fails. */
+int sound_filter_serve(void *service_filter, int launcher, struct error *err);

@@ -2,7 +2,6 @@
 #include "proxy/wayland/filter.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdalign.h>
 #include <string.h>
@@ -13,7 +12,6 @@
 
 #include "base/fd.h"
 #include "base/message.h"
-#include "proxy/confine.h"
 #include "proxy/dialer.h"
 #include "proxy/wayland/session.h"
 
@@ -215,13 +213,11 @@ static int take_turn(struct filter *filter, struct error *err)
 	return polled[0].revents ? admit(filter, err) : 0;
 }
 
-int wayland_filter_serve(int listener, int dialer, int launcher, struct error *err)
+int wayland_filter_serve(void *service_filter, int launcher, struct error *err)
 {
-	struct filter filter = {.listener = listener, .dialer = dialer};
+	const struct service_filter *service = service_filter;
+	struct filter filter = {.listener = service->listener, .dialer = service->dialer};
 
-	if (fcntl(listener, F_SETFL, O_NONBLOCK) < 0)
-		return error_errno(err, "cannot listen");
-	TRY(confine_helper("=", FILTER_WAYLAND, err));
 	message_send(launcher, WAYLAND_FILTER_READY, 0);
 	for (;;)
 		TRY(take_turn(&filter, err));

@@ -8,5 +8,5 @@ enum {
 	WAYLAND_FILTER_READY = 1, /* Its one message to the launcher. */
 };
 
-/* Confines this process, and serves the clients of LISTENER. Returns only when it fails. */
-int wayland_filter_serve(int listener, int dialer, int launcher, struct error *err);
+/* A helper's step, for a struct service_filter. Returns only when it fails. */
+int wayland_filter_serve(void *service_filter, int launcher, struct error *err);

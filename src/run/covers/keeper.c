@@ -1,7 +1,6 @@
 #include "run/covers/keeper.h"
 
 #include <poll.h>
-#include <sys/prctl.h>
 
 #include "base/clock.h"
 #include "mount/upkeep.h"
@@ -70,8 +69,9 @@ static int look_in_sight_of_launcher(struct keeper *keeper, struct error *err)
 	return 0;
 }
 
-static int keep(struct keeper *keeper, struct error *err)
+static int keep(struct helper_order *order, int launcher, struct error *err)
 {
+	struct keeper *keeper = order->state;
 	struct spots *spots = &keeper->upkeep.spots;
 
 	keeper->next_poll = clock_milliseconds();
@@ -97,15 +97,18 @@ static int keep(struct keeper *keeper, struct error *err)
 	}
 }
 
-int cover_keeper_serve(const struct spec *spec, int namespace, int launcher, struct error *err)
+static int move_in(struct helper_order *order, int launcher, struct error *err)
 {
-	struct keeper keeper = {{tell, &keeper}, launcher};
+	static struct keeper keeper;
 
-	prctl(PR_SET_NAME, "fortify-covers");
+	keeper =
+		(struct keeper){.upkeep = {.tell = tell, .context = &keeper}, .launcher = launcher};
+	order->state = &keeper;
 	umask(0);
-	TRY(confine_join_owner(namespace, err));
-	TRY(confine_take_ids(&spec->ids, launcher, err));
-	TRY(upkeep_open(&keeper.upkeep, spec, namespace, err));
-	TRY(confine_helper("cap_dac_override,cap_sys_chroot,cap_sys_admin=ep", FILTER_KEEPER, err));
-	return keep(&keeper, err);
+	TRY(confine_join_owner(order->fd, err));
+	TRY(confine_take_ids(&order->spec.ids, launcher, err));
+	return upkeep_open(&keeper.upkeep, &order->spec, order->fd, err);
 }
+
+const struct inner_helper cover_keeper = {
+	.role = ROLE_KEEPER, .needs_mounts = true, .enter = move_in, .serve = keep};

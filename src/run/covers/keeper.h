@@ -19,5 +19,5 @@ static const struct message_rule messages_from_keeper[] = {
 	{0},
 };
 
-/* Returns 0 when the LAUNCHER hangs up, and fails if a rule no longer holds. */
-int cover_keeper_serve(const struct spec *spec, int namespace, int launcher, struct error *err);
+/* It exits when the launcher hangs up, and fails if a rule no longer holds. */
+extern const struct inner_helper cover_keeper;

@@ -1,11 +1,10 @@
 #include "run/covers/placeholders.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/message.h"
-#include "base/socket.h"
+#include "helper/helper.h"
 
 enum worker_message {
 	WORKER_DIRECTORY = 1, /* The descriptor has its claims. */
@@ -36,10 +35,13 @@ void placeholders_want(struct placeholders *placeholders, const struct plan *pla
 	}
 }
 
-static int work(struct leases *leases, const host_op_list *wanted, int launcher, struct error *err)
+static int work(void *self, int launcher, struct error *err)
 {
+	const struct placeholders *placeholders = self;
+	struct leases *leases = &placeholders->host->leases;
+
 	leases_start_anew(leases);
-	LIST_EACH(op, *wanted)
+	LIST_EACH(op, placeholders->wanted)
 		if (lease_take_placeholder(leases, op, err) < 0 && err->kind != ERROR_HOST_CHANGED)
 			return error_context(err, op->origin);
 	leases_settle(leases);
@@ -54,20 +56,16 @@ static int work(struct leases *leases, const host_op_list *wanted, int launcher,
 static int start_worker(struct placeholders *placeholders, struct error *err)
 {
 	struct host_state *host = placeholders->host;
-	AUTO_CLOSE int theirs = -1;
-	pid_t worker = -1;
 
 	TRY(host_join(host, err));
-	if (socket_pair(&placeholders->socket, &theirs) == 0)
-		worker = helpers_fork(&placeholders->workers, "fortify-lease",
-				      (int[]){theirs, host->store.directory, host->store.list}, 3);
-	if (worker < 0)
-		return error_errno(err, "cannot start a helper process");
-	if (worker == 0) {
-		if (work(&host->leases, &placeholders->wanted, theirs, err) < 0)
-			message_send_failure(theirs, err);
-		_exit(0);
-	}
+	TRY(helper_start(
+		&(struct helper_job){.role = ROLE_LEASE,
+				     .serve = work,
+				     .argument = placeholders,
+				     .kept = (int[]){host->store.directory, host->store.list},
+				     .kept_count = 2,
+				     .group = &placeholders->workers},
+		&placeholders->socket, err));
 	arena_free(&placeholders->arena);
 	placeholders->wanted = (host_op_list){0};
 	return 0;

@@ -89,8 +89,8 @@ static int start_keeper(struct cover_watch *watch, struct error *err)
 
 	watch->starts_at = 0;
 	watch->deadline = clock_milliseconds() + PATIENCE_SECONDS * 1000;
-	return helper_start(watch->sandbox, &order, watch->sandbox->mount_namespace, &watch->socket,
-			    err);
+	return inner_helper_start(watch->sandbox, &order, watch->sandbox->mount_namespace,
+				  &watch->socket, err);
 }
 
 static int attend_to_keeper(struct cover_watch *watch, bool is_ready, struct error *err)

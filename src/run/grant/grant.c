@@ -8,6 +8,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/socket.h"
+#include "helper/helper.h"
 #include "run/control_protocol.h"
 #include "run/launcher.h"
 
@@ -91,33 +92,39 @@ void grants_answer(struct grants *grants, int result, const struct error *err)
 	forget_pending(&grants->pending);
 }
 
+static int serve(void *argument, int launcher, struct error *err)
+{
+	const struct grant_order *order = argument;
+
+	return order->work(order, launcher, err);
+}
+
 int grants_start_worker(struct grants *grants, grant_work *work, grant_step *then,
 			struct error *err)
 {
 	struct pending_grant *pending = &grants->pending;
 	const struct sandbox *sandbox = grants->sandbox;
 	const struct store *store = &grants->host->store;
-	const struct grant_order order = {pending->option, pending->value, &grants->policy,
-					  grants->facts,   grants->plan,   grants->host,
-					  grants->sandbox};
-	AUTO_CLOSE int theirs = -1;
+	struct grant_order order = {pending->option, pending->value, &grants->policy, grants->facts,
+				    grants->plan,    grants->host,   grants->sandbox};
 
 	TRY(host_join(grants->host, err));
-	if (socket_pair(&pending->socket, &theirs) < 0)
-		return error_errno(err, "cannot start a helper process");
+
+	const int kept[] = {store->directory, store->list, sandbox->mount_namespace,
+			    sandbox->shim.pid > 0 ? sandbox->shim.control : -1};
+
+	order.work = work;
 	pending->then = then;
 	pending->phase = PHASE_PLANNING;
 	pending->deadline = clock_milliseconds() + PLANNING_SECONDS * 1000;
-	pending->worker = helpers_fork(grants->helpers, "fortify-grant",
-				       (int[]){theirs, store->directory, store->list,
-					       sandbox->mount_namespace,
-					       sandbox->shim.pid > 0 ? sandbox->shim.control : -1},
-				       5);
-	if (pending->worker != 0)
-		return pending->worker < 0 ? error_errno(err, "cannot start a helper process") : 0;
-	if (work(&order, theirs, err) < 0)
-		message_send_failure(theirs, err);
-	_exit(0);
+	pending->worker = helper_start(&(struct helper_job){.role = ROLE_GRANT,
+							    .serve = serve,
+							    .argument = &order,
+							    .kept = kept,
+							    .kept_count = COUNT_OF(kept),
+							    .group = grants->helpers},
+				       &pending->socket, err);
+	return pending->worker < 0 ? pending->worker : 0;
 }
 
 const struct setting *grants_pending_setting(const struct grants *grants)

@@ -9,7 +9,7 @@
 #include "plan/tree.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
-#include "run/helper.h"
+#include "run/amend.h"
 #include "run/run.h"
 
 static void code_path(struct codec *codec, void *value)
@@ -83,7 +83,7 @@ static int mount_ops(const struct grant_order *order, const mount_list *ops, str
 	struct helper_order change = helper_order_for(&share_mounter, order->plan, NULL);
 
 	change.spec.mounts = *ops;
-	return helper_call(order->sandbox, &change, err);
+	return inner_helper_call(order->sandbox, &change, err);
 }
 
 static int mount_grant(const struct grant_order *order, const struct plan_grant *grant,

@@ -46,6 +46,11 @@ void grant_code_change(struct codec *codec, void *value);
 int grant_add_rule(struct policy *policy, struct facts *facts, enum option_id id, const char *value,
 		   const struct host_path *path, struct error *err);
 
+struct grant_order;
+
+/* For a fork of the launcher. */
+typedef int grant_work(const struct grant_order *order, int launcher, struct error *err);
+
 struct grant_order {
 	enum option_id option;
 	const char *value;
@@ -54,10 +59,8 @@ struct grant_order {
 	const struct plan *plan;
 	struct host_state *host;
 	struct sandbox *sandbox;
+	grant_work *work;
 };
-
-/* For a fork of the launcher. */
-typedef int grant_work(const struct grant_order *order, int launcher, struct error *err);
 
 grant_work grant_serve_path;
 /* The end of such work: tells the launcher of the CHANGE, and mounts the GRANT's ops. */

@@ -83,12 +83,14 @@ static int receive_descriptors(const struct spec *spec, int *socket, int *contro
 
 static int start_helper(struct sandbox *sandbox, int control)
 {
-	AUTO_CLOSE int socket = -1;
+	static const struct message_rule requests[] = {
+		{.type = SHIM_HELPER, .phases = PHASE_ONLY, .fd = FD_ALWAYS}, {0}};
+	AUTO_MESSAGE struct message request;
 	struct error err;
 
-	TRY(message_expect(control, SHIM_HELPER, &socket, &err));
-	if (helper_fork(&sandbox->helpers, socket, &err) < 0)
-		message_send_failure(socket, &err);
+	TRY(message_receive(control, requests, PHASE_ONLY, &request, &err));
+	if (inner_helper_fork(&sandbox->helpers, request.value, request.fd, &err) < 0)
+		message_send_failure(request.fd, &err);
 	return 0;
 }
 

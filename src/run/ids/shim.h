@@ -25,7 +25,7 @@ enum shim_message {
 	SHIM_DESCRIPTOR, /* The descriptor is the command's number VALUE. */
 	SHIM_IMPORT,	 /* The descriptor is the request's import. */
 	SHIM_PROCEED,	 /* From here on, the socket is init's. */
-	SHIM_HELPER,	 /* On the control socket: start the helper whose socket this is. */
+	SHIM_HELPER,	 /* On the control socket: start a helper on this one; VALUE is its role. */
 };
 
 enum shim_phase {

@@ -1,9 +1,7 @@
 /* The launcher's hold on the sound filter, which starts with its first client. */
 #include <errno.h>
-#include <unistd.h>
 
 #include "base/fd.h"
-#include "base/socket.h"
 #include "feature/desktop/sound/sound.h"
 #include "proxy/dialer.h"
 #include "proxy/sound/sound.h"
@@ -26,25 +24,11 @@ DECLARE_PART(launcher, sound_filter);
 static int start(struct sound_filter *filter, struct error *err)
 {
 	const struct sound_plan *plan = sound_plan(filter->plan);
-	struct helpers *helpers = filter->helpers;
 	AUTO_CLOSE int listener = fd_take(&filter->listener);
-	AUTO_CLOSE int dialer = -1;
-	AUTO_CLOSE int filters_end = -1;
-	pid_t child = -1;
 
-	if (dialer_start(plan->server, helpers, &dialer) >= 0 &&
-	    socket_pair(&filter->socket, &filters_end) == 0)
-		child = helpers_fork(helpers, "fortify-sound",
-				     (int[]){listener, dialer, filters_end}, 3);
-	if (child < 0) {
-		fd_close(&filter->socket);
-		return error_errno(err, "cannot start");
-	}
-	if (child > 0)
-		return 0;
-	sound_filter_serve(plan, listener, dialer, filters_end, err);
-	message_send_failure(filters_end, err);
-	_exit(0);
+	return dialer_start_with_filter(
+		(struct service_filter){.server = plan->server, .plan = plan, .listener = listener},
+		ROLE_SOUND, sound_filter_serve, filter->helpers, &filter->socket, err);
 }
 
 static const char *describe(struct arena *arena, enum sound_refusal refusal)
