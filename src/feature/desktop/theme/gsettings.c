@@ -1,6 +1,8 @@
 /*
  * The caller's choices of appearance in GSettings. They reach the sandbox as the defaults in a copy
  * of the compiled schemas, so it needs no dconf, and keeps its own settings as it would anyway.
+ * The keyfile backend has defaults too, but only in /etc/glib-2.0. To make room there would take a
+ * mount for each name in /etc, and what the host later replaces in /etc would no longer show.
  */
 #include <fcntl.h>
 #include <stdlib.h>
