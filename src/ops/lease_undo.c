@@ -15,6 +15,7 @@
 #include "base/fd.h"
 #include "base/mount_table.h"
 #include "base/path.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "helper/helper.h"
 #include "ops/lease_record.h"
@@ -173,7 +174,7 @@ static unsigned int undo_records(struct arena *arena, const struct store *store,
 
 	if (records->count == 0)
 		return UNDO_DONE;
-	qsort(records->items, records->count, sizeof(*records->items), compare_records);
+	LIST_SORT(*records, compare_records);
 	for (size_t first = 0, end = 1; first < records->count; end++) {
 		if (end < records->count &&
 		    text_equal(records->items[end].mount, records->items[first].mount))
@@ -308,8 +309,7 @@ void leases_sweep_abandoned(const struct store *store)
 		    record.lease.kind == LEASE_PLACEHOLDER)
 			LIST_ADD(&arena, records, record);
 	}
-	if (records.count > 0)
-		qsort(records.items, records.count, sizeof(*records.items), compare_records);
+	LIST_SORT(records, compare_records);
 	LIST_EACH(record, records)
 		lease_undo_placeholder(&record->lease);
 }
