@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/refusal.h"
 
 /* A NUL follows the bytes. */
 struct input {
@@ -13,6 +14,7 @@ struct input {
 
 /* The bytes, split at each NUL, as an argv. */
 char *const *input_words(const struct input *input);
+void forget_refusals(struct refusal_channel *channel);
 
 void fuzz_flags(const struct input *input);
 void fuzz_bwrap(const struct input *input);

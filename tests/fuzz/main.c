@@ -1,5 +1,6 @@
 #include "fuzz/fuzz.h"
 
+#include <search.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,11 @@ static const struct {
 	{"resolver", fuzz_resolver},
 	{"forward", fuzz_forward},
 };
+
+void forget_refusals(struct refusal_channel *channel)
+{
+	tdestroy(channel->sent, free);
+}
 
 char *const *input_words(const struct input *input)
 {

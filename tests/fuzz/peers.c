@@ -1,6 +1,5 @@
 /* What other processes send, and what earlier ones have left. */
 #include <fcntl.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -73,7 +72,7 @@ void fuzz_message(const struct input *input)
 			blame_path(&plan, &places, message.data, (enum path_intent)message.value,
 				   &refusal);
 	}
-	tdestroy(report.seen.sent, free);
+	forget_refusals(&report.seen);
 	arena_free(&report.news.arena);
 	arena_free(&report.arena);
 	codec_decode(input->arena, spec_code, (struct bytes){input->bytes, input->size},
