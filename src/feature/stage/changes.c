@@ -387,6 +387,7 @@ int changes_find(const struct stage *stage, struct changes *changes, struct erro
 		return error_errno(err, "cannot read %s", stage->directory);
 	TRY(bases_read(&changes->arena, stage, &finder.bases, err));
 	changes->started = finder.bases.started;
+	changes->is_settled = !changes->started && !bases_have_work_mark(stage);
 	changes->was_cut = finder.bases.was_cut;
 	changes->baselines = baselines_read(&changes->arena, stage);
 	changes->baseline =

@@ -76,6 +76,7 @@ struct changes {
 	baseline_list baselines;
 	LIST(const struct staged_repository *) repositories;
 	int64_t started;  /* The run that is not yet settled; or 0. */
+	bool is_settled;  /* Nothing has written to it since. */
 	bool was_cut;	  /* The machine stopped during it. */
 	bool was_written; /* By the run that is not yet settled. */
 };

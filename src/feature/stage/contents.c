@@ -114,7 +114,8 @@ bool contents_are_equal(const struct changes *changes, const struct change *chan
 				  beneath_read_link(&arena, changes_lower(changes, change), path));
 	if (change->staged.size == change->host.size && files_are_equal(changes, change))
 		return true;
-	return change_is_gits(change) && change->part == PART_INDEX &&
+	/* Settling has dropped an index that was only refreshed. */
+	return !changes->is_settled && change_is_gits(change) && change->part == PART_INDEX &&
 	       text_equal(beneath_name(path), "index") &&
 	       views_indexes_agree(
 		       changes->stage, change->repository->root, change->repository->baseline,
