@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -85,38 +84,4 @@ void detach_fail(int caller, const struct error *failure)
 {
 	message_send_failure(caller, failure);
 	_exit(STATUS_SETUP);
-}
-
-int detach_open_output(int *reading, int *writing, struct error *err)
-{
-	/* The command may have another UID. */
-	if (fd_pipe(reading, writing) < 0 || fcntl(*reading, F_SETFL, O_NONBLOCK) < 0 ||
-	    fchmod(*writing, 0622) < 0)
-		return error_errno(err, "--detach: cannot make a pipe");
-	return 0;
-}
-
-/* The writer of fortify's own lines has the old part open, and is started anew by the next line. */
-static bool make_room(struct entry *entry, int64_t part_size, size_t wanted, struct report *report)
-{
-	struct stat status;
-
-	if (!entry->id || fstat(STDERR_FILENO, &status) < 0 ||
-	    status.st_size + (off_t)wanted <= part_size)
-		return true;
-	report_drain(report, true);
-	return entry_begin_log_part(entry) == 0 && dup2(entry->log, STDERR_FILENO) >= 0;
-}
-
-/* What does not fit on the disk is dropped. */
-bool detach_copy_output(int *reading, struct entry *entry, int64_t log_size, struct report *report)
-{
-	char bytes[1 << 16];
-	ssize_t size = read(*reading, bytes, sizeof(bytes));
-
-	if (size == 0)
-		fd_close(reading);
-	if (size > 0 && make_room(entry, log_size / 2, (size_t)size, report))
-		fd_write_all(STDERR_FILENO, bytes, (size_t)size);
-	return size > 0;
 }

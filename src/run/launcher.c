@@ -44,7 +44,6 @@ static int prepare(struct launcher *launcher, struct launch *launch, struct plan
 			    .job = &launcher->job,
 			    .policy = launch->report.request->policy,
 			    .news = &launch->report.news},
-		.output = -1,
 	};
 	*launch->outcome = (struct run_outcome){.cpu_ms = -1, .peak_bytes = -1};
 	grants_open(&launcher->grants, launch->report.request->policy);
@@ -71,7 +70,7 @@ static void announce_start(struct launcher *launcher)
 			launcher->started_at + plan->spec.limits.timeout_ms + KILL_AFTER_MS;
 	events_started(&launch->report.events, plan->id, plan->engine);
 	if (plan->detaches)
-		detach_succeed(&launch->caller, plan->id, launcher->host.entry.log);
+		detach_succeed(&launch->caller, plan->id, launcher->log.writing);
 	cover_watch_start(&launcher->covers);
 }
 
@@ -111,18 +110,6 @@ static void begin_end(struct launcher *launcher)
 		launcher->kill_at = deadline;
 	launcher->was_ended = launcher->job.is_hurried = true;
 	job_tell(&launcher->job, INIT_END, 0);
-}
-
-static bool copy_output(struct launcher *launcher)
-{
-	return detach_copy_output(&launcher->output, &launcher->host.entry,
-				  launcher->plan->log_size, &launcher->launch->report);
-}
-
-static int hear_output(void *launcher, struct error *err)
-{
-	copy_output(launcher);
-	return 0;
 }
 
 static int list_again(void *launcher, struct error *err)
@@ -165,7 +152,7 @@ static void watch(struct loop *loop, void *self)
 	job_watch(&launcher->job, loop);
 	sidecars_watch(&launcher->sidecars, loop);
 	FEATURES_CALL(launcher->features, watch, launcher, loop);
-	loop_watch(loop, launcher->output, POLLIN, hear_output, launcher);
+	output_log_watch(&launcher->log, loop);
 	report_watch(launcher->report, loop);
 	loop_watch(loop, launcher->sandbox.socket, POLLIN, hear_init, launcher);
 	grants_watch(&launcher->grants, loop);
@@ -206,6 +193,8 @@ static void end_sandbox(struct launcher *launcher)
 				F_DUPFD_CLOEXEC, 3);
 	fd_close(&launcher->sandbox.mount_namespace);
 	cover_watch_stop(&launcher->covers);
+	if (launcher->started_at)
+		output_log_stop(&launcher->log, launcher->report);
 	host_unlist(&launcher->host, launcher->started_at && !launcher->was_ended &&
 					     (!job->has_exited || job->wait_status != 0));
 	/* Killing init kills the command with it. */
@@ -230,9 +219,7 @@ static void clean_up(struct launcher *launcher)
 	FEATURES_CALL_BACKWARDS(launcher->features, stop, launcher);
 	host_release(&launcher->host);
 	job_close(&launcher->job);
-	while (launcher->output >= 0 && launcher->started_at && copy_output(launcher))
-		;
-	fd_close(&launcher->output);
+	output_log_close(&launcher->log, launcher->started_at, launcher->job.is_hurried);
 	FEATURES_CALL_BACKWARDS(launcher->features, finish, launcher);
 	control_close(&launcher->control);
 	helpers_end(&launcher->helpers);

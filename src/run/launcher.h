@@ -8,6 +8,7 @@
 #include "run/control.h"
 #include "run/covers/watch.h"
 #include "run/loop.h"
+#include "run/output_log.h"
 #include "run/sidecar.h"
 
 /* What lasts from one try at a launch to the next. */
@@ -38,8 +39,7 @@ struct launcher {
 	struct cover_watch covers;
 	struct grants grants;
 	struct control control;
-
-	int output; /* Under --detach, what the command writes; otherwise -1. */
+	struct output_log log;
 
 	int64_t started_at; /* 0 until the command runs. */
 	int64_t list_at;    /* When to try again to list the sandbox; or 0. */

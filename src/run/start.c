@@ -7,7 +7,6 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "run/descriptors.h"
-#include "run/detach.h"
 #include "run/engine.h"
 #include "run/launcher.h"
 
@@ -40,7 +39,6 @@ static int spawn(struct launcher *launcher, struct error *err)
 {
 	const struct plan *plan = launcher->plan;
 	__attribute__((cleanup(close_imports))) struct mount_imports imports = {0};
-	AUTO_CLOSE int output = -1;
 
 	/* Should a file system stall, a signal ends us, and the next fortify sweeps up. */
 	signals_allow_ending();
@@ -50,8 +48,12 @@ static int spawn(struct launcher *launcher, struct error *err)
 	signals_block_all();
 	TRY(result);
 	TRY(sidecars_start(&launcher->sidecars, &imports, err));
-	if (plan->detaches)
-		TRY(detach_open_output(&launcher->output, &output, err));
+	if (plan->detaches) {
+		launcher->log = (struct output_log){.entry = &launcher->host.entry,
+						    .size = plan->log_size,
+						    .helpers = &launcher->helpers};
+		TRY(output_log_open(&launcher->log, err));
+	}
 	if (plan->ids.method != IDS_CALLER)
 		descriptors_open_to_other_uids(&plan->spec.command);
 
@@ -60,7 +62,7 @@ static int spawn(struct launcher *launcher, struct error *err)
 		{.flags = launcher->job.terminal.fds |
 			  (command_leads_group(launcher) ? COMMAND_LEADS_GROUP : 0),
 		 .imports = imports,
-		 .output = output},
+		 .output = plan->detaches ? launcher->log.writing : -1},
 		launcher->host.cgroup.leaf};
 
 	return engine_spawn(&request, &launcher->sandbox, err);

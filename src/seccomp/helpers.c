@@ -60,6 +60,9 @@ const struct role roles[ROLE_COUNT] = {
 	[ROLE_WRITER] = {.name = "fortify-writer",
 			 .calls = "poll ppoll recvfrom write",
 			 .choices = CHOICES(IOCTL(TCGETS), IOCTL(TCGETS2))},
+	/* It copies bytes without looking at them. */
+	[ROLE_LOGGER] = {.name = "fortify-output",
+			 .calls = "linkat lseek openat poll ppoll read renameat unlinkat write"},
 	[ROLE_LOG_READER] = {.name = "fortify-log", .calls = "poll ppoll read"},
 	/* qsort() asks how much memory there is. */
 	[ROLE_PARSER] = {.name = "fortify-parse", .calls = "sysinfo write"},

@@ -20,15 +20,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/fd.h"
-#include "base/message.h"
-#include "base/status.h"
 #include "helper/helper.h"
 #include "seccomp/names.h"
 
 #define ROLE(name) (1U << ROLE_##name)
 #define NETWORKERS (ROLE(RELAY) | ROLE(NETWORK_AGENT) | ROLE(RESOLVER) | ROLE(SEARCH))
 #define WALKERS (ROLE(KEEPER) | ROLE(SWEEPER))
+#define WRITERS (WALKERS | ROLE(LOGGER))
 #define AT(pointer) ((long)(pointer))
 
 enum {
@@ -213,13 +211,13 @@ Test(roles, few_can_open_a_file_and_fewer_can_write_one)
 	const struct attempt attempts[] = {
 		{.call = "openat",
 		 .arguments = {AT_FDCWD, AT("/dev/null"), O_RDONLY},
-		 .allowed_to = WALKERS | ROLE(GUARD) | ROLE(RESOLVER)},
+		 .allowed_to = WRITERS | ROLE(GUARD) | ROLE(RESOLVER)},
 		{.call = "openat",
 		 .arguments = {AT_FDCWD, AT("/dev/null"), O_WRONLY},
-		 .allowed_to = WALKERS},
+		 .allowed_to = WRITERS},
 		{.call = "openat",
 		 .arguments = {AT_FDCWD, AT("/dev/null"), O_RDONLY | O_TRUNC},
-		 .allowed_to = WALKERS},
+		 .allowed_to = WRITERS},
 		{.call = "openat2",
 		 .arguments = {AT_FDCWD, AT("/dev/null"), AT(how), sizeof(how)},
 		 .allowed_to = WALKERS | ROLE(DIALER)},
