@@ -1,6 +1,9 @@
 /* $XDG_RUNTIME_DIR/.flatpak/INSTANCE, without which newer portals refuse a sandbox. */
+#include "ops/lease_portal.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,6 +15,7 @@
 
 #define DESCRIPTION "bwrapinfo.json"
 #define DRAFT DESCRIPTION ".new"
+#define SAVED DESCRIPTION ".saved"
 
 int lease_take_portal(struct leases *leases, const struct host_op *op, struct error *err)
 {
@@ -41,17 +45,36 @@ int lease_describe_instance(const char *directory, pid_t process, struct error *
 	return 0;
 }
 
+int lease_save_instance(const char *directory, struct error *err)
+{
+	AUTO_CLOSE int instance = fd_open_exact(directory, O_PATH);
+
+	if (instance < 0 || linkat(instance, DESCRIPTION, instance, SAVED, 0) < 0)
+		return error_errno(err, "cannot write %s/" SAVED, directory);
+	return 0;
+}
+
+int lease_restore_instance(const char *directory, struct error *err)
+{
+	AUTO_CLOSE int instance = fd_open_exact(directory, O_PATH);
+
+	if (instance < 0 || renameat(instance, SAVED, instance, DESCRIPTION) < 0)
+		return error_errno(err, "cannot write %s/" DESCRIPTION, directory);
+	return 0;
+}
+
 enum undo_result lease_undo_directory(const struct lease *lease)
 {
+	/* In this order, a lease_restore_instance() that comes late can leave nothing behind. */
+	static const char *const files[] = {SAVED, DRAFT, DESCRIPTION};
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int directory = fd_open_exact(lease->path, O_PATH);
 
 	if (directory < 0)
 		return lease_undo_failure();
-	if (lease->kind == LEASE_PORTAL_INSTANCE &&
-	    ((unlinkat(directory, DESCRIPTION, 0) < 0 && lease_undo_failure() == UNDO_LATER) ||
-	     (unlinkat(directory, DRAFT, 0) < 0 && lease_undo_failure() == UNDO_LATER)))
-		return UNDO_LATER;
+	for (size_t i = 0; lease->kind == LEASE_PORTAL_INSTANCE && i < COUNT_OF(files); i++)
+		if (unlinkat(directory, files[i], 0) < 0 && lease_undo_failure() == UNDO_LATER)
+			return UNDO_LATER;
 	if (lease->earlier != LEASE_NOTHING)
 		return UNDO_DONE;
 

@@ -1,10 +1,11 @@
 /* The launcher waits for no reader, peer, lock or file system. */
 #include "harness/console.h"
+#include "harness/portals.h"
 
 ROOT_SUITE(stalls);
 
 /* Root owns the server, and so passes on the signals that are written to $T/orders. */
-static void stalls_with_fuse(const char *call)
+static void mount_fuse(void)
 {
 	as_root("mkdir $T/fuse; install -d -o tester $T/behind; mkfifo -m 666 $T/orders");
 	world_act_as_root();
@@ -18,6 +19,11 @@ static void stalls_with_fuse(const char *call)
 	world_act_as_user();
 	world_export("SERVER", format("%d", server));
 	eventually("mountpoint $T/fuse");
+}
+
+static void stalls_with_fuse(const char *call)
+{
+	mount_fuse();
 	scenario("stalls", call);
 }
 
@@ -49,6 +55,22 @@ Test(stalls, under_the_monitor_a_stalled_share_holds_only_who_uses_it)
 Test(stalls, a_grant_of_a_stalled_path_holds_up_nothing_else)
 {
 	stalls_with_fuse("granted_path");
+}
+
+Test(stalls, a_stalled_log_holds_up_no_signal_and_loses_no_line)
+{
+	mount_fuse();
+	as_root("mount --bind $T/fuse /var/tmp");
+	scenario("stalls", "detached_log");
+}
+
+Test(stalls, nor_does_the_file_for_portals_hold_anything_up)
+{
+	portals_start();
+	mount_fuse();
+	succeeds("mkdir -p $XDG_RUNTIME_DIR/.flatpak");
+	as_root("mount --bind $T/fuse $XDG_RUNTIME_DIR/.flatpak");
+	scenario("stalls", "portal_instance");
 }
 
 Test(stalls, a_terminal_that_no_one_reads_holds_up_nothing)

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/signals.h"
 #include "base/socket.h"
@@ -20,6 +21,11 @@
 #include "run/helper.h"
 
 #define NAME "the network relay"
+
+enum {
+	LOOK_FOR_SIGNALS_MS = 100,
+	HURRIED_PATIENCE_MS = 5000, /* The relay gives up on a silent peer before that. */
+};
 
 /* Returns the listener. */
 static int take_port(const struct published_port *port, struct error *err)
@@ -222,6 +228,20 @@ static int hear(struct relay_run *network, struct error *err)
 	return 0;
 }
 
+/* For before and after the loop. A DEADLINE of 0 is none. */
+static int await_and_hear(struct relay_run *network, int64_t deadline, struct error *err)
+{
+	struct pollfd polled = {.fd = network->socket, .events = POLLIN};
+
+	while (!deadline || clock_until(deadline) > 0) {
+		if (poll(&polled, 1, LOOK_FOR_SIGNALS_MS) > 0)
+			return hear(network, err);
+		if (signals_ask_to_end())
+			break;
+	}
+	return error_set(err, ETIMEDOUT, NAME " does not answer");
+}
+
 int network_hear(struct launcher *launcher, struct message *message, struct error *err)
 {
 	struct relay_run *network = relay_run_to_fill(launcher);
@@ -233,7 +253,7 @@ int network_hear(struct launcher *launcher, struct message *message, struct erro
 	/* The command must not start before the first rules hold. */
 	while (message->type == INIT_BUILT && relay_plan(network->plan)->waits &&
 	       !network->has_started)
-		TRY(hear(network, err));
+		TRY(await_and_hear(network, 0, err));
 	return 0;
 }
 
@@ -355,19 +375,17 @@ bool network_has_granted_host(const struct launcher *launcher)
 void network_finish(struct launcher *launcher)
 {
 	struct relay_run *network = relay_run_to_fill(launcher);
+	const int64_t deadline =
+		launcher->job.is_hurried ? clock_milliseconds() + HURRIED_PATIENCE_MS : 0;
 	struct error ignored;
 
 	close_published(network);
 	fd_close(&network->namespace);
 	fd_close(&network->link);
-	if (shutdown(network->socket, SHUT_WR) < 0)
-		fd_close(&network->socket);
-	while (network->socket >= 0) {
-		if (poll(&(struct pollfd){network->socket, POLLIN}, 1, 100) > 0)
-			hear(network, &ignored);
-		else if (signals_ask_to_end())
-			fd_close(&network->socket);
-	}
+	if (shutdown(network->socket, SHUT_WR) == 0)
+		while (await_and_hear(network, deadline, &ignored) == 0)
+			;
+	fd_close(&network->socket);
 	helpers_end(&network->helpers);
 	arena_free(&network->questions.arena);
 	arena_free(&network->arena);

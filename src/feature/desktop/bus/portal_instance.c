@@ -7,7 +7,8 @@
 #include "base/fd.h"
 #include "feature/desktop/bus/bus.h"
 #include "feature/desktop/bus/send.h"
-#include "ops/lease.h"
+#include "helper/helper.h"
+#include "ops/lease_portal.h"
 #include "run/launcher.h"
 
 int portal_wake(const struct policy *policy, struct facts *facts, bool foresees, struct error *err)
@@ -37,10 +38,17 @@ static int show_command(const struct plan *plan, int process, struct error *err)
 
 	if (!line)
 		return error_set(err, ESRCH, "cannot find the command's PID");
+	TRY(lease_save_instance(bus_plan(plan)->instance, err));
 	return lease_describe_instance(bus_plan(plan)->instance,
 				       (pid_t)strtol(line + strlen(key), NULL, 10), err);
 }
 
+static int show_init(void *instance, int socket, struct error *err)
+{
+	return lease_restore_instance(instance, err);
+}
+
+/* The first two come before the command starts. The last is in the loop, and waits for nothing. */
 int portal_hear(struct launcher *launcher, struct message *message, struct error *err)
 {
 	const char *instance = bus_plan(launcher->plan)->instance;
@@ -52,6 +60,10 @@ int portal_hear(struct launcher *launcher, struct message *message, struct error
 	/* Newer portals refuse a sandbox whose process is gone, and other commands may run on. */
 	if (message->type == INIT_EXITED && !launcher->job.has_exited &&
 	    launcher->plan->spec.shows_command)
-		lease_describe_instance(instance, launcher->sandbox.init, err);
+		helper_start(&(struct helper_job){.role = ROLE_LEASE,
+						  .serve = show_init,
+						  .argument = (void *)instance,
+						  .group = &launcher->helpers},
+			     NULL, err);
 	return 0;
 }
