@@ -69,27 +69,49 @@ static bool is_in(const struct ip *ip, const char *text)
 	return ip_in_range(ip, &range);
 }
 
-const char *ip_class(const struct ip *ip)
+/* NAT64 and 6to4 lead to the IPv4 address that they hold. */
+static struct ip unwrap(const struct ip *ip)
 {
-	/* Connecting to the unspecified address reaches loopback. */
-	static const char *const classes[][2] = {
-		{"127.0.0.0/8", "loopback"},  {"0.0.0.0/8", "loopback"},
-		{"::/127", "loopback"},	      {"169.254.0.0/16", "link-local"},
-		{"fe80::/10", "link-local"},  {"10.0.0.0/8", "private"},
-		{"172.16.0.0/12", "private"}, {"192.168.0.0/16", "private"},
-		{"100.64.0.0/10", "private"}, {"fc00::/7", "private"},
-		{"fec0::/10", "private"},     {"64:ff9b:1::/48", "private"},
-		{"192.0.0.0/24", "reserved"}, {"198.18.0.0/15", "reserved"},
-		{"224.0.0.0/3", "reserved"},  {"::/64", "reserved"},
-		{"ff00::/8", "reserved"},
-	};
 	struct ip judged = *ip;
 
-	/* NAT64 and 6to4 lead to the IPv4 address that they hold. */
 	if (is_in(ip, "64:ff9b::/96") || is_in(ip, "2002::/16")) {
 		judged = ip_range_of("0.0.0.0").start;
 		memcpy(judged.bytes + 12, ip->bytes + (ip->bytes[0] ? 2 : 12), 4);
 	}
+	return judged;
+}
+
+/* Connecting to the unspecified address reaches loopback. */
+bool ip_is_loopback(const struct ip *ip)
+{
+	const struct ip judged = unwrap(ip);
+
+	return is_in(&judged, "127.0.0.0/8") || is_in(&judged, "0.0.0.0/8") ||
+	       is_in(&judged, "::/127");
+}
+
+const char *ip_class(const struct ip *ip)
+{
+	static const char *const classes[][2] = {
+		{"169.254.0.0/16", "link-local"},
+		{"fe80::/10", "link-local"},
+		{"10.0.0.0/8", "private"},
+		{"172.16.0.0/12", "private"},
+		{"192.168.0.0/16", "private"},
+		{"100.64.0.0/10", "private"},
+		{"fc00::/7", "private"},
+		{"fec0::/10", "private"},
+		{"64:ff9b:1::/48", "private"},
+		{"192.0.0.0/24", "reserved"},
+		{"198.18.0.0/15", "reserved"},
+		{"224.0.0.0/3", "reserved"},
+		{"::/64", "reserved"},
+		{"ff00::/8", "reserved"},
+	};
+	const struct ip judged = unwrap(ip);
+
+	if (ip_is_loopback(ip))
+		return "loopback";
 	for (size_t i = 0; i < COUNT_OF(classes); i++)
 		if (is_in(&judged, classes[i][0]))
 			return classes[i][1];

@@ -282,7 +282,8 @@ static void add_process(struct explainer *explainer)
 			     arena_format(arena, "%" PRId64 " ms", plan->spec.limits.linger_ms),
 			     "for leftover processes", plan->origins.linger);
 	explain_step(explainer, "chdir", plan->spec.command.directory, "",
-		     plan->spec.command.directory_origin);
+		     plan->spec.command.directory_origin ? plan->spec.command.directory_origin
+							 : ORIGIN_DEFAULT);
 	explain_step(explainer, "run", text_quote_all(arena, &plan->spec.command.words), "",
 		     "command");
 }

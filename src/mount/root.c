@@ -170,9 +170,8 @@ int mount_build_root(const struct spec *spec, const struct mount_links *links, s
 	TRY(root_create(&builder, err));
 	LIST_EACH(op, spec->mounts)
 		if (root_apply(&builder, op, err) < 0)
-			return text_equal(op->origin, ORIGIN_DEFAULT)
-				       ? -err->code
-				       : error_context(err, op->origin);
+			return op->cause == CAUSE_DEFAULT ? -err->code
+							  : error_context(err, op->origin);
 	TRY(cover_fix_pins(&builder, err));
 	TRY(root_seal(&builder, err));
 	return pivot_into_root(&builder, err);

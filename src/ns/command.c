@@ -61,7 +61,7 @@ static int enter_directory(const struct spec_command *command, struct error *err
 	if (chdir(command->directory) == 0)
 		return 0;
 	error_errno(err, "cannot start in %s", command->directory);
-	if (text_equal(command->directory_origin, ORIGIN_DEFAULT))
+	if (!command->directory_origin)
 		return error_remedy(err, "choose another directory with --chdir");
 	error_context(err, command->directory_origin);
 	return error_remedy(err,

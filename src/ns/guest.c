@@ -61,7 +61,7 @@ static int read_words(struct arena *arena, const struct message *message, struct
 		change_variables(arena, &words, &spec->command);
 	} else if (message->type == INIT_DIRECTORY) {
 		spec->command.directory = text;
-		spec->command.directory_origin = ORIGIN_DEFAULT;
+		spec->command.directory_origin = NULL;
 	} else {
 		if (words.count == 0)
 			LIST_ADD(arena, words, shell ? shell : "/bin/sh");

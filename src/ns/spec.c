@@ -71,6 +71,7 @@ void spec_code_mounts(struct codec *codec, mount_list *mounts)
 		CODE(codec, op->rank);
 		codec_text(codec, &op->target);
 		codec_text(codec, &op->origin);
+		CODE(codec, op->cause);
 		codec_flag(codec, &op->read_only);
 		codec_flag(codec, &op->is_directory);
 		CODE(codec, op->upkeep);

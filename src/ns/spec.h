@@ -55,7 +55,7 @@ struct spec_command {
 	text_list words; /* Empty: build the sandbox and exit with 0. */
 	text_list environment;
 	const char *directory;
-	const char *directory_origin;
+	const char *directory_origin; /* NULL unless an option has chosen it. */
 	LIST(int) kept_fds;
 	mode_t umask;
 	pid_t first_pid; /* The lowest that it may get. */

@@ -6,7 +6,10 @@
 
 #include "base/arena.h"
 
-/* The origin of what no option asked for. Otherwise an origin is the option, as it was typed. */
+/*
+ * The origin of what no option asked for. Otherwise an origin is the option, as it was typed.
+ * Origins are only ever shown; what code must know of one is its enum mount_cause.
+ */
 #define ORIGIN_DEFAULT "default"
 
 /* A socket that is granted is mounted here, and a link to it at its own path. */
@@ -39,6 +42,15 @@ enum mount_rank {
 	RANK_CROSSED, /* A host link that a shared path was named through. */
 	RANK_DEFAULT,
 	RANK_ASKED,
+};
+
+/* What an op's origin is, as far as that changes what is done. It goes wherever the origin goes. */
+enum mount_cause {
+	CAUSE_OTHER,
+	CAUSE_DEFAULT,	    /* ORIGIN_DEFAULT */
+	CAUSE_ARGUMENT,	    /* --share-args */
+	CAUSE_PLACED_SHARE, /* --ro-at or --rw-at */
+	CAUSE_GIT_GUARD,    /* --protect-git */
 };
 
 /* The host takes a mount away when it replaces what that lies on. This is what is done then. */
@@ -75,6 +87,8 @@ struct mount_op {
 	/* People save beside it. Its directory becomes sticky, which tells a rescue so; or
 	 * read-only, if that is in memory. */
 	bool marks_parent;
+	enum mount_cause cause;
+	size_t argument; /* For CAUSE_ARGUMENT: which of the facts' arguments. */
 	union {
 		struct mount_bind {
 			const char *source;

@@ -33,6 +33,7 @@ int plan_arguments(struct planner *planner)
 				     text_quote(planner->arena,
 						planner->policy->command.items[argument->index]));
 		const bool shares = needs_share(planner, &others, host->path, writes);
+		const size_t first = planner->plan->spec.mounts.count;
 
 		planner_repeat_links(planner, host, origin);
 		if (shares)
@@ -40,6 +41,8 @@ int plan_arguments(struct planner *planner)
 				      (struct mount_op){.target = host->path,
 							.read_only = !writes,
 							.origin = origin});
+		planner_set_cause(planner, first, CAUSE_ARGUMENT,
+				  (size_t)(argument - planner->facts->arguments.items));
 		if (shares || host->links.count > 0)
 			LIST_ADD(planner->arena, planner->plan->arguments,
 				 (struct shared_argument){argument, origin, shares && writes});
@@ -78,8 +81,7 @@ int plan_argument_rules(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 	const __auto_type arguments = plan->arguments;
-	text_list dropped = {0};
-	text_list narrowed = {0};
+
 	size_t kept = 0;
 
 	if (arguments.count == 0)
@@ -91,24 +93,25 @@ int plan_argument_rules(struct planner *planner)
 	plan->arguments.count = 0;
 	LIST_EACH(shared, arguments) {
 		if (path_is_under_any(&hidden, shared->argument->host.path, "/")) {
-			LIST_ADD(planner->arena, dropped, shared->origin);
+
 			planner_warn(planner,
 				     arena_format(planner->arena,
 						  "%s is not shared, since a rule hides it",
 						  shared->origin));
 			continue;
 		}
-		if (path_is_under_any(&protected, shared->argument->host.path, "/")) {
-			LIST_ADD(planner->arena, narrowed, shared->origin);
+		if (path_is_under_any(&protected, shared->argument->host.path, "/"))
 			shared->writes = false;
-		}
 		plan->arguments.items[plan->arguments.count++] = *shared;
 	}
-	text_sort(&dropped);
-	text_sort(&narrowed);
 	LIST_EACH(op, plan->spec.mounts) {
-		op->read_only |= op->kind == MOUNT_BIND && text_search(&narrowed, op->origin);
-		if (!text_search(&dropped, op->origin))
+		const char *path = op->cause == CAUSE_ARGUMENT
+					   ? planner->facts->arguments.items[op->argument].host.path
+					   : NULL;
+
+		op->read_only |=
+			path && op->kind == MOUNT_BIND && path_is_under_any(&protected, path, "/");
+		if (!path || !path_is_under_any(&hidden, path, "/"))
 			plan->spec.mounts.items[kept++] = *op;
 	}
 	plan->spec.mounts.count = kept;

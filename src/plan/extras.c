@@ -73,7 +73,7 @@ static const char *shown_extra(const struct planner *planner, const struct mount
 			return directory->path;
 	if (op->kind == MOUNT_FILE)
 		return op->file.original;
-	if (op->rank != RANK_DEFAULT || !text_equal(op->origin, ORIGIN_DEFAULT))
+	if (op->rank != RANK_DEFAULT || op->cause != CAUSE_DEFAULT)
 		return NULL;
 	if (op->kind == MOUNT_BIND && path_beneath(op->bind.source, "/sys"))
 		return op->bind.source;

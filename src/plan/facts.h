@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "base/parts.h"
+#include "ns/spec_mount.h"
 #include "plan/feature.h"
 #include "plan/host_path.h"
 #include "policy/policy.h"
@@ -94,6 +95,7 @@ struct cover {
 	bool is_protected_too;	 /* Another rule keeps what this one hides from being made. */
 	const char *link;	 /* Its text, if it is one. */
 	const char *hidden_rest; /* For a link to what is hidden: the way on from there. */
+	enum mount_cause cause;
 };
 
 typedef LIST(struct cover) cover_list;

@@ -62,8 +62,10 @@ static int check_socket(const struct plan *running, const struct plan_grant *gra
 static bool is_new_link(const struct plan *running, const struct plan_grant *grant,
 			const struct mount_op *op)
 {
-	return op->kind == MOUNT_SYMLINK && text_equal(op->origin, grant->origin) &&
-	       !tree_at(&running->spec.mounts, op->target);
+	LIST_EACH(link, grant->host->links)
+		if (op->kind == MOUNT_SYMLINK && text_equal(op->target, link->path))
+			return !tree_at(&running->spec.mounts, op->target);
+	return false;
 }
 
 /* The sandbox has the path, but perhaps not under the name that was granted. */
@@ -141,6 +143,14 @@ static void put_place(struct arena *arena, mount_list *ops, const struct mount_o
 	LIST_ADD(arena, *ops, *place);
 }
 
+static bool serves_grant(const struct plan_grant *grant, const struct host_op *lease)
+{
+	LIST_EACH(op, grant->ops)
+		if (text_equal(op->target, lease->serves))
+			return true;
+	return false;
+}
+
 static void merge(const struct plan *running, struct plan *wider, const struct mount_op *share,
 		  struct plan_grant *grant)
 {
@@ -176,7 +186,7 @@ static void merge(const struct plan *running, struct plan *wider, const struct m
 			    ? path_beneath(grant->path, op->path) != NULL
 			    : (op->kind == HOST_PLACEHOLDER || op->kind == HOST_FOLLOW) &&
 				      (path_beneath(op->path, grant->path) ||
-				       text_equal(op->origin, grant->origin)))
+				       serves_grant(grant, op)))
 			LIST_ADD(&merged.arena, merged.host.ops, *op);
 	*wider = merged;
 }

@@ -9,6 +9,7 @@ struct plan_grant {
 	bool writes;
 	const char *origin;
 	bool is_socket;
+	const struct host_path *host; /* With the links that PATH was named through. */
 	/* Filled in: */
 	/* The share, what lies beneath it, and then the rest. If it is there, only missing links.
 	 */

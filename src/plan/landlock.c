@@ -21,7 +21,10 @@ struct converter {
 
 static void add(struct converter *converter, struct mount_op op)
 {
-	op.origin = op.origin ? op.origin : ORIGIN_DEFAULT;
+	if (!op.origin) {
+		op.origin = ORIGIN_DEFAULT;
+		op.cause = CAUSE_DEFAULT;
+	}
 	LIST_ADD(converter->arena, converter->ops, op);
 }
 
@@ -30,8 +33,7 @@ static bool protects_git(const struct converter *converter, const struct mount_o
 {
 	const struct setting *setting = policy_get(converter->planner->policy, OPTION_PROTECT_GIT);
 
-	return setting && setting->source &&
-	       text_equal(op->origin, policy_describe(converter->arena, setting));
+	return setting && setting->source && op->cause == CAUSE_GIT_GUARD;
 }
 
 static int refuse(struct converter *converter, const struct mount_op *op,
@@ -66,10 +68,10 @@ static void link_from_home(struct converter *converter, const struct mount_op *o
 				     path_beneath(op->target, converter->home->target));
 
 	add(converter, (struct mount_op){MOUNT_SYMLINK, .target = link, .origin = op->origin,
-					 .link.text = op->target});
+					 .cause = op->cause, .link.text = op->target});
 	while (!text_equal(link = path_parent(converter->arena, link), converter->own_home))
-		add(converter,
-		    (struct mount_op){MOUNT_DIRECTORY, .target = link, .origin = op->origin});
+		add(converter, (struct mount_op){MOUNT_DIRECTORY, .target = link,
+						 .origin = op->origin, .cause = op->cause});
 }
 
 static int convert_share(struct converter *converter, const struct mount_op *op,

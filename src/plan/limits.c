@@ -113,7 +113,7 @@ static void keep_cgroup(struct planner *planner)
 		tell_of_leaving(planner, &cgroup->facts);
 	LIST_ADD(planner->arena, planner->covers,
 		 (struct cover){COVER_PROTECT, CGROUP_ROOT, ORIGIN_DEFAULT, .mode = S_IFDIR,
-				.is_optional = true, .is_implicit = true});
+				.is_optional = true, .is_implicit = true, .cause = CAUSE_DEFAULT});
 	planner->plan->spec.waits = true;
 }
 

@@ -14,6 +14,12 @@ static mount_list index_by_source(struct planner *planner)
 	return tree_by_source(planner->arena, &shares);
 }
 
+static bool is_indexed_as(const struct mount_op *op, const struct mount_op *share)
+{
+	return op->kind == MOUNT_BIND && text_equal(share->target, op->bind.source) &&
+	       text_equal(share->bind.source, op->target);
+}
+
 /* A cover that is named as on the host must land where a share shows that place. */
 static void move_into_share(struct planner *planner, const mount_list *shares,
 			    const struct typed_place *typed)
@@ -24,7 +30,7 @@ static void move_into_share(struct planner *planner, const mount_list *shares,
 	bool is_home = place == planner->facts->home_place;
 
 	if (!share || (is_home && !text_equal(share->bind.source, share->target)) ||
-	    share->origin == op->origin)
+	    is_indexed_as(op, share))
 		return;
 	op->target = path_join(planner->arena, share->bind.source,
 			       path_beneath(place->path, share->target));

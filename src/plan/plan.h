@@ -24,7 +24,8 @@ struct host_op {
 	const char *authority; /* The file with the caller's X11 cookie. */
 	int display;
 	const char *origin;
-	const char *text;	      /* What a placeholder holds; NULL for a directory. */
+	const char *serves; /* The target of the pin or share whose place it keeps, or NULL. */
+	const char *text;   /* What a placeholder holds; NULL for a directory. */
 	enum error_kind failure_kind; /* If it fails. */
 	bool is_there;		      /* It needed none when it was looked up. */
 	bool is_optional;	      /* It gets none if it has gone since. */

@@ -42,12 +42,24 @@ void planner_mount(struct planner *planner, struct mount_op op)
 {
 	if (!op.origin) {
 		op.origin = ORIGIN_DEFAULT;
+		op.cause = CAUSE_DEFAULT;
 		op.rank = RANK_DEFAULT;
 	}
 	if (op.kind != MOUNT_BIND)
 		op.is_directory = op.kind != MOUNT_FILE && op.kind != MOUNT_SYMLINK &&
 				  op.kind != MOUNT_LISTENER;
 	LIST_ADD(planner->arena, planner->plan->spec.mounts, op);
+}
+
+void planner_set_cause(struct planner *planner, size_t first, enum mount_cause cause,
+		       size_t argument)
+{
+	const mount_list *ops = &planner->plan->spec.mounts;
+
+	for (size_t i = first; i < ops->count; i++) {
+		ops->items[i].cause = cause;
+		ops->items[i].argument = argument;
+	}
 }
 
 void planner_place(struct planner *planner, const struct host_path *host)

@@ -110,6 +110,9 @@ int planner_inside_path(struct planner *planner, const char *typed, const char *
 mount_list planner_sorted_mounts(struct planner *planner);
 
 void planner_mount(struct planner *planner, struct mount_op op);
+/* For the ops from the FIRST on. ARGUMENT counts only for CAUSE_ARGUMENT. */
+void planner_set_cause(struct planner *planner, size_t first, enum mount_cause cause,
+		       size_t argument);
 /* Says what the newest op's target means on the host. HOST may be NULL. */
 void planner_place(struct planner *planner, const struct host_path *host);
 /* Returns the op, which stays where it is until the next is added. */

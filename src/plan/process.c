@@ -15,8 +15,7 @@ static int choose_directory(struct planner *planner)
 			? tree_inside_path(planner->arena, &plan->spec.mounts, caller->directory)
 			: NULL;
 
-	plan->spec.command.directory_origin =
-		asked ? policy_describe(planner->arena, asked) : ORIGIN_DEFAULT;
+	plan->spec.command.directory_origin = planner_origin(planner, OPTION_CHDIR);
 	const struct host_path *place =
 		asked ? facts_place(planner->facts, planner->policy, asked) : NULL;
 	const char *asked_in_share =

@@ -100,6 +100,7 @@ static int add_share(struct planner *planner, const struct setting *setting,
 			      .bind.devices = share == SHARE_DEVICES || setting->devices ||
 					      text_equal(host->path, "/dev/null"),
 			      .bind.is_scratch = share == SHARE_SCRATCH,
+			      .cause = setting->second ? CAUSE_PLACED_SHARE : CAUSE_OTHER,
 
 			      .origin = policy_describe(planner->arena, setting)};
 

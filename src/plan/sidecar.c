@@ -49,7 +49,7 @@ int plan_sidecar(struct planner *planner)
 		planner_mount(planner,
 			      (struct mount_op){MOUNT_TMPFS, .target = "/etc", .tmpfs.mode = 0755});
 	spec->command.directory = "/";
-	spec->command.directory_origin = ORIGIN_DEFAULT;
+
 	spec->command.umask = 0; /* Its sockets are for whichever UID the application has. */
 	LIST_ADD(planner->arena, spec->command.words, inside);
 	TRY(sidecar->plan(planner));

@@ -62,9 +62,9 @@ int plan_system(struct planner *planner)
 	}
 	/* What is put at one of these, the binds above too, lands where it leads. */
 	LIST_EACH(link, planner->facts->system_links)
-		planner_mount(planner,
-			      (struct mount_op){MOUNT_SYMLINK, RANK_CROSSED, link->path,
-						ORIGIN_DEFAULT, .link.text = link->target});
+		planner_mount(planner, (struct mount_op){MOUNT_SYMLINK, RANK_CROSSED, link->path,
+							 ORIGIN_DEFAULT, .cause = CAUSE_DEFAULT,
+							 .link.text = link->target});
 	return 0;
 }
 
@@ -93,7 +93,7 @@ static bool shows_another_place(const struct mount_op *share)
 
 static bool is_overruled(struct planner *planner, const struct mount_op *op)
 {
-	if (op->rank == RANK_CROSSED && text_equal(op->origin, ORIGIN_DEFAULT))
+	if (op->rank == RANK_CROSSED && op->cause == CAUSE_DEFAULT)
 		return shows_another_place(find_share_above(planner, op->target));
 	if (!gives_way(planner->facts, op))
 		return false;

@@ -21,12 +21,15 @@ int policy_add_setting(struct policy *policy, struct setting setting, struct err
 			  POLICY_MAX_SETTINGS);
 		return error_remedy(err, "share a directory instead of the files in it");
 	}
-	if (option->parse && option->parse(&policy->arena, &setting, err) < 0)
+	if (option->parse && option->parse(&policy->arena, &setting, err) < 0) {
+		policy->has_bad_setting = true;
 		return error_context(err, policy_describe(&policy->arena, &setting));
+	}
 
 	const struct setting *earlier = option->is_final ? policy_get(policy, id) : NULL;
 
 	if (earlier && !text_equal(earlier->text, setting.text)) {
+		policy->has_bad_setting = true;
 		error_set(err, EEXIST, "%s: a sandbox takes only one, and has %s already",
 			  policy_describe(&policy->arena, &setting),
 			  policy_describe(&policy->arena, earlier));

@@ -27,7 +27,8 @@ struct policy {
 	text_list profile_names;	   /* Of those that were loaded by name. */
 	text_list
 		profiles; /* Those loaded: the real paths of files, and other words for the rest. */
-	const char *source;			      /* The profile that is being loaded. */
+	const char *source;   /* The profile that is being loaded. */
+	bool has_bad_setting; /* One was refused, in an error that names its source. */
 	LIST(struct user_directory) user_directories; /* Those that its paths name. */
 };
 

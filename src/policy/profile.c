@@ -251,9 +251,8 @@ static int load(struct policy *policy, const struct link *link, struct error *er
 			       : profile_apply_keys(policy, object, err);
 
 	policy->source = outer_source;
-	/* A setting's own errors name its source already. */
-	return result < 0 && !text_after(err->text, link->label) ? error_context(err, link->label)
-								 : result;
+
+	return result < 0 && !policy->has_bad_setting ? error_context(err, link->label) : result;
 }
 
 /* NOLINTEND(misc-no-recursion) */

@@ -37,7 +37,8 @@ void probe_roots_secrets(const struct plan *plan, struct facts *facts)
 		LIST_ADD(&facts->arena, facts->covers,
 			 (struct cover){COVER_HIDE, arena_text(&facts->arena, entry->fts_path),
 					ORIGIN_DEFAULT, .mode = entry->fts_statp->st_mode,
-					.is_optional = true, .is_implicit = true});
+					.is_optional = true, .is_implicit = true,
+					.cause = CAUSE_DEFAULT});
 	}
 	if (walk)
 		fts_close(walk);

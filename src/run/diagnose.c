@@ -69,7 +69,7 @@ static int explain_not_found(struct facts *facts, const struct plan *plan, struc
 
 	if (!unshared)
 		return explain_missing_interpreter(facts, plan, &program, err);
-	if (holder && !text_equal(holder->origin, ORIGIN_DEFAULT))
+	if (holder && holder->cause != CAUSE_DEFAULT)
 		return error_set(err, ENOENT, "cannot run %s: it exists on the host, but not in %s",
 				 name, holder->origin);
 	error_set(err, ENOENT,

@@ -25,20 +25,17 @@ static text_list own_variables(struct arena *arena, const struct policy *policy,
 {
 	text_list own =
 		text_split(arena, "TERM COLORTERM XDG_ACTIVATION_TOKEN DESKTOP_STARTUP_ID", " ");
-	text_list origins = {0};
+
 	text_list changes = {0};
 
-	POLICY_EACH(setting, policy, OPTION_ENV) {
-		LIST_ADD(arena, origins, policy_describe(arena, setting));
+	POLICY_EACH(setting, policy, OPTION_ENV)
 		if (!strpbrk(setting->text, "=*?["))
 			LIST_ADD(arena, own, setting->text);
-	}
-	text_sort(&origins);
 	text_sort(&own);
 	LIST_EACH(name, own)
 		LIST_ADD(arena, changes, *name);
 	LIST_EACH(variable, plan->variables)
-		if (text_search(&own, variable->name) || text_search(&origins, variable->origin))
+		if (text_search(&own, variable->name) || variable->is_asked)
 			LIST_ADD(arena, changes,
 				 arena_format(arena, "%s=%s", variable->name, variable->value));
 	return changes;

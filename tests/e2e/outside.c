@@ -64,5 +64,8 @@ Test(outside, mistakes_are_named_and_explain_shows_the_rest)
 	prints("echo '{\"open-url\": [\"a.test\"], \"run-outside\": [\"id -u\"]}' | BROWSER=true fortify explain -c - |"
 	       "awk '/^(open|outside) / {print $1, $2}' | xargs",
 	       "outside /usr/bin/id open https://a.test");
+	prints("BROWSER=true fortify explain --json --allow-host b.test --open-url '*.a.test' --relay-range 11.255.0.0/18 |"
+	       "jq -r '.steps[] | select(.action == \"open\" or .action == \"names\").subject' | sort",
+	       "11.255.0.0/18\nhttps://*.a.test");
 	prints("fortify explain | grep -c /run/fortify || true", "0");
 }

@@ -235,10 +235,11 @@ int probe_git_covers(const struct policy *policy, struct facts *facts, struct er
 {
 	const char *origin =
 		policy_describe(&facts->arena, policy_service(policy, OPTION_PROTECT_GIT));
-	struct survey survey = {.facts = facts,
-				.arena = &facts->arena,
-				.cover = {.kind = COVER_PROTECT, .origin = origin},
-				.knows_shares = true};
+	struct survey survey = {
+		.facts = facts,
+		.arena = &facts->arena,
+		.cover = {.kind = COVER_PROTECT, .origin = origin, .cause = CAUSE_GIT_GUARD},
+		.knows_shares = true};
 	size_t checkouts = 0;
 	size_t repositories = 0;
 

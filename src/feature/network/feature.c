@@ -66,7 +66,9 @@ static void explain(struct explainer *explainer)
 			explainer, "publish", arena_format(arena, "127.0.0.1:%d", port->outside),
 			arena_format(arena, "leads to port %d inside", port->inside), port->origin);
 	if (relay->range_origin && relay->takes_grants)
-		explain_step(explainer, "names", strrchr(relay->range_origin, ' ') + 1,
+		explain_step(explainer, "names",
+			     hosts_describe_rule(arena, &(struct host_rule){.kind = HOST_RANGE,
+									    .range = relay->range}),
 			     "allowed names get addresses here", relay->range_origin);
 	if (relay->only_observes)
 		return;

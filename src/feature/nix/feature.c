@@ -74,7 +74,7 @@ static void show_profile(struct planner *planner, const struct system_path *prof
 	if (holder && holder->kind == MOUNT_TMPFS && !tree_first_beneath(tree, profile->inside) &&
 	    text_equal(tree_resolve(planner->arena, tree, profile->inside, RANK_CROSSED),
 		       profile->inside)) {
-		planner_link(planner, profile->inside, profile->link_target, ORIGIN_DEFAULT);
+		planner_link(planner, profile->inside, profile->link_target, NULL);
 		tree_sort(tree);
 		return;
 	}

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "feature/list.h"
 #include "feature/outside/calls.h"
 #include "feature/outside/outside.h"
@@ -13,12 +11,10 @@ static void explain(struct explainer *explainer)
 	LIST_EACH(command, outside->commands)
 		explain_step(explainer, "outside", command->path,
 			     "runs on the host, with your rights", command->rule.origin);
-	LIST_EACH(rule, outside->hosts)
-		if (!rule->denies)
-			explain_step(explainer, "open",
-				     arena_format(explainer->arena, "https://%s",
-						  strrchr(rule->origin, ' ') + 1),
-				     browser, rule->origin);
+	for (size_t i = 0; i < outside->sites.count; i++)
+		explain_step(explainer, "open",
+			     arena_format(explainer->arena, "https://%s", outside->sites.items[i]),
+			     browser, outside->hosts.items[i].origin);
 }
 
 const struct feature outside_feature = {

@@ -86,6 +86,8 @@ int plan_outside(struct planner *planner)
 		add_script(planner, rule.program, rule.origin);
 	}
 	if (opens) {
+		POLICY_EACH(setting, planner->policy, OPTION_OPEN_URL)
+			LIST_ADD(planner->arena, outside->sites, setting->text);
 		add_hosts(planner, OPTION_OPEN_URL);
 		add_hosts(planner, OPTION_DENY_HOST);
 		add_script(planner, OUTSIDE_OPENER, opens);

@@ -140,12 +140,12 @@ static void lend(struct persister *persister, const char *lent, const char *orig
 	persister->state->lends = true;
 }
 
-/* Placeholders for REST, and for the directories between it and FROM. */
+/* Placeholders for REST, and for the directories between it and FROM. SERVES may be NULL. */
 static void lease_path(struct planner *planner, const char *from, const char *rest,
-		       bool is_directory, const char *origin)
+		       bool is_directory, const char *origin, const char *serves)
 {
 	const text_list names = text_split(planner->arena, rest, "/");
-	struct host_op op = {HOST_PLACEHOLDER, from, .origin = origin};
+	struct host_op op = {HOST_PLACEHOLDER, from, .origin = origin, .serves = serves};
 
 	LIST_EACH(name, names) {
 		op.path = path_join(planner->arena, op.path, *name);
@@ -162,7 +162,7 @@ static void lease_place(struct planner *planner, const struct mount_op *share,
 	    text_equal(share->bind.source, share->target) &&
 	    path_beneath(host->path, host->reached))
 		lease_path(planner, host->reached, path_beneath(host->path, host->reached),
-			   is_directory, origin);
+			   is_directory, origin, NULL);
 }
 
 static void persist(struct persister *persister, const struct persisted *path)
@@ -260,7 +260,7 @@ static void lease_places(struct planner *planner, const char *tree)
 		    (op->kind != MOUNT_BIND && op->kind != MOUNT_FILE && op->kind != MOUNT_TMPFS))
 			continue;
 		lease_path(planner, holder->bind.source, path_beneath(op->target, holder->target),
-			   op->is_directory, op->origin);
+			   op->is_directory, op->origin, op->target);
 	}
 }
 

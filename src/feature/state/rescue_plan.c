@@ -58,6 +58,7 @@ static struct mount_op place_at(struct arena *arena, const struct plan *plan, co
 			      .rank = RANK_DEFAULT,
 			      .target = target,
 			      .origin = ORIGIN_DEFAULT,
+			      .cause = CAUSE_DEFAULT,
 			      .is_directory = true};
 
 	if (rescue_plan(plan)->directory) {
@@ -111,10 +112,8 @@ static bool is_work(const struct planner *planner, const struct mount_op *op)
 
 	if (op->kind != MOUNT_BIND || op->rank != RANK_ASKED)
 		return false;
-	LIST_EACH(argument, planner->plan->arguments)
-		if (text_equal(argument->origin, op->origin))
-			return true;
-	return !op->read_only && directory && path_beneath(directory, op->target);
+	return op->cause == CAUSE_ARGUMENT ||
+	       (!op->read_only && directory && path_beneath(directory, op->target));
 }
 
 /* The private directory in which someone would save beside OP, or NULL. */

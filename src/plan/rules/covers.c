@@ -99,6 +99,7 @@ static struct mount_op op_for(const struct placement *place)
 				 cover->is_implicit ? RANK_DEFAULT : RANK_ASKED,
 				 place->target,
 				 cover->origin,
+				 .cause = cover->cause,
 				 .read_only = true,
 				 .is_directory = S_ISDIR(cover->mode),
 				 .cover = {cover->is_inside ? NULL : cover->path,
@@ -151,6 +152,7 @@ static int tighten(struct planner *planner, struct mount_op *op, const struct pl
 			op->bind.is_scratch = false;
 		op->rank = cover.rank > op->rank ? cover.rank : op->rank;
 		op->origin = cover.origin;
+		op->cause = cover.cause;
 	}
 	return 0;
 }
@@ -162,7 +164,8 @@ static void ban(struct planner *planner, mount_list *ops, const struct placement
 	struct plan *plan = planner->plan;
 
 	LIST_ADD(planner->arena, *ops,
-		 (struct mount_op){MOUNT_BAN, RANK_ASKED, place->target, cover->origin});
+		 (struct mount_op){MOUNT_BAN, RANK_ASKED, place->target, cover->origin,
+				   .cause = cover->cause});
 	LIST_EACH(op, plan->host.ops)
 		if (op->is_ban && text_equal(op->path, cover->path))
 			return;
@@ -317,8 +320,9 @@ static int place_implicit(struct planner *planner, const mount_list *shares, pla
 			  beneath->origin);
 		return error_remedy(planner->err, "leave that option out");
 	}
-	*cover = (struct cover){COVER_HIDE, store, ORIGIN_DEFAULT, .mode = S_IFDIR,
-				.is_implicit = true};
+	*cover = (struct cover){COVER_HIDE,	     store,
+				ORIGIN_DEFAULT,	     .mode = S_IFDIR,
+				.is_implicit = true, .cause = CAUSE_DEFAULT};
 	place_in_shares(planner, shares, cover, places);
 	if (places->count > before)
 		LIST_ADD(planner->arena, planner->plan->host.ops,

@@ -81,6 +81,7 @@ static void reopen(struct planner *planner, const struct rules *rules,
 	op.rank = RANK_ASKED;
 	op.target = target;
 	op.origin = exception->origin;
+	op.cause = CAUSE_OTHER;
 	op.is_directory = S_ISDIR(exception->mode);
 	op.read_only |= op.bind.is_scratch || holds(rules, COVER_PROTECT, share, path);
 	op.bind.source = path;

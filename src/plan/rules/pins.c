@@ -29,7 +29,8 @@ static void pin_above(struct planner *planner, const struct mount_op *op)
 			continue;
 		LIST_ADD(planner->arena, planner->pins,
 			 (struct mount_op){
-				 MOUNT_PIN, op->rank, path, op->origin, .is_directory = true,
+				 MOUNT_PIN, op->rank, path, op->origin, .cause = op->cause,
+				 .is_directory = true,
 				 .cover = {tree_writes_host(holder)
 						   ? tree_host_path(planner->arena,
 								    &planner->plan->spec.mounts,
@@ -71,7 +72,8 @@ static void add_pins(struct planner *planner)
 		if (pin->cover.host_path)
 			LIST_ADD(planner->arena, plan->host.ops,
 				 (struct host_op){HOST_PLACEHOLDER, pin->cover.host_path,
-						  .origin = pin->origin, .is_there = true,
+						  .origin = pin->origin, .serves = pin->target,
+						  .is_there = true,
 						  .is_optional = pin->cover.is_optional});
 	}
 	if (pins.count)

@@ -20,8 +20,7 @@ static enum mount_upkeep upkeep_of(const struct mount_op *op, const struct mount
 			       ? UPKEEP_FOLLOW
 			       : UPKEEP_NONE;
 	if (op->kind == MOUNT_SYMLINK || op->kind == MOUNT_DIRECTORY ||
-	    (op->rank != RANK_ASKED && holder->rank != RANK_ASKED &&
-	     text_equal(op->origin, ORIGIN_DEFAULT)))
+	    (op->rank != RANK_ASKED && holder->rank != RANK_ASKED && op->cause == CAUSE_DEFAULT))
 		return UPKEEP_NONE;
 	if (op->kind == MOUNT_BAN || (mount_is_cover(op) && op->kind != MOUNT_PASSAGE))
 		return UPKEEP_COVER;

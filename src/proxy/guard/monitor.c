@@ -168,7 +168,7 @@ static void observe_connection(struct guard *guard, const struct seccomp_notif *
 					      remedy_adding(OPTION_ALLOW_HOST, subject));
 
 	refusal.is_minor = is_udp(&arena, call);
-	if (port && !text_equal(ip_class(&ip), "loopback"))
+	if (port && !ip_is_loopback(&ip))
 		refusal_send(&guard->launcher, refusal);
 }
 

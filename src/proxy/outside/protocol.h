@@ -62,6 +62,7 @@ struct outside_plan {
 	const char *origin; /* NULL without --run-outside and --open-url. */
 	LIST(struct outside_command) commands;
 	host_rule_list hosts; /* Empty without --open-url. */
+	text_list sites;      /* As they were typed, one for each of the first HOSTS. */
 	const char *browser;  /* Its path, or NULL if the host has none. */
 	const char *browser_name;
 };

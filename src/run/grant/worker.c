@@ -95,7 +95,7 @@ static int mount_grant(const struct grant_order *order, const struct plan_grant 
 		mount_ops(order, &grant->place, err);
 	if (mount_ops(order, &grant->ops, err) == 0)
 		return 0;
-	return strstr(err->text, grant->origin) ? -err->code : error_context(err, grant->origin);
+	return error_context(err, grant->origin);
 }
 
 int grant_carry_out(const struct grant_order *order, const struct plan_grant *grant,
@@ -121,7 +121,7 @@ int grant_serve_path(const struct grant_order *order, int launcher, struct error
 	struct plan_grant grant = {
 		path.path, order->option == OPTION_RW,
 		policy_describe(&order->facts->arena, policy_get(order->policy, order->option)),
-		S_ISSOCK(path.mode)};
+		S_ISSOCK(path.mode), .host = &path};
 
 	TRY(run_make_plan(order->policy, order->facts, &plan, err));
 	TRY(plan_grant(order->plan, order->facts, &grant, &plan, err));

@@ -59,6 +59,17 @@ Test(plan, parents_come_first_and_each_place_has_one_op)
 	cr_expect_str_eq(tree_holder(&plan.spec.mounts, "/tmp")->origin, "--rw /tmp");
 }
 
+Test(plan, an_ops_cause_agrees_with_its_origin)
+{
+	cr_assert_eq(build("--rw /a --tmpfs /b --rw-at /c /d --symlink /a /e"), 0);
+	LIST_EACH(op, plan.spec.mounts) {
+		cr_expect_eq(op->cause == CAUSE_DEFAULT, text_equal(op->origin, ORIGIN_DEFAULT),
+			     "%s", op->target);
+		cr_expect_eq(op->cause == CAUSE_PLACED_SHARE, text_equal(op->target, "/d"), "%s",
+			     op->target);
+	}
+}
+
 Test(plan, private_directories_stay_private_beneath_a_share)
 {
 	cr_assert_eq(build("--ro /"), 0);

@@ -28,14 +28,11 @@ static void pass(struct planner *planner, const char *names, const char *origin)
 }
 
 /* Whether HOLDER is in memory, or a lasting part of the sandbox's own home, rather than a share. */
-static bool is_own(struct planner *planner, const struct mount_op *holder)
+static bool is_own(const struct mount_op *holder)
 {
 	if (!holder || holder->kind != MOUNT_BIND)
 		return !holder || holder->is_directory;
-	POLICY_EACH(setting, planner->policy, OPTION_RW_AT)
-		if (text_equal(policy_describe(planner->arena, setting), holder->origin))
-			return false;
-	return holder->is_directory && !holder->read_only &&
+	return holder->cause != CAUSE_PLACED_SHARE && holder->is_directory && !holder->read_only &&
 	       !text_equal(holder->bind.source, holder->target);
 }
 
@@ -45,8 +42,7 @@ static const char *find_room(struct planner *planner, const mount_list *tree, co
 	const char *target = tree_resolve(planner->arena, tree, path_clean(planner->arena, inside),
 					  RANK_CROSSED);
 
-	return target && !tree_first_beneath(tree, target) &&
-			       is_own(planner, tree_holder(tree, target))
+	return target && !tree_first_beneath(tree, target) && is_own(tree_holder(tree, target))
 		       ? target
 		       : NULL;
 }

@@ -71,12 +71,16 @@ static int plan_xephyr(struct planner *planner)
 	TRY(plan_server(planner));
 	planner->plan->spec.host_network = host->over_tcp;
 	TRY(planner_need_display(planner, ORIGIN_DEFAULT));
+
+	const size_t first = planner->plan->spec.mounts.count;
+
 	if (host->cookie)
 		planner_copy_x11_cookie(planner, ORIGIN_DEFAULT);
 	if (!host->over_tcp) {
 		planner_share_socket(planner, &host->socket, socket, ORIGIN_DEFAULT);
 		planner_link(planner, X11_SOCKETS "/X0", socket, ORIGIN_DEFAULT);
 	}
+	planner_set_cause(planner, first, CAUSE_DEFAULT, 0);
 	planner_variable(planner, "DISPLAY",
 			 host->over_tcp ? host->display
 					: arena_format(planner->arena, ":0%s", host->screen),
