@@ -138,6 +138,3 @@ enum undo_result lease_undo_directory(const struct lease *lease);
 enum undo_result lease_undo_placeholder(const struct lease *lease);
 enum undo_result lease_undo_cgroup(const struct lease *lease);
 enum undo_result lease_undo_callers(const struct lease *lease);
-
-/* Tells portals which process the sandbox with this HOST_PORTAL_INSTANCE is. */
-int lease_describe_instance(const char *directory, pid_t process, struct error *err);

@@ -385,6 +385,9 @@ void network_finish(struct launcher *launcher)
 	if (shutdown(network->socket, SHUT_WR) == 0)
 		while (await_and_hear(network, deadline, &ignored) == 0)
 			;
+	if (network->socket >= 0 && deadline && clock_until(deadline) == 0)
+		report_say(network->report, RUN_WARNING,
+			   NAME " had not delivered all that the command sent, and was ended");
 	fd_close(&network->socket);
 	helpers_end(&network->helpers);
 	arena_free(&network->questions.arena);
