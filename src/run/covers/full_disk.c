@@ -57,6 +57,7 @@ void full_disk_move_covers(struct facts *facts)
 		*cover = (struct cover){.kind = COVER_PROTECT,
 					.path = above.path,
 					.origin = cover->origin,
+					.cause = cover->cause,
 					.mode = above.mode,
 					.error = above.error,
 					.is_implicit = cover->is_implicit};
