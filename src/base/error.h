@@ -5,7 +5,8 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
-/* Returns from the calling function if CALL fails. */
+/* Returns from the calling function if CALL fails. It is not for one that returns -1 and sets
+ * errno. */
 #define TRY(call)                                                                                  \
 	do {                                                                                       \
 		int try_result = (call);                                                           \

@@ -143,7 +143,8 @@ int fd_copy(int from, int to)
 	ssize_t size;
 
 	while ((size = TEMP_FAILURE_RETRY(read(from, bytes, sizeof(bytes)))) > 0)
-		TRY(fd_write_all(to, bytes, (size_t)size));
+		if (fd_write_all(to, bytes, (size_t)size) < 0)
+			return -1;
 	return (int)size;
 }
 
@@ -248,9 +249,11 @@ int fd_from_words(const text_list *words)
 {
 	AUTO_CLOSE int file = fd_from_bytes("", 0);
 
-	TRY(file);
+	if (file < 0)
+		return -1;
 	LIST_EACH(word, *words)
-		TRY(fd_write_all(file, *word, strlen(*word) + 1));
+		if (fd_write_all(file, *word, strlen(*word) + 1) < 0)
+			return -1;
 	return lseek(file, 0, SEEK_SET) < 0 ? -1 : fd_take(&file);
 }
 

@@ -23,15 +23,18 @@ static int keep_capabilities(uint64_t wanted)
 	struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
 	struct __user_cap_data_struct sets[2];
 
-	TRY(capget(&header, sets));
+	if (capget(&header, sets) < 0)
+		return -1;
 	wanted &= (uint64_t)sets[1].permitted << 32 | sets[0].permitted;
 	for (int i = 0; i < 2; i++)
 		sets[i].effective = sets[i].permitted = sets[i].inheritable =
 			(uint32_t)(wanted >> 32 * i);
-	TRY(capset(&header, sets));
+	if (capset(&header, sets) < 0)
+		return -1;
 	for (int number = 0; number < 64; number++)
-		if (wanted >> number & 1)
-			TRY(prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number, 0, 0));
+		if (wanted >> number & 1 &&
+		    prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number, 0, 0) < 0)
+			return -1;
 	return 0;
 }
 
@@ -40,10 +43,11 @@ static int drop_privileges(const struct bwrap_plan *plan)
 	/* A new user namespace starts with them all. */
 	if (plan->namespaces & CLONE_NEWUSER || plan->user_namespace >= 0)
 		for (int number = 0; number < cap_max_bits(); number++)
-			if (!(plan->capabilities >> number & 1))
-				TRY(prctl(PR_CAPBSET_DROP, number, 0, 0, 0));
-	if (plan->sets_capabilities)
-		TRY(keep_capabilities(plan->capabilities));
+			if (!(plan->capabilities >> number & 1) &&
+			    prctl(PR_CAPBSET_DROP, number, 0, 0, 0) < 0)
+				return -1;
+	if (plan->sets_capabilities && keep_capabilities(plan->capabilities) < 0)
+		return -1;
 	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 }
 

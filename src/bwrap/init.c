@@ -51,9 +51,11 @@ static int build(const struct bwrap_init *init, struct error *err)
 
 static int nest(const struct bwrap_plan *plan, int proc)
 {
-	if (plan->disables_nesting)
-		TRY(fd_write_file_at(proc, "sys/user/max_user_namespaces", "1"));
-	TRY(unshare(CLONE_NEWUSER));
+	if (plan->disables_nesting &&
+	    fd_write_file_at(proc, "sys/user/max_user_namespaces", "1") < 0)
+		return -1;
+	if (unshare(CLONE_NEWUSER) < 0)
+		return -1;
 	return ids_write_maps(proc, "self", (struct id_pair){plan->uid, plan->gid},
 			      plan->first_ids);
 }

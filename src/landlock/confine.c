@@ -79,7 +79,8 @@ static int allow_around(const struct ruleset *ruleset, const struct mount_op *sh
 		return allow(ruleset, path, rights_of(share));
 	if (text_equal(hidden->target, path))
 		return 0;
-	TRY(allow(ruleset, path, FS(READ_DIR)));
+	if (allow(ruleset, path, FS(READ_DIR)) < 0)
+		return -1;
 
 	const text_list names = fd_list_directory(ruleset->arena, AT_FDCWD, path, "");
 

@@ -52,7 +52,8 @@ int graft_directory(struct builder *builder, const char *path, int *directory)
 	if (cover < 0 || filesystem_attach(cover, *directory) < 0)
 		return -1;
 	LIST_EACH(name, names)
-		TRY(carry_over(covered, cover, *name, is_to_be_hidden(builder, path, *name)));
+		if (carry_over(covered, cover, *name, is_to_be_hidden(builder, path, *name)) < 0)
+			return -1;
 	fd_replace(directory, fcntl(cover, F_DUPFD_CLOEXEC, 0));
 	LIST_ADD(&builder->arena, builder->unsealed, fd_take(&cover));
 	return *directory < 0 ? -1 : 0;

@@ -47,7 +47,8 @@ static int mask_path(struct masker *masker, const struct mount_op *op, const cha
 			return whiteout(masker, path);
 		if (!S_ISDIR(status.st_mode))
 			return 0;
-		TRY(mkdirat(masker->mask, path + 1, status.st_mode & ALLPERMS));
+		if (mkdirat(masker->mask, path + 1, status.st_mode & ALLPERMS) < 0)
+			return -1;
 		masker->made = path;
 	}
 	if (fstatat(masker->share, whole + 1, &status, AT_SYMLINK_NOFOLLOW) < 0)
@@ -128,7 +129,8 @@ static int make_mask(const struct builder *builder, const struct mount_op *owner
 
 static int attach(const char *name, int tree)
 {
-	TRY(mkdirat(AT_FDCWD, name, 0));
+	if (mkdirat(AT_FDCWD, name, 0) < 0)
+		return -1;
 	return move_mount(tree, "", AT_FDCWD, name, MOVE_MOUNT_F_EMPTY_PATH);
 }
 
@@ -151,8 +153,10 @@ static int add_upper(struct builder *builder, const char *name, int layers, mode
 	set(builder, settings, "upperdir", upper);
 	set(builder, settings, "workdir", work);
 	if (layers < 0) {
-		TRY(mkdirat(AT_FDCWD, name, 0700));
-		TRY(mkdirat(AT_FDCWD, upper, mode));
+		if (mkdirat(AT_FDCWD, name, 0700) < 0)
+			return -1;
+		if (mkdirat(AT_FDCWD, upper, mode) < 0)
+			return -1;
 		return mkdirat(AT_FDCWD, work, 0700);
 	}
 	set(builder, settings, "index", "off");
@@ -186,10 +190,10 @@ int overlay_create(struct builder *builder, const struct mount_op *op, const cha
 	    layers >= 0 ? arena_format(&builder->arena, "%s:%s/baseline:%s", mask, own, lower)
 	    : has_mask	? arena_format(&builder->arena, "%s:%s", mask, lower)
 			: lower);
-	if (writes)
-		TRY(add_upper(builder, own, layers, status.st_mode & ALLPERMS, &settings));
-	else
+	if (!writes)
 		set(builder, &settings, "ro", NULL);
+	else if (add_upper(builder, own, layers, status.st_mode & ALLPERMS, &settings) < 0)
+		return -1;
 	return filesystem_create_named(
 		"overlay", writes ? "overlay" : VIEW_SOURCE, settings.items,
 		MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | (writes ? 0 : MOUNT_ATTR_RDONLY) |

@@ -36,7 +36,8 @@ int stand_in_lay(struct builder *builder, int place)
 	if (mkdirat(scaffold, DIRECTORY, 0755) == 0) {
 		AUTO_CLOSE int directory = openat(scaffold, DIRECTORY, O_PATH | O_CLOEXEC);
 
-		TRY(stand_in_fill(directory));
+		if (stand_in_fill(directory) < 0)
+			return -1;
 	}
 	return cover_with_copy(builder, scaffold, DIRECTORY, place);
 }
@@ -68,7 +69,8 @@ int stand_in_look_beneath(struct upkeep *upkeep, const struct spot *spot, const 
 
 	const bool is_seen = sight_take(beneath, uncover(upkeep, spot->path)) == 0;
 
-	TRY(builder_enter(builder->sandbox_namespace));
+	if (builder_enter(builder->sandbox_namespace) < 0)
+		return -1;
 	return is_seen && (beneath->status.stx_ino != sight->status.stx_ino ||
 			   beneath->status.stx_dev_minor != sight->status.stx_dev_minor ||
 			   beneath->status.stx_dev_major != sight->status.stx_dev_major);

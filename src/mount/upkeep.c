@@ -111,7 +111,8 @@ static int miss(struct upkeep *upkeep, struct spot *spot, struct error *err)
 /* Returns -1 with errno set if nothing is there. */
 static int see(struct upkeep *upkeep, struct spot *spot, struct sight *sight)
 {
-	TRY(sight_take(sight, open_spot(upkeep, spot)));
+	if (sight_take(sight, open_spot(upkeep, spot)) < 0)
+		return -1;
 	if (spot->anchor < 0 || spot->op->upkeep != UPKEEP_REOPEN || sight->status.stx_nlink > 0)
 		return 0;
 	fd_close(&spot->anchor);

@@ -22,7 +22,8 @@ static int write_map(int proc, const char *process, const char *name, id_t insid
 
 int ids_write_maps(int proc, const char *process, struct id_pair inside, struct id_pair outside)
 {
-	TRY(write_map(proc, process, "uid_map", inside.uid, outside.uid));
+	if (write_map(proc, process, "uid_map", inside.uid, outside.uid) < 0)
+		return -1;
 	return write_map(proc, process, "gid_map", inside.gid, outside.gid);
 }
 

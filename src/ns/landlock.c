@@ -14,7 +14,8 @@ static int allow_passed(int ruleset, int fd, uint64_t write_rights, uint64_t oth
 	uint64_t rights = other_rights;
 	int mode = fcntl(fd, F_GETFL);
 
-	TRY(mode);
+	if (mode < 0)
+		return -1;
 	mode &= O_ACCMODE;
 
 	if (mode != O_RDONLY)
@@ -31,9 +32,12 @@ int init_allow_descriptors(const struct spec *spec, int ruleset, uint64_t handle
 	const uint64_t controlling = handled & LANDLOCK_ACCESS_FS_IOCTL_DEV;
 
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		TRY(allow_passed(ruleset, fd, writing, controlling));
+		if (allow_passed(ruleset, fd, writing, controlling) < 0)
+			return -1;
 	LIST_EACH(fd, spec->command.kept_fds)
-		TRY(allow_passed(ruleset, *fd, writing, controlling | LANDLOCK_ACCESS_FS_EXECUTE));
+		if (allow_passed(ruleset, *fd, writing, controlling | LANDLOCK_ACCESS_FS_EXECUTE) <
+		    0)
+			return -1;
 	return 0;
 }
 

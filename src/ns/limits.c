@@ -11,7 +11,8 @@ static int lower(int resource, int64_t amount)
 
 	if (amount == 0)
 		return 0;
-	TRY(getrlimit(resource, &limit));
+	if (getrlimit(resource, &limit) < 0)
+		return -1;
 	limit.rlim_cur = MIN(limit.rlim_cur, (rlim_t)amount);
 	limit.rlim_max = MIN(limit.rlim_max, (rlim_t)amount);
 	return setrlimit(resource, &limit);
@@ -23,7 +24,8 @@ static int narrow_affinity(int64_t thousandths)
 	int current = MAX(sched_getcpu(), 0);
 	cpu_set_t allowed;
 
-	TRY(sched_getaffinity(0, sizeof(allowed), &allowed));
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0)
+		return -1;
 	for (int i = 0; i < CPU_SETSIZE; i++) {
 		int processor = (current + i) % CPU_SETSIZE;
 
@@ -38,7 +40,9 @@ static int narrow_affinity(int64_t thousandths)
 /* RLIMIT_AS would also count what runtimes reserve and never use. */
 int init_limit_process(const struct spec_limits *limits)
 {
-	TRY(lower(RLIMIT_NPROC, limits->processes));
-	TRY(lower(RLIMIT_DATA, limits->data_bytes));
+	if (lower(RLIMIT_NPROC, limits->processes) < 0)
+		return -1;
+	if (lower(RLIMIT_DATA, limits->data_bytes) < 0)
+		return -1;
 	return limits->processor_thousandths ? narrow_affinity(limits->processor_thousandths) : 0;
 }

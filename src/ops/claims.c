@@ -73,7 +73,8 @@ void claims_adopt(struct claims *claims, int *fd)
 int claims_send(const struct claims *claims, int socket, int type)
 {
 	LIST_EACH(directory, claims->directories)
-		TRY(message_send_fd(socket, type, 0, directory->fd));
+		if (message_send_fd(socket, type, 0, directory->fd) < 0)
+			return -1;
 	return 0;
 }
 

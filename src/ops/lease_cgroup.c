@@ -50,7 +50,8 @@ static int hand_down(struct arena *arena, const char *source, const char *parent
 	const text_list names = text_split(arena, path_beneath(parent, source), "/");
 
 	LIST_EACH(name, names) {
-		TRY(cgroup_write(source, "cgroup.subtree_control", controllers));
+		if (cgroup_write(source, "cgroup.subtree_control", controllers) < 0)
+			return -1;
 		source = path_join(arena, source, *name);
 	}
 	return cgroup_write(parent, "cgroup.subtree_control", controllers);

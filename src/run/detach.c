@@ -29,7 +29,8 @@ static int drop_descriptors(const struct policy *policy, int caller)
 		LIST_ADD(&arena, kept, (int)setting->number);
 	POLICY_EACH(setting, policy, OPTION_STATUS_FD)
 		LIST_ADD(&arena, kept, (int)setting->number);
-	TRY(fd_close_others(kept.items, kept.count));
+	if (fd_close_others(kept.items, kept.count) < 0)
+		return -1;
 
 	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 

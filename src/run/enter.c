@@ -22,15 +22,18 @@ static int send_command(const struct job *job, const struct visit *visit)
 		.flags = job->terminal.fds | (getpgrp() == getpid() ? COMMAND_LEADS_GROUP : 0),
 		.output = -1};
 
-	TRY(message_give_fd(job->socket, INIT_COMMAND, (int)request.flags,
-			    fd_from_words(&visit->command)));
-	if (visit->variables.count > 0)
-		TRY(message_give_fd(job->socket, INIT_VARIABLES, 0,
-				    fd_from_words(&visit->variables)));
-	if (visit->directory)
-		TRY(message_give_fd(job->socket, INIT_DIRECTORY, 0,
-				    fd_from_bytes(visit->directory, strlen(visit->directory))));
-	TRY(spawn_send_standard_fds(&request, job->socket, INIT_DESCRIPTOR));
+	if (message_give_fd(job->socket, INIT_COMMAND, (int)request.flags,
+			    fd_from_words(&visit->command)) < 0)
+		return -1;
+	if (visit->variables.count > 0 &&
+	    message_give_fd(job->socket, INIT_VARIABLES, 0, fd_from_words(&visit->variables)) < 0)
+		return -1;
+	if (visit->directory &&
+	    message_give_fd(job->socket, INIT_DIRECTORY, 0,
+			    fd_from_bytes(visit->directory, strlen(visit->directory))) < 0)
+		return -1;
+	if (spawn_send_standard_fds(&request, job->socket, INIT_DESCRIPTOR) < 0)
+		return -1;
 	return message_send(job->socket, INIT_PROCEED, 0);
 }
 

@@ -57,9 +57,10 @@ int spawn_destroy(struct sandbox *sandbox, int patience_ms)
 int spawn_send_standard_fds(const struct init_request *request, int socket, int type)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (!(request->flags & 1U << fd))
-			TRY(message_send_fd(
-				socket, type, fd,
-				fd != STDIN_FILENO && request->output >= 0 ? request->output : fd));
+		if (!(request->flags & 1U << fd) &&
+		    message_send_fd(socket, type, fd,
+				    fd != STDIN_FILENO && request->output >= 0 ? request->output
+									       : fd) < 0)
+			return -1;
 	return 0;
 }

@@ -57,7 +57,8 @@ static int start(struct inspector *inspector)
 							    .group = inspector->helpers},
 				       &inspector->socket, &ignored);
 
-	TRY(pid);
+	if (pid < 0)
+		return errno = -pid, -1;
 	inspector->pid = pid;
 	return 0;
 }

@@ -302,7 +302,8 @@ int secrets_for_gateway(const struct gateway_plan *gateway)
 
 		load(&gateway->facts->secrets.items[i], &value);
 		spell_setting("global\n set-var", i, &value, &line);
-		TRY(fd_write_all(file, line.text, strlen(line.text)));
+		if (fd_write_all(file, line.text, strlen(line.text)) < 0)
+			return -1;
 	}
 	return fd_take(&file);
 }

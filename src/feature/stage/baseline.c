@@ -202,7 +202,8 @@ static int hide_host(int host, int own, const char *path)
 		return fsetxattr(directory, OVERLAY_OPAQUE, "y", 1, 0);
 	if (beneath_type(host, path))
 		return 0;
-	TRY(beneath_copy_directory(host, own, beneath_parent(&arena, path)));
+	if (beneath_copy_directory(host, own, beneath_parent(&arena, path)) < 0)
+		return -1;
 	return mknodat(own, path, S_IFCHR, 0) < 0 && errno != EEXIST ? -1 : 0;
 }
 

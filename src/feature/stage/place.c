@@ -43,8 +43,8 @@ static int sort_attributes(int file, int to)
 	if (length < 0)
 		return errno == ENOTSUP ? 0 : -1;
 	for (const char *name = names; name < names + length; name += strlen(name) + 1) {
-		if (to < 0 && !place_keeps_attribute(name))
-			TRY(fremovexattr(file, name));
+		if (to < 0 && !place_keeps_attribute(name) && fremovexattr(file, name) < 0)
+			return -1;
 
 		const ssize_t size = to >= 0 && place_keeps_attribute(name)
 					     ? fgetxattr(file, name, value, sizeof(value))

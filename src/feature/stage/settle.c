@@ -30,7 +30,8 @@ static int spell_out(const struct changes *changes, size_t index)
 	AUTO_CLOSE int directory =
 		beneath_open(changes->upper, all[index].path, O_RDONLY | O_DIRECTORY);
 
-	TRY(directory);
+	if (directory < 0)
+		return -1;
 	for (size_t i = index + 1; i < all[index].end; i = all[i].end)
 		if (all[i].letter == 'D' && !all[i].is_whiteout &&
 		    (fsetxattr(directory, OVERLAY_ORIGIN, "", 0, 0) < 0 ||
@@ -181,7 +182,8 @@ static int unfold(const struct changes *changes, struct arena *arena, int parent
 	if (mkdir(draft, 0700) < 0 || setxattr(draft, OVERLAY_ORIGIN, "", 0, 0) < 0)
 		return -1;
 	LIST_EACH(name, names)
-		TRY(mknod(path_join(arena, draft, *name), S_IFCHR, 0));
+		if (mknod(path_join(arena, draft, *name), S_IFCHR, 0) < 0)
+			return -1;
 	if ((geteuid() == 0 && chown(draft, host->owner, host->group) < 0) ||
 	    chmod(draft, host->mode & ALLPERMS) < 0)
 		return -1;

@@ -17,7 +17,8 @@ int registers_refuse_call(pid_t pid, int error)
 {
 	struct user_regs_struct registers;
 
-	TRY((int)ptrace(PTRACE_GETREGS, pid, NULL, &registers));
+	if (ptrace(PTRACE_GETREGS, pid, NULL, &registers) < 0)
+		return -1;
 	registers.orig_rax = (uint64_t)-1;
 	registers.rax = (uint64_t)-error;
 	return (int)ptrace(PTRACE_SETREGS, pid, NULL, &registers);
@@ -34,13 +35,15 @@ int registers_refuse_call(pid_t pid, int error)
 	} registers;
 	struct iovec all = {&registers, sizeof(registers)};
 
-	TRY((int)ptrace(PTRACE_GETREGSET, pid, NT_PRSTATUS, &all));
+	if (ptrace(PTRACE_GETREGSET, pid, NT_PRSTATUS, &all) < 0)
+		return -1;
 	if (all.iov_len == sizeof(registers.wide))
 		registers.wide.regs[0] = (uint64_t)-error;
 	else
 		registers.narrow = -error;
-	TRY((int)ptrace(PTRACE_SETREGSET, pid, NT_ARM_SYSTEM_CALL,
-			&(struct iovec){&(int){-1}, sizeof(int)}));
+	if (ptrace(PTRACE_SETREGSET, pid, NT_ARM_SYSTEM_CALL,
+		   &(struct iovec){&(int){-1}, sizeof(int)}) < 0)
+		return -1;
 	return (int)ptrace(PTRACE_SETREGSET, pid, NT_PRSTATUS, &all);
 }
 

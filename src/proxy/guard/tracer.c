@@ -57,7 +57,8 @@ static int on_call(struct tracer *tracer, pid_t pid)
 {
 	struct __ptrace_syscall_info info = {0};
 
-	TRY((int)ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof(info), &info));
+	if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof(info), &info) < 0)
+		return -1;
 
 	struct seccomp_notif call = {.pid = (uint32_t)pid,
 				     .data = {(int)info.seccomp.nr, info.arch}};
@@ -71,8 +72,8 @@ static int on_call(struct tracer *tracer, pid_t pid)
 
 	if (error == GUARD_NO_ANSWER)
 		return 0;
-	if (error)
-		TRY(registers_refuse_call(pid, error));
+	if (error && registers_refuse_call(pid, error) < 0)
+		return -1;
 	if (error || !monitor_is_concerned(tracer->guard, &call))
 		return resume(pid, 0);
 	if (tracer->guard->plan->records) {
@@ -91,7 +92,8 @@ static int on_return(struct tracer *tracer, pid_t pid)
 	struct __ptrace_syscall_info info = {0};
 	struct seccomp_notif call;
 
-	TRY((int)ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof(info), &info));
+	if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof(info), &info) < 0)
+		return -1;
 	/* The kernel's own codes, for a call that a signal has interrupted, are below these. */
 	if (close_call(tracer, pid, &call) && info.exit.is_error && info.exit.rval >= -EHWPOISON &&
 	    info.exit.rval != -EINTR)

@@ -90,12 +90,16 @@ static int hand_first_sockets_over(const struct relay_plan *plan, int relay)
 {
 	const struct ip loopbacks[] = {ip_range_of("127.0.0.1").start, ip_range_of("::1").start};
 
-	TRY(hand_over(relay, AGENT_RESOLVER, open_resolver(), false));
+	if (hand_over(relay, AGENT_RESOLVER, open_resolver(), false) < 0)
+		return -1;
 	for (size_t i = 0; i < COUNT_OF(loopbacks); i++) {
-		TRY(hand_over(relay, AGENT_OBSERVER, open_observer(ip_family(&loopbacks[i])), i));
+		if (hand_over(relay, AGENT_OBSERVER, open_observer(ip_family(&loopbacks[i])), i) <
+		    0)
+			return -1;
 		LIST_EACH(port, plan->host_ports)
-			TRY(hand_over(relay, AGENT_HOST_PORT,
-				      ip_bind(&loopbacks[i], *port, SOCK_STREAM), i));
+			if (hand_over(relay, AGENT_HOST_PORT,
+				      ip_bind(&loopbacks[i], *port, SOCK_STREAM), i) < 0)
+				return -1;
 	}
 	return message_send(relay, AGENT_READY, 0);
 }

@@ -36,16 +36,19 @@ int streams_open(struct streams *streams, int socket)
 		int given = fd;
 
 		if (fd == STDIN_FILENO && !is_pipe(fd)) {
-			TRY(fd_pipe(&streams->unread, &streams->ends[fd]));
+			if (fd_pipe(&streams->unread, &streams->ends[fd]) < 0)
+				return -1;
 			given = streams->unread;
 		} else if (!is_pipe(fd)) {
 			if (fd == STDOUT_FILENO || !outputs_are_one()) {
 				fd_close(&far);
-				TRY(fd_pipe(&streams->ends[fd], &far));
+				if (fd_pipe(&streams->ends[fd], &far) < 0)
+					return -1;
 			}
 			given = far;
 		}
-		TRY(message_send_fd(socket, OUTSIDE_STREAM, 0, given));
+		if (message_send_fd(socket, OUTSIDE_STREAM, 0, given) < 0)
+			return -1;
 	}
 	return 0;
 }

@@ -58,7 +58,8 @@ static int write_maps(pid_t pid, struct id_pair owner, const struct spec_ids *in
 
 	AUTO_CLOSE int process = open(path, O_PATH | O_CLOEXEC);
 
-	TRY(write_range(process, "uid_map", owner.uid, inside->uid, host.uid));
+	if (write_range(process, "uid_map", owner.uid, inside->uid, host.uid) < 0)
+		return -1;
 	return write_range(process, "gid_map", owner.gid, inside->gid, host.gid);
 }
 

@@ -132,12 +132,16 @@ static int send_launch(const struct spawn_request *request, bool detaches, int s
 
 static int send_descriptors(const struct spawn_request *request, int socket)
 {
-	TRY(spawn_send_standard_fds(&request->init, socket, SHIM_DESCRIPTOR));
+	if (spawn_send_standard_fds(&request->init, socket, SHIM_DESCRIPTOR) < 0)
+		return -1;
 	LIST_EACH(fd, request->plan->spec.command.kept_fds)
-		TRY(message_send_fd(socket, SHIM_DESCRIPTOR, *fd, *fd));
+		if (message_send_fd(socket, SHIM_DESCRIPTOR, *fd, *fd) < 0)
+			return -1;
 	for (int i = 0; i < MOST_IMPORTS; i++)
 		if (request->init.imports.fds[i] > 0)
-			TRY(message_send_fd(socket, SHIM_IMPORT, i, request->init.imports.fds[i]));
+			if (message_send_fd(socket, SHIM_IMPORT, i, request->init.imports.fds[i]) <
+			    0)
+				return -1;
 	return message_send(socket, SHIM_PROCEED, 0);
 }
 
