@@ -77,13 +77,13 @@ struct bytes codec_encode(struct arena *arena, codec_layout *layout, const void 
 	layout(&codec, (void *)value);
 	codec = (struct codec){.output = arena_alloc(arena, codec.done)};
 	layout(&codec, (void *)value);
-	return (struct bytes){codec.output, codec.done};
+	return (struct bytes){.start = codec.output, .size = codec.done};
 }
 
 int codec_decode(struct arena *arena, codec_layout *layout, struct bytes bytes, void *value,
 		 struct error *err)
 {
-	struct codec codec = {arena, .input = bytes.start, .size = bytes.size};
+	struct codec codec = {.arena = arena, .input = bytes.start, .size = bytes.size};
 
 	layout(&codec, value);
 	if (codec.is_broken || codec.done != bytes.size)

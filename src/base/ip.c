@@ -9,7 +9,7 @@
 
 bool ip_parse(const char *text, struct ip *ip)
 {
-	*ip = (struct ip){{[10] = 0xff, 0xff}};
+	*ip = (struct ip){.bytes = {[10] = 0xff, 0xff}};
 	return inet_pton(AF_INET, text, ip->bytes + 12) == 1 ||
 	       inet_pton(AF_INET6, text, ip->bytes) == 1;
 }
@@ -120,7 +120,8 @@ const char *ip_class(const struct ip *ip)
 
 socklen_t ip_to_endpoint(const struct ip *ip, int port, union ip_endpoint *endpoint)
 {
-	*endpoint = (union ip_endpoint){.v6 = {(sa_family_t)ip_family(ip), htons((uint16_t)port)}};
+	*endpoint = (union ip_endpoint){.v6 = {.sin6_family = (sa_family_t)ip_family(ip),
+					       .sin6_port = htons((uint16_t)port)}};
 	if (ip_family(ip) == AF_INET) {
 		memcpy(&endpoint->v4.sin_addr, ip->bytes + 12, 4);
 		return sizeof(endpoint->v4);
@@ -133,7 +134,7 @@ int ip_from_endpoint(const struct sockaddr *endpoint, struct ip *ip)
 {
 	const union ip_endpoint *both = (const union ip_endpoint *)endpoint;
 
-	*ip = (struct ip){{[10] = 0xff, 0xff}};
+	*ip = (struct ip){.bytes = {[10] = 0xff, 0xff}};
 	if (endpoint->sa_family == AF_INET)
 		memcpy(ip->bytes + 12, &both->v4.sin_addr, 4);
 	else

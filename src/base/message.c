@@ -58,7 +58,7 @@ int message_give_fd(int socket, int type, int value, int fd)
 
 int message_send_data(int socket, int type, int value, const void *data, size_t size)
 {
-	struct packet packet = {type, value};
+	struct packet packet = {.type = type, .value = value};
 
 	memcpy(packet.data, data, size);
 	return send_packet(socket, &packet, SHORT_SIZE + size, -1);
@@ -117,7 +117,7 @@ static bool is_legal(const struct message_rule *rules, unsigned int phase, int t
 
 bool message_is_waiting(int socket)
 {
-	return poll(&(struct pollfd){socket, POLLIN}, 1, 0) > 0;
+	return poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, 0) > 0;
 }
 
 int message_receive(int socket, const struct message_rule *rules, unsigned int phase,
@@ -157,8 +157,8 @@ int message_receive(int socket, const struct message_rule *rules, unsigned int p
 
 static int expect(int socket, int type, bool with_fd, struct message *message, struct error *err)
 {
-	const struct message_rule rules[] = {{type, PHASE_ONLY, with_fd ? FD_ALWAYS : FD_NEVER},
-					     {0}};
+	const struct message_rule rules[] = {
+		{.type = type, .phases = PHASE_ONLY, .fd = with_fd ? FD_ALWAYS : FD_NEVER}, {0}};
 
 	return message_receive(socket, rules, PHASE_ONLY, message, err);
 }

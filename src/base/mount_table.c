@@ -21,8 +21,8 @@ mount_table mount_table_read(struct arena *arena, int from, const char *path)
 	}
 	while (getmntent_r(file, &entry, line, sizeof(line)))
 		LIST_ADD(arena, table,
-			 (struct mount_entry){arena_text(arena, entry.mnt_fsname),
-					      arena_text(arena, entry.mnt_dir)});
+			 (struct mount_entry){.source = arena_text(arena, entry.mnt_fsname),
+					      .path = arena_text(arena, entry.mnt_dir)});
 	fclose(file);
 	return table;
 }

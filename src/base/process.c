@@ -37,7 +37,8 @@ int process_await(pid_t child, int patience_ms)
 	int status = 0;
 
 	if (process >= 0 &&
-	    TEMP_FAILURE_RETRY(poll(&(struct pollfd){process, POLLIN}, 1, patience_ms)) == 0)
+	    TEMP_FAILURE_RETRY(
+		    poll(&(struct pollfd){.fd = process, .events = POLLIN}, 1, patience_ms)) == 0)
 		return -1;
 	TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
 	return status;

@@ -20,7 +20,7 @@
 /* What is not permitted cannot be kept. */
 static int keep_capabilities(uint64_t wanted)
 {
-	struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+	struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
 	struct __user_cap_data_struct sets[2];
 
 	if (capget(&header, sets) < 0)
@@ -69,8 +69,8 @@ static int load_filters(const struct bwrap_plan *plan, struct error *err)
 {
 	LIST_EACH(filter, plan->filters) {
 		struct sock_fprog program = {
-			(unsigned short)(filter->size / sizeof(struct sock_filter)),
-			(struct sock_filter *)filter->start};
+			.len = (unsigned short)(filter->size / sizeof(struct sock_filter)),
+			.filter = (struct sock_filter *)filter->start};
 
 		if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) < 0)
 			return error_errno(err, "cannot load the system call filter");
@@ -120,7 +120,7 @@ static int take_locks(struct arena *arena, const struct bwrap_init *init, int **
 
 	LIST_EACH(path, plan->lock_files) {
 		*next = open(*path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-		if (*next < 0 || fcntl(*next++, F_SETLK, &(struct flock){F_RDLCK}) < 0)
+		if (*next < 0 || fcntl(*next++, F_SETLK, &(struct flock){.l_type = F_RDLCK}) < 0)
 			return error_errno(err, "--lock-file: cannot lock %s", *path);
 	}
 	next[0] = init->socket;

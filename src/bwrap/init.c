@@ -56,7 +56,7 @@ static int nest(const struct bwrap_plan *plan, int proc)
 		return -1;
 	if (unshare(CLONE_NEWUSER) < 0)
 		return -1;
-	return ids_write_maps(proc, "self", (struct id_pair){plan->uid, plan->gid},
+	return ids_write_maps(proc, "self", (struct id_pair){.uid = plan->uid, .gid = plan->gid},
 			      plan->first_ids);
 }
 

@@ -14,8 +14,8 @@ enum bwrap_message {
 
 /* What the launcher takes once it knows init's PID. */
 static const struct message_rule bwrap_from_init[] = {
-	{BWRAP_FROM_STARTED, PHASE_ONLY},
-	{BWRAP_FROM_EXITED, PHASE_ONLY},
+	{.type = BWRAP_FROM_STARTED, .phases = PHASE_ONLY},
+	{.type = BWRAP_FROM_EXITED, .phases = PHASE_ONLY},
 	{0},
 };
 

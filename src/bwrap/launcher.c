@@ -33,8 +33,10 @@ static int describe(const struct bwrap_plan *plan, pid_t init, struct error *err
 	static const struct {
 		const char *name;
 		unsigned long flag;
-	} kinds[] = {{"cgroup", CLONE_NEWCGROUP}, {"ipc", CLONE_NEWIPC}, {"mnt", CLONE_NEWNS},
-		     {"net", CLONE_NEWNET},	  {"pid", CLONE_NEWPID}, {"uts", CLONE_NEWUTS}};
+	} kinds[] = {
+		{.name = "cgroup", .flag = CLONE_NEWCGROUP}, {.name = "ipc", .flag = CLONE_NEWIPC},
+		{.name = "mnt", .flag = CLONE_NEWNS},	     {.name = "net", .flag = CLONE_NEWNET},
+		{.name = "pid", .flag = CLONE_NEWPID},	     {.name = "uts", .flag = CLONE_NEWUTS}};
 	AUTO_ARENA struct arena arena = {0};
 	text_list members = {0};
 	struct stat status;

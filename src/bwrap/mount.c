@@ -374,7 +374,8 @@ static void free_builder(struct builder *builder)
 
 int bwrap_build_root(const struct bwrap_plan *plan, struct error *err)
 {
-	__attribute__((cleanup(free_builder))) struct builder builder = {plan, {.fd = -1}, -1, -1};
+	__attribute__((cleanup(free_builder))) struct builder builder = {
+		.plan = plan, .scaffold = {.fd = -1}, .root = -1, .parent = -1};
 	const char *const label[] = {"context", plan->file_label, NULL};
 
 	TRY(scaffold_raise(&builder.scaffold, "/", MS_SLAVE, plan->file_label ? label : NULL, err));

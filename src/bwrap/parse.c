@@ -182,15 +182,15 @@ static int check_combinations(const struct bwrap_policy *bwrap, struct error *er
 		enum bwrap_id option, other;
 		bool needs;
 	} pairs[] = {
-		{BWRAP_USERNS_BLOCK_FD, BWRAP_UNSHARE_USER, true},
-		{BWRAP_USERNS_BLOCK_FD, BWRAP_INFO_FD, true},
-		{BWRAP_DISABLE_USERNS, BWRAP_UNSHARE_USER, true},
-		{BWRAP_DISABLE_USERNS, BWRAP_USERNS_BLOCK_FD},
-		{BWRAP_USERNS, BWRAP_UNSHARE_USER},
-		{BWRAP_USERNS, BWRAP_UNSHARE_USER_TRY},
-		{BWRAP_USERNS, BWRAP_UNSHARE_ALL},
-		{BWRAP_SECCOMP, BWRAP_ADD_SECCOMP_FD},
-		{BWRAP_AS_PID_1, BWRAP_LOCK_FILE},
+		{.option = BWRAP_USERNS_BLOCK_FD, .other = BWRAP_UNSHARE_USER, .needs = true},
+		{.option = BWRAP_USERNS_BLOCK_FD, .other = BWRAP_INFO_FD, .needs = true},
+		{.option = BWRAP_DISABLE_USERNS, .other = BWRAP_UNSHARE_USER, .needs = true},
+		{.option = BWRAP_DISABLE_USERNS, .other = BWRAP_USERNS_BLOCK_FD},
+		{.option = BWRAP_USERNS, .other = BWRAP_UNSHARE_USER},
+		{.option = BWRAP_USERNS, .other = BWRAP_UNSHARE_USER_TRY},
+		{.option = BWRAP_USERNS, .other = BWRAP_UNSHARE_ALL},
+		{.option = BWRAP_SECCOMP, .other = BWRAP_ADD_SECCOMP_FD},
+		{.option = BWRAP_AS_PID_1, .other = BWRAP_LOCK_FILE},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(pairs); i++)
@@ -204,7 +204,7 @@ static int check_combinations(const struct bwrap_policy *bwrap, struct error *er
 
 int bwrap_parse(char *const *arguments, struct bwrap_policy *policy, struct error *err)
 {
-	struct parser parser = {policy, err, BWRAP_NO_PERMS};
+	struct parser parser = {.bwrap = policy, .err = err, .perms = BWRAP_NO_PERMS};
 	struct bwrap_use use;
 
 	while (has_option(&parser, arguments)) {

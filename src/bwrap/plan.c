@@ -112,8 +112,9 @@ static int choose_ids(struct planner *planner)
 	if (changes && !(plan->namespaces & CLONE_NEWUSER) && plan->user_namespace < 0)
 		return error_set(planner->err, EINVAL,
 				 "--uid and --gid need --unshare-user or --userns");
-	plan->first_ids = (struct id_pair){starts_as_root ? 0 : uid, starts_as_root ? 0 : gid};
-	plan->host_ids = (struct id_pair){caller->uid, caller->gid};
+	plan->first_ids =
+		(struct id_pair){.uid = starts_as_root ? 0 : uid, .gid = starts_as_root ? 0 : gid};
+	plan->host_ids = (struct id_pair){.uid = caller->uid, .gid = caller->gid};
 	plan->disables_nesting = given(planner, BWRAP_DISABLE_USERNS);
 	plan->checks_nesting =
 		plan->disables_nesting || given(planner, BWRAP_ASSERT_USERNS_DISABLED);
@@ -175,19 +176,20 @@ static void choose_environment(struct planner *planner)
 	LIST(struct assignment) kept = {0};
 
 	for (char *const *entry = planner->facts->environment; entry && *entry; entry++)
-		LIST_ADD(arena, all, (struct assignment){*entry, all.count});
+		LIST_ADD(arena, all, (struct assignment){.text = *entry, .order = all.count});
 	LIST_EACH(use, planner->policy->uses) {
 		if (use->id == BWRAP_CLEARENV)
 			all.count = 0;
 		if (use->id == BWRAP_SETENV || use->id == BWRAP_UNSETENV)
 			LIST_ADD(arena, all,
-				 (struct assignment){use->words[1] ? arena_format(arena, "%s=%s",
-										  use->words[0],
-										  use->words[1])
-								   : use->words[0],
-						     all.count});
+				 (struct assignment){.text = use->words[1]
+								     ? arena_format(arena, "%s=%s",
+										    use->words[0],
+										    use->words[1])
+								     : use->words[0],
+						     .order = all.count});
 	}
-	LIST_ADD(arena, all, (struct assignment){"PWD=", all.count});
+	LIST_ADD(arena, all, (struct assignment){.text = "PWD=", .order = all.count});
 	LIST_SORT(all, compare_assignments);
 	LIST_EACH(next, all) {
 		bool is_set =
@@ -273,7 +275,11 @@ static int plan_command(struct planner *planner)
 int bwrap_plan(struct bwrap_policy *policy, const struct bwrap_facts *facts,
 	       struct bwrap_plan *plan, struct error *err)
 {
-	struct planner planner = {policy, facts, plan, &policy->arena, err};
+	struct planner planner = {.policy = policy,
+				  .facts = facts,
+				  .plan = plan,
+				  .arena = &policy->arena,
+				  .err = err};
 
 	TRY(plan_descriptors(&planner));
 	TRY(plan_namespaces(&planner));

@@ -12,28 +12,34 @@ static const struct shape {
 	mode_t mode; /* Without --perms. Parents are closed to whoever this is. */
 	bool read_only, devices, is_optional;
 } shapes[BWRAP_COUNT] = {
-	[BWRAP_BIND] = {true, OP_BIND},
-	[BWRAP_BIND_TRY] = {true, OP_BIND, .is_optional = true},
-	[BWRAP_DEV_BIND] = {true, OP_BIND, .devices = true},
-	[BWRAP_DEV_BIND_TRY] = {true, OP_BIND, .devices = true, .is_optional = true},
-	[BWRAP_RO_BIND] = {true, OP_BIND, .read_only = true},
-	[BWRAP_RO_BIND_TRY] = {true, OP_BIND, .read_only = true, .is_optional = true},
-	[BWRAP_BIND_FD] = {true, OP_BIND},
-	[BWRAP_RO_BIND_FD] = {true, OP_BIND, .read_only = true},
-	[BWRAP_REMOUNT_RO] = {true, OP_SEAL},
-	[BWRAP_OVERLAY] = {true, OP_OVERLAY},
-	[BWRAP_TMP_OVERLAY] = {true, OP_OVERLAY},
-	[BWRAP_RO_OVERLAY] = {true, OP_OVERLAY, .read_only = true},
-	[BWRAP_PROC] = {true, OP_PROC},
-	[BWRAP_DEV] = {true, OP_TMPFS},
-	[BWRAP_TMPFS] = {true, OP_TMPFS, 0755},
-	[BWRAP_MQUEUE] = {true, OP_MQUEUE},
-	[BWRAP_DIR] = {true, OP_DIRECTORY, 0755},
-	[BWRAP_FILE] = {true, OP_COPY, 0666},
-	[BWRAP_BIND_DATA] = {true, OP_DATA, 0600},
-	[BWRAP_RO_BIND_DATA] = {true, OP_DATA, 0600, .read_only = true},
-	[BWRAP_SYMLINK] = {true, OP_SYMLINK},
-	[BWRAP_CHMOD] = {true, OP_CHMOD},
+	[BWRAP_BIND] = {.is_op = true, .kind = OP_BIND},
+	[BWRAP_BIND_TRY] = {.is_op = true, .kind = OP_BIND, .is_optional = true},
+	[BWRAP_DEV_BIND] = {.is_op = true, .kind = OP_BIND, .devices = true},
+	[BWRAP_DEV_BIND_TRY] = {.is_op = true,
+				.kind = OP_BIND,
+				.devices = true,
+				.is_optional = true},
+	[BWRAP_RO_BIND] = {.is_op = true, .kind = OP_BIND, .read_only = true},
+	[BWRAP_RO_BIND_TRY] = {.is_op = true,
+			       .kind = OP_BIND,
+			       .read_only = true,
+			       .is_optional = true},
+	[BWRAP_BIND_FD] = {.is_op = true, .kind = OP_BIND},
+	[BWRAP_RO_BIND_FD] = {.is_op = true, .kind = OP_BIND, .read_only = true},
+	[BWRAP_REMOUNT_RO] = {.is_op = true, .kind = OP_SEAL},
+	[BWRAP_OVERLAY] = {.is_op = true, .kind = OP_OVERLAY},
+	[BWRAP_TMP_OVERLAY] = {.is_op = true, .kind = OP_OVERLAY},
+	[BWRAP_RO_OVERLAY] = {.is_op = true, .kind = OP_OVERLAY, .read_only = true},
+	[BWRAP_PROC] = {.is_op = true, .kind = OP_PROC},
+	[BWRAP_DEV] = {.is_op = true, .kind = OP_TMPFS},
+	[BWRAP_TMPFS] = {.is_op = true, .kind = OP_TMPFS, .mode = 0755},
+	[BWRAP_MQUEUE] = {.is_op = true, .kind = OP_MQUEUE},
+	[BWRAP_DIR] = {.is_op = true, .kind = OP_DIRECTORY, .mode = 0755},
+	[BWRAP_FILE] = {.is_op = true, .kind = OP_COPY, .mode = 0666},
+	[BWRAP_BIND_DATA] = {.is_op = true, .kind = OP_DATA, .mode = 0600},
+	[BWRAP_RO_BIND_DATA] = {.is_op = true, .kind = OP_DATA, .mode = 0600, .read_only = true},
+	[BWRAP_SYMLINK] = {.is_op = true, .kind = OP_SYMLINK},
+	[BWRAP_CHMOD] = {.is_op = true, .kind = OP_CHMOD},
 };
 
 struct planner {
@@ -69,16 +75,17 @@ static void add_dev(struct planner *planner, struct bwrap_op *dev)
 	dev->mode = 0755;
 	add(planner, *dev);
 	for (size_t i = 0; i < COUNT_OF(nodes); i++)
-		add_beneath(planner, dev, path_name(nodes[i]),
-			    (struct bwrap_op){OP_BIND, .source = nodes[i], .devices = true});
+		add_beneath(
+			planner, dev, path_name(nodes[i]),
+			(struct bwrap_op){.kind = OP_BIND, .source = nodes[i], .devices = true});
 	for (size_t i = 0; i < COUNT_OF(links); i++)
 		add_beneath(planner, dev, links[i][0],
-			    (struct bwrap_op){OP_SYMLINK, .source = links[i][1]});
-	add_beneath(planner, dev, "shm", (struct bwrap_op){OP_DIRECTORY, .mode = 0755});
-	add_beneath(planner, dev, "pts", (struct bwrap_op){OP_DEVPTS});
+			    (struct bwrap_op){.kind = OP_SYMLINK, .source = links[i][1]});
+	add_beneath(planner, dev, "shm", (struct bwrap_op){.kind = OP_DIRECTORY, .mode = 0755});
+	add_beneath(planner, dev, "pts", (struct bwrap_op){.kind = OP_DEVPTS});
 	if (console)
 		add_beneath(planner, dev, "console",
-			    (struct bwrap_op){OP_BIND, .source = console, .devices = true});
+			    (struct bwrap_op){.kind = OP_BIND, .source = console, .devices = true});
 }
 
 /* A new one takes a PID namespace of the sandbox's. */
@@ -93,7 +100,7 @@ static void add_proc(struct planner *planner, struct bwrap_op *proc)
 	}
 	add(planner, *proc);
 	for (size_t i = 0; i < COUNT_OF(powerful); i++)
-		add_beneath(planner, proc, powerful[i], (struct bwrap_op){OP_PROC_COVER});
+		add_beneath(planner, proc, powerful[i], (struct bwrap_op){.kind = OP_PROC_COVER});
 }
 
 static struct bwrap_op op_for(const struct bwrap_use *use, const struct bwrap_operand *operand)
@@ -103,25 +110,26 @@ static struct bwrap_op op_for(const struct bwrap_use *use, const struct bwrap_op
 			    : use->perms == BWRAP_NO_PERMS ? shape->mode
 							   : (mode_t)use->perms;
 
-	return (struct bwrap_op){shape->kind,
-				 use->last_word,
-				 use->id == BWRAP_SYMLINK ? use->words[0]
-							  : operand->sources[0].path,
-				 (size_t)use->size,
-				 mode,
-				 0700 | (mode & S_IRWXG ? 0050 : 0) | (mode & S_IRWXO ? 0005 : 0),
-				 shape->read_only,
-				 shape->devices,
-				 .has_fd = bwrap_takes_descriptor(use->id),
-				 .fd = (int)use->number,
-				 .work = operand->sources[1].path,
-				 .origin = use->origin};
+	return (struct bwrap_op){
+		.kind = shape->kind,
+		.target = use->last_word,
+		.source = use->id == BWRAP_SYMLINK ? use->words[0] : operand->sources[0].path,
+		.size = (size_t)use->size,
+		.mode = mode,
+		.parent_mode = 0700 | (mode & S_IRWXG ? 0050 : 0) | (mode & S_IRWXO ? 0005 : 0),
+		.read_only = shape->read_only,
+		.devices = shape->devices,
+		.has_fd = bwrap_takes_descriptor(use->id),
+		.fd = (int)use->number,
+		.work = operand->sources[1].path,
+		.origin = use->origin};
 }
 
 void bwrap_plan_mounts(struct bwrap_policy *policy, const struct bwrap_facts *facts,
 		       struct bwrap_plan *plan)
 {
-	struct planner *planner = &(struct planner){&policy->arena, facts, plan};
+	struct planner *planner =
+		&(struct planner){.arena = &policy->arena, .facts = facts, .plan = plan};
 	const struct bwrap_operand *operand = facts->operands;
 	text_list layers = {0};
 

@@ -24,7 +24,7 @@ static int probe_operand(struct arena *arena, const struct bwrap_use *use,
 					      *typed == '/'
 						      ? typed
 						      : path_join(arena, "/proc/self/cwd", typed))
-			       : (struct host_path){"", ENOENT};
+			       : (struct host_path){.path = "", .error = ENOENT};
 	}
 	if (!bwrap_takes_descriptor(use->id))
 		return 0;
@@ -44,7 +44,7 @@ static uint64_t own_capabilities(void)
 {
 	struct __user_cap_data_struct sets[2] = {0};
 
-	capget(&(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3}, sets);
+	capget(&(struct __user_cap_header_struct){.version = _LINUX_CAPABILITY_VERSION_3}, sets);
 	return (uint64_t)sets[1].effective << 32 | sets[0].effective;
 }
 
@@ -54,9 +54,11 @@ int bwrap_probe(struct bwrap_policy *policy, struct bwrap_facts *facts, struct e
 	const char *console = bwrap_get(policy, BWRAP_DEV) ? ttyname(STDOUT_FILENO) : NULL;
 	char *directory = get_current_dir_name();
 
-	*facts = (struct bwrap_facts){geteuid(), getegid(),
+	*facts = (struct bwrap_facts){.uid = geteuid(),
+				      .gid = getegid(),
 				      .directory = directory ? arena_text(arena, directory) : NULL,
-				      .umask = umask(0), .environment = environ};
+				      .umask = umask(0),
+				      .environment = environ};
 	umask(facts->umask);
 	free(directory);
 	if (console)

@@ -96,9 +96,9 @@ static int spawn(struct bwrap_init *init, struct bwrap_sandbox *sandbox, struct 
 
 int bwrap_spawn(const struct bwrap_plan *plan, struct bwrap_sandbox *sandbox, struct error *err)
 {
-	struct bwrap_init init = {plan, -1, .network = -1};
+	struct bwrap_init init = {.plan = plan, .socket = -1, .network = -1};
 
-	*sandbox = (struct bwrap_sandbox){-1, -1, -1};
+	*sandbox = (struct bwrap_sandbox){.init = -1, .network_maker = -1, .socket = -1};
 	if (socket_pair(&sandbox->socket, &init.socket) < 0)
 		return error_errno(err, "cannot make the set-up socket");
 	init.launchers_end = sandbox->socket;

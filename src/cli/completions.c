@@ -36,8 +36,11 @@ static struct word word_of(struct arena *arena, const char *name, char letter,
 {
 	text_list values = text_split(arena, placeholder ? placeholder : "", " ");
 	const text_list files = text_split(arena, "PATH PATTERN DIR FILE SRC TARGET", " ");
-	struct word word = {name, letter, help, values.count ? ARGUMENT_TEXT : ARGUMENT_NONE,
-			    (int)values.count};
+	struct word word = {.name = name,
+			    .letter = letter,
+			    .help = help,
+			    .argument = values.count ? ARGUMENT_TEXT : ARGUMENT_NONE,
+			    .argument_count = (int)values.count};
 
 	if (placeholder && strchr(placeholder, '|'))
 		choices = text_split(arena, placeholder, "|");
@@ -221,8 +224,8 @@ const struct command command_completions = {
 	.name = "completions",
 	.usage = "bash | zsh | fish",
 	.summary = "Print a shell's completions for fortify.",
-	.verbs = (const struct verb[]){{"bash", false, print_bash},
-				       {"zsh", false, print_zsh},
-				       {"fish", false, print_fish},
+	.verbs = (const struct verb[]){{.name = "bash", .takes_operand = false, .run = print_bash},
+				       {.name = "zsh", .takes_operand = false, .run = print_zsh},
+				       {.name = "fish", .takes_operand = false, .run = print_fish},
 				       {0}},
 };

@@ -84,12 +84,21 @@ const struct command command_launcher = {
 	.name = "launcher",
 	.usage = "add [--force] PROFILE | remove PROFILE | list [--json]",
 	.summary = "Make an application's command and menu entry start it in a sandbox.",
-	.flags = (const struct flag[]){[FLAG_FORCE] = {"force", 0, NULL,
-						       "overwrite a launcher that has been edited"},
-				       [FLAG_JSON] = {"json", 0, NULL, "list them as JSON"},
-				       {0}},
-	.verbs = (const struct verb[]){{"add", true, add},
-				       {"remove", true, remove_launcher},
-				       {"list", false, list},
-				       {0}},
+	.flags =
+		(const struct flag[]){
+			[FLAG_FORCE] = {.name = "force",
+					.letter = 0,
+					.placeholder = NULL,
+					.help = "overwrite a launcher that has been edited"},
+			[FLAG_JSON] = {.name = "json",
+				       .letter = 0,
+				       .placeholder = NULL,
+				       .help = "list them as JSON"},
+			{0}},
+	.verbs =
+		(const struct verb[]){
+			{.name = "add", .takes_operand = true, .run = add},
+			{.name = "remove", .takes_operand = true, .run = remove_launcher},
+			{.name = "list", .takes_operand = false, .run = list},
+			{0}},
 };

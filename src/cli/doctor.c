@@ -7,7 +7,8 @@
 #include "cli/print.h"
 #include "tool/doctor/checkup.h"
 
-static const struct flag flags[] = {{"json", 0, NULL, "print JSON"}, {0}};
+static const struct flag flags[] = {
+	{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"}, {0}};
 
 static void print_checks(struct checkup *checkup)
 {

@@ -140,8 +140,10 @@ const struct command command_learn = {
 	.summary = "Run a command that you trust, and write the profile that it needs.",
 	.takes_policy = true,
 	.takes_operands = true,
-	.flags =
-		(const struct flag[]){
-			{"output", 'o', "FILE", "write the profile here, or add to it"}, {0}},
+	.flags = (const struct flag[]){{.name = "output",
+					.letter = 'o',
+					.placeholder = "FILE",
+					.help = "write the profile here, or add to it"},
+				       {0}},
 	.run = learn,
 };

@@ -15,8 +15,11 @@ enum {
 };
 
 static const struct flag flags[] = {
-	[FLAG_JSON] = {"json", 0, NULL, "print JSON"},
-	[FLAG_PATH] = {"path", 0, "PATH", "say only what becomes of this path, and by which rule"},
+	[FLAG_JSON] = {.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"},
+	[FLAG_PATH] = {.name = "path",
+		       .letter = 0,
+		       .placeholder = "PATH",
+		       .help = "say only what becomes of this path, and by which rule"},
 	{0},
 };
 

@@ -11,8 +11,14 @@ enum {
 };
 
 static const struct flag flags[] = {
-	[FLAG_IDENTITY] = {"identity", 0, "N", "whose files; its home is in $" FILES_HOME_VARIABLE},
-	[FLAG_METHOD] = {"method", 0, "subuid|fsu", "as it was given to exec"},
+	[FLAG_IDENTITY] = {.name = "identity",
+			   .letter = 0,
+			   .placeholder = "N",
+			   .help = "whose files; its home is in $" FILES_HOME_VARIABLE},
+	[FLAG_METHOD] = {.name = "method",
+			 .letter = 0,
+			 .placeholder = "subuid|fsu",
+			 .help = "as it was given to exec"},
 	{0},
 };
 

@@ -42,7 +42,10 @@ const struct command command_kill = {
 	.usage = "NAME [--signal SIG]",
 	.summary = "End a running sandbox, and wait until it is gone.",
 	.takes_sandbox = true,
-	.flags = (const struct flag[]){{"signal", 's', "SIG", "only send its command this signal"},
+	.flags = (const struct flag[]){{.name = "signal",
+					.letter = 's',
+					.placeholder = "SIG",
+					.help = "only send its command this signal"},
 				       {0}},
 	.run = run,
 };

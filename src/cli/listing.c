@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 const struct listing_row listing_titles = {
-	{"ID", "NAME", "PID", "UID", "UPTIME", "SHARED", "COMMAND"}};
+	.cells = {"ID", "NAME", "PID", "UID", "UPTIME", "SHARED", "COMMAND"}};
 
 static const char *format_uptime(struct arena *arena, const struct listing *listing)
 {
@@ -47,13 +47,13 @@ static const char *format_shares(struct arena *arena, const text_list *shares, s
 struct listing_row listing_row(struct arena *arena, const struct listing *listing,
 			       size_t shares_width)
 {
-	return (struct listing_row){{text_printable(arena, listing->id),
-				     listing->name ? text_printable(arena, listing->name) : "-",
-				     listing->pid ? arena_format(arena, "%d", listing->pid) : "-",
-				     arena_format(arena, "%u", listing->uid),
-				     format_uptime(arena, listing),
-				     format_shares(arena, &listing->shares, shares_width),
-				     text_quote_all(arena, &listing->command)}};
+	return (struct listing_row){
+		.cells = {text_printable(arena, listing->id),
+			  listing->name ? text_printable(arena, listing->name) : "-",
+			  listing->pid ? arena_format(arena, "%d", listing->pid) : "-",
+			  arena_format(arena, "%u", listing->uid), format_uptime(arena, listing),
+			  format_shares(arena, &listing->shares, shares_width),
+			  text_quote_all(arena, &listing->command)}};
 }
 
 void listing_add_to_json(cJSON *object, const struct listing *listing)

@@ -8,7 +8,8 @@
 
 static int run(const struct invocation *invocation, struct error *err)
 {
-	const struct log_reader reader = {STDOUT_FILENO, invocation->flags[0].given, print_line};
+	const struct log_reader reader = {
+		.output = STDOUT_FILENO, .follows = invocation->flags[0].given, .say = print_line};
 
 	return logs_copy(invocation->sandbox, &reader, err);
 }
@@ -18,7 +19,10 @@ const struct command command_logs = {
 	.usage = "[--follow] NAME",
 	.summary = "Print what a detached sandbox has written.",
 	.takes_sandbox = true,
-	.flags = (const struct flag[]){{"follow", 'f', NULL, "go on until the sandbox has ended"},
+	.flags = (const struct flag[]){{.name = "follow",
+					.letter = 'f',
+					.placeholder = NULL,
+					.help = "go on until the sandbox has ended"},
 				       {0}},
 	.run = run,
 };

@@ -33,10 +33,22 @@ enum {
 };
 
 static const struct flag common_flags[COMMON_FLAG_COUNT] = {
-	[FLAG_VERBOSE] = {"verbose", 'v', NULL, "say each step before the command starts"},
-	[FLAG_QUIET] = {"quiet", 'q', NULL, "say only errors, and where the sandbox is weaker"},
-	[FLAG_HELP] = {"help", 'h', NULL, "print this help"},
-	[FLAG_VERSION] = {"version", 0, NULL, "print the version"},
+	[FLAG_VERBOSE] = {.name = "verbose",
+			  .letter = 'v',
+			  .placeholder = NULL,
+			  .help = "say each step before the command starts"},
+	[FLAG_QUIET] = {.name = "quiet",
+			.letter = 'q',
+			.placeholder = NULL,
+			.help = "say only errors, and where the sandbox is weaker"},
+	[FLAG_HELP] = {.name = "help",
+		       .letter = 'h',
+		       .placeholder = NULL,
+		       .help = "print this help"},
+	[FLAG_VERSION] = {.name = "version",
+			  .letter = 0,
+			  .placeholder = NULL,
+			  .help = "print the version"},
 };
 
 struct flag *command_flags(struct arena *arena, const struct command *command)
@@ -128,7 +140,7 @@ static int try_command(const struct command *command, char *const *arguments,
 		       const struct flag *earlier, struct policy *policy, struct error *err)
 {
 	struct flag *flags = command_flags(&policy->arena, command);
-	struct invocation invocation = {policy, .flags = flags + COMMON_FLAG_COUNT};
+	struct invocation invocation = {.policy = policy, .flags = flags + COMMON_FLAG_COUNT};
 
 	TRY(read_arguments(command, arguments, flags, &invocation, err));
 	if (obey_common_flags(command, flags))

@@ -76,13 +76,16 @@ const struct command command_profile = {
 	.name = "profile",
 	.usage = "list | show NAME | template | schema | import --from " IMPORT_FORMATS " FILE",
 	.summary = "List, show or import profiles, or print a template for one.",
-	.flags =
-		(const struct flag[]){
-			{"from", 0, IMPORT_FORMATS, "the tool whose settings to import"}, {0}},
-	.verbs = (const struct verb[]){{"list", false, list},
-				       {"show", true, show},
-				       {"template", false, template},
-				       {"schema", false, schema},
-				       {"import", true, import},
+	.flags = (const struct flag[]){{.name = "from",
+					.letter = 0,
+					.placeholder = IMPORT_FORMATS,
+					.help = "the tool whose settings to import"},
 				       {0}},
+	.verbs =
+		(const struct verb[]){{.name = "list", .takes_operand = false, .run = list},
+				      {.name = "show", .takes_operand = true, .run = show},
+				      {.name = "template", .takes_operand = false, .run = template},
+				      {.name = "schema", .takes_operand = false, .run = schema},
+				      {.name = "import", .takes_operand = true, .run = import},
+				      {0}},
 };

@@ -11,7 +11,8 @@ enum {
 	WIDEST_SHARES = 48
 };
 
-static const struct flag flags[] = {{"json", 0, NULL, "print JSON"}, {0}};
+static const struct flag flags[] = {
+	{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"}, {0}};
 
 /* In characters, which is exact for all but wide scripts. */
 static int width_of(const char *text)

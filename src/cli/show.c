@@ -12,7 +12,8 @@ enum {
 	DEEPEST_INDENT = 32
 };
 
-static const struct flag flags[] = {{"json", 0, NULL, "print JSON"}, {0}};
+static const struct flag flags[] = {
+	{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"}, {0}};
 
 static void print_setting(struct arena *arena, const char *key, const cJSON *value)
 {

@@ -22,10 +22,22 @@ enum {
 };
 
 static const struct flag flags[] = {
-	[FLAG_NAME] = {"stage-name", 0, "NAME", "another stage of the directory"},
-	[FLAG_JSON] = {"json", 0, NULL, "for list and status: print JSON"},
-	[FLAG_FORCE] = {"force", 0, NULL, "for apply: take the stage's version in a conflict"},
-	[FLAG_INTERACTIVE] = {"interactive", 'i', NULL, "for apply: ask about each file"},
+	[FLAG_NAME] = {.name = "stage-name",
+		       .letter = 0,
+		       .placeholder = "NAME",
+		       .help = "another stage of the directory"},
+	[FLAG_JSON] = {.name = "json",
+		       .letter = 0,
+		       .placeholder = NULL,
+		       .help = "for list and status: print JSON"},
+	[FLAG_FORCE] = {.name = "force",
+			.letter = 0,
+			.placeholder = NULL,
+			.help = "for apply: take the stage's version in a conflict"},
+	[FLAG_INTERACTIVE] = {.name = "interactive",
+			      .letter = 'i',
+			      .placeholder = NULL,
+			      .help = "for apply: ask about each file"},
 	{0},
 };
 
@@ -96,7 +108,7 @@ static int choose(const struct invocation *invocation, unsigned int taken,
 		  struct stage_choice *choice, struct error *err)
 {
 	const text_list *words = &invocation->policy->command;
-	const text_list paths = {words->items + 1, words->count - 1};
+	const text_list paths = {.items = words->items + 1, .count = words->count - 1};
 	struct stat status;
 
 	TRY(stages_choose(invocation->flags[FLAG_NAME].given, &paths, choice, err));
@@ -270,7 +282,7 @@ static int apply(const struct invocation *invocation, const char *operand, struc
 	if (invocation->flags[FLAG_INTERACTIVE].given)
 		stage_ask(&choice, chosen);
 
-	struct applying applying = {&choice.arena, .progress.verb = "applied"};
+	struct applying applying = {.arena = &choice.arena, .progress.verb = "applied"};
 	const struct apply_request request = {.chosen = chosen,
 					      .forces = invocation->flags[FLAG_FORCE].given,
 					      .listener = &applying,
@@ -311,10 +323,21 @@ const struct command command_stage = {
 	.usage = "list | status [PATH...] | diff [PATH...] | apply [PATH...] | discard [PATH...]",
 	.summary = "See, apply or discard the writes that --stage has kept aside.",
 	.flags = flags,
-	.verbs = (const struct verb[]){{"list", false, list},
-				       {"status", false, status, true},
-				       {"diff", false, diff, true},
-				       {"apply", false, apply, true},
-				       {"discard", false, discard, true},
-				       {0}},
+	.verbs =
+		(const struct verb[]){
+			{.name = "list", .takes_operand = false, .run = list},
+			{.name = "status",
+			 .takes_operand = false,
+			 .run = status,
+			 .takes_paths = true},
+			{.name = "diff", .takes_operand = false, .run = diff, .takes_paths = true},
+			{.name = "apply",
+			 .takes_operand = false,
+			 .run = apply,
+			 .takes_paths = true},
+			{.name = "discard",
+			 .takes_operand = false,
+			 .run = discard,
+			 .takes_paths = true},
+			{0}},
 };

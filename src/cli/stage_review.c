@@ -29,8 +29,10 @@ static text_list find_tool_settings(struct arena *arena)
 
 struct review stage_review(struct stage_choice *choice, const bool *shown, bool with_patches)
 {
-	const struct review_request request = {shown, find_tool_settings(&choice->arena),
-					       !changes_choose(&choice->paths, ""), with_patches};
+	const struct review_request request = {.shown = shown,
+					       .tool_settings = find_tool_settings(&choice->arena),
+					       .is_in_full = !changes_choose(&choice->paths, ""),
+					       .with_patches = with_patches};
 
 	return review_make(&choice->changes, &request);
 }

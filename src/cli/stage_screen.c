@@ -16,8 +16,9 @@ struct screen screen_on(FILE *stream)
 {
 	const char *refusal = getenv("NO_COLOR");
 
-	return (struct screen){stream, isatty(fileno(stream)) && !(refusal && *refusal) &&
-					       !text_equal(getenv("TERM"), "dumb")};
+	return (struct screen){.out = stream,
+			       .has_colour = isatty(fileno(stream)) && !(refusal && *refusal) &&
+					     !text_equal(getenv("TERM"), "dumb")};
 }
 
 static bool is_safe_to_run(struct arena *arena, const char *command)

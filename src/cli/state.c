@@ -72,9 +72,14 @@ const struct command command_state = {
 	.name = "state",
 	.usage = "list [--json] | path NAME | remove NAME",
 	.summary = "List, find or remove what --persist and --rescue keep.",
-	.flags = (const struct flag[]){{"json", 0, NULL, "print JSON"}, {0}},
-	.verbs = (const struct verb[]){{"list", false, list},
-				       {"path", true, path},
-				       {"remove", true, remove_state},
-				       {0}},
+	.flags =
+		(const struct flag[]){
+			{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"},
+			{0}},
+	.verbs =
+		(const struct verb[]){
+			{.name = "list", .takes_operand = false, .run = list},
+			{.name = "path", .takes_operand = true, .run = path},
+			{.name = "remove", .takes_operand = true, .run = remove_state},
+			{0}},
 };

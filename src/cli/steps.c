@@ -112,42 +112,43 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 		if (op->bind.is_private)
 			return (struct step){.action = "directory",
 					     .detail = "empty; the files left in it are rescued"};
-		return (struct step){"share", .detail = describe_bind(arena, op)};
+		return (struct step){.action = "share", .detail = describe_bind(arena, op)};
 	case MOUNT_SYMLINK:
-		return (struct step){"symlink",
+		return (struct step){.action = "symlink",
 				     .detail = arena_format(arena, "to %s", op->link.text)};
 	case MOUNT_TMPFS:
-		return (struct step){"tmpfs", .detail = "empty, in memory"};
+		return (struct step){.action = "tmpfs", .detail = "empty, in memory"};
 	case MOUNT_EXPORT:
-		return (struct step){"tmpfs", .detail = "shown to another sandbox"};
+		return (struct step){.action = "tmpfs", .detail = "shown to another sandbox"};
 	case MOUNT_IMPORT:
-		return (struct step){"share", .detail = op->import.number == SIDECAR_BUS_PROXY
-								? "the proxy's sockets"
-								: "a private server's socket"};
+		return (struct step){.action = "share",
+				     .detail = op->import.number == SIDECAR_BUS_PROXY
+						       ? "the proxy's sockets"
+						       : "a private server's socket"};
 	case MOUNT_DIRECTORY:
-		return (struct step){"directory", .detail = "read-only"};
+		return (struct step){.action = "directory", .detail = "read-only"};
 	case MOUNT_FILE:
-		return (struct step){"file", .detail = "generated"};
+		return (struct step){.action = "file", .detail = "generated"};
 	case MOUNT_PROC:
-		return (struct step){"proc", .detail = "the sandbox's own processes"};
+		return (struct step){.action = "proc", .detail = "the sandbox's own processes"};
 	case MOUNT_DEVPTS:
-		return (struct step){"devpts", .detail = "the sandbox's own terminals"};
+		return (struct step){.action = "devpts", .detail = "the sandbox's own terminals"};
 	case MOUNT_MQUEUE:
-		return (struct step){"mqueue", .detail = "the sandbox's own queues"};
+		return (struct step){.action = "mqueue", .detail = "the sandbox's own queues"};
 	case MOUNT_LISTENER:
-		return (struct step){"socket", .detail = servers[op->listener.server]};
+		return (struct step){.action = "socket", .detail = servers[op->listener.server]};
 	case MOUNT_READ_ONLY:
-		return (struct step){"cover", .detail = "read-only"};
+		return (struct step){.action = "cover", .detail = "read-only"};
 	case MOUNT_PIN:
-		return (struct step){"pin", .detail = "cannot be moved"};
+		return (struct step){.action = "pin", .detail = "cannot be moved"};
 	case MOUNT_BAN:
-		return (struct step){"cover", .detail = "must not appear"};
+		return (struct step){.action = "cover", .detail = "must not appear"};
 	case MOUNT_HIDDEN:
 	case MOUNT_BLOCKED_PROGRAM:
 	case MOUNT_PASSAGE:
 		break;
 	}
-	return (struct step){"cover",
+	return (struct step){.action = "cover",
 			     .detail = op->cover.is_absent ? "hidden, if it appears" : "hidden"};
 }
 

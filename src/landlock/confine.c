@@ -95,12 +95,15 @@ static int restrict_files(const struct spec *spec, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const struct kernel_landlock_ruleset wanted = {
-		rights_of_kernel(spec->landlock.abi),
+		.handled_access_fs = rights_of_kernel(spec->landlock.abi),
 		.scoped = spec->landlock.scopes
 				  ? LANDLOCK_SCOPE_SIGNAL | LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 				  : 0};
 	AUTO_CLOSE int fd = (int)syscall(SYS_landlock_create_ruleset, &wanted, sizeof(wanted), 0);
-	const struct ruleset ruleset = {&arena, &spec->mounts, wanted.handled_access_fs, fd};
+	const struct ruleset ruleset = {.arena = &arena,
+					.ops = &spec->mounts,
+					.handled = wanted.handled_access_fs,
+					.fd = fd};
 
 	if (fd < 0 || init_allow_descriptors(spec, fd, ruleset.handled) < 0)
 		return error_errno(err, "cannot apply Landlock");

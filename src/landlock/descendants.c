@@ -91,7 +91,8 @@ static void signal_each(const text_list *children, struct process parent, int nu
 			kill(pid, number);
 		else
 			pidfd_send_signal(directory, number, NULL, 0);
-		signal_each(&next, (struct process){pid, directory}, number, depth + 1);
+		signal_each(&next, (struct process){.pid = pid, .directory = directory}, number,
+			    depth + 1);
 	}
 }
 
@@ -105,7 +106,7 @@ void descendants_signal(int number)
 	AUTO_ARENA struct arena arena = {0};
 	const text_list children = own_children(&arena);
 
-	signal_each(&children, (struct process){getpid(), -1}, number, 0);
+	signal_each(&children, (struct process){.pid = getpid(), .directory = -1}, number, 0);
 }
 
 static bool reap_and_see_more(void)

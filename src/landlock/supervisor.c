@@ -35,10 +35,16 @@ static int start(struct init *init, const struct init_request *request, struct e
 
 void supervisor_main(const struct init_request *request, int socket)
 {
-	static const struct init_engine engine = {descendants_signal, landlock_confine};
+	static const struct init_engine engine = {.signal_all = descendants_signal,
+						  .confine = landlock_confine};
 	struct arena arena = {0};
 	struct spec spec = {0};
-	struct init init = {&spec, request->flags, socket, &engine, .guard = -1, .terminal = -1};
+	struct init init = {.spec = &spec,
+			    .flags = request->flags,
+			    .socket = socket,
+			    .engine = &engine,
+			    .guard = -1,
+			    .terminal = -1};
 	struct error err;
 	const bool is_read = codec_decode(&arena, spec_code, request->spec, &spec, &err) == 0;
 	const bool has_started = is_read && start(&init, request, &err) == 0;

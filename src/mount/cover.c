@@ -92,7 +92,8 @@ int cover_keep_original(struct builder *builder, const struct mount_op *op, int 
 	if (copy < 0 || mkdirat(builder->scaffold.fd, name, 0) < 0 ||
 	    move_mount(copy, "", builder->scaffold.fd, name, MOVE_MOUNT_F_EMPTY_PATH) < 0)
 		return error_errno(err, "cannot share %s", op->bind.source);
-	LIST_ADD(&builder->arena, builder->originals, (struct original){op, fd_take(&copy)});
+	LIST_ADD(&builder->arena, builder->originals,
+		 (struct original){.share = op, .tree = fd_take(&copy)});
 	return 0;
 }
 
@@ -209,7 +210,8 @@ int cover_lay(struct builder *builder, const struct mount_op *op, int place, str
 
 int cover_fix_pins(struct builder *builder, struct error *err)
 {
-	static const struct mount_op op = {MOUNT_PIN, .target = "/.pins", .is_directory = true};
+	static const struct mount_op op = {
+		.kind = MOUNT_PIN, .target = "/.pins", .is_directory = true};
 
 	if (builder->pins < 0)
 		return 0;

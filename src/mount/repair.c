@@ -80,7 +80,8 @@ int repair_remember(struct upkeep *upkeep, struct spot *spot, int place, struct 
 int repair_cover(struct upkeep *upkeep, const struct mount_op *op, enum mount_kind kind, int place,
 		 struct error *err)
 {
-	const struct mount_op cover = {kind, .target = op->target, .keeps_place = op->keeps_place};
+	const struct mount_op cover = {
+		.kind = kind, .target = op->target, .keeps_place = op->keeps_place};
 
 	TRY(repair_prepare(upkeep, err));
 	/* If it is gone again already, there will be another look. */
@@ -93,7 +94,7 @@ static int put_back(struct upkeep *upkeep, const struct spot *spot, const struct
 		    struct error *err)
 {
 	struct builder *builder = &upkeep->builder;
-	AUTO_SIGHT struct sight copy = {-1};
+	AUTO_SIGHT struct sight copy = {.fd = -1};
 
 	if (!spot->copy || (bool)S_ISDIR(sight->status.stx_mode) != spot->op->is_directory)
 		return error_set(err, ESTALE, "%s was replaced on the host", spot->path);
@@ -150,7 +151,7 @@ static const char *hidden_path(struct arena *arena, const struct mount_op *op)
 static int hide_wherever_it_is(struct upkeep *upkeep, const struct mount_op *op, const char *path,
 			       struct error *err)
 {
-	AUTO_SIGHT struct sight end = {-1};
+	AUTO_SIGHT struct sight end = {.fd = -1};
 
 	upkeep->spots.are_partial = true;
 	if (sight_take(&end, kernel_openat2(upkeep->builder.root, path, O_PATH | O_CLOEXEC,

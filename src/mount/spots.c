@@ -30,7 +30,8 @@ static void add_with_parents(struct spots *spots, const struct mount_op *op)
 			arena_copy(&spots->arena, op->target, (size_t)(end - op->target));
 
 		if (!path_beneath(last, path))
-			LIST_ADD(&spots->arena, spots->all, (struct spot){path, .anchor = -1});
+			LIST_ADD(&spots->arena, spots->all,
+				 (struct spot){.path = path, .anchor = -1});
 	}
 	spots->all.items[spots->all.count - 1].op = op;
 }
@@ -38,7 +39,7 @@ static void add_with_parents(struct spots *spots, const struct mount_op *op)
 void spots_list(struct spots *spots, const mount_list *ops)
 {
 	*spots = (struct spots){.notices = -1};
-	LIST_ADD(&spots->arena, spots->all, (struct spot){"/", .anchor = -1});
+	LIST_ADD(&spots->arena, spots->all, (struct spot){.path = "/", .anchor = -1});
 	LIST_EACH(op, *ops)
 		if (op->upkeep)
 			add_with_parents(spots, op);

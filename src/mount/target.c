@@ -169,7 +169,7 @@ int target_prepare(struct builder *builder, const struct mount_op *op, struct pl
 
 	if (existed >= 0 && op->marks_parent && mark_parent(builder) < 0)
 		existed = -1;
-	*place = (struct place){builder->parent, name};
+	*place = (struct place){.directory = builder->parent, .name = name};
 	if (existed < 0 && errno == ELOOP)
 		return refuse_link(op, err);
 	if (existed >= 0)

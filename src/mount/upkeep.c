@@ -80,7 +80,7 @@ static int miss(struct upkeep *upkeep, struct spot *spot, struct error *err)
 {
 	struct spot *needy = next_in_need(spot, spot);
 	const int64_t now = clock_milliseconds();
-	AUTO_SIGHT struct sight parent = {-1};
+	AUTO_SIGHT struct sight parent = {.fd = -1};
 
 	SPOTS_FROM(each, spot) {
 		each->was_seen = true;
@@ -169,7 +169,7 @@ static int pin_above(struct upkeep *upkeep, const struct spot *lost, struct erro
 static int keep_stand_in(struct upkeep *upkeep, struct spot *spot, struct sight *sight,
 			 struct error *err)
 {
-	AUTO_SIGHT struct sight beneath = {-1};
+	AUTO_SIGHT struct sight beneath = {.fd = -1};
 	const int found = stand_in_look_beneath(upkeep, spot, sight, &beneath);
 
 	spot->has_stand_in = found > 0;
@@ -241,7 +241,7 @@ static int keep_way(struct upkeep *upkeep, struct spot *spot, const struct sight
 
 static int look_at(struct upkeep *upkeep, struct spot *spot, struct error *err)
 {
-	AUTO_SIGHT struct sight sight = {-1};
+	AUTO_SIGHT struct sight sight = {.fd = -1};
 	int course = GO_PAST;
 
 	if (see(upkeep, spot, &sight) < 0) {

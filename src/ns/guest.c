@@ -121,7 +121,7 @@ pid_t init_admit(const struct init *init, int connection)
 {
 	struct arena arena = {0};
 	struct spec spec = *init->spec;
-	struct init guest = {&spec,
+	struct init guest = {.spec = &spec,
 			     .socket = connection,
 			     .engine = init->engine,
 			     .guard = init->guard,

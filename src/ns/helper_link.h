@@ -27,9 +27,9 @@ enum link_phase {
 };
 
 static const struct message_rule messages_to_helper[] = {
-	{LINK_NAMESPACE, PHASE_JOINING, FD_ALWAYS},
-	{LINK_JOIN, PHASE_JOINING},
-	{LINK_START, PHASE_SERVING, FD_ALWAYS},
-	{LINK_COMMAND, PHASE_STARTING, FD_ALWAYS},
+	{.type = LINK_NAMESPACE, .phases = PHASE_JOINING, .fd = FD_ALWAYS},
+	{.type = LINK_JOIN, .phases = PHASE_JOINING},
+	{.type = LINK_START, .phases = PHASE_SERVING, .fd = FD_ALWAYS},
+	{.type = LINK_COMMAND, .phases = PHASE_STARTING, .fd = FD_ALWAYS},
 	{0},
 };

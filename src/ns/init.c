@@ -50,7 +50,7 @@ static int take_ids(const struct init *init, struct set_up *set_up, struct error
 	const struct spec_ids *ids = &init->spec->ids;
 
 	if (ids->mapping == MAPPING_OWN)
-		return ids_map_self((struct id_pair){ids->uid, ids->gid},
+		return ids_map_self((struct id_pair){.uid = ids->uid, .gid = ids->gid},
 				    set_up->request->parent_ids, err);
 	if (ids->mapping == MAPPING_SUBORDINATE)
 		TRY(init_start_opener(init->spec, &set_up->opener, &set_up->mounter.opener, err));
@@ -195,12 +195,22 @@ static void signal_namespace(int number)
 
 void init_main(const struct init_request *request, int socket)
 {
-	static const struct init_engine engine = {signal_namespace};
+	static const struct init_engine engine = {.signal_all = signal_namespace};
 	struct arena arena = {0};
 	struct spec spec = {0};
-	struct init init = {&spec, request->flags, socket, &engine, .guard = -1, .terminal = -1};
-	struct set_up set_up = {
-		request, {&spec, socket, -1, request->imports}, .agent = -1, .proc = -1};
+	struct init init = {.spec = &spec,
+			    .flags = request->flags,
+			    .socket = socket,
+			    .engine = &engine,
+			    .guard = -1,
+			    .terminal = -1};
+	struct set_up set_up = {.request = request,
+				.mounter = {.spec = &spec,
+					    .launcher = socket,
+					    .opener = -1,
+					    .imports = request->imports},
+				.agent = -1,
+				.proc = -1};
 	struct error err;
 
 	if (codec_decode(&arena, spec_code, request->spec, &spec, &err) < 0 ||

@@ -31,7 +31,10 @@ static int hand_out(void *context, const struct mount_op *op, int fd)
 static void *build_tree(void *argument)
 {
 	struct mounter *mounter = argument;
-	const struct mount_links links = {mounter, receive_source, hand_out, mounter->imports};
+	const struct mount_links links = {.context = mounter,
+					  .receive_source = receive_source,
+					  .hand_out = hand_out,
+					  .imports = mounter->imports};
 
 	mounter->id = gettid();
 	umask(0);

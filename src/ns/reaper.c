@@ -200,14 +200,16 @@ static int keep_time(struct reaper *reaper)
 void init_reap(struct init *init)
 {
 	int64_t allowed = init->is_guest ? 0 : init->spec->limits.timeout_ms;
-	struct reaper reaper = {init, .guard = init->is_guest ? -1 : init->guard,
+	struct reaper reaper = {.init = init,
+				.guard = init->is_guest ? -1 : init->guard,
 				.time_limit = allowed ? clock_milliseconds() + allowed : 0};
 	struct rusage usage;
 
 	while (reaper.stage != STAGE_OVER && !reaper.has_lost_launcher) {
-		struct pollfd sources[] = {{init->socket, POLLIN, 0},
-					   {init->child_signals, POLLIN, 0},
-					   {reaper.guard, POLLIN, 0}};
+		struct pollfd sources[] = {
+			{.fd = init->socket, .events = POLLIN, .revents = 0},
+			{.fd = init->child_signals, .events = POLLIN, .revents = 0},
+			{.fd = reaper.guard, .events = POLLIN, .revents = 0}};
 		struct signalfd_siginfo ignored;
 
 		poll(sources, COUNT_OF(sources), keep_time(&reaper));

@@ -51,7 +51,8 @@ static void add(struct claims *claims, const char *path, int fd)
 {
 	if (fd >= 0)
 		LIST_ADD(&claims->arena, claims->directories,
-			 (struct open_directory){arena_text(&claims->arena, path), fd});
+			 (struct open_directory){.path = arena_text(&claims->arena, path),
+						 .fd = fd});
 }
 
 void claims_open(struct claims *claims, const char *path)
@@ -80,15 +81,19 @@ int claims_send(const struct claims *claims, int socket, int type)
 
 static struct flock byte_of(const char *name, short type)
 {
-	return (struct flock){type, SEEK_SET, (off_t)(text_digest(name) % INT32_MAX), 1};
+	return (struct flock){.l_type = type,
+			      .l_whence = SEEK_SET,
+			      .l_start = (off_t)(text_digest(name) % INT32_MAX),
+			      .l_len = 1};
 }
 
 int claims_take(struct claims *claims, const char *path)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const int directory = claims_find(claims, path_parent(&arena, path));
-	struct flock lock = claims->count++ < MOST_NAMES ? byte_of(path_name(path), F_RDLCK)
-							 : (struct flock){F_RDLCK, SEEK_SET};
+	struct flock lock = claims->count++ < MOST_NAMES
+				    ? byte_of(path_name(path), F_RDLCK)
+				    : (struct flock){.l_type = F_RDLCK, .l_whence = SEEK_SET};
 
 	if (directory >= 0)
 		fcntl(directory, F_OFD_SETLK, &lock);

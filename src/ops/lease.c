@@ -70,8 +70,10 @@ static int hold_record(struct leases *leases, struct held_lease held, int *recor
 int leases_hold(struct leases *leases, const struct lease *lease, const struct stat *subject,
 		struct error *err)
 {
-	const struct held_lease held = {lease->kind, lease->path,
-					lease_record_name(&leases->arena, lease, subject)};
+	const struct held_lease held = {.kind = lease->kind,
+					.path = lease->path,
+					.record =
+						lease_record_name(&leases->arena, lease, subject)};
 	/* An ACL on a directory must not outlast its record in a crash. */
 	const bool lasts = subject && S_ISDIR(subject->st_mode);
 	AUTO_CLOSE int record = -1;
@@ -100,10 +102,12 @@ int leases_share(struct leases *leases, const held_lease_list *others, struct er
 	LIST_EACH(other, *others) {
 		AUTO_CLOSE int record = -1;
 
-		TRY(hold_record(leases,
-				(struct held_lease){other->kind, other->path,
-						    arena_text(&leases->arena, other->record)},
-				&record, err));
+		TRY(hold_record(
+			leases,
+			(struct held_lease){.kind = other->kind,
+					    .path = other->path,
+					    .record = arena_text(&leases->arena, other->record)},
+			&record, err));
 	}
 	return 0;
 }

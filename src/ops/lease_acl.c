@@ -106,7 +106,8 @@ static int rights_of_others(struct leases *leases, acl_t acl, const struct stat 
 	int rights = 0;
 
 	EACH_ENTRY(entry, acl) {
-		struct lease lease = {LEASE_ACL_ENTRY, .inode = file->st_ino, .uid = id_of(entry)};
+		struct lease lease = {
+			.kind = LEASE_ACL_ENTRY, .inode = file->st_ino, .uid = id_of(entry)};
 
 		if (tag_of(entry) == ACL_USER
 			    ? lease.uid != uid && !leases_exist(leases, &lease, file)
@@ -141,12 +142,21 @@ static int grant(struct leases *leases, const char *path, const char *link, cons
 		return error_remedy(
 			err, "take away their entries (see getfacl), or widen the mask yourself");
 	}
-	TRY(leases_hold(leases, &(struct lease){LEASE_ACL_MASK, path, file->st_ino, 0, mask}, file,
-			err));
-	TRY(leases_hold(
-		leases,
-		&(struct lease){LEASE_ACL_ENTRY, path, file->st_ino, uid, own, held | needed}, file,
-		err));
+	TRY(leases_hold(leases,
+			&(struct lease){.kind = LEASE_ACL_MASK,
+					.path = path,
+					.inode = file->st_ino,
+					.uid = 0,
+					.earlier = mask},
+			file, err));
+	TRY(leases_hold(leases,
+			&(struct lease){.kind = LEASE_ACL_ENTRY,
+					.path = path,
+					.inode = file->st_ino,
+					.uid = uid,
+					.earlier = own,
+					.granted = held | needed},
+			file, err));
 	if (set_rights(&acl, ACL_USER, uid, held | needed) < 0 ||
 	    set_rights(&acl, ACL_MASK, 0, (mask == LEASE_NOTHING ? others | held : mask) | needed) <
 		    0 ||
@@ -165,7 +175,10 @@ int lease_take_acl(struct leases *leases, const struct host_op *op, const struct
 
 	if (subject < 0 || fstat(subject, &status) < 0)
 		return error_errno(err, "cannot open %s", op->path);
-	TRY(leases_lock(leases, &(struct lease){LEASE_ACL_ENTRY, op->path, status.st_ino}, err));
+	TRY(leases_lock(
+		leases,
+		&(struct lease){.kind = LEASE_ACL_ENTRY, .path = op->path, .inode = status.st_ino},
+		err));
 	return grant(leases, op->path, fd_link(subject).path, &status, ids, err);
 }
 

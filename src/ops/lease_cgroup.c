@@ -32,8 +32,8 @@ static int move_processes(struct arena *arena, const char *from, const char *to)
 
 static int vacate(struct leases *leases, const char *parent, struct error *err)
 {
-	const struct lease lease = {LEASE_CGROUP_CALLERS,
-				    path_join(&leases->arena, parent, CGROUP_CALLERS)};
+	const struct lease lease = {.kind = LEASE_CGROUP_CALLERS,
+				    .path = path_join(&leases->arena, parent, CGROUP_CALLERS)};
 	bool is_occupied = cgroup_is_occupied(&leases->arena, parent);
 
 	if (is_occupied || leases_exist(leases, &lease, NULL))
@@ -68,9 +68,9 @@ int lease_take_cgroup(struct leases *leases, const char *source, const char *pat
 {
 	const char *parent = path_parent(&leases->arena, path);
 
-	TRY(leases_lock(leases, &(struct lease){LEASE_CGROUP, path}, err));
+	TRY(leases_lock(leases, &(struct lease){.kind = LEASE_CGROUP, .path = path}, err));
 	TRY(vacate(leases, parent, err));
-	TRY(leases_hold(leases, &(struct lease){LEASE_CGROUP, path}, NULL, err));
+	TRY(leases_hold(leases, &(struct lease){.kind = LEASE_CGROUP, .path = path}, NULL, err));
 	if (hand_down(&leases->arena, source, parent, controllers) < 0 || make_open(path) < 0 ||
 	    cgroup_write(path, "cgroup.subtree_control", controllers) < 0 ||
 	    cgroup_write(path, "cgroup.max.descendants", "1") < 0 ||

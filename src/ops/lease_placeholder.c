@@ -90,7 +90,9 @@ static int make_and_mark(struct leases *leases, struct lease *lease, const char 
 
 int lease_take_placeholder(struct leases *leases, const struct host_op *op, struct error *err)
 {
-	struct lease lease = {LEASE_PLACEHOLDER, op->path, .earlier = LEASE_NOTHING,
+	struct lease lease = {.kind = LEASE_PLACEHOLDER,
+			      .path = op->path,
+			      .earlier = LEASE_NOTHING,
 			      .granted = op->text ? (int)strlen(op->text) : LEASE_NOTHING};
 	struct stat status;
 

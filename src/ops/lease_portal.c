@@ -21,14 +21,18 @@ int lease_take_portal(struct leases *leases, const struct host_op *op, struct er
 {
 	const char *instances = path_parent(&leases->arena, op->path);
 
-	TRY(leases_lock(leases, &(struct lease){LEASE_DIRECTORY, instances}, err));
+	TRY(leases_lock(leases, &(struct lease){.kind = LEASE_DIRECTORY, .path = instances}, err));
 
 	int earlier = access(instances, F_OK) == 0 ? 1 : LEASE_NOTHING;
 
-	TRY(leases_hold(leases, &(struct lease){LEASE_DIRECTORY, instances, .earlier = earlier},
-			NULL, err));
+	TRY(leases_hold(
+		leases,
+		&(struct lease){.kind = LEASE_DIRECTORY, .path = instances, .earlier = earlier},
+		NULL, err));
 	TRY(leases_hold(leases,
-			&(struct lease){LEASE_PORTAL_INSTANCE, op->path, .earlier = LEASE_NOTHING},
+			&(struct lease){.kind = LEASE_PORTAL_INSTANCE,
+					.path = op->path,
+					.earlier = LEASE_NOTHING},
 			NULL, err));
 	return directory_make(op->path, err);
 }
@@ -39,8 +43,11 @@ int lease_describe_instance(const char *directory, pid_t process, struct error *
 	AUTO_ARENA struct arena arena = {0};
 	const char *text = arena_format(&arena, "{\"child-pid\": %d}\n", process);
 
-	if (whole_file_write(&(struct whole_file){instance, DESCRIPTION, DRAFT, 0600}, text,
-			     strlen(text)) < 0)
+	if (whole_file_write(&(struct whole_file){.directory = instance,
+						  .path = DESCRIPTION,
+						  .draft = DRAFT,
+						  .mode = 0600},
+			     text, strlen(text)) < 0)
 		return error_errno(err, "cannot write %s/" DESCRIPTION, directory);
 	return 0;
 }

@@ -81,8 +81,9 @@ static unsigned int visit(const struct job *job, struct record *record, bool und
 	if (record->moved_to && faccessat(job->store->directory, record->name, F_OK, 0) < 0 &&
 	    errno == ENOENT) {
 		record->is_lost = true;
-		record->lease =
-			(struct lease){LEASE_PLACEHOLDER, record->lease.path, LEASE_ANY_DIRECTORY};
+		record->lease = (struct lease){.kind = LEASE_PLACEHOLDER,
+					       .path = record->lease.path,
+					       .inode = LEASE_ANY_DIRECTORY};
 	}
 
 	int file = record->is_lost ? -1 : open_orphan(&arena, job->store, record->name, &lease);
@@ -144,7 +145,7 @@ static bool await_progress(int progress)
 {
 	char bytes[1 << 16];
 
-	while (poll(&(struct pollfd){progress}, 1, PATIENCE_MS) <= 0)
+	while (poll(&(struct pollfd){.fd = progress}, 1, PATIENCE_MS) <= 0)
 		if (read(progress, bytes, sizeof(bytes)) < 0)
 			return false;
 	return true;
@@ -236,14 +237,16 @@ static record_list read_released(struct arena *arena, const struct store *store,
 	record_list records = {0};
 
 	LIST_EACH(held, *released) {
-		struct record record = {held->record, .mount = ""};
+		struct record record = {.name = held->record, .mount = ""};
 		const bool is_read = read_record(arena, store, &record, result);
 
 		if (held->kind == LEASE_PLACEHOLDER)
 			record.moved_to = held->path;
 		/* Its mark says all that is needed. */
 		if (record.is_lost)
-			record.lease = (struct lease){held->kind, held->path, LEASE_ANY_DIRECTORY};
+			record.lease = (struct lease){.kind = held->kind,
+						      .path = held->path,
+						      .inode = LEASE_ANY_DIRECTORY};
 		if (is_read || (record.is_lost && record.moved_to))
 			LIST_ADD(arena, records, record);
 	}
@@ -284,7 +287,7 @@ bool leases_sweep(const struct store *store)
 	record_list records = {0};
 
 	LIST_EACH(name, names) {
-		struct record record = {*name};
+		struct record record = {.name = *name};
 
 		if (read_record(&arena, store, &record, &result))
 			LIST_ADD(&arena, records, record);
@@ -302,7 +305,7 @@ void leases_sweep_abandoned(const struct store *store)
 	record_list records = {0};
 
 	LIST_EACH(name, names) {
-		struct record record = {*name, .mount = ""};
+		struct record record = {.name = *name, .mount = ""};
 		AUTO_CLOSE int file = open_record(store, *name);
 
 		if (lease_record_read(&arena, file, &record.lease) && record.lease.path &&

@@ -11,7 +11,10 @@
 
 int lease_take_x11(struct leases *leases, const struct host_op *op, uid_t uid, struct error *err)
 {
-	struct lease lease = {LEASE_X11_USER, op->path, .uid = uid, .display = op->display,
+	struct lease lease = {.kind = LEASE_X11_USER,
+			      .path = op->path,
+			      .uid = uid,
+			      .display = op->display,
 			      .authority = op->authority};
 	struct stat socket;
 	bool was_there = false;

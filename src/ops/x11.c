@@ -53,8 +53,10 @@ int x11_connect(struct x11 *x11, const char *socket, int display, struct error *
 	AUTO_ARENA struct arena arena = {0};
 	size_t size = 0;
 	const char *cookie = xauth_find_cookie(&arena, display, &size);
-	xcb_auth_info_t proof = {strlen(XAUTH_SCHEME), (char *)XAUTH_SCHEME, (int)size,
-				 (char *)cookie};
+	xcb_auth_info_t proof = {.namelen = strlen(XAUTH_SCHEME),
+				 .name = (char *)XAUTH_SCHEME,
+				 .datalen = (int)size,
+				 .data = (char *)cookie};
 	int fd = socket_connect(socket, SOCK_STREAM | SOCK_NONBLOCK);
 
 	if (fd < 0)

@@ -12,7 +12,8 @@ static void open_gates(struct planner *planner, const struct host_path *host, co
 
 		if (gate->owner == planner->facts->caller.uid && rest && *rest)
 			LIST_ADD(planner->arena, planner->plan->host.ops,
-				 (struct host_op){HOST_ACL, gate->path, .origin = origin});
+				 (struct host_op){
+					 .kind = HOST_ACL, .path = gate->path, .origin = origin});
 	}
 }
 

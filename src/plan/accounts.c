@@ -46,9 +46,10 @@ static const char *write_lines(struct planner *planner, const name_list *names, 
 			       const gid_list *callers_groups)
 {
 	const bool of_groups = callers_groups;
-	const struct named_id always[] = {
-		{"root", 0, "0:root:/root:/bin/sh"},
-		{of_groups ? "nogroup" : "nobody", ID_NOBODY, "65534:nobody:/:/bin/false"}};
+	const struct named_id always[] = {{.name = "root", .id = 0, .rest = "0:root:/root:/bin/sh"},
+					  {.name = of_groups ? "nogroup" : "nobody",
+					   .id = ID_NOBODY,
+					   .rest = "65534:nobody:/:/bin/false"}};
 	struct arena *arena = planner->arena;
 	name_list chosen = {0};
 	text_list lines = {0};
@@ -76,16 +77,16 @@ void planner_add_accounts(struct planner *planner)
 	struct plan_ids *ids = &planner->plan->ids;
 	const bool is_account = ids->account && ids->inside_uid == ids->host_uid;
 	const struct named_id user = {
-		is_account ? ids->account
-			   : name_for(planner, &facts->accounts, ids->inside_uid, caller->uid,
-				      caller->user),
-		ids->inside_uid,
-		arena_format(planner->arena, "%u:%s:%s:%s", ids->inside_gid,
-			     field(caller->full_name, ""), field(caller->home, "/"),
-			     field(caller->shell, "/bin/sh"))};
-	const struct named_id group = {
-		name_for(planner, &facts->groups, ids->inside_gid, caller->gid, caller->group),
-		ids->inside_gid};
+		.name = is_account ? ids->account
+				   : name_for(planner, &facts->accounts, ids->inside_uid,
+					      caller->uid, caller->user),
+		.id = ids->inside_uid,
+		.rest = arena_format(planner->arena, "%u:%s:%s:%s", ids->inside_gid,
+				     field(caller->full_name, ""), field(caller->home, "/"),
+				     field(caller->shell, "/bin/sh"))};
+	const struct named_id group = {.name = name_for(planner, &facts->groups, ids->inside_gid,
+							caller->gid, caller->group),
+				       .id = ids->inside_gid};
 
 	ids->inside_name = user.name;
 	planner_file(planner, "/etc/passwd", write_lines(planner, &facts->accounts, user, NULL),

@@ -45,7 +45,9 @@ int plan_arguments(struct planner *planner)
 				  (size_t)(argument - planner->facts->arguments.items));
 		if (shares || host->links.count > 0)
 			LIST_ADD(planner->arena, planner->plan->arguments,
-				 (struct shared_argument){argument, origin, shares && writes});
+				 (struct shared_argument){.argument = argument,
+							  .origin = origin,
+							  .writes = shares && writes});
 	}
 	return 0;
 }

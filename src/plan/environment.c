@@ -14,8 +14,10 @@ static struct variable variable_of(struct arena *arena, const char *entry, const
 {
 	const size_t length = strcspn(entry, "=");
 
-	return (struct variable){arena_copy(arena, entry, length),
-				 entry + length + (entry[length] == '='), origin, is_passed};
+	return (struct variable){.name = arena_copy(arena, entry, length),
+				 .value = entry + length + (entry[length] == '='),
+				 .origin = origin,
+				 .is_passed = is_passed};
 }
 
 int plan_environment(struct planner *planner)
@@ -174,7 +176,8 @@ static void add_asked(struct planner *planner)
 		const char *origin = policy_describe(planner->arena, setting);
 
 		if (setting->unsets)
-			LIST_ADD(planner->arena, plan->variables, (struct variable){setting->text});
+			LIST_ADD(planner->arena, plan->variables,
+				 (struct variable){.name = setting->text});
 		else if (strchr(setting->text, '='))
 			LIST_ADD(planner->arena, plan->variables,
 				 variable_of(planner->arena, setting->text, origin, false));

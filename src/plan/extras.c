@@ -15,15 +15,21 @@ static bool is_vacant(const struct planner *planner, const char *path)
 static void add_directory(struct planner *planner, const char *source, const char *inside)
 {
 	if (is_vacant(planner, inside))
-		planner_mount(planner,
-			      (struct mount_op){MOUNT_BIND, .target = inside, .bind.source = source,
-						.read_only = true, .is_directory = true});
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_BIND,
+							 .target = inside,
+							 .bind.source = source,
+							 .read_only = true,
+							 .is_directory = true});
 }
 
 static void add_copy(struct planner *planner, const struct extra *file, const char *inside)
 {
-	planner_mount(planner, (struct mount_op){MOUNT_FILE, .target = inside, .read_only = true,
-						 .file = {file->bytes, file->size, 0644}});
+	planner_mount(planner,
+		      (struct mount_op){
+			      .kind = MOUNT_FILE,
+			      .target = inside,
+			      .read_only = true,
+			      .file = {.bytes = file->bytes, .size = file->size, .mode = 0644}});
 }
 
 /* Without namespaces there is no place for a copy, so the file itself may be read. */
@@ -39,8 +45,10 @@ static void add_terminfo(struct planner *planner, const struct extra *entry)
 	LIST_EACH(op, planner->plan->spec.mounts)
 		if (op->kind == MOUNT_BIND && path_beneath(entry->source, op->target))
 			return;
-	planner_mount(planner, (struct mount_op){MOUNT_BIND, .target = entry->source,
-						 .read_only = true, .bind.source = entry->source});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_BIND,
+						 .target = entry->source,
+						 .read_only = true,
+						 .bind.source = entry->source});
 }
 
 int plan_extras(struct planner *planner)

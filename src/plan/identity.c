@@ -73,7 +73,9 @@ static void ignore_unmapped_owners(struct planner *planner)
 		ids->method == IDS_CALLER ? &planner->facts->caller.groups : &ids->groups;
 	struct filter_chown *chown = &plan->spec.calls.chown;
 
-	*chown = (struct filter_chown){ids->inside_uid, ids->inside_gid, ids->inside_uid == 0};
+	*chown = (struct filter_chown){.uid = ids->inside_uid,
+				       .gid = ids->inside_gid,
+				       .ignores_all = ids->inside_uid == 0};
 	if (chown->ignores_all) {
 		LIST_ADD(
 			planner->arena, plan->notes,

@@ -67,11 +67,16 @@ static void link_from_home(struct converter *converter, const struct mount_op *o
 	const char *link = path_join(converter->arena, converter->own_home,
 				     path_beneath(op->target, converter->home->target));
 
-	add(converter, (struct mount_op){MOUNT_SYMLINK, .target = link, .origin = op->origin,
-					 .cause = op->cause, .link.text = op->target});
+	add(converter, (struct mount_op){.kind = MOUNT_SYMLINK,
+					 .target = link,
+					 .origin = op->origin,
+					 .cause = op->cause,
+					 .link.text = op->target});
 	while (!text_equal(link = path_parent(converter->arena, link), converter->own_home))
-		add(converter, (struct mount_op){MOUNT_DIRECTORY, .target = link,
-						 .origin = op->origin, .cause = op->cause});
+		add(converter, (struct mount_op){.kind = MOUNT_DIRECTORY,
+						 .target = link,
+						 .origin = op->origin,
+						 .cause = op->cause});
 }
 
 static int convert_share(struct converter *converter, const struct mount_op *op,
@@ -110,7 +115,7 @@ static int convert_exclusion(struct converter *converter, const struct mount_op 
 	if (op->rank == RANK_ASKED)
 		return refuse(converter, op, holder);
 	if (holder->read_only)
-		add(converter, (struct mount_op){MOUNT_HIDDEN, .target = op->target});
+		add(converter, (struct mount_op){.kind = MOUNT_HIDDEN, .target = op->target});
 	else if (is_cover && (!mount_hides(op) || op->cover.is_absent))
 		LIST_ADD(converter->arena, converter->unguarded, op->target);
 	else
@@ -136,9 +141,12 @@ static int convert(struct converter *converter, const struct mount_op *op)
 	case MOUNT_DIRECTORY:
 		return 0;
 	case MOUNT_PROC:
-		add(converter,
-		    (struct mount_op){MOUNT_BIND, RANK_DEFAULT, "/proc", .read_only = true,
-				      .is_directory = true, .bind.source = "/proc"});
+		add(converter, (struct mount_op){.kind = MOUNT_BIND,
+						 .rank = RANK_DEFAULT,
+						 .target = "/proc",
+						 .read_only = true,
+						 .is_directory = true,
+						 .bind.source = "/proc"});
 		return tree_writes_host(holder) ? refuse(converter, op, holder) : 0;
 	default:
 		if (lies_in_share)
@@ -152,7 +160,7 @@ static int convert(struct converter *converter, const struct mount_op *op)
 static void set_variable(struct planner *planner, const char *name, const char *value)
 {
 	struct plan *plan = planner->plan;
-	const struct variable own = {name, value, plan->origins.engine};
+	const struct variable own = {.name = name, .value = value, .origin = plan->origins.engine};
 
 	POLICY_EACH_WITH(setting, planner->policy, names_variable) {
 		const char *rest = text_after(setting->text, name);
@@ -274,19 +282,20 @@ int plan_landlock(struct planner *planner)
 				    arena_format(arena, "fortify-%s", plan->id));
 	const char *home = tree_resolve(arena, &tree,
 					path_clean(arena, planner->facts->caller.home), RANK_ASKED);
-	struct converter converter = {planner,
-				      arena,
-				      &tree,
-				      home ? tree_holder(&tree, home) : NULL,
-				      path_join(arena, own, "home"),
-				      path_join(arena, own, "tmp")};
+	struct converter converter = {.planner = planner,
+				      .arena = arena,
+				      .tree = &tree,
+				      .home = home ? tree_holder(&tree, home) : NULL,
+				      .own_home = path_join(arena, own, "home"),
+				      .own_temporary = path_join(arena, own, "tmp")};
 
 	if (!converter.home)
 		return error_set(planner->err, ELOOP, "%s: the home, %s, leads nowhere",
 				 plan->origins.engine, planner->facts->caller.home);
-	add(&converter, (struct mount_op){MOUNT_TMPFS, .target = own});
+	add(&converter, (struct mount_op){.kind = MOUNT_TMPFS, .target = own});
 	add_home(&converter);
-	add(&converter, (struct mount_op){MOUNT_DIRECTORY, .target = converter.own_temporary});
+	add(&converter,
+	    (struct mount_op){.kind = MOUNT_DIRECTORY, .target = converter.own_temporary});
 	LIST_EACH(op, tree)
 		TRY(convert(&converter, op));
 	if (converter.unguarded.count > 0)

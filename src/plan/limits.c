@@ -112,8 +112,13 @@ static void keep_cgroup(struct planner *planner)
 	if (cgroup->facts.left)
 		tell_of_leaving(planner, &cgroup->facts);
 	LIST_ADD(planner->arena, planner->covers,
-		 (struct cover){COVER_PROTECT, CGROUP_ROOT, ORIGIN_DEFAULT, .mode = S_IFDIR,
-				.is_optional = true, .is_implicit = true, .cause = CAUSE_DEFAULT});
+		 (struct cover){.kind = COVER_PROTECT,
+				.path = CGROUP_ROOT,
+				.origin = ORIGIN_DEFAULT,
+				.mode = S_IFDIR,
+				.is_optional = true,
+				.is_implicit = true,
+				.cause = CAUSE_DEFAULT});
 	planner->plan->spec.waits = true;
 }
 

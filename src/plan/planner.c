@@ -66,18 +66,20 @@ void planner_place(struct planner *planner, const struct host_path *host)
 {
 	if (host)
 		LIST_ADD(planner->arena, planner->places,
-			 (struct typed_place){planner->plan->spec.mounts.count - 1, host});
+			 (struct typed_place){.op = planner->plan->spec.mounts.count - 1,
+					      .host = host});
 }
 
 static void add_file(struct planner *planner, const char *target, const char *bytes, size_t size,
 		     mode_t mode, const char *origin)
 {
-	planner_mount(planner, (struct mount_op){.kind = MOUNT_FILE,
-						 .rank = RANK_DEFAULT,
-						 .target = target,
-						 .file = {bytes, size, mode},
-						 .read_only = mode != 0600,
-						 .origin = origin});
+	planner_mount(planner,
+		      (struct mount_op){.kind = MOUNT_FILE,
+					.rank = RANK_DEFAULT,
+					.target = target,
+					.file = {.bytes = bytes, .size = size, .mode = mode},
+					.read_only = mode != 0600,
+					.origin = origin});
 }
 
 struct mount_op *planner_file(struct planner *planner, const char *target, const char *text,
@@ -96,13 +98,17 @@ void planner_secret(struct planner *planner, const char *target, const char *byt
 void planner_link(struct planner *planner, const char *link, const char *leads_to,
 		  const char *origin)
 {
-	planner_mount(planner, (struct mount_op){MOUNT_SYMLINK, RANK_DEFAULT, link, origin,
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_SYMLINK,
+						 .rank = RANK_DEFAULT,
+						 .target = link,
+						 .origin = origin,
 						 .link.text = leads_to});
 }
 
 void planner_rely_on(struct planner *planner, const struct host_path *host, const char *origin)
 {
-	LIST_ADD(planner->arena, planner->uses, (struct relied_path){host, origin});
+	LIST_ADD(planner->arena, planner->uses,
+		 (struct relied_path){.host = host, .origin = origin});
 }
 
 /* In the sandbox's user namespace, root has no power over the host's other users. */
@@ -184,8 +190,9 @@ void planner_share_socket(struct planner *planner, const struct host_path *socke
 		      (struct mount_op){.target = inside, .read_only = true, .origin = origin});
 	if (planner->plan->spec.checks_access && !(socket->mode & S_IWOTH) &&
 	    socket->owner == planner->facts->caller.uid)
-		LIST_ADD(planner->arena, planner->plan->host.ops,
-			 (struct host_op){HOST_ACL, .path = socket->path, .origin = origin});
+		LIST_ADD(
+			planner->arena, planner->plan->host.ops,
+			(struct host_op){.kind = HOST_ACL, .path = socket->path, .origin = origin});
 }
 
 const char *planner_runtime_path(struct planner *planner, const char *name)
@@ -208,7 +215,7 @@ void planner_variable(struct planner *planner, const char *name, const char *val
 {
 	if (value)
 		LIST_ADD(planner->arena, planner->plan->variables,
-			 (struct variable){name, value, origin});
+			 (struct variable){.name = name, .value = value, .origin = origin});
 }
 
 void planner_pass_variable(struct planner *planner, const char *name, const char *origin)
@@ -216,8 +223,10 @@ void planner_pass_variable(struct planner *planner, const char *name, const char
 	const char *value = facts_variable(planner->facts, name);
 
 	if (value)
-		LIST_ADD(planner->arena, planner->plan->variables,
-			 (struct variable){name, value, origin, .is_passed = true});
+		LIST_ADD(
+			planner->arena, planner->plan->variables,
+			(struct variable){
+				.name = name, .value = value, .origin = origin, .is_passed = true});
 }
 
 void planner_warn(struct planner *planner, const char *warning)

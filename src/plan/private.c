@@ -6,17 +6,17 @@
 #include "plan/planner.h"
 
 static const struct mount_op fixed_ops[] = {
-	{MOUNT_TMPFS, .target = "/dev", .tmpfs.mode = 0755, .read_only = true},
-	{MOUNT_DEVPTS, .target = "/dev/pts"},
-	{MOUNT_MQUEUE, .target = "/dev/mqueue"},
-	{MOUNT_TMPFS, .target = "/dev/shm", .tmpfs.mode = 01777},
-	{MOUNT_SYMLINK, .target = "/dev/ptmx", .link.text = "pts/ptmx"},
-	{MOUNT_SYMLINK, .target = "/dev/fd", .link.text = "/proc/self/fd"},
-	{MOUNT_SYMLINK, .target = "/dev/stdin", .link.text = "/proc/self/fd/0"},
-	{MOUNT_SYMLINK, .target = "/dev/stdout", .link.text = "/proc/self/fd/1"},
-	{MOUNT_SYMLINK, .target = "/dev/stderr", .link.text = "/proc/self/fd/2"},
-	{MOUNT_TMPFS, .target = "/tmp", .tmpfs.mode = 01777},
-	{MOUNT_TMPFS, .target = "/var/tmp", .tmpfs.mode = 01777},
+	{.kind = MOUNT_TMPFS, .target = "/dev", .tmpfs.mode = 0755, .read_only = true},
+	{.kind = MOUNT_DEVPTS, .target = "/dev/pts"},
+	{.kind = MOUNT_MQUEUE, .target = "/dev/mqueue"},
+	{.kind = MOUNT_TMPFS, .target = "/dev/shm", .tmpfs.mode = 01777},
+	{.kind = MOUNT_SYMLINK, .target = "/dev/ptmx", .link.text = "pts/ptmx"},
+	{.kind = MOUNT_SYMLINK, .target = "/dev/fd", .link.text = "/proc/self/fd"},
+	{.kind = MOUNT_SYMLINK, .target = "/dev/stdin", .link.text = "/proc/self/fd/0"},
+	{.kind = MOUNT_SYMLINK, .target = "/dev/stdout", .link.text = "/proc/self/fd/1"},
+	{.kind = MOUNT_SYMLINK, .target = "/dev/stderr", .link.text = "/proc/self/fd/2"},
+	{.kind = MOUNT_TMPFS, .target = "/tmp", .tmpfs.mode = 01777},
+	{.kind = MOUNT_TMPFS, .target = "/var/tmp", .tmpfs.mode = 01777},
 };
 
 static void add_private_directory(struct planner *planner, const char *target,
@@ -43,10 +43,11 @@ static int add_lasting_home(struct planner *planner, const struct host_path *fou
 		/* fsu makes its own. */
 		if (!plan_uses_shim(plan))
 			LIST_ADD(planner->arena, planner->plan->host.ops,
-				 (struct host_op){plan->ids.method == IDS_SUBUID
-							  ? HOST_IDENTITY_HOME
-							  : HOST_DIRECTORY,
-						  .path = host->path, .origin = origin});
+				 (struct host_op){.kind = plan->ids.method == IDS_SUBUID
+								  ? HOST_IDENTITY_HOME
+								  : HOST_DIRECTORY,
+						  .path = host->path,
+						  .origin = origin});
 		host->owner = planner->facts->caller.uid;
 		host->group = planner->facts->caller.gid;
 	} else if (!S_ISDIR(host->mode) && !planner_leaves_to_shim(planner, host)) {
@@ -85,12 +86,16 @@ static void add_proc(struct planner *planner)
 	if (!chosen && planner->facts->engine.borrows_proc)
 		mode = PROC_HOST;
 	if (mode == PROC_NEW)
-		planner_mount(planner, (struct mount_op){MOUNT_PROC, .target = "/proc"});
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_PROC, .target = "/proc"});
 	if (mode == PROC_HOST)
 		planner_mount(
 			planner,
-			(struct mount_op){MOUNT_BIND, RANK_DEFAULT, "/proc", .bind.source = "/proc",
-					  .read_only = true, .is_directory = true,
+			(struct mount_op){.kind = MOUNT_BIND,
+					  .rank = RANK_DEFAULT,
+					  .target = "/proc",
+					  .bind.source = "/proc",
+					  .read_only = true,
+					  .is_directory = true,
 					  .origin = chosen ? policy_describe(planner->arena, chosen)
 							   : planner->plan->origins.engine});
 }
@@ -105,11 +110,11 @@ int plan_private(struct planner *planner)
 		planner_mount(planner, fixed_ops[i]);
 	/* Read-only stops chmod on the host's node, and does not stop writes to the device. */
 	LIST_EACH(device, planner->facts->devices)
-		planner_mount(planner,
-			      (struct mount_op){.kind = MOUNT_BIND,
-						.target = device->inside,
-						.read_only = true,
-						.bind = {device->host.path, .devices = true}});
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_BIND,
+							 .target = device->inside,
+							 .read_only = true,
+							 .bind = {.source = device->host.path,
+								  .devices = true}});
 	add_private_directory(planner, planner->runtime_directory, NULL);
 	if (lasting_home)
 		return add_lasting_home(planner,

@@ -77,7 +77,7 @@ static const struct host_path *make_on_host(struct planner *planner, const struc
 	made->owner = planner->facts->caller.uid;
 	made->group = planner->facts->caller.gid;
 	LIST_ADD(planner->arena, planner->plan->host.ops,
-		 (struct host_op){HOST_DIRECTORY, made->path, .origin = origin});
+		 (struct host_op){.kind = HOST_DIRECTORY, .path = made->path, .origin = origin});
 	return made;
 }
 
@@ -145,19 +145,23 @@ int plan_discarded_writes(struct planner *planner)
 	POLICY_EACH(setting, planner->policy, OPTION_DISCARD_WRITES) {
 		const struct host_path *host = facts_path(planner->facts, planner->policy, setting);
 		const struct mount_op *holder = tree_holder(&others, host->path);
-		struct mount_op op = {
-			MOUNT_BIND,	      RANK_DEFAULT,
-			host->path,	      policy_describe(planner->arena, setting),
-			.is_directory = true, .bind = {host->path, .is_scratch = true}};
+		struct mount_op op = {.kind = MOUNT_BIND,
+				      .rank = RANK_DEFAULT,
+				      .target = host->path,
+				      .origin = policy_describe(planner->arena, setting),
+				      .is_directory = true,
+				      .bind = {.source = host->path, .is_scratch = true}};
 
 		if (!holder || holder->kind != MOUNT_BIND || !holder->read_only ||
 		    !text_equal(holder->bind.source, holder->target) ||
 		    tree_at(&others, host->path))
 			continue;
 		if (host->error == ENOENT && !policy_get(planner->policy, OPTION_LIVE_SHARES)) {
-			planner_mount(planner,
-				      (struct mount_op){MOUNT_TMPFS, RANK_DEFAULT, op.target,
-							op.origin, .tmpfs.mode = 0755});
+			planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+								 .rank = RANK_DEFAULT,
+								 .target = op.target,
+								 .origin = op.origin,
+								 .tmpfs.mode = 0755});
 		} else if (S_ISDIR(host->mode) && owns(planner, host) &&
 			   !text_find(&planner->facts->holding_mounts, host->path)) {
 			planner_map_ids(planner, host, &op);
@@ -200,10 +204,11 @@ int plan_shares(struct planner *planner)
 			TRY(add_share(planner, match->setting, &match->host));
 	add_default_files(planner);
 	POLICY_EACH(setting, planner->policy, OPTION_TMPFS)
-		TRY(add_made(planner, setting, (struct mount_op){MOUNT_TMPFS, .tmpfs.mode = 0755}));
+		TRY(add_made(planner, setting,
+			     (struct mount_op){.kind = MOUNT_TMPFS, .tmpfs.mode = 0755}));
 	POLICY_EACH(setting, planner->policy, OPTION_SYMLINK)
 		TRY(add_made(planner, setting,
-			     (struct mount_op){MOUNT_SYMLINK, .link.text = setting->text}));
+			     (struct mount_op){.kind = MOUNT_SYMLINK, .link.text = setting->text}));
 	return 0;
 }
 

@@ -23,10 +23,11 @@ void planner_import(struct planner *planner, unsigned int role, struct mount_op 
 
 void planner_export(struct planner *planner, const char *target)
 {
-	planner_mount(
-		planner,
-		(struct mount_op){MOUNT_EXPORT, .target = target,
-				  .tmpfs = {0755, .view_count = 1U + has_client(planner->served,
+	planner_mount(planner,
+		      (struct mount_op){.kind = MOUNT_EXPORT,
+					.target = target,
+					.tmpfs = {.mode = 0755,
+						  .view_count = 1U + has_client(planner->served,
 										planner->role)}});
 }
 
@@ -46,8 +47,9 @@ int plan_sidecar(struct planner *planner)
 		      (struct mount_op){.target = inside, .read_only = true});
 	/* Root's sidecars stay root, and so must not see /etc/shadow. */
 	if (planner->facts->root.is_privileged)
-		planner_mount(planner,
-			      (struct mount_op){MOUNT_TMPFS, .target = "/etc", .tmpfs.mode = 0755});
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+							 .target = "/etc",
+							 .tmpfs.mode = 0755});
 	spec->command.directory = "/";
 
 	spec->command.umask = 0; /* Its sockets are for whichever UID the application has. */

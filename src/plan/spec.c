@@ -35,8 +35,11 @@ int plan_spec(struct planner *planner)
 	struct plan *plan = planner->plan;
 	struct spec *spec = &plan->spec;
 
-	spec->ids = (struct spec_ids){mapping_of(plan->ids.method), plan->ids.inside_uid,
-				      plan->ids.inside_gid, plan->ids.origin, plan->ids.has_range};
+	spec->ids = (struct spec_ids){.mapping = mapping_of(plan->ids.method),
+				      .uid = plan->ids.inside_uid,
+				      .gid = plan->ids.inside_gid,
+				      .origin = plan->ids.origin,
+				      .has_range = plan->ids.has_range};
 	make_room_for_keeper(spec);
 
 	LIST_EACH(variable, plan->variables)

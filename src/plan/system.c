@@ -62,8 +62,11 @@ int plan_system(struct planner *planner)
 	}
 	/* What is put at one of these, the binds above too, lands where it leads. */
 	LIST_EACH(link, planner->facts->system_links)
-		planner_mount(planner, (struct mount_op){MOUNT_SYMLINK, RANK_CROSSED, link->path,
-							 ORIGIN_DEFAULT, .cause = CAUSE_DEFAULT,
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_SYMLINK,
+							 .rank = RANK_CROSSED,
+							 .target = link->path,
+							 .origin = ORIGIN_DEFAULT,
+							 .cause = CAUSE_DEFAULT,
 							 .link.text = link->target});
 	return 0;
 }

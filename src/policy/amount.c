@@ -22,7 +22,10 @@ int value_duration(struct arena *arena, struct setting *setting, struct error *e
 	static const struct {
 		const char *suffix;
 		double milliseconds;
-	} units[] = {{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
+	} units[] = {
+		{.suffix = "", .milliseconds = 1e3},	 {.suffix = "ms", .milliseconds = 1},
+		{.suffix = "s", .milliseconds = 1e3},	 {.suffix = "m", .milliseconds = 60e3},
+		{.suffix = "h", .milliseconds = 3600e3}, {.suffix = "d", .milliseconds = 86400e3}};
 	const double longest = 3650 * 86400e3;
 	double amount = 0;
 	const char *suffix = read_amount(setting->text, &amount);

@@ -17,10 +17,14 @@ enum {
 };
 
 static const struct user_directory usual_places[] = {
-	{"XDG_DESKTOP_DIR", "~/Desktop"},     {"XDG_DOCUMENTS_DIR", "~/Documents"},
-	{"XDG_DOWNLOAD_DIR", "~/Downloads"},  {"XDG_MUSIC_DIR", "~/Music"},
-	{"XDG_PICTURES_DIR", "~/Pictures"},   {"XDG_PUBLICSHARE_DIR", "~/Public"},
-	{"XDG_TEMPLATES_DIR", "~/Templates"}, {"XDG_VIDEOS_DIR", "~/Videos"},
+	{.name = "XDG_DESKTOP_DIR", .path = "~/Desktop"},
+	{.name = "XDG_DOCUMENTS_DIR", .path = "~/Documents"},
+	{.name = "XDG_DOWNLOAD_DIR", .path = "~/Downloads"},
+	{.name = "XDG_MUSIC_DIR", .path = "~/Music"},
+	{.name = "XDG_PICTURES_DIR", .path = "~/Pictures"},
+	{.name = "XDG_PUBLICSHARE_DIR", .path = "~/Public"},
+	{.name = "XDG_TEMPLATES_DIR", .path = "~/Templates"},
+	{.name = "XDG_VIDEOS_DIR", .path = "~/Videos"},
 };
 
 /* What follows $NAME or ${NAME} in PATH: nothing, or a slash and more. Otherwise NULL. */

@@ -87,7 +87,8 @@ static int read_option(struct parser *parser, const struct option *option, struc
 	if (option->shape == SHAPE_PAIRS)
 		TRY(take_value(parser, option->name, option->placeholder, &second, err));
 	TRY(refuse_value(parser, option->name, err));
-	LIST_ADD(&parser->policy->arena, parser->uses, (struct use){{option, text, second}});
+	LIST_ADD(&parser->policy->arena, parser->uses,
+		 (struct use){.setting = {.option = option, .text = text, .second = second}});
 	/* It should also hear of the mistakes that are yet to be found. */
 	if (option_id(option) == OPTION_STATUS_FD)
 		return policy_add(parser->policy, OPTION_STATUS_FD, text, NULL, err);
@@ -134,7 +135,8 @@ static int read_argument(struct parser *parser, const char *argument, struct err
 	option = parser->name ? option_find(text_after(parser->name, "no-")) : NULL;
 	if (!option || (option->shape != SHAPE_SWITCH && !option->bare))
 		return refuse_unknown(parser, argument, err);
-	LIST_ADD(&parser->policy->arena, parser->uses, (struct use){{option}, true});
+	LIST_ADD(&parser->policy->arena, parser->uses,
+		 (struct use){.setting = {.option = option}, .turns_off = true});
 	return refuse_value(parser, parser->name, err);
 }
 

@@ -109,7 +109,7 @@ int host_rule_parse(const char *text, struct host_rule *rule, struct error *err)
 	char *colon = strchr(bracket ? bracket : host, ':');
 	const char *slash = strchr(text, '/');
 
-	*rule = (struct host_rule){HOST_ANY};
+	*rule = (struct host_rule){.kind = HOST_ANY};
 	if (colon && ip_parse_range(text, &rule->range)) {
 		error_set(err, EINVAL, "IPv6 goes in brackets");
 		return error_remedy(err, "write '[%s]'", text);

@@ -62,7 +62,7 @@ struct ruling hosts_judge(const host_rule_list *rules, const struct destination 
 		if (!covers_port(rule, port) || !hosts_match(rule, destination))
 			continue;
 		if (rule->denies)
-			return (struct ruling){false, rule};
+			return (struct ruling){.allows = false, .denial = rule};
 		ruling.allows = true;
 	}
 	return ruling;
@@ -80,7 +80,7 @@ struct ruling hosts_judge_resolved(const host_rule_list *rules, const struct des
 struct ruling hosts_judge_completed(const host_rule_list *rules, const char *name, const char *full,
 				    int port)
 {
-	struct ruling ruling = hosts_judge(rules, &(struct destination){full}, port);
+	struct ruling ruling = hosts_judge(rules, &(struct destination){.name = full}, port);
 
 	LIST_EACH(rule, *rules)
 		ruling.allows |= !ruling.denial && !rule->denies && rule->kind == HOST_NAME &&

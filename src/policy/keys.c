@@ -53,7 +53,7 @@ static int apply_variables(struct policy *policy, const cJSON *object, struct er
 		return json_refuse_type("env", object, wanted, err);
 	for (const cJSON *entry = object->child; entry; entry = entry->next) {
 		bool has_value = cJSON_IsString(entry);
-		struct setting setting = {&option_table[OPTION_ENV],
+		struct setting setting = {.option = &option_table[OPTION_ENV],
 					  .unsets = cJSON_IsFalse(entry)};
 
 		if (!has_value && !cJSON_IsBool(entry))
@@ -76,7 +76,8 @@ static int apply_bus(struct policy *policy, enum option_id id, const cJSON *obje
 
 	if (bus_policy_from_json(&policy->arena, object, bus, err) < 0)
 		return error_context(err, arena_format(&policy->arena, "\"%s\"", object->string));
-	return policy_add_setting(policy, (struct setting){&option_table[id], .bus = bus}, err);
+	return policy_add_setting(policy, (struct setting){.option = &option_table[id], .bus = bus},
+				  err);
 }
 
 int profile_apply_option(struct policy *policy, const struct option *option, const cJSON *value,

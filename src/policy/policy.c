@@ -7,7 +7,9 @@
 int policy_add(struct policy *policy, enum option_id id, const char *text, const char *second,
 	       struct error *err)
 {
-	return policy_add_setting(policy, (struct setting){&option_table[id], text, second}, err);
+	return policy_add_setting(
+		policy,
+		(struct setting){.option = &option_table[id], .text = text, .second = second}, err);
 }
 
 int policy_add_setting(struct policy *policy, struct setting setting, struct error *err)

@@ -85,14 +85,15 @@ profile_list profile_list_all(struct arena *arena)
 
 		LIST_EACH(file, files)
 			if (text_equal(strrchr(*file, '.'), SUFFIX))
-				list_once(arena, &list,
-					  (struct profile_entry){
-						  arena_copy(arena, *file,
-							     strlen(*file) - strlen(SUFFIX)),
-						  path_join(arena, path, *file)});
+				list_once(
+					arena, &list,
+					(struct profile_entry){
+						.name = arena_copy(arena, *file,
+								   strlen(*file) - strlen(SUFFIX)),
+						.path = path_join(arena, path, *file)});
 	}
 	for (const struct builtin_profile *builtin = builtin_profiles; builtin->name; builtin++)
-		list_once(arena, &list, (struct profile_entry){builtin->name});
+		list_once(arena, &list, (struct profile_entry){.name = builtin->name});
 	if (list.count)
 		qsort(list.items, list.count, sizeof(*list.items), compare_entries);
 	return list;
@@ -209,7 +210,7 @@ static int load_extended(struct policy *policy, const struct link *link, const c
 	else if (json_get_texts(arena, object, "extends", &entries, err) < 0)
 		return error_context(err, link->label);
 	LIST_EACH(entry, entries) {
-		struct link next = {link};
+		struct link next = {.extender = link};
 
 		if (find_extended(arena, *entry, &next, err) < 0)
 			return error_context(err,

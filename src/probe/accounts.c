@@ -64,7 +64,8 @@ name_list accounts_list(struct arena *arena, const char *root, const char *name)
 
 		/* A sign brings in the accounts of NIS. */
 		if (line && !strchr("#+-", *owner) && text_to_number(digits, UINT32_MAX, &id))
-			LIST_ADD(arena, names, (struct named_id){owner, (id_t)id, line});
+			LIST_ADD(arena, names,
+				 (struct named_id){.name = owner, .id = (id_t)id, .rest = line});
 	}
 	return names;
 }

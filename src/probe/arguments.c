@@ -54,8 +54,10 @@ static void add(struct facts *facts, size_t index, const char *word)
 			return;
 	if ((S_ISREG(host.mode) || S_ISDIR(host.mode)) && !is_kernels(host.path))
 		LIST_ADD(arena, facts->arguments,
-			 (struct argument){index, climbs ? host.path : path_clean(arena, path),
-					   !uri && (climbs || *named != '/'), host});
+			 (struct argument){.index = index,
+					   .path = climbs ? host.path : path_clean(arena, path),
+					   .is_relative = !uri && (climbs || *named != '/'),
+					   .host = host});
 }
 
 void probe_arguments(const struct policy *policy, struct facts *facts)

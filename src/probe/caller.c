@@ -30,7 +30,9 @@ static void probe_descriptor(struct facts *facts, int number)
 	bool is_open = fstat(number, &status) == 0;
 
 	LIST_ADD(&facts->arena, facts->caller.descriptors,
-		 (struct descriptor_facts){number, is_open, is_open && S_ISDIR(status.st_mode)});
+		 (struct descriptor_facts){.number = number,
+					   .is_open = is_open,
+					   .is_directory = is_open && S_ISDIR(status.st_mode)});
 }
 
 static void probe_account(struct facts *facts)

@@ -34,7 +34,8 @@ static void consider(struct search *search, enum cgroup_way way, const char *par
 		     const char *source)
 {
 	text_list controllers = cgroup_read(search->arena, source, "cgroup.controllers");
-	struct cgroup_facts candidate = {way, parent, way == CGROUP_SYSTEMD ? parent : source};
+	struct cgroup_facts candidate = {
+		.way = way, .parent = parent, .source = way == CGROUP_SYSTEMD ? parent : source};
 	int score = 0;
 
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
@@ -189,7 +190,7 @@ static void find_cgroup(struct search *search, bool is_needed)
 
 void probe_limits(const struct policy *policy, struct facts *facts)
 {
-	struct search search = {facts, &facts->arena};
+	struct search search = {.facts = facts, .arena = &facts->arena};
 	struct statfs mounted;
 
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)

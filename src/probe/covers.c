@@ -168,7 +168,8 @@ static void add_pattern(struct coverer *coverer, struct cover model, const char 
 	if (strchr(text, '\\'))
 		cover_typed(coverer, *cover, text);
 	if (pattern.parts.count > 0)
-		LIST_ADD(coverer->arena, coverer->rules, (struct walk_rule){pattern, cover});
+		LIST_ADD(coverer->arena, coverer->rules,
+			 (struct walk_rule){.pattern = pattern, .owner = cover});
 }
 
 /* A variable that names the very directory to work in, or a device, has moved no secrets there. */
@@ -188,7 +189,8 @@ static void hide_moved(struct coverer *coverer, struct cover cover, const struct
 
 static void add_rule(struct coverer *coverer, const struct setting *setting, enum cover_kind kind)
 {
-	const struct cover cover = {kind, .origin = policy_describe(coverer->arena, setting),
+	const struct cover cover = {.kind = kind,
+				    .origin = policy_describe(coverer->arena, setting),
 				    .is_optional =
 					    option_id(setting->option) == OPTION_PROTECT_EXISTING};
 	const text_list patterns = repository_patterns(coverer->arena, coverer->facts, setting);
@@ -233,7 +235,12 @@ static void search(struct coverer *coverer, struct walk walk, const char *direct
 
 static void walk_from_base(struct coverer *coverer, const struct walk_rule *rules, size_t count)
 {
-	const struct walk walk = {rules, count, true, coverer, may_enter, cover_match};
+	const struct walk walk = {.rules = rules,
+				  .rule_count = count,
+				  .matches_dotfiles = true,
+				  .context = coverer,
+				  .may_enter = may_enter,
+				  .found = cover_match};
 	struct host_path base = resolve_typed(coverer->facts, rules->pattern.base);
 	const char *inside = inside_path(coverer, rules->pattern.base);
 	const char *host =
@@ -284,7 +291,8 @@ static void walk_rules(struct coverer *coverer)
 /* A sandbox that could edit a profile would choose the rules of its next run. */
 static void protect_profiles(const struct policy *policy, struct facts *facts)
 {
-	struct cover cover = {COVER_PROTECT, .origin = "fortify's profiles", .is_implicit = true};
+	struct cover cover = {
+		.kind = COVER_PROTECT, .origin = "fortify's profiles", .is_implicit = true};
 	text_list directories = profile_directories(&facts->arena);
 
 	LIST_EACH(directory, directories) {
@@ -305,7 +313,10 @@ static struct coverer start_afresh(const struct plan *plan, struct facts *facts)
 		here ? tree_inside_path(&facts->arena, &plan->spec.mounts, here) : NULL;
 
 	facts->covers.count = 0;
-	return (struct coverer){facts, &facts->arena, plan, shared ? shared : here};
+	return (struct coverer){.facts = facts,
+				.arena = &facts->arena,
+				.plan = plan,
+				.directory = shared ? shared : here};
 }
 
 void probe_existing_again(const struct policy *policy, const struct plan *plan, struct facts *facts)

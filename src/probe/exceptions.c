@@ -62,8 +62,8 @@ static void find(struct search *search, const struct setting *setting, const cha
 		 enum cover_kind kind)
 {
 	struct arena *arena = &search->facts->arena;
-	const struct cover exception = {kind, .origin = policy_describe(arena, setting)};
-	const struct walk_rule rule = {pattern_parse(arena, text), &exception};
+	const struct cover exception = {.kind = kind, .origin = policy_describe(arena, setting)};
+	const struct walk_rule rule = {.pattern = pattern_parse(arena, text), .owner = &exception};
 	const char *shallowest = pattern_shallowest(arena, &rule.pattern);
 
 	if (shallowest)
@@ -74,7 +74,12 @@ static void find(struct search *search, const struct setting *setting, const cha
 	const struct host_path base = resolve_typed(search->facts, rule.pattern.base);
 
 	if (!base.error && !stops_at_link(search, &exception, &base) &&
-	    walk_patterns(&(struct walk){&rule, 1, true, search, may_enter, add_match,
+	    walk_patterns(&(struct walk){.rules = &rule,
+					 .rule_count = 1,
+					 .matches_dotfiles = true,
+					 .context = search,
+					 .may_enter = may_enter,
+					 .found = add_match,
 					 .follows_no_link = true},
 			  base.path, ""))
 		search->facts->too_wide = exception.origin;
@@ -86,7 +91,8 @@ static void except(const struct policy *policy, const struct plan *plan, struct 
 	if (!policy_get(policy, id))
 		return;
 
-	struct search search = {facts, tree_by_source(&facts->arena, &plan->spec.mounts)};
+	struct search search = {.facts = facts,
+				.shares = tree_by_source(&facts->arena, &plan->spec.mounts)};
 	size_t kept = 0;
 
 	POLICY_EACH(setting, policy, id) {

@@ -54,8 +54,8 @@ static int ask_for_range(struct facts *facts, bool of_groups, struct account *ra
 
 		if (words.count < 4 || !text_equal(words.items[0], "0:"))
 			continue;
-		*range = (struct account){
-			{user, words.items[words.count - 2], words.items[words.count - 1]}};
+		*range = (struct account){.fields = {user, words.items[words.count - 2],
+						     words.items[words.count - 1]}};
 		return 0;
 	}
 	error_set(err, ENOENT, "getsubids gives %s no range: %s", user, said);
@@ -170,8 +170,10 @@ static int probe_user(struct facts *facts, const char *name, struct error *err)
 		error_set(err, EPERM, "that would give the sandbox root's files");
 		return error_remedy(err, "name an unprivileged account");
 	}
-	*identity = (struct identity_facts){identity->method, (uid_t)uid, (gid_t)gid,
-					    account.fields[ACCOUNT_NAME]};
+	*identity = (struct identity_facts){.method = identity->method,
+					    .uid = (uid_t)uid,
+					    .gid = (gid_t)gid,
+					    .account = account.fields[ACCOUNT_NAME]};
 	if (identity->method != IDS_SETUID)
 		identity->fortify = resolve_path(&facts->arena, "/proc/self/exe");
 	TRY(program_run(&facts->arena, (const char *[]){"id", "-G", identity->account, NULL}, &line,

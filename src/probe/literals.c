@@ -44,7 +44,8 @@ static bool check(struct facts *facts, const struct setting *setting, const char
 		if (resolve_typed(facts, arena_copy(&facts->arena, path,
 						    (size_t)(strchrnul(next, '/') - path)))
 			    .error)
-			LIST_ADD(&facts->arena, facts->literals, (struct literal){setting, syntax});
+			LIST_ADD(&facts->arena, facts->literals,
+				 (struct literal){.setting = setting, .syntax = syntax});
 		return true;
 	}
 	return false;

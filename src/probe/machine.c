@@ -27,7 +27,8 @@ static bool add_directory(struct facts *facts, const char *source, const char *i
 
 	if (found.error || !S_ISDIR(found.mode) || found.links.count || found.gates.count)
 		return false;
-	LIST_ADD(&facts->arena, facts->machine, (struct extra){inside, found.path});
+	LIST_ADD(&facts->arena, facts->machine,
+		 (struct extra){.inside = inside, .source = found.path});
 	return true;
 }
 
@@ -72,8 +73,9 @@ static void probe_own_cgroups(struct facts *facts)
 			continue;
 
 		const char *mount = path_join(arena, CGROUP_ROOT, controllers);
-		const struct membership own = {controllers, mount,
-					       path_join(arena, mount, line + 1)};
+		const struct membership own = {.controllers = controllers,
+					       .mount = mount,
+					       .path = path_join(arena, mount, line + 1)};
 
 		LIST_ADD(arena, all, own);
 		has_limit = has_limit || is_limited(arena, &own);

@@ -23,7 +23,8 @@ static void add_named(struct facts *facts, const struct setting *setting, const 
 	struct host_path host = resolve_typed(facts, typed);
 
 	if (host.error != ENOENT && host.error != ENOTDIR && host.error != ENAMETOOLONG)
-		LIST_ADD(&facts->arena, facts->share_matches, (struct share_match){setting, host});
+		LIST_ADD(&facts->arena, facts->share_matches,
+			 (struct share_match){.setting = setting, .host = host});
 }
 
 /* A link that only a wildcard names must not bring in what lies elsewhere. */
@@ -36,13 +37,13 @@ static void add_found(void *context, const struct walk_rule *rule, const char *p
 	if (!error && !host.error && path_beneath(host.path, search->base) && !S_ISCHR(host.mode) &&
 	    !S_ISBLK(host.mode) && (S_ISDIR(host.mode) || !search->wants_directories))
 		LIST_ADD(&facts->arena, facts->share_matches,
-			 (struct share_match){rule->owner, host});
+			 (struct share_match){.setting = rule->owner, .host = host});
 }
 
 static void match(struct facts *facts, const struct setting *setting)
 {
 	const char *text = repository_share(&facts->arena, facts, setting);
-	struct walk_rule rule = {pattern_parse(&facts->arena, text), setting};
+	struct walk_rule rule = {.pattern = pattern_parse(&facts->arena, text), .owner = setting};
 
 	if (rule.pattern.parts.count == 0)
 		add_named(facts, setting, rule.pattern.base);
@@ -52,13 +53,17 @@ static void match(struct facts *facts, const struct setting *setting)
 		return;
 
 	struct host_path base = resolve_typed(facts, rule.pattern.base);
-	struct search search = {facts, base.path, text_equal(strrchr(setting->text, '/'), "/")};
+	struct search search = {.facts = facts,
+				.base = base.path,
+				.wants_directories = text_equal(strrchr(setting->text, '/'), "/")};
 	size_t first = facts->share_matches.count;
 
-	if (S_ISDIR(base.mode) &&
-	    walk_patterns(&(struct walk){&rule, 1, .context = &search, .found = add_found,
-					 .earlier_matches = first},
-			  base.path, ""))
+	if (S_ISDIR(base.mode) && walk_patterns(&(struct walk){.rules = &rule,
+							       .rule_count = 1,
+							       .context = &search,
+							       .found = add_found,
+							       .earlier_matches = first},
+						base.path, ""))
 		facts->too_wide = policy_describe(&facts->arena, setting);
 	for (size_t i = first; i < facts->share_matches.count; i++)
 		LIST_EACH(link, base.links)

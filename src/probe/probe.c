@@ -28,7 +28,7 @@ enum {
 void probe_doubt(struct facts *facts, const char *path, int error)
 {
 	if (resolve_is_unsure(error))
-		facts->doubt = (struct host_path){path, error};
+		facts->doubt = (struct host_path){.path = path, .error = error};
 }
 
 text_list probe_list(struct facts *facts, const char *directory, const char *prefix)
@@ -55,7 +55,8 @@ static void probe_devices(struct facts *facts)
 					    "/dev/random", "/dev/urandom", "/dev/tty"};
 
 	for (size_t i = 0; i < COUNT_OF(paths); i++) {
-		struct system_path device = {paths[i], resolve_path(&facts->arena, paths[i])};
+		struct system_path device = {.inside = paths[i],
+					     .host = resolve_path(&facts->arena, paths[i])};
 
 		if (S_ISCHR(device.host.mode))
 			LIST_ADD(&facts->arena, facts->devices, device);

@@ -29,8 +29,8 @@ static bool read_state(pid_t pid, struct process *process)
 
 	if (!name_end || strlen(name_end) < strlen(") S 1"))
 		return false;
-	*process =
-		(struct process){pid, (pid_t)strtol(name_end + 4, NULL, 10), .state = name_end[2]};
+	*process = (struct process){
+		.pid = pid, .parent = (pid_t)strtol(name_end + 4, NULL, 10), .state = name_end[2]};
 	return true;
 }
 
@@ -131,7 +131,7 @@ int process_open_peer(int socket, pid_t *pid)
 		process = pidfd_open(peer.pid, 0);
 	if (process < 0 || !shares_namespace(peer.pid, "user") ||
 	    !shares_namespace(peer.pid, "pid") ||
-	    poll(&(struct pollfd){process, POLLIN}, 1, 0) != 0)
+	    poll(&(struct pollfd){.fd = process, .events = POLLIN}, 1, 0) != 0)
 		return -1;
 	*pid = peer.pid;
 	return fd_take(&process);

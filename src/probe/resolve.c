@@ -55,7 +55,9 @@ static int follow_link(struct arena *arena, struct walk *walk, struct host_path 
 	if (found->links.count == PATH_MAX_LINKS)
 		return ELOOP;
 	LIST_ADD(arena, found->links,
-		 (struct host_link){arena_text(arena, walk->reached), target, walk->status.st_uid});
+		 (struct host_link){.path = arena_text(arena, walk->reached),
+				    .target = target,
+				    .owner = walk->status.st_uid});
 	walk->rest = arena_format(arena, "%s%s", target, walk->rest);
 	if (target[0] == '/')
 		walk->length = 0;
@@ -88,7 +90,8 @@ static int step(struct arena *arena, struct walk *walk, struct host_path *found)
 		return follow_link(arena, walk, found);
 	if (S_ISDIR(walk->status.st_mode) && !(walk->status.st_mode & S_IXOTH))
 		LIST_ADD(arena, found->gates,
-			 (struct host_gate){arena_text(arena, walk->reached), walk->status.st_uid});
+			 (struct host_gate){.path = arena_text(arena, walk->reached),
+					    .owner = walk->status.st_uid});
 	return *walk->rest && !S_ISDIR(walk->status.st_mode) ? ENOTDIR : 0;
 }
 
@@ -120,7 +123,7 @@ static struct host_path resolve_from(struct arena *arena, struct host_path found
 
 struct host_path resolve_path(struct arena *arena, const char *absolute)
 {
-	return resolve_from(arena, (struct host_path){"/"}, absolute);
+	return resolve_from(arena, (struct host_path){.path = "/"}, absolute);
 }
 
 /* Profiles name dozens of paths there. */
@@ -128,7 +131,7 @@ static struct host_path resolve_in_home(struct facts *facts, const char *rest)
 {
 	struct arena *arena = &facts->arena;
 	const struct host_path *home = &facts->home;
-	struct host_path start = {home->path};
+	struct host_path start = {.path = home->path};
 
 	LIST_EACH(link, home->links)
 		LIST_ADD(arena, start.links, *link);

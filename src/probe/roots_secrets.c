@@ -35,9 +35,12 @@ void probe_roots_secrets(const struct plan *plan, struct facts *facts)
 			continue;
 		fts_set(walk, entry, FTS_SKIP);
 		LIST_ADD(&facts->arena, facts->covers,
-			 (struct cover){COVER_HIDE, arena_text(&facts->arena, entry->fts_path),
-					ORIGIN_DEFAULT, .mode = entry->fts_statp->st_mode,
-					.is_optional = true, .is_implicit = true,
+			 (struct cover){.kind = COVER_HIDE,
+					.path = arena_text(&facts->arena, entry->fts_path),
+					.origin = ORIGIN_DEFAULT,
+					.mode = entry->fts_statp->st_mode,
+					.is_optional = true,
+					.is_implicit = true,
 					.cause = CAUSE_DEFAULT});
 	}
 	if (walk)

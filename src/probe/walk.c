@@ -87,12 +87,13 @@ static void advance(const struct walk *walk, struct arena *arena, const state_li
 		} else if (!fits(walk, part, entry->name)) {
 			continue;
 		} else if (state->part + 1 < parts->count) {
-			add_state(arena, next, (struct state){state->rule, state->part + 1});
+			add_state(arena, next,
+				  (struct state){.rule = state->rule, .part = state->part + 1});
 		} else if (entry->directory) {
 			LIST_ADD(&matches->arena, matches->all,
-				 (struct match){state->rule,
-						path_join(&matches->arena, entry->directory,
-							  entry->name)});
+				 (struct match){.rule = state->rule,
+						.path = path_join(&matches->arena, entry->directory,
+								  entry->name)});
 		}
 	}
 }
@@ -149,8 +150,9 @@ static int list(const struct walk *walk, struct arena *arena, const char *top,
 		if (text_equal(found->d_name, ".") || text_equal(found->d_name, ".."))
 			continue;
 
-		struct entry entry = {visit->directory, found->d_name,
-				      type_of(&scratch, visit->directory, found)};
+		struct entry entry = {.directory = visit->directory,
+				      .name = found->d_name,
+				      .type = type_of(&scratch, visit->directory, found)};
 		size_t size = 0;
 
 		advance(walk, &scratch, &visit->states, &entry, &next, matches);
@@ -166,11 +168,13 @@ static int list(const struct walk *walk, struct arena *arena, const char *top,
 		/* Under "**" most directories have the states of the one above. */
 		bool is_alike = next.count == visit->states.count &&
 				memcmp(next.items, visit->states.items, size) == 0;
-		state_list kept = {is_alike ? visit->states.items
-					    : memcpy(arena_alloc(arena, size), next.items, size),
-				   next.count};
+		state_list kept = {
+			.items = is_alike ? visit->states.items
+					  : memcpy(arena_alloc(arena, size), next.items, size),
+			.count = next.count};
 
-		LIST_ADD(arena, *pending, (struct visit){arena_text(arena, below), kept});
+		LIST_ADD(arena, *pending,
+			 (struct visit){.directory = arena_text(arena, below), .states = kept});
 	}
 
 	int error = errno;
@@ -189,16 +193,17 @@ const struct walk_rule *walk_patterns(const struct walk *walk, const char *direc
 	struct matches matches = {0};
 
 	for (size_t i = 0; i < walk->rule_count; i++)
-		add_state(&arena, &states, (struct state){&walk->rules[i]});
+		add_state(&arena, &states, (struct state){.rule = &walk->rules[i]});
 	LIST_EACH(name, names) {
 		state_list next = {0};
 
-		advance(walk, &arena, &states, &(struct entry){NULL, *name, DT_DIR}, &next,
+		advance(walk, &arena, &states,
+			&(struct entry){.directory = NULL, .name = *name, .type = DT_DIR}, &next,
 			&matches);
 		states = next;
 	}
 	if (states.count)
-		LIST_ADD(&arena, pending, (struct visit){directory, states});
+		LIST_ADD(&arena, pending, (struct visit){.directory = directory, .states = states});
 	while (pending.count > 0 && !is_past_limit(walk, &matches)) {
 		struct visit visit = pending.items[--pending.count];
 		int error = list(walk, &arena, directory, &visit, &pending, &matches);
@@ -207,7 +212,9 @@ const struct walk_rule *walk_patterns(const struct walk *walk, const char *direc
 			continue;
 		LIST_EACH(state, visit.states)
 			LIST_ADD(&matches.arena, matches.all,
-				 (struct match){state->rule, visit.directory, error});
+				 (struct match){.rule = state->rule,
+						.path = visit.directory,
+						.error = error});
 	}
 
 	const struct walk_rule *excess = is_past_limit(walk, &matches)

@@ -51,8 +51,11 @@ void probe_wrappers(const struct policy *policy, const struct plan *plan, struct
 		if (tree_inside_path(arena, &plan->spec.mounts, path) &&
 		    wrapper_read_marked(arena, path))
 			LIST_ADD(arena, facts->covers,
-				 (struct cover){COVER_HIDE, path, "fortify's launcher",
-						.mode = S_IFREG, .is_optional = true,
+				 (struct cover){.kind = COVER_HIDE,
+						.path = path,
+						.origin = "fortify's launcher",
+						.mode = S_IFREG,
+						.is_optional = true,
 						.is_implicit = true});
 	}
 }

@@ -13,7 +13,8 @@ enum dialer_message {
 	DIALER_DIALLED, /* With a connection, unless the server is gone. */
 };
 
-static const struct message_rule answers[] = {{DIALER_DIALLED, PHASE_ONLY, FD_MAYBE}, {0}};
+static const struct message_rule answers[] = {
+	{.type = DIALER_DIALLED, .phases = PHASE_ONLY, .fd = FD_MAYBE}, {0}};
 
 /* By its path each time, since the server may have been restarted; but never through a link. */
 static int dial(const char *server)

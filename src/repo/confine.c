@@ -127,7 +127,7 @@ static int drop_rights(const char *writable, bool is_root, struct error *err)
 pid_t confine_fork(const struct confinement *confinement, int complaints)
 {
 	const unsigned long flags = CLONE_NEWNS | CLONE_NEWPID;
-	const struct id_pair own = {geteuid(), getegid()};
+	const struct id_pair own = {.uid = geteuid(), .gid = getegid()};
 	pid_t child = kernel_fork(flags);
 	const bool needs_mapping = child < 0 && errno == EPERM;
 	struct error err;

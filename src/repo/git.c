@@ -85,14 +85,15 @@ static void bound(bool is_tight)
 	const struct {
 		int resource;
 		rlim_t most;
-	} limits[] = {{RLIMIT_DATA, is_tight ? 2UL << 30 : memory},
-		      {RLIMIT_FSIZE, is_tight ? 512 << 20 : RLIM_INFINITY},
-		      {RLIMIT_CPU, is_tight ? 120 : RLIM_INFINITY},
-		      {RLIMIT_CORE, 0}};
+	} limits[] = {{.resource = RLIMIT_DATA, .most = is_tight ? 2UL << 30 : memory},
+		      {.resource = RLIMIT_FSIZE, .most = is_tight ? 512 << 20 : RLIM_INFINITY},
+		      {.resource = RLIMIT_CPU, .most = is_tight ? 120 : RLIM_INFINITY},
+		      {.resource = RLIMIT_CORE, .most = 0}};
 
 	/* This fails only where the limit is lower already. */
 	for (size_t i = 0; i < COUNT_OF(limits); i++)
-		setrlimit(limits[i].resource, &(struct rlimit){limits[i].most, limits[i].most});
+		setrlimit(limits[i].resource,
+			  &(struct rlimit){.rlim_cur = limits[i].most, .rlim_max = limits[i].most});
 }
 
 /* A git that is killed in the user's repository would leave its locks there. */

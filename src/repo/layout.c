@@ -21,14 +21,16 @@ static const struct {
 	const char *names;
 	enum repo_part part;
 } parts[] = {
-	{"objects", PART_OBJECTS},
-	{"HEAD packed-refs refs logs reftable shallow", PART_REFS},
-	{"index", PART_INDEX},
-	{"MERGE_HEAD MERGE_MODE MERGE_MSG SQUASH_MSG rebase-merge rebase-apply sequencer BISECT_LOG "
-	 "BISECT_START BISECT_TERMS BISECT_NAMES BISECT_ANCESTORS_OK BISECT_FIRST_PARENT",
-	 PART_OPERATION},
-	{"ORIG_HEAD FETCH_HEAD REBASE_HEAD AUTO_MERGE MERGE_RR COMMIT_EDITMSG TAG_EDITMSG gc.log",
-	 PART_NOTE},
+	{.names = "objects", .part = PART_OBJECTS},
+	{.names = "HEAD packed-refs refs logs reftable shallow", .part = PART_REFS},
+	{.names = "index", .part = PART_INDEX},
+	{.names =
+		 "MERGE_HEAD MERGE_MODE MERGE_MSG SQUASH_MSG rebase-merge rebase-apply sequencer BISECT_LOG "
+		 "BISECT_START BISECT_TERMS BISECT_NAMES BISECT_ANCESTORS_OK BISECT_FIRST_PARENT",
+	 .part = PART_OPERATION},
+	{.names =
+		 "ORIG_HEAD FETCH_HEAD REBASE_HEAD AUTO_MERGE MERGE_RR COMMIT_EDITMSG TAG_EDITMSG gc.log",
+	 .part = PART_NOTE},
 };
 
 static bool has_part(int top, const char *path, const char *name, unsigned int type)

@@ -125,7 +125,7 @@ static int add_watcher(const struct control *control, struct control_client *cli
 		return error_set(err, EUSERS, "%d others watch it already", CONTROL_MOST_WATCHERS);
 	if (fcntl(client->socket, F_SETFL, O_NONBLOCK) < 0)
 		return error_errno(err, "cannot be watched");
-	*client = (struct control_client){client->socket, .value = -1, .watches = true};
+	*client = (struct control_client){.socket = client->socket, .value = -1, .watches = true};
 	return 0;
 }
 
@@ -217,7 +217,8 @@ static int accept_client(void *self, struct error *ignored)
 
 	if (peer >= 0) {
 		control->clients[control->client_count++] = (struct control_client){
-			fd_take(&connection), clock_milliseconds() + REQUEST_PATIENCE_MS,
+			.socket = fd_take(&connection),
+			.deadline = clock_milliseconds() + REQUEST_PATIENCE_MS,
 			.value = -1};
 		return 0;
 	}

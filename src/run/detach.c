@@ -16,7 +16,8 @@ enum {
 	DETACH_STARTED = 1
 };
 
-static const struct message_rule messages_from_child[] = {{DETACH_STARTED, PHASE_ONLY}, {0}};
+static const struct message_rule messages_from_child[] = {
+	{.type = DETACH_STARTED, .phases = PHASE_ONLY}, {0}};
 
 /* Standard error stays until the start, for warnings and for a password prompt. */
 static int drop_descriptors(const struct policy *policy, int caller)

@@ -96,7 +96,8 @@ int enter_visit(const struct visit *visit, int socket, int answer, struct run_ou
 	fd_close(&socket);
 	job_close(&job);
 	if (result == 0)
-		*outcome = (struct run_outcome){job.wait_status, job_share_interrupt(&job)};
+		*outcome = (struct run_outcome){.wait_status = job.wait_status,
+						.interrupted = job_share_interrupt(&job)};
 	return result;
 }
 
@@ -121,7 +122,7 @@ int run_enter(const char *name, const struct policy *policy, struct run_outcome 
 	const text_list *command = &policy->command;
 	const bool has_options = policy->setting_count > 0;
 	AUTO_FACTS struct facts facts = {0};
-	struct visit visit = {*command};
+	struct visit visit = {.command = *command};
 	text_list own_variables = {0};
 	int socket = -1;
 

@@ -24,7 +24,7 @@ static int write_line(const struct outlet *outlet, char tag, const char *line)
 		if (written < 0 && errno != EAGAIN)
 			return -1;
 		if (written < 0)
-			poll(&(struct pollfd){outlet->fd, POLLOUT}, 1, -1);
+			poll(&(struct pollfd){.fd = outlet->fd, .events = POLLOUT}, 1, -1);
 		else
 			line += written;
 	}
@@ -36,7 +36,7 @@ int events_open(struct events *events, const struct policy *policy, struct error
 	const struct setting *setting = policy_get(policy, OPTION_STATUS_FD);
 	int flags = setting ? fcntl((int)setting->number, F_GETFL) : O_WRONLY;
 
-	*events = (struct events){{-1, write_line}};
+	*events = (struct events){.outlet = {.fd = -1, .write = write_line}};
 	if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) {
 		error_set(err, EBADF, "--status-fd %s: that descriptor is not open for writing",
 			  setting->text);

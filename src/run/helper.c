@@ -34,10 +34,11 @@ static void code_order(struct codec *codec, void *value)
 struct helper_order helper_order_for(const struct inner_helper *helper, const struct plan *plan,
 				     const void *own)
 {
-	struct helper_order order = {.helper = helper,
-				     .spec = plan->spec,
-				     .host_ids = {plan->ids.host_uid, plan->ids.host_gid},
-				     .own = (void *)own};
+	struct helper_order order = {
+		.helper = helper,
+		.spec = plan->spec,
+		.host_ids = {.uid = plan->ids.host_uid, .gid = plan->ids.host_gid},
+		.own = (void *)own};
 
 	if (!helper->needs_mounts)
 		order.spec.mounts = (mount_list){0};

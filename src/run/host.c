@@ -72,8 +72,8 @@ static int list(struct host_state *host, const struct policy *policy, const stru
 		int patience_ms, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
-	const struct listing listing = {plan->id,
-					plan->name,
+	const struct listing listing = {.id = plan->id,
+					.name = plan->name,
 					.uid = plan->ids.host_uid,
 					.started = host->started,
 					.shares = name_shares(&arena, policy, plan),

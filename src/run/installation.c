@@ -134,7 +134,7 @@ const char *installation_options(struct facts *facts, const struct plan *plan,
 	enum {
 		MOST_INTERPRETERS = 5 /* As in the kernel. */
 	};
-	struct needs needs = {facts, plan};
+	struct needs needs = {.facts = facts, .plan = plan};
 	struct host_path next = *program;
 
 	for (int depth = 0; depth < MOST_INTERPRETERS && !next.error; depth++) {

@@ -19,7 +19,7 @@ enum {
 
 int job_open(struct job *job, bool has_terminal, bool new_session, struct error *err)
 {
-	*job = (struct job){-1, -1, {.outer = -1, .master = -1}};
+	*job = (struct job){.socket = -1, .signals = -1, .terminal = {.outer = -1, .master = -1}};
 	if (has_terminal)
 		TRY(terminal_open(&job->terminal, new_session, err));
 	job->signals = signals_open();
@@ -31,7 +31,7 @@ int job_await_message(struct job *job, enum init_phase phase, struct message *me
 		      struct error *err)
 {
 	message->fd = -1;
-	while (poll(&(struct pollfd){job->socket, POLLIN}, 1, PATIENCE_MS) == 0) {
+	while (poll(&(struct pollfd){.fd = job->socket, .events = POLLIN}, 1, PATIENCE_MS) == 0) {
 		job->is_hurried = signals_ask_to_end();
 		if (job->is_hurried)
 			return error_set(err, EINTR, "interrupted while setting the sandbox up");

@@ -48,8 +48,8 @@ static int grant_arguments(struct report *report, const struct plan *plan, const
 
 	LIST_EACH(shared, plan->arguments) {
 		const struct setting setting = {
-			&option_table[shared->writes ? OPTION_RW : OPTION_RO],
-			shared->argument->path};
+			.option = &option_table[shared->writes ? OPTION_RW : OPTION_RO],
+			.text = shared->argument->path};
 		const char *warning = NULL;
 
 		if (remote_grant(&arena, id, &setting, &warning, err) < 0)
@@ -110,8 +110,11 @@ static int join(struct joiner *joiner, const struct plan *plan, struct error *er
 	}
 	TRY(grant_arguments(&joiner->launch->report, plan, joiner->id, err));
 	return visit(joiner,
-		     &(struct visit){plan->spec.command.words, own_variables(&arena, policy, plan),
-				     plan->spec.command.directory, announce_start, joiner},
+		     &(struct visit){.command = plan->spec.command.words,
+				     .variables = own_variables(&arena, policy, plan),
+				     .directory = plan->spec.command.directory,
+				     .on_start = announce_start,
+				     .context = joiner},
 		     fd_take(&socket), answer, err);
 }
 
@@ -124,7 +127,7 @@ static bool means_gone(const struct error *err)
 
 int join_running(struct launch *launch, const struct plan *plan, struct error *err)
 {
-	struct joiner joiner = {launch};
+	struct joiner joiner = {.launch = launch};
 
 	if (join(&joiner, plan, err) == 0)
 		return 1;

@@ -181,7 +181,7 @@ static void end_sandbox(struct launcher *launcher)
 	struct run_outcome *outcome = launcher->launch->outcome;
 	int *wanted = launcher->launch->report.request->mount_namespace;
 	struct job *job = &launcher->job;
-	struct cgroup_usage usage = {outcome->cpu_ms, outcome->peak_bytes};
+	struct cgroup_usage usage = {.cpu_ms = outcome->cpu_ms, .peak_bytes = outcome->peak_bytes};
 	const int patience = job->is_hurried ? HURRIED_PATIENCE_MS : SPAWN_PATIENCE_MS;
 	AUTO_CLOSE int namespace = nested_may_leave_placeholders(launcher->plan)
 					   ? fd_take(&launcher->sandbox.mount_namespace)

@@ -7,7 +7,8 @@
 
 static void add(struct news *news, enum control_message type, int question, const char *text)
 {
-	LIST_ADD(&news->arena, news->items, (struct news_item){(int)type, question, text});
+	LIST_ADD(&news->arena, news->items,
+		 (struct news_item){.type = (int)type, .question = question, .text = text});
 }
 
 void news_add_refusal(struct news *news, const char *text)

@@ -133,7 +133,8 @@ static size_t count_backlog(const struct outlet *outlet)
 static void await_writer(struct outlet *outlet, bool is_hurried)
 {
 	while (outlet->writer) {
-		struct pollfd polled = {outlet->socket, outlet->lines.first ? POLLOUT : 0};
+		struct pollfd polled = {.fd = outlet->socket,
+					.events = outlet->lines.first ? POLLOUT : 0};
 		const size_t backlog = count_backlog(outlet);
 
 		if (!outlet->lines.first)

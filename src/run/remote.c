@@ -84,7 +84,8 @@ static int ask(struct remote *remote, enum control_message type, int value, int 
 
 	/* If it has refused us, its words are waiting on the socket. */
 	message_send_fd(remote->socket, type, value, fd);
-	while (poll(&(struct pollfd){remote->socket, POLLIN}, 1, LOOK_AGAIN_MS) == 0)
+	while (poll(&(struct pollfd){.fd = remote->socket, .events = POLLIN}, 1, LOOK_AGAIN_MS) ==
+	       0)
 		if (process_is_stopped(remote->pid))
 			return refuse_stopped(remote, err);
 	if (message_receive(remote->socket, messages_of_control, PHASE_ANSWER, answer, err) < 0)
@@ -106,8 +107,9 @@ int remote_describe(struct arena *arena, const char *name, struct description *d
 	AUTO_CLOSE int file = answer.fd;
 
 	*description = (struct description){
-		remote.listing, cJSON_Parse(fd_read_all(arena, file, LARGEST_DESCRIPTION, NULL)),
-		processes_beneath(arena, answer.value ? answer.value : remote.pid)};
+		.listing = remote.listing,
+		.details = cJSON_Parse(fd_read_all(arena, file, LARGEST_DESCRIPTION, NULL)),
+		.processes = processes_beneath(arena, answer.value ? answer.value : remote.pid)};
 	return 0;
 }
 
@@ -216,7 +218,7 @@ int remote_end(const char *name, struct error *err)
 		wake(&remote);
 		if (clock_until(deadline) == 0)
 			pidfd_send_signal(remote.process, SIGKILL, NULL, 0);
-	} while (poll(&(struct pollfd){remote.process, POLLIN}, 1, ROUND_MS) == 0);
+	} while (poll(&(struct pollfd){.fd = remote.process, .events = POLLIN}, 1, ROUND_MS) == 0);
 	host_sweep();
 	return 0;
 }

@@ -23,7 +23,9 @@ static int write_words(const struct outlet *outlet, char voice, const char *text
 
 int report_open(struct report *report, const struct run_request *request, struct error *err)
 {
-	*report = (struct report){request, {STDERR_FILENO, write_words, request}};
+	*report = (struct report){
+		.request = request,
+		.words = {.fd = STDERR_FILENO, .write = write_words, .context = request}};
 	return events_open(&report->events, request->policy, err);
 }
 
@@ -71,7 +73,7 @@ static bool is_a_quiet_host(const struct policy *policy, const struct refusal *r
 {
 	AUTO_ARENA struct arena arena = {0};
 	const struct destination host = {
-		arena_copy(&arena, refusal->subject, strcspn(refusal->subject, ":"))};
+		.name = arena_copy(&arena, refusal->subject, strcspn(refusal->subject, ":"))};
 
 	POLICY_EACH(setting, policy, OPTION_QUIET_HOST)
 		if (refusal->kind == REFUSAL_NET && hosts_match(setting->host, &host))

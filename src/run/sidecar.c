@@ -30,8 +30,8 @@ enum {
 };
 
 static const struct message_rule products[] = {
-	{INIT_EXPORT, PHASE_ONLY, FD_ALWAYS},
-	{INIT_LISTENER, PHASE_ONLY, FD_ALWAYS},
+	{.type = INIT_EXPORT, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
+	{.type = INIT_LISTENER, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
 	{0},
 };
 
@@ -118,7 +118,8 @@ static int start(struct sidecars *sidecars, unsigned int role, int *view, struct
 	init.output = output;
 	if (role > 0 && order->is_client)
 		init.imports.fds[role - 1] = server;
-	TRY(spawn_sandbox(&(struct spawn_request){&own, init}, &sidecar->sandbox, err));
+	TRY(spawn_sandbox(&(struct spawn_request){.plan = &own, .init = init}, &sidecar->sandbox,
+			  err));
 	if (hooks_of(sidecar)->start)
 		TRY(hooks_of(sidecar)->start(sidecars->launcher, sidecar, output, err));
 	return take_products(sidecar, &own, view, err);
@@ -248,9 +249,10 @@ static const char *describe_end(struct arena *arena, struct sidecars *sidecars,
 
 static void watch(const struct sidecar *sidecar, struct pollfd polled[POLL_COUNT])
 {
-	polled[OUTPUT] =
-		(struct pollfd){sidecar->name ? log_reader_fd(&sidecar->output) : -1, POLLIN};
-	polled[INIT] = (struct pollfd){sidecar->name ? sidecar->sandbox.socket : -1, POLLIN};
+	polled[OUTPUT] = (struct pollfd){.fd = sidecar->name ? log_reader_fd(&sidecar->output) : -1,
+					 .events = POLLIN};
+	polled[INIT] = (struct pollfd){.fd = sidecar->name ? sidecar->sandbox.socket : -1,
+				       .events = POLLIN};
 }
 
 /* A client's sandbox has been built meanwhile, and waits for its server. */
@@ -267,7 +269,8 @@ static int await_ready(struct sidecars *sidecars, struct sidecar *sidecar, struc
 {
 	AUTO_ARENA struct arena arena = {0};
 	const int64_t deadline = clock_milliseconds() + READY_PATIENCE_MS;
-	struct pollfd polled[POLL_COUNT + 1] = {[POLL_COUNT] = {sidecar->ready, POLLIN}};
+	struct pollfd polled[POLL_COUNT + 1] = {
+		[POLL_COUNT] = {.fd = sidecar->ready, .events = POLLIN}};
 
 	if (await_start(sidecar, order_of(sidecars, sidecar)->is_client, err) < 0) {
 		error_context(err, sidecar->name);
@@ -358,7 +361,8 @@ static void let_finish(const struct sidecar *sidecar)
 {
 	if (sidecar->is_ready &&
 	    message_send(sidecar->sandbox.socket, INIT_SIGNAL, hooks_of(sidecar)->stop_signal) == 0)
-		poll(&(struct pollfd){sidecar->sandbox.socket, POLLIN}, 1, FINISH_PATIENCE_MS);
+		poll(&(struct pollfd){.fd = sidecar->sandbox.socket, .events = POLLIN}, 1,
+		     FINISH_PATIENCE_MS);
 }
 
 void sidecars_stop(struct sidecars *sidecars)

@@ -14,7 +14,7 @@
 
 int spawn_init(struct init_request request, int cgroup, int socket, pid_t *init, struct error *err)
 {
-	request.parent_ids = (struct id_pair){geteuid(), getegid()};
+	request.parent_ids = (struct id_pair){.uid = geteuid(), .gid = getegid()};
 	*init = cgroup > 0 ? kernel_fork_into(NAMESPACES, cgroup) : -1;
 	if (*init < 0)
 		*init = kernel_fork(NAMESPACES);

@@ -29,7 +29,7 @@ struct sandbox {
 	struct shim shim;
 };
 
-#define SANDBOX_NONE ((struct sandbox){-1, -1, -1})
+#define SANDBOX_NONE ((struct sandbox){.init = -1, .socket = -1, .mount_namespace = -1})
 
 /*
  * On success init is setting up, and reports on the socket (ns/protocol.h). It dies when the caller

@@ -58,12 +58,12 @@ static int spawn(struct launcher *launcher, struct error *err)
 		descriptors_open_to_other_uids(&plan->spec.command);
 
 	const struct spawn_request request = {
-		plan,
-		{.flags = launcher->job.terminal.fds |
-			  (command_leads_group(launcher) ? COMMAND_LEADS_GROUP : 0),
-		 .imports = imports,
-		 .output = plan->detaches ? launcher->log.writing : -1},
-		launcher->host.cgroup.leaf};
+		.plan = plan,
+		.init = {.flags = launcher->job.terminal.fds |
+				  (command_leads_group(launcher) ? COMMAND_LEADS_GROUP : 0),
+			 .imports = imports,
+			 .output = plan->detaches ? launcher->log.writing : -1},
+		.cgroup = launcher->host.cgroup.leaf};
 
 	return engine_spawn(&request, &launcher->sandbox, err);
 }

@@ -14,7 +14,8 @@ static int compare_uses(const void *left, const void *right)
 /* One index serves all three kinds, since only a path starts with a slash, and a host with @. */
 static struct path_use *find(struct usage *usage, const char *key, bool *is_new)
 {
-	struct path_use **found = tfind(&(struct path_use){key}, &usage->index, compare_uses);
+	struct path_use **found =
+		tfind(&(struct path_use){.path = key}, &usage->index, compare_uses);
 
 	*is_new = !found && usage->count < USAGE_MOST_RECORDS;
 	if (!*is_new)

@@ -292,8 +292,8 @@ void filter_append_reporting(struct arena *arena, const filter_program *program,
 int filter_compile_calls(struct arena *arena, unsigned int features,
 			 const struct filter_calls *calls, filter_program *program)
 {
-	return append_program((struct rules){arena, features, calls}, UNKNOWN, add_call_rules,
-			      program);
+	return append_program((struct rules){.arena = arena, .features = features, .calls = calls},
+			      UNKNOWN, add_call_rules, program);
 }
 
 static int compile_and_join(struct arena *arena, unsigned int features,
@@ -302,8 +302,8 @@ static int compile_and_join(struct arena *arena, unsigned int features,
 	const uint32_t abis[] = {seccomp_arch_native(), filter_second_abi(features), 0};
 	filter_program by_number = {0};
 
-	TRY(append_program((struct rules){arena, features, calls}, SCMP_ACT_ALLOW,
-			   add_argument_rules, program));
+	TRY(append_program((struct rules){.arena = arena, .features = features, .calls = calls},
+			   SCMP_ACT_ALLOW, add_argument_rules, program));
 	continue_where_allowed(program);
 	TRY(filter_compile_calls(arena, features, calls, &by_number));
 	return filter_fold(arena, &by_number, abis, program);
@@ -319,14 +319,14 @@ int filter_compile(struct arena *arena, unsigned int features, const struct filt
 		   filter_program *program, struct error *err)
 {
 	if (features >= FILTER_SEALS)
-		return report(append_program((struct rules){arena, features}, SCMP_ACT_ALLOW,
-					     add_seal_rules, program),
+		return report(append_program((struct rules){.arena = arena, .features = features},
+					     SCMP_ACT_ALLOW, add_seal_rules, program),
 			      err);
 	if (features >= FILTER_ROLES && roles[features - FILTER_ROLES].keeps_rights)
 		return 0;
 	if (features >= FILTER_ROLES)
-		return report(append_program((struct rules){arena, features}, REFUSE,
-					     add_role_rules, program),
+		return report(append_program((struct rules){.arena = arena, .features = features},
+					     REFUSE, add_role_rules, program),
 			      err);
 	return report(compile_and_join(arena, features, calls, program), err);
 }
@@ -335,16 +335,20 @@ int filter_compile_denials(struct arena *arena, unsigned int features,
 			   const struct filter_calls *calls, filter_program *program,
 			   struct error *err)
 {
-	return report(append_program((struct rules){arena, features, calls}, SCMP_ACT_ALLOW,
-				     add_denials, program),
-		      err);
+	return report(
+		append_program((struct rules){.arena = arena, .features = features, .calls = calls},
+			       SCMP_ACT_ALLOW, add_denials, program),
+		err);
 }
 
 int filter_compile_reports(struct arena *arena, unsigned int features,
 			   const struct filter_calls *calls, uint32_t action,
 			   filter_program *program, struct error *err)
 {
-	return report(append_program((struct rules){arena, features, calls, action}, SCMP_ACT_ALLOW,
-				     add_report_rules, program),
+	return report(append_program((struct rules){.arena = arena,
+						    .features = features,
+						    .calls = calls,
+						    .action = action},
+				     SCMP_ACT_ALLOW, add_report_rules, program),
 		      err);
 }

@@ -21,7 +21,8 @@ int main(void)
 		}
 		LIST_EACH(step, program)
 			printf("\t{%#x, %u, %u, %#x},\n", step->code, step->jt, step->jf, step->k);
-		variants[features] = (struct filter_variant){total, (unsigned int)program.count};
+		variants[features] = (struct filter_variant){.start = total,
+							     .length = (unsigned int)program.count};
 		total += variants[features].length;
 	}
 	printf("};\n\nconst struct filter_variant filter_variants[] = {\n");

@@ -4,7 +4,7 @@
 
 int filter_install(const filter_program *program, unsigned int flags)
 {
-	struct sock_fprog whole = {(unsigned short)program->count, program->items};
+	struct sock_fprog whole = {.len = (unsigned short)program->count, .filter = program->items};
 
 	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &whole);
 }
@@ -17,9 +17,9 @@ int filter_choose(struct arena *arena, unsigned int features, const struct filte
 	if (calls && (calls->allowed.count > 0 || calls->allowed_families))
 		TRY(filter_compile(arena, features, calls, program, err));
 	else
-		*program =
-			(filter_program){(struct sock_filter *)&filter_instructions[variant->start],
-					 variant->length};
+		*program = (filter_program){
+			.items = (struct sock_filter *)&filter_instructions[variant->start],
+			.count = variant->length};
 	if (calls) {
 		filter_ignore_chown(arena, calls, program);
 		filter_refuse_modes(arena, features, &calls->modes, program);

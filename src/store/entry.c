@@ -70,7 +70,8 @@ static int make_files(struct entry *entry, const struct listing *listing, bool h
 	AUTO_ARENA struct arena arena = {0};
 
 	entry->record = openat(entry->directory, entry->id, flags, STORE_FILE_MODE);
-	if (entry->record < 0 || fcntl(entry->record, F_SETLK, &(struct flock){F_WRLCK}) < 0 ||
+	if (entry->record < 0 ||
+	    fcntl(entry->record, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0 ||
 	    (entry->listener = socket_listen(registry_socket(&arena, entry->id),
 					     SOCK_SEQPACKET | SOCK_NONBLOCK)) < 0)
 		return error_errno(err, "cannot list the sandbox in %s",
@@ -93,7 +94,12 @@ int entry_create(struct entry *entry, int store, const struct listing *listing, 
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	*entry = (struct entry){listing->id, NULL, registry_open(store), -1, -1, -1};
+	*entry = (struct entry){.id = listing->id,
+				.name = NULL,
+				.directory = registry_open(store),
+				.record = -1,
+				.listener = -1,
+				.log = -1};
 	if (entry->directory < 0 &&
 	    (mkdirat(store, REGISTRY_DIRECTORY, 0700) == 0 || errno == EEXIST))
 		entry->directory = registry_open(store);

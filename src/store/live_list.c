@@ -32,8 +32,8 @@ static bool read_words(struct arena *arena, int file, const char *boot, struct w
 
 	if (!bytes || size < HEADER_SIZE || (*boot && memcmp(bytes, boot, HEADER_SIZE) != 0))
 		return false;
-	*words = (struct words){(const uint32_t *)(bytes + HEADER_SIZE),
-				(size - HEADER_SIZE) / sizeof(uint32_t)};
+	*words = (struct words){.items = (const uint32_t *)(bytes + HEADER_SIZE),
+				.count = (size - HEADER_SIZE) / sizeof(uint32_t)};
 	return true;
 }
 
@@ -43,7 +43,7 @@ static int open_list(struct arena *arena, struct store *store, struct words *wor
 	struct {
 		char boot[HEADER_SIZE];
 		uint32_t word;
-	} start = {"", TAKEN};
+	} start = {.boot = "", .word = TAKEN};
 	AUTO_CLOSE int boot = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
 
 	if (read(boot, start.boot, HEADER_SIZE) != HEADER_SIZE)
@@ -76,7 +76,11 @@ static off_t offset_of(size_t index)
 /* A lock of this kind is not inherited, so no helper keeps a dead launcher's. */
 static int lock_word(int file, off_t offset, short type)
 {
-	return fcntl(file, F_SETLK, &(struct flock){type, SEEK_SET, offset, sizeof(uint32_t)});
+	return fcntl(file, F_SETLK,
+		     &(struct flock){.l_type = type,
+				     .l_whence = SEEK_SET,
+				     .l_start = offset,
+				     .l_len = sizeof(uint32_t)});
 }
 
 /* Locks the word, if it still holds what it did. */

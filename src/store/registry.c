@@ -47,7 +47,7 @@ static int open_living(int directory, const char *name, pid_t *holder)
 {
 	AUTO_CLOSE int record =
 		openat(directory, name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
-	struct flock lock = {F_RDLCK};
+	struct flock lock = {.l_type = F_RDLCK};
 
 	if (record < 0 || fcntl(record, F_GETLK, &lock) < 0)
 		return -1;

@@ -27,7 +27,7 @@ enum {
 	LOCK_PATIENCE_MS = 50, /* `stage list` takes the lock for a moment. */
 };
 
-static const text_list only_the_record = {(const char *[]){RECORD}, 1};
+static const text_list only_the_record = {.items = (const char *[]){RECORD}, .count = 1};
 
 static const char *stage_path(struct arena *arena, const char *all, const char *key,
 			      const char *name)
@@ -140,7 +140,7 @@ int stage_read(struct arena *arena, const char *path, struct stage *stage, struc
 {
 	const char *file = path_join(arena, path, RECORD);
 
-	*stage = (struct stage){path};
+	*stage = (struct stage){.path = path};
 	if (read_record(arena, file, stage, err) == 0)
 		return 0;
 	error_context(err, file);
@@ -242,8 +242,10 @@ int stage_write_file(const struct stage *stage, const char *name, const char *by
 		     struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
-	const struct whole_file file = {AT_FDCWD, path_join(&arena, stage->path, name),
-					path_join(&arena, stage->path, "draft"), 0600,
+	const struct whole_file file = {.directory = AT_FDCWD,
+					.path = path_join(&arena, stage->path, name),
+					.draft = path_join(&arena, stage->path, "draft"),
+					.mode = 0600,
 					.is_synced = true};
 
 	if (whole_file_write(&file, bytes, size) < 0)

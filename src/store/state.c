@@ -66,7 +66,10 @@ int state_write(const char *path, const struct state_record *record, struct erro
 			cJSON_AddItemToArray(kept, cJSON_CreateStringReference(*name));
 
 	const char *line = json_line(arena, object);
-	const struct whole_file file = {AT_FDCWD, path_join(arena, path, RECORD), draft, 0600,
+	const struct whole_file file = {.directory = AT_FDCWD,
+					.path = path_join(arena, path, RECORD),
+					.draft = draft,
+					.mode = 0600,
 					.is_synced = true};
 
 	if (whole_file_write(&file, line, strlen(line)) < 0)

@@ -78,7 +78,7 @@ int store_open(bool create, struct store *store, struct error *err)
 		error_set(err, EPERM, "%s is not a directory that only you can write to", path);
 		return error_remedy(err, "have it removed, or run chmod 700 on it if it is yours");
 	}
-	*store = (struct store){fd_take(&directory), -1};
+	*store = (struct store){.directory = fd_take(&directory), .list = -1};
 	return 0;
 }
 
@@ -93,7 +93,10 @@ static struct flock byte_of(const char *subject, short type)
 {
 	const off_t first = 1 << 30;
 
-	return (struct flock){type, SEEK_SET, first + (off_t)(text_digest(subject) % first), 1};
+	return (struct flock){.l_type = type,
+			      .l_whence = SEEK_SET,
+			      .l_start = first + (off_t)(text_digest(subject) % first),
+			      .l_len = 1};
 }
 
 int store_lock(const struct store *store, const char *subject, bool waits)

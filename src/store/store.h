@@ -21,7 +21,7 @@ struct store {
 	int list;
 };
 
-#define STORE_CLOSED ((struct store){-1, -1})
+#define STORE_CLOSED ((struct store){.directory = -1, .list = -1})
 #define AUTO_STORE __attribute__((cleanup(store_close)))
 
 /* Fails unless it is the caller's alone. */

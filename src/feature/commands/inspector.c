@@ -23,9 +23,10 @@ enum inspector_message {
 	INSPECT_BLAMELESS,
 };
 
-static const struct message_rule questions[] = {{INSPECT_PATH, PHASE_ONLY}, {0}};
-static const struct message_rule answers[] = {
-	{INSPECT_BLAMED, PHASE_ONLY}, {INSPECT_BLAMELESS, PHASE_ONLY}, {0}};
+static const struct message_rule questions[] = {{.type = INSPECT_PATH, .phases = PHASE_ONLY}, {0}};
+static const struct message_rule answers[] = {{.type = INSPECT_BLAMED, .phases = PHASE_ONLY},
+					      {.type = INSPECT_BLAMELESS, .phases = PHASE_ONLY},
+					      {0}};
 
 static int serve(void *self, int socket, struct error *err)
 {

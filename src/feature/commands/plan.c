@@ -18,9 +18,9 @@ struct command_rule planner_read_rule(struct planner *planner, const struct sett
 {
 	text_list words = text_split(planner->arena, setting->text, " \t");
 
-	return (struct command_rule){action,
-				     path_name(words.items[0]),
-				     {words.items + 1, words.count - 1},
+	return (struct command_rule){.action = action,
+				     .program = path_name(words.items[0]),
+				     .words = {.items = words.items + 1, .count = words.count - 1},
 				     .origin = policy_describe(planner->arena, setting)};
 }
 
@@ -39,8 +39,8 @@ static void warn_of_sharers(struct planner *planner, const struct command_rule *
 			    const text_list *sharers)
 {
 	struct arena *arena = planner->arena;
-	text_list shown = {sharers->items,
-			   sharers->count < NAMES_SHOWN ? sharers->count : NAMES_SHOWN};
+	text_list shown = {.items = sharers->items,
+			   .count = sharers->count < NAMES_SHOWN ? sharers->count : NAMES_SHOWN};
 	size_t more = sharers->count - shown.count;
 
 	planner_warn(
@@ -62,7 +62,10 @@ static void hide_program(struct planner *planner, const struct command_rule *rul
 {
 	LIST_EACH(path, program->paths)
 		LIST_ADD(planner->arena, planner->covers,
-			 (struct cover){COVER_HIDE, *path, rule->origin, .mode = S_IFREG,
+			 (struct cover){.kind = COVER_HIDE,
+					.path = *path,
+					.origin = rule->origin,
+					.mode = S_IFREG,
 					.is_program = true});
 	if (program->sharers.count > 0)
 		warn_of_sharers(planner, rule, &program->sharers);

@@ -56,10 +56,10 @@ static struct installed look_up(const struct catalogue *catalogue, const char *d
 		if (!host)
 			return (struct installed){0};
 	}
-	return (struct installed){name,
-				  S_ISREG(status.st_mode) ? host : NULL,
-				  {status.st_dev, status.st_ino},
-				  status.st_nlink > 1};
+	return (struct installed){.name = name,
+				  .path = S_ISREG(status.st_mode) ? host : NULL,
+				  .file = {.device = status.st_dev, .inode = status.st_ino},
+				  .has_links = status.st_nlink > 1};
 }
 
 static void add_named(const struct catalogue *catalogue, const char *directory,
@@ -75,7 +75,7 @@ static void add_named(const struct catalogue *catalogue, const char *directory,
 
 static installed_list find(const struct catalogue *catalogue, const char *name)
 {
-	const text_list names = {&name, 1};
+	const text_list names = {.items = &name, .count = 1};
 	installed_list found = {0};
 
 	if (strchr(name, '/'))
@@ -167,7 +167,7 @@ int probe_programs(const struct policy *policy, const struct plan *plan, struct 
 		   struct error *err)
 {
 	static const enum option_id options[] = {OPTION_DENY_EXEC, OPTION_KILL_ON_EXEC};
-	struct catalogue catalogue = {facts, &facts->arena, plan};
+	struct catalogue catalogue = {.facts = facts, .arena = &facts->arena, .plan = plan};
 
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
 		struct commands_facts *own = commands_facts_to_fill(facts);

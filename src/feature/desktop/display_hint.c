@@ -29,14 +29,21 @@ static const struct {
 	const char *prefix;
 	enum program_kind kind;
 } libraries[] = {
-	{"libjli.", PROGRAM_HIDES_IT},	{"libX11.", PROGRAM_X11},
-	{"libxcb.", PROGRAM_X11},	{"libXt.", PROGRAM_X11},
-	{"libgtk-x11-", PROGRAM_X11},	{"libtk8.", PROGRAM_X11},
-	{"libfltk.", PROGRAM_X11},	{"libwayland-client.", PROGRAM_EITHER},
-	{"libgtk-3.", PROGRAM_EITHER},	{"libgtk-4.", PROGRAM_EITHER},
-	{"libSDL2-", PROGRAM_EITHER},	{"libQt5Gui.", PROGRAM_QT},
-	{"libQt5Widgets.", PROGRAM_QT}, {"libQt6Gui.", PROGRAM_QT},
-	{"libQt6Widgets.", PROGRAM_QT},
+	{.prefix = "libjli.", .kind = PROGRAM_HIDES_IT},
+	{.prefix = "libX11.", .kind = PROGRAM_X11},
+	{.prefix = "libxcb.", .kind = PROGRAM_X11},
+	{.prefix = "libXt.", .kind = PROGRAM_X11},
+	{.prefix = "libgtk-x11-", .kind = PROGRAM_X11},
+	{.prefix = "libtk8.", .kind = PROGRAM_X11},
+	{.prefix = "libfltk.", .kind = PROGRAM_X11},
+	{.prefix = "libwayland-client.", .kind = PROGRAM_EITHER},
+	{.prefix = "libgtk-3.", .kind = PROGRAM_EITHER},
+	{.prefix = "libgtk-4.", .kind = PROGRAM_EITHER},
+	{.prefix = "libSDL2-", .kind = PROGRAM_EITHER},
+	{.prefix = "libQt5Gui.", .kind = PROGRAM_QT},
+	{.prefix = "libQt5Widgets.", .kind = PROGRAM_QT},
+	{.prefix = "libQt6Gui.", .kind = PROGRAM_QT},
+	{.prefix = "libQt6Widgets.", .kind = PROGRAM_QT},
 };
 
 static enum program_kind kind_of(const struct host_path *program)

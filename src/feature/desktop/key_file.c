@@ -20,11 +20,13 @@ key_file key_file_parse(struct arena *arena, const char *text)
 			group = arena_copy(arena, line + 1,
 					   (size_t)(strrchr(line, ']') - line - 1));
 		else if (line[0] != '#' && equals)
-			LIST_ADD(arena, file,
-				 (struct key_line){
-					 group,
-					 text_trim(arena, line, (size_t)(equals - line), BLANKS),
-					 text_trim(arena, equals + 1, strlen(equals + 1), BLANKS)});
+			LIST_ADD(
+				arena, file,
+				(struct key_line){.group = group,
+						  .key = text_trim(arena, line,
+								   (size_t)(equals - line), BLANKS),
+						  .value = text_trim(arena, equals + 1,
+								     strlen(equals + 1), BLANKS)});
 	}
 	return file;
 }

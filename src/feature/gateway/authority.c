@@ -49,8 +49,9 @@ static int issue(const struct issuer *issuer, int key, int certificate, const ch
 int authority_make(struct facts *facts, const text_list *names, struct error *err)
 {
 	struct arena *arena = &facts->arena;
-	const struct issuer issuer = {arena, gateway_facts_to_fill(facts)->openssl.path,
-				      resolve_read_link(arena, "/proc/self")};
+	const struct issuer issuer = {.arena = arena,
+				      .openssl = gateway_facts_to_fill(facts)->openssl.path,
+				      .self = resolve_read_link(arena, "/proc/self")};
 	AUTO_CLOSE int key = memfd_create("key", MFD_CLOEXEC);
 	AUTO_CLOSE int authority = memfd_create("authority", MFD_CLOEXEC);
 	AUTO_CLOSE int identity = memfd_create("identity", MFD_CLOEXEC);

@@ -300,11 +300,12 @@ int plan_haproxy(struct planner *planner)
 	LIST_ADD(planner->arena, command->kept_fds, gateway->facts->identity);
 	LIST_ADD(planner->arena, command->kept_fds, gateway->secrets_file);
 	LIST_ADD(planner->arena, command->kept_fds, gateway->orders.gateways_end);
-	planner_mount(planner, (struct mount_op){MOUNT_PROC, .target = "/proc"});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_PROC, .target = "/proc"});
 	/* From 3.1 on, it exits without this. */
-	planner_mount(planner,
-		      (struct mount_op){MOUNT_BIND, .target = "/dev/null", .read_only = true,
-					.bind = {.source = "/dev/null", .devices = true}});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_BIND,
+						 .target = "/dev/null",
+						 .read_only = true,
+						 .bind = {.source = "/dev/null", .devices = true}});
 	planner_file(planner, CONFIGURATION, text_join(planner->arena, &writer.lines, "\n"), NULL);
 	planner_share(planner, &gateway->facts->trust,
 		      (struct mount_op){.target = TRUST, .read_only = true});

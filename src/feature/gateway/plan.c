@@ -30,7 +30,7 @@ static struct gateway_host *host_for(struct planner *planner, const struct setti
 	snprintf(rule.origin, sizeof(rule.origin), "%s", policy_describe(planner->arena, setting));
 	LIST_ADD(planner->arena, relay_plan_to_fill(plan)->rules, rule);
 	LIST_ADD(planner->arena, relay_plan_to_fill(plan)->gateway_hosts,
-		 (struct gateway_host){named->name, port});
+		 (struct gateway_host){.name = named->name, .port = port});
 	return &relay_plan_to_fill(plan)
 			->gateway_hosts.items[relay_plan_to_fill(plan)->gateway_hosts.count - 1];
 }
@@ -168,8 +168,12 @@ int plan_gateway(struct planner *planner)
 		if (secret->watched)
 			planner_rely_on(planner, &secret->source, secret->origin);
 	planner_add_sidecar(planner, SIDECAR_GATEWAY,
-			    (struct plan_sidecar){"haproxy", &facts->haproxy, "HTTP gateway",
-						  origin, plan_haproxy, .hooks = &gateway_hooks,
+			    (struct plan_sidecar){.name = "haproxy",
+						  .program = &facts->haproxy,
+						  .service = "HTTP gateway",
+						  .origin = origin,
+						  .plan = plan_haproxy,
+						  .hooks = &gateway_hooks,
 						  .is_lazy = true});
 	return 0;
 }
@@ -200,7 +204,9 @@ int plan_gateway_files(struct planner *planner)
 	LIST_EACH(secret, gateway_facts(planner->facts)->secrets)
 		if (S_ISREG(secret->source.mode))
 			LIST_ADD(planner->arena, planner->covers,
-				 (struct cover){COVER_HIDE, secret->source.path, secret->origin,
+				 (struct cover){.kind = COVER_HIDE,
+						.path = secret->source.path,
+						.origin = secret->origin,
 						.mode = secret->source.mode});
 	return 0;
 }

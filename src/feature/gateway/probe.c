@@ -58,7 +58,7 @@ void probe_trust(struct facts *facts)
 	static const char *const variables[] = {"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"};
 	struct gateway_facts *gateway = gateway_facts_to_fill(facts);
 
-	gateway->trust = (struct host_path){bundles[0], ENOENT};
+	gateway->trust = (struct host_path){.path = bundles[0], .error = ENOENT};
 	for (size_t i = 0; i < COUNT_OF(bundles); i++) {
 		const struct host_path bundle = resolve_path(&facts->arena, bundles[i]);
 

@@ -181,7 +181,8 @@ static int take(const struct policy *policy, const struct setting *setting, stru
 	const char *variable = getenv(name);
 	const bool is_tried = option_id(setting->option) == OPTION_SECRET_TRY;
 	struct secret_facts secret = {
-		name, .is_variable = !file,
+		.name = name,
+		.is_variable = !file,
 		.origin = policy_describe(&facts->arena, file ? file : setting)};
 
 	if (is_taken(facts, name) || (is_tried && !file && (!variable || !*variable)))
@@ -199,7 +200,7 @@ static int take(const struct policy *policy, const struct setting *setting, stru
 		return 0;
 	}
 
-	AUTO_WIPE struct value value = {""};
+	AUTO_WIPE struct value value = {.bytes = ""};
 
 	if (file)
 		TRY(read_file(facts, file->second, &secret, &value, err));
@@ -330,7 +331,7 @@ int secrets_renew(const struct gateway_plan *gateway, size_t number, int file, s
 {
 	const struct secret_facts *secret = &gateway->facts->secrets.items[number];
 	AUTO_WIPE struct value old;
-	AUTO_WIPE struct value value = {""};
+	AUTO_WIPE struct value value = {.bytes = ""};
 
 	load(secret, &old);
 	TRY(read_value(file, "it", &value, err));

@@ -23,9 +23,14 @@ void trust_add_files(struct planner *planner, const char *origin)
 	LIST_EACH(bundle, facts->bundles)
 		if (tree_host_path(planner->arena, &tree, bundle->path))
 			planner_file(planner, bundle->path, all, origin);
-	planner_mount(planner,
-		      (struct mount_op){MOUNT_FILE, RANK_DEFAULT, JAVA_STORE, origin,
-					.read_only = true, .file = {java.bytes, java.size, 0644}});
+	planner_mount(
+		planner,
+		(struct mount_op){.kind = MOUNT_FILE,
+				  .rank = RANK_DEFAULT,
+				  .target = JAVA_STORE,
+				  .origin = origin,
+				  .read_only = true,
+				  .file = {.bytes = java.bytes, .size = java.size, .mode = 0644}});
 }
 
 static struct variable *find_variable(struct plan *plan, const char *name)

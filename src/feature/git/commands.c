@@ -186,7 +186,8 @@ static shell_commands commands_in(struct survey *survey, const char *file, const
 void survey_protect_command(struct survey *survey, const char *directory,
 			    const struct gitconfig_entry *entry)
 {
-	const struct command_place place = {survey, directory, !IS_AMONG(entry->key, tools)};
+	const struct command_place place = {
+		.survey = survey, .directory = directory, .reserves = !IS_AMONG(entry->key, tools)};
 	const char *optional = text_after(entry->value, ":(optional)");
 	const char *value = optional ? optional : entry->value + (entry->value[0] == '!');
 	text_list scripts = {0};

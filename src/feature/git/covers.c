@@ -41,7 +41,7 @@ static void add_repositories_beneath(struct survey *survey, const char *path)
 		if (!S_ISDIR(survey_type(survey, place)))
 			continue;
 		if (i > 0 && layout_is_git_directory(survey, place)) {
-			add_repository(survey, (struct repository){place});
+			add_repository(survey, (struct repository){.directory = place});
 			continue;
 		}
 
@@ -152,7 +152,7 @@ static void survey_repository(struct survey *survey, struct repository repositor
 	} else {
 		if (survey_type(survey, survey_join(survey, own, "gitdir")))
 			survey_protect(survey, survey_join(survey, own, "gitdir"), "");
-		add_repository(survey, (struct repository){common});
+		add_repository(survey, (struct repository){.directory = common});
 	}
 	add_repositories_beneath(survey, survey_join(survey, own, "modules"));
 	LIST_ADD(survey->arena, files, survey_join(survey, common, "config"));
@@ -190,10 +190,12 @@ static void survey_checkout(struct survey *survey, const char *top)
 	pin.kind = COVER_PIN;
 	if (directory.path) {
 		probe_cover(survey->facts, pin, &directory);
-		add_repository(survey,
-			       (struct repository){
-				       directory.path, top,
-				       text_equal(top, git_facts_to_fill(survey->facts)->top)});
+		add_repository(
+			survey,
+			(struct repository){.directory = directory.path,
+					    .top = top,
+					    .is_callers = text_equal(
+						    top, git_facts_to_fill(survey->facts)->top)});
 	}
 	survey_submodules(survey, top);
 }
@@ -209,7 +211,7 @@ static void add_found(struct survey *survey, const char *path)
 	else if (access(path, R_OK | X_OK) < 0)
 		survey_protect(survey, path, NULL);
 	else
-		add_repository(survey, (struct repository){path});
+		add_repository(survey, (struct repository){.directory = path});
 }
 
 static void add_starting_points(struct survey *survey)
@@ -220,8 +222,9 @@ static void add_starting_points(struct survey *survey)
 	add_checkout(survey, git->top);
 	for (size_t i = 0; i < git->others.count; i++) {
 		if (i < git->own_count)
-			add_repository(survey, (struct repository){git->others.items[i],
-								   .is_callers = true});
+			add_repository(survey,
+				       (struct repository){.directory = git->others.items[i],
+							   .is_callers = true});
 		else
 			add_found(survey, git->others.items[i]);
 	}

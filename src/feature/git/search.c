@@ -81,18 +81,22 @@ static void add_found(void *context, const struct walk_rule *rule, const char *p
 
 static void search_beneath(struct survey *survey, const struct host_path *directory)
 {
-	const struct walk_rule rules[] = {{pattern_parse(survey->arena, "**/.git")},
-					  {pattern_parse(survey->arena, "**/HEAD")}};
+	const struct walk_rule rules[] = {{.pattern = pattern_parse(survey->arena, "**/.git")},
+					  {.pattern = pattern_parse(survey->arena, "**/HEAD")}};
 
 	if (S_ISDIR(directory->mode))
-		walk_patterns(&(struct walk){rules, COUNT_OF(rules), true, survey,
-					     may_hold_repositories, add_found},
+		walk_patterns(&(struct walk){.rules = rules,
+					     .rule_count = COUNT_OF(rules),
+					     .matches_dotfiles = true,
+					     .context = survey,
+					     .may_enter = may_hold_repositories,
+					     .found = add_found},
 			      directory->path, "");
 }
 
 void probe_checkout(const struct policy *policy, struct facts *facts)
 {
-	struct survey survey = {facts, &facts->arena};
+	struct survey survey = {.facts = facts, .arena = &facts->arena};
 	struct git_facts *git = git_facts_to_fill(facts);
 
 	for (const char *top = facts->caller.directory; top && !git->top;
@@ -101,7 +105,8 @@ void probe_checkout(const struct policy *policy, struct facts *facts)
 
 		if (elsewhere.path ||
 		    layout_is_git_directory(&survey, survey_join(&survey, top, ".git")))
-			*git = (struct git_facts){top, elsewhere, .others = git->others};
+			*git = (struct git_facts){
+				.top = top, .elsewhere = elsewhere, .others = git->others};
 		else if (git->others.count == 0 && stands_alone(&survey, top))
 			LIST_ADD(survey.arena, git->others, top);
 	}
@@ -129,7 +134,7 @@ void probe_group_checkout(struct facts *facts)
 
 void probe_git(const struct policy *policy, struct facts *facts)
 {
-	struct survey survey = {facts, &facts->arena};
+	struct survey survey = {.facts = facts, .arena = &facts->arena};
 	struct git_facts *git = git_facts_to_fill(facts);
 
 	add_named_directory(&survey, "GIT_DIR");

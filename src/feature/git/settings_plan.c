@@ -77,7 +77,8 @@ int plan_git_settings(struct planner *planner)
 	const char *origin = cover->origin;
 
 	if (tree_writes_host(tree_holder(ops, inside)))
-		*git_plan_to_fill(planner->plan) = (struct git_plan){directory, origin};
+		*git_plan_to_fill(planner->plan) =
+			(struct git_plan){.directory = directory, .origin = origin};
 	add_settings(planner, inside, origin);
 	return 0;
 }

@@ -122,11 +122,11 @@ static void add_parameters(struct survey *survey, const char *text, gitconfig_li
 	LIST_EACH(words, lines)
 		LIST_EACH(word, *words)
 			for (const char *sign = *word; (sign = strchr(sign, '=')); sign++)
-				LIST_ADD(
-					survey->arena, *entries,
-					(struct gitconfig_entry){arena_copy(survey->arena, *word,
-									    (size_t)(sign - *word)),
-								 sign + 1});
+				LIST_ADD(survey->arena, *entries,
+					 (struct gitconfig_entry){
+						 .key = arena_copy(survey->arena, *word,
+								   (size_t)(sign - *word)),
+						 .value = sign + 1});
 }
 
 static gitconfig_list settings_of_variables(struct survey *survey)
@@ -153,15 +153,16 @@ static gitconfig_list settings_of_variables(struct survey *survey)
 
 		if (value)
 			LIST_ADD(survey->arena, entries,
-				 (struct gitconfig_entry){stand_ins[i][1], value});
+				 (struct gitconfig_entry){.key = stand_ins[i][1], .value = value});
 	}
 	if (parameters)
 		add_parameters(survey, parameters, &entries);
 	for (size_t i = 0;; i++) {
 		const struct gitconfig_entry entry = {
-			facts_variable(facts, arena_format(survey->arena, "GIT_CONFIG_KEY_%zu", i)),
-			facts_variable(facts,
-				       arena_format(survey->arena, "GIT_CONFIG_VALUE_%zu", i))};
+			.key = facts_variable(facts,
+					      arena_format(survey->arena, "GIT_CONFIG_KEY_%zu", i)),
+			.value = facts_variable(
+				facts, arena_format(survey->arena, "GIT_CONFIG_VALUE_%zu", i))};
 
 		if (!entry.key || !entry.value)
 			return entries;

@@ -40,12 +40,14 @@ static bool includes_hosts(const struct host_rule *wider, const struct host_rule
 
 	if (rule->kind == HOST_RANGE)
 		return wider->range.bits <= rule->range.bits &&
-		       hosts_match(wider, &(struct destination){NULL, *start, ip_class(start)});
+		       hosts_match(wider, &(struct destination){.name = NULL,
+								.ip = *start,
+								.class = ip_class(start)});
 	if (rule->kind == HOST_ANY)
 		return wider->kind == HOST_ANY;
 	if (rule->kind == HOST_SUBDOMAINS && strcmp(wider->name, rule->name) == 0)
 		return wider->kind == HOST_SUBDOMAINS;
-	return hosts_match(wider, &(struct destination){rule->name});
+	return hosts_match(wider, &(struct destination){.name = rule->name});
 }
 
 static int check_host(const struct plan *plan, const struct host_rule *rule, const char *origin,
@@ -115,8 +117,9 @@ static int send_grant(struct launcher *launcher, const struct setting *setting, 
 	if (option_id(setting->option) == OPTION_HOST_PORT)
 		return network_open_host_port(network, outside_port(setting), err);
 	return network_publish(launcher,
-			       &(struct published_port){outside_port(setting), inside_port(setting),
-							policy_describe(&arena, setting)},
+			       &(struct published_port){.outside = outside_port(setting),
+							.inside = inside_port(setting),
+							.origin = policy_describe(&arena, setting)},
 			       err);
 }
 

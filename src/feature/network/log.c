@@ -60,7 +60,8 @@ int network_log_open(struct launch *launch, const struct plan *plan, struct erro
 	}
 	if (end_last_line(file, status.st_size) < 0)
 		return error_errno(err, "%s: cannot write to that file", origin);
-	*log = (struct network_log){{fd_take(&file), write_line}, true};
+	*log = (struct network_log){.outlet = {.fd = fd_take(&file), .write = write_line},
+				    .is_open = true};
 	log->origin = arena_text(&log->arena, origin);
 	log->sandbox = arena_text(&log->arena, plan->id);
 	return 0;

@@ -61,7 +61,9 @@ int plan_network_log_cover(struct planner *planner)
 	if (!file)
 		return 0;
 	LIST_ADD(planner->arena, planner->covers,
-		 (struct cover){COVER_PROTECT, file->path,
-				relay_plan_to_fill(planner->plan)->log_origin, .mode = S_IFREG});
+		 (struct cover){.kind = COVER_PROTECT,
+				.path = file->path,
+				.origin = relay_plan_to_fill(planner->plan)->log_origin,
+				.mode = S_IFREG});
 	return check_links(planner, file);
 }

@@ -29,7 +29,7 @@ static void read_bypassed(struct planner *planner, struct tunnel *tunnel)
 	text_list entries = text_split(planner->arena, value ? value : "", ", ");
 
 	LIST_EACH(entry, entries) {
-		struct host_rule rule = {HOST_RANGE};
+		struct host_rule rule = {.kind = HOST_RANGE};
 		struct error ignored;
 
 		if (!ip_parse_range(*entry, &rule.range) &&
@@ -134,9 +134,9 @@ static int plan_ports(struct planner *planner, struct relay_plan *relay)
 		if (!ports_have(&relay->host_ports, (int)(setting->number >> 16)))
 			LIST_ADD(planner->arena, relay->host_ports, (int)(setting->number >> 16));
 	POLICY_EACH(setting, planner->policy, OPTION_PUBLISH) {
-		struct published_port port = {(int)(setting->number >> 16),
-					      (int)(setting->number & UINT16_MAX),
-					      policy_describe(planner->arena, setting)};
+		struct published_port port = {.outside = (int)(setting->number >> 16),
+					      .inside = (int)(setting->number & UINT16_MAX),
+					      .origin = policy_describe(planner->arena, setting)};
 		bool is_repeated = false;
 
 		TRY(plan_check_published(&port, &relay->host_ports, planner->err));

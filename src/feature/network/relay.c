@@ -266,7 +266,7 @@ static int make_ready(struct relay_run *network, struct error *err)
 		return error_set(err, EPIPE,
 				 network->pid > 0 ? NAME " has died"
 						  : "the sandbox has no network relay");
-	if (poll(&(struct pollfd){network->socket, POLLOUT}, 1, 0) <= 0)
+	if (poll(&(struct pollfd){.fd = network->socket, .events = POLLOUT}, 1, 0) <= 0)
 		return error_set(err, EAGAIN, NAME " does not answer");
 	return 0;
 }

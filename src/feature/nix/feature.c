@@ -28,9 +28,11 @@ static void add_profile(struct facts *facts, const char *directory, const char *
 	const char *in_store = path_beneath(host.path, facts_nix_store(facts));
 
 	if (S_ISDIR(host.mode) && in_store)
-		LIST_ADD(
-			arena, nix_facts_to_fill(facts)->profiles,
-			(struct system_path){path, host, path_join(arena, "/nix/store", in_store)});
+		LIST_ADD(arena, nix_facts_to_fill(facts)->profiles,
+			 (struct system_path){.inside = path,
+					      .host = host,
+					      .link_target =
+						      path_join(arena, "/nix/store", in_store)});
 }
 
 static int probe(const struct policy *policy, struct facts *facts, struct error *err)

@@ -21,9 +21,9 @@ enum {
 };
 
 static const struct message_rule messages_from_runner[] = {
-	{OUTSIDE_RUN, PHASE_ONLY},
-	{OUTSIDE_OPEN, PHASE_ONLY},
-	{OUTSIDE_REFUSED, PHASE_ONLY},
+	{.type = OUTSIDE_RUN, .phases = PHASE_ONLY},
+	{.type = OUTSIDE_OPEN, .phases = PHASE_ONLY},
+	{.type = OUTSIDE_REFUSED, .phases = PHASE_ONLY},
 	{0},
 };
 

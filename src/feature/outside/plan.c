@@ -15,21 +15,30 @@ static void add_script(struct planner *planner, const char *name, const char *or
 {
 	const char *text = arena_format(planner->arena, "#!" OUTSIDE_CLIENT " %s\n", name);
 
-	planner_mount(planner,
-		      (struct mount_op){MOUNT_FILE, RANK_DEFAULT,
-					path_join(planner->arena, OUTSIDE_PROGRAMS, name), origin,
-					.read_only = true, .file = {text, strlen(text), 0755}});
+	planner_mount(
+		planner,
+		(struct mount_op){.kind = MOUNT_FILE,
+				  .rank = RANK_DEFAULT,
+				  .target = path_join(planner->arena, OUTSIDE_PROGRAMS, name),
+				  .origin = origin,
+				  .read_only = true,
+				  .file = {.bytes = text, .size = strlen(text), .mode = 0755}});
 }
 
 /* Another account may be unable to reach this fortify's file, and so gets a copy. */
 static int add_client(struct planner *planner, const char *origin)
 {
 	const struct outside_facts *facts = outside_facts(planner->facts);
-	struct mount_op op = {MOUNT_BIND, RANK_DEFAULT, OUTSIDE_CLIENT, origin, .read_only = true};
+	struct mount_op op = {.kind = MOUNT_BIND,
+			      .rank = RANK_DEFAULT,
+			      .target = OUTSIDE_CLIENT,
+			      .origin = origin,
+			      .read_only = true};
 
 	if (facts->copy) {
 		op.kind = MOUNT_FILE;
-		op.file = (struct mount_file){facts->copy, facts->copy_size, 0755};
+		op.file = (struct mount_file){
+			.bytes = facts->copy, .size = facts->copy_size, .mode = 0755};
 	} else if (facts->fortify.error) {
 		return error_set(planner->err, facts->fortify.error,
 				 "%s: cannot find fortify's own file: %s", origin,
@@ -82,7 +91,7 @@ int plan_outside(struct planner *planner)
 		const struct command_rule rule = planner_read_rule(planner, setting, COMMAND_ALLOW);
 
 		planner_check_spelling(planner, &rule, setting->text);
-		LIST_ADD(planner->arena, outside->commands, (struct outside_command){rule});
+		LIST_ADD(planner->arena, outside->commands, (struct outside_command){.rule = rule});
 		add_script(planner, rule.program, rule.origin);
 	}
 	if (opens) {
@@ -96,9 +105,11 @@ int plan_outside(struct planner *planner)
 	}
 	if (outside_facts(planner->facts)->has_login_scripts)
 		add_login_script(planner, outside->origin);
-	planner_mount(planner,
-		      (struct mount_op){MOUNT_LISTENER, RANK_ASKED, OUTSIDE_SOCKET, outside->origin,
-					.listener.server = LISTENER_OUTSIDE});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_LISTENER,
+						 .rank = RANK_ASKED,
+						 .target = OUTSIDE_SOCKET,
+						 .origin = outside->origin,
+						 .listener.server = LISTENER_OUTSIDE});
 	return add_client(planner, outside->origin);
 }
 

@@ -74,7 +74,7 @@ int probe_outside(const struct policy *policy, struct facts *facts, struct error
 static struct outside_program find(struct facts *facts, const struct plan *plan, const char *search,
 				   const char *name)
 {
-	struct outside_program found = {name, resolve_program(facts, search, name)};
+	struct outside_program found = {.name = name, .host = resolve_program(facts, search, name)};
 
 	if (!found.host.error && (!S_ISREG(found.host.mode) || access(found.host.path, X_OK) < 0))
 		found.host.error = EACCES;

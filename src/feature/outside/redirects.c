@@ -29,12 +29,14 @@ int redirects_open(struct redirects *redirects, int port, const char *origin, st
 		return error_set(err, EMFILE, "%s: %d ports are published already", origin,
 				 MOST_REDIRECTS);
 	if (place == redirects->count) {
-		TRY(network_publish(redirects->launcher,
-				    &(struct published_port){port, port, origin}, err));
+		TRY(network_publish(
+			redirects->launcher,
+			&(struct published_port){.outside = port, .inside = port, .origin = origin},
+			err));
 		redirects->count++;
 	}
-	redirects->open[place] =
-		(struct redirect){port, clock_milliseconds() + REDIRECT_LIFETIME_MS};
+	redirects->open[place] = (struct redirect){
+		.port = port, .ends_at = clock_milliseconds() + REDIRECT_LIFETIME_MS};
 	return 0;
 }
 

@@ -30,9 +30,12 @@ enum {
 };
 
 static const struct message_rule messages_from_judge[] = {
-	{OUTSIDE_STREAM, PHASE_ASKING, FD_ALWAYS}, {OUTSIDE_RUN, PHASE_ANSWERED, FD_ALWAYS},
-	{OUTSIDE_OPEN, PHASE_ANSWERED, FD_ALWAYS}, {OUTSIDE_REFUSED, PHASE_ANSWERED},
-	{OUTSIDE_INSIDE, PHASE_ANSWERED},	   {0},
+	{.type = OUTSIDE_STREAM, .phases = PHASE_ASKING, .fd = FD_ALWAYS},
+	{.type = OUTSIDE_RUN, .phases = PHASE_ANSWERED, .fd = FD_ALWAYS},
+	{.type = OUTSIDE_OPEN, .phases = PHASE_ANSWERED, .fd = FD_ALWAYS},
+	{.type = OUTSIDE_REFUSED, .phases = PHASE_ANSWERED},
+	{.type = OUTSIDE_INSIDE, .phases = PHASE_ANSWERED},
+	{0},
 };
 
 struct runner {
@@ -148,8 +151,9 @@ static int enter_directory(const char *directory, struct error *err)
 static int follow(const struct runner *runner, pid_t child, struct error *err)
 {
 	AUTO_CLOSE int process = pidfd_open(child, 0);
-	struct pollfd polled[] = {
-		{process, POLLIN}, {runner->launcher, POLLIN}, {runner->judge, POLLIN}};
+	struct pollfd polled[] = {{.fd = process, .events = POLLIN},
+				  {.fd = runner->launcher, .events = POLLIN},
+				  {.fd = runner->judge, .events = POLLIN}};
 	int number = 0;
 
 	for (;;) {
@@ -168,8 +172,8 @@ static int follow(const struct runner *runner, pid_t child, struct error *err)
 static int run_command(struct runner *runner, int number, struct error *err)
 {
 	const struct outside_plan *outside = outside_plan(runner->plan);
-	const text_list line = {runner->words.items + WORD_PROGRAM,
-				runner->words.count - WORD_PROGRAM};
+	const text_list line = {.items = runner->words.items + WORD_PROGRAM,
+				.count = runner->words.count - WORD_PROGRAM};
 	const char *directory = runner->words.items[WORD_DIRECTORY];
 	pid_t child = 0;
 

@@ -6,144 +6,165 @@
 #include "base/text.h"
 
 static const struct rule git_rules[] = {
-	{TRUST_CA_PATH, "http.*sslCAInfo http.*sslCAPath"},
-	{TRUST_PUBLIC, "user.signingkey *.pinnedpubkey *.sslkey *.sslcert"},
-	{TRUST_LABEL,
-	 "alias.* pager.* pretty.* color.* trailer.* format.headers secrets.patterns secrets.allowed"},
-	{TRUST_TEXT,
-	 "core.* user.* author.* committer.* include* url.* remote* branch.* submodule.* "
-	 "http* credential.* init.* safe.* diff* merge* filter.* gpg.* commit.* tag.* "
-	 "log.* format.* blame.* push.* fetch.* rebase.* sequence.* interactive.* "
-	 "sendemail.* imap.* gc.* maintenance.* notes.* mailmap.* versionsort.* hook.* "
-	 "gui* browser.* man.* web.* help.* tar.* lfs.* delta.* gitflow.*"},
+	{.trust = TRUST_CA_PATH, .patterns = "http.*sslCAInfo http.*sslCAPath"},
+	{.trust = TRUST_PUBLIC, .patterns = "user.signingkey *.pinnedpubkey *.sslkey *.sslcert"},
+	{.trust = TRUST_LABEL,
+	 .patterns =
+		 "alias.* pager.* pretty.* color.* trailer.* format.headers secrets.patterns secrets.allowed"},
+	{.trust = TRUST_TEXT,
+	 .patterns =
+		 "core.* user.* author.* committer.* include* url.* remote* branch.* submodule.* "
+		 "http* credential.* init.* safe.* diff* merge* filter.* gpg.* commit.* tag.* "
+		 "log.* format.* blame.* push.* fetch.* rebase.* sequence.* interactive.* "
+		 "sendemail.* imap.* gc.* maintenance.* notes.* mailmap.* versionsort.* hook.* "
+		 "gui* browser.* man.* web.* help.* tar.* lfs.* delta.* gitflow.*"},
 	{0},
 };
 
 /* Npm, pnpm and Yarn 1 share names. */
 static const struct rule npm_rules[] = {
-	{TRUST_CA_PATH, "cafile *:cafile"},
-	{TRUST_SECRET, "*:username username"},
-	{TRUST_PUBLIC, "ca ca[[]] cert *:cert"},
-	{TRUST_BLANK, "_auth.*.authToken"},
-	{TRUST_LABEL, "catalog* overrides.* allowBuilds.*"},
-	{TRUST_TEXT,
-	 "registries.* init[-.]* scope message tag* before call git --* user?agent *pattern* *exclude* "
-	 "*dependencies* allow?scripts* script?shell node?options target_arch"},
+	{.trust = TRUST_CA_PATH, .patterns = "cafile *:cafile"},
+	{.trust = TRUST_SECRET, .patterns = "*:username username"},
+	{.trust = TRUST_PUBLIC, .patterns = "ca ca[[]] cert *:cert"},
+	{.trust = TRUST_BLANK, .patterns = "_auth.*.authToken"},
+	{.trust = TRUST_LABEL, .patterns = "catalog* overrides.* allowBuilds.*"},
+	{.trust = TRUST_TEXT,
+	 .patterns =
+		 "registries.* init[-.]* scope message tag* before call git --* user?agent *pattern* *exclude* "
+		 "*dependencies* allow?scripts* script?shell node?options target_arch"},
 	{0},
 };
 
 static const struct rule yarn_rules[] = {
-	{TRUST_CA_PATH, "*caFilePath"},
+	{.trust = TRUST_CA_PATH, .patterns = "*caFilePath"},
 	/* With it and no token, Yarn would not even ask. */
-	{TRUST_LOGIN, "*npmAlwaysAuth"},
-	{TRUST_PUBLIC, "plugins.checksum"},
-	{TRUST_LABEL, "packageExtensions.* initFields.*"},
-	{TRUST_TEXT, "*"},
+	{.trust = TRUST_LOGIN, .patterns = "*npmAlwaysAuth"},
+	{.trust = TRUST_PUBLIC, .patterns = "plugins.checksum"},
+	{.trust = TRUST_LABEL, .patterns = "packageExtensions.* initFields.*"},
+	{.trust = TRUST_TEXT, .patterns = "*"},
 	{0},
 };
 
 static const struct rule bun_rules[] = {
-	{TRUST_CA_PATH, "install.cafile"},
-	{TRUST_LOGIN, "*.username"},
-	{TRUST_PUBLIC, "install.ca"},
-	{TRUST_TEXT, "install.scopes.*.*"},
-	{TRUST_LABEL, "install.scopes.*"},
-	{TRUST_NONE, "define.* *.define.*"},
-	{TRUST_TEXT, "*"},
+	{.trust = TRUST_CA_PATH, .patterns = "install.cafile"},
+	{.trust = TRUST_LOGIN, .patterns = "*.username"},
+	{.trust = TRUST_PUBLIC, .patterns = "install.ca"},
+	{.trust = TRUST_TEXT, .patterns = "install.scopes.*.*"},
+	{.trust = TRUST_LABEL, .patterns = "install.scopes.*"},
+	{.trust = TRUST_NONE, .patterns = "define.* *.define.*"},
+	{.trust = TRUST_TEXT, .patterns = "*"},
 	{0},
 };
 
 static const struct rule uv_rules[] = {
-	{TRUST_LABEL, "cache-keys* extra-build-dependencies.*"},
-	{TRUST_NONE, "extra-build-variables.* *config-settings*"},
-	{TRUST_TEXT, "*"},
+	{.trust = TRUST_LABEL, .patterns = "cache-keys* extra-build-dependencies.*"},
+	{.trust = TRUST_NONE, .patterns = "extra-build-variables.* *config-settings*"},
+	{.trust = TRUST_TEXT, .patterns = "*"},
 	{0},
 };
 
 static const struct rule pip_rules[] = {
-	{TRUST_CA_PATH, "*.cert"},
-	{TRUST_NONE, "*config?settings"},
-	{TRUST_TEXT, "*"},
+	{.trust = TRUST_CA_PATH, .patterns = "*.cert"},
+	{.trust = TRUST_NONE, .patterns = "*config?settings"},
+	{.trust = TRUST_TEXT, .patterns = "*"},
 	{0},
 };
 
 static const struct rule cargo_rules[] = {
-	{TRUST_CA_PATH, "http.cainfo http.proxy-cainfo"},
-	{TRUST_PUBLIC, "*.rev net.ssh.known-hosts"},
-	{TRUST_NONE, "env.*"},
-	{TRUST_LABEL, "alias.* credential-alias.* patch.*"},
-	{TRUST_TEXT, "*"},
+	{.trust = TRUST_CA_PATH, .patterns = "http.cainfo http.proxy-cainfo"},
+	{.trust = TRUST_PUBLIC, .patterns = "*.rev net.ssh.known-hosts"},
+	{.trust = TRUST_NONE, .patterns = "env.*"},
+	{.trust = TRUST_LABEL, .patterns = "alias.* credential-alias.* patch.*"},
+	{.trust = TRUST_TEXT, .patterns = "*"},
 	{0},
 };
 
 static const struct rule go_rules[] = {
-	{TRUST_PUBLIC, "GOSUMDB"},
-	{TRUST_LABEL, "GOAUTH"},
-	{TRUST_TEXT, "GO* CGO_* CC CXX AR FC GCCGO PKG_CONFIG"},
+	{.trust = TRUST_PUBLIC, .patterns = "GOSUMDB"},
+	{.trust = TRUST_LABEL, .patterns = "GOAUTH"},
+	{.trust = TRUST_TEXT, .patterns = "GO* CGO_* CC CXX AR FC GCCGO PKG_CONFIG"},
 	{0},
 };
 
 static const struct rule mise_rules[] = {
-	{TRUST_TEXT, "env._.*"},
-	{TRUST_NONE, "env.* vars.* *.env.* *.vars.* *_env.*"},
-	{TRUST_TEXT, "tools.*.* tasks.*.*"},
-	{TRUST_LABEL, "tools.* tasks.* plugins.* *alias.* redactions"},
-	{TRUST_TEXT, "*"},
+	{.trust = TRUST_TEXT, .patterns = "env._.*"},
+	{.trust = TRUST_NONE, .patterns = "env.* vars.* *.env.* *.vars.* *_env.*"},
+	{.trust = TRUST_TEXT, .patterns = "tools.*.* tasks.*.*"},
+	{.trust = TRUST_LABEL, .patterns = "tools.* tasks.* plugins.* *alias.* redactions"},
+	{.trust = TRUST_TEXT, .patterns = "*"},
 	{0},
 };
 
 static const struct rule maven_rules[] = {
-	{TRUST_SECRET, "*.httpHeaders *.headers"},
-	{TRUST_LOGIN, "*.username"},
-	{TRUST_PUBLIC, "*.gpg.keyname"},
-	{TRUST_NONE, "*properties.* *.configuration.*"},
-	{TRUST_TEXT, "*"},
+	{.trust = TRUST_SECRET, .patterns = "*.httpHeaders *.headers"},
+	{.trust = TRUST_LOGIN, .patterns = "*.username"},
+	{.trust = TRUST_PUBLIC, .patterns = "*.gpg.keyname"},
+	{.trust = TRUST_NONE, .patterns = "*properties.* *.configuration.*"},
+	{.trust = TRUST_TEXT, .patterns = "*"},
 	{0},
 };
 
 static const struct rule gradle_rules[] = {
-	{TRUST_PUBLIC, "signing.keyId signing.gnupg.keyName"},
-	{TRUST_TEXT, "org.gradle.* kotlin.* android.*"},
+	{.trust = TRUST_PUBLIC, .patterns = "signing.keyId signing.gnupg.keyName"},
+	{.trust = TRUST_TEXT, .patterns = "org.gradle.* kotlin.* android.*"},
 	{0},
 };
 
 static const struct rule conda_rules[] = {
-	{TRUST_CA_PATH, "ssl_verify verify_ssl"},
+	{.trust = TRUST_CA_PATH, .patterns = "ssl_verify verify_ssl"},
 	{0},
 };
 
 /* Twine's and the AWS tools'. */
 static const struct rule ini_rules[] = {
-	{TRUST_CA_PATH, "*.ca_cert *.ca_bundle"},
+	{.trust = TRUST_CA_PATH, .patterns = "*.ca_cert *.ca_bundle"},
 	{0},
 };
 
 static const struct rule no_rules[] = {{0}};
 
-const struct format format_git = {"*/.gitconfig */.gitconfig[-._]* *.gitconfig */git/config",
-				  &syntax_git, git_rules};
+const struct format format_git = {
+	.paths = "*/.gitconfig */.gitconfig[-._]* *.gitconfig */git/config",
+	.syntax = &syntax_git,
+	.rules = git_rules};
 
 static const struct format formats[] = {
-	{"*npmrc */pnpm/rc */pnpm/auth.ini", &syntax_npmrc, npm_rules, .expands_variables = true},
-	{"*/pnpm/config.yaml", &syntax_yaml, npm_rules, .expands_variables = true},
-	{"*yarnrc", &syntax_yarnrc, npm_rules},
-	{"*yarnrc.yml", &syntax_yaml, yarn_rules, .expands_variables = true, .levels_up = 1},
-	{"*bunfig.toml", &syntax_toml, bun_rules},
-	{"*/pip.conf */pip.ini", &syntax_ini, pip_rules},
-	{"*/uv.toml", &syntax_toml, uv_rules},
-	{"*cargo/config */.cargo/config.toml */cargo/config.toml", &syntax_toml, cargo_rules,
+	{.paths = "*npmrc */pnpm/rc */pnpm/auth.ini",
+	 .syntax = &syntax_npmrc,
+	 .rules = npm_rules,
+	 .expands_variables = true},
+	{.paths = "*/pnpm/config.yaml",
+	 .syntax = &syntax_yaml,
+	 .rules = npm_rules,
+	 .expands_variables = true},
+	{.paths = "*yarnrc", .syntax = &syntax_yarnrc, .rules = npm_rules},
+	{.paths = "*yarnrc.yml",
+	 .syntax = &syntax_yaml,
+	 .rules = yarn_rules,
+	 .expands_variables = true,
+	 .levels_up = 1},
+	{.paths = "*bunfig.toml", .syntax = &syntax_toml, .rules = bun_rules},
+	{.paths = "*/pip.conf */pip.ini", .syntax = &syntax_ini, .rules = pip_rules},
+	{.paths = "*/uv.toml", .syntax = &syntax_toml, .rules = uv_rules},
+	{.paths = "*cargo/config */.cargo/config.toml */cargo/config.toml",
+	 .syntax = &syntax_toml,
+	 .rules = cargo_rules,
 	 .levels_up = 2},
-	{"*/go/env", &syntax_go, go_rules},
-	{"*/mise/config*.toml */mise/conf.d/*.toml *mise.toml *mise.local.toml", &syntax_toml,
-	 mise_rules},
-	{"*/.m2/settings.xml", &syntax_xml, maven_rules, .expands_variables = true},
-	{"*/gradle.properties", &syntax_properties, gradle_rules},
-	{"*condarc", &syntax_yaml, conda_rules},
-	{"*.toml", &syntax_toml, no_rules},
-	{"*.yaml *.yml", &syntax_yaml, no_rules},
-	{"*.xml */nuget.config", &syntax_xml, no_rules},
-	{"*.properties", &syntax_properties, no_rules},
-	{"*.ini *.cfg */.pypirc */.aws/config", &syntax_ini, ini_rules},
+	{.paths = "*/go/env", .syntax = &syntax_go, .rules = go_rules},
+	{.paths = "*/mise/config*.toml */mise/conf.d/*.toml *mise.toml *mise.local.toml",
+	 .syntax = &syntax_toml,
+	 .rules = mise_rules},
+	{.paths = "*/.m2/settings.xml",
+	 .syntax = &syntax_xml,
+	 .rules = maven_rules,
+	 .expands_variables = true},
+	{.paths = "*/gradle.properties", .syntax = &syntax_properties, .rules = gradle_rules},
+	{.paths = "*condarc", .syntax = &syntax_yaml, .rules = conda_rules},
+	{.paths = "*.toml", .syntax = &syntax_toml, .rules = no_rules},
+	{.paths = "*.yaml *.yml", .syntax = &syntax_yaml, .rules = no_rules},
+	{.paths = "*.xml */nuget.config", .syntax = &syntax_xml, .rules = no_rules},
+	{.paths = "*.properties", .syntax = &syntax_properties, .rules = no_rules},
+	{.paths = "*.ini *.cfg */.pypirc */.aws/config", .syntax = &syntax_ini, .rules = ini_rules},
 };
 
 static bool has_path(const struct format *format, const char *path)

@@ -22,7 +22,7 @@ enum {
 static void add_file(struct facts *facts, const char *path)
 {
 	const struct host_path found = resolve_path(&facts->arena, path);
-	struct extra copy = {found.path};
+	struct extra copy = {.inside = found.path};
 
 	if (found.error || !S_ISREG(found.mode) || found.owner != 0 || found.gates.count > 0 ||
 	    (found.mode & (S_IWGRP | S_IWOTH | S_IROTH)) != S_IROTH ||

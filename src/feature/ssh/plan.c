@@ -51,8 +51,11 @@ static bool make_directory(struct planner *planner, const char *origin)
 		return false;
 	if (is_the_hosts)
 		planner_repeat_links(planner, directory, origin);
-	planner_mount(planner, (struct mount_op){MOUNT_TMPFS, RANK_DEFAULT, target, origin,
-						 .tmpfs = {0700, .holds_copies = true}});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+						 .rank = RANK_DEFAULT,
+						 .target = target,
+						 .origin = origin,
+						 .tmpfs = {.mode = 0700, .holds_copies = true}});
 	return true;
 }
 
@@ -72,7 +75,8 @@ int plan_ssh_agent(struct planner *planner)
 	const char *origin = planner_origin(planner, OPTION_SSH_AGENT);
 	struct arena *arena = planner->arena;
 
-	*ssh_plan_to_fill(planner->plan) = (struct ssh_plan){ssh->settings, origin != NULL};
+	*ssh_plan_to_fill(planner->plan) =
+		(struct ssh_plan){.settings = ssh->settings, .is_shared = origin != NULL};
 	if (!origin)
 		return 0;
 	if (ssh->excess)

@@ -48,7 +48,7 @@ static bool is_private_key(const char *bytes, size_t size)
 static const char *add_file(struct reader *reader, const char *path)
 {
 	struct ssh_facts *ssh = ssh_facts_to_fill(reader->facts);
-	struct extra copy = {path_clean(reader->arena, path)};
+	struct extra copy = {.inside = path_clean(reader->arena, path)};
 	struct stat status;
 
 	LIST_EACH(known, ssh->files)
@@ -113,7 +113,8 @@ static void push_includes(struct reader *reader, const text_list *line, text_lis
 		const text_list paths = find(reader, line->items[i], "");
 
 		for (size_t j = paths.count; j-- > 0;)
-			LIST_ADD(reader->arena, *stack, (struct open_file){paths.items[j], hosts});
+			LIST_ADD(reader->arena, *stack,
+				 (struct open_file){.path = paths.items[j], .hosts = hosts});
 	}
 }
 
@@ -130,7 +131,9 @@ static void take_line(struct reader *reader, const text_list *line, file_stack *
 		push_includes(reader, line, *hosts, stack);
 	else
 		for (size_t i = 1; i < line->count; i++)
-			take_setting(reader, (struct ssh_setting){*hosts, keyword, line->items[i]});
+			take_setting(reader, (struct ssh_setting){.hosts = *hosts,
+								  .keyword = keyword,
+								  .value = line->items[i]});
 }
 
 static void read_configuration(struct reader *reader)
@@ -138,8 +141,8 @@ static void read_configuration(struct reader *reader)
 	file_stack stack = {0};
 
 	LIST_ADD(reader->arena, stack,
-		 (struct open_file){path_join(reader->arena, reader->directory, "config"),
-				    text_split(reader->arena, "*", " ")});
+		 (struct open_file){.path = path_join(reader->arena, reader->directory, "config"),
+				    .hosts = text_split(reader->arena, "*", " ")});
 	while (stack.count > 0) {
 		struct open_file *file = &stack.items[stack.count - 1];
 		const char *text = file->path ? add_file(reader, file->path) : NULL;
@@ -159,9 +162,10 @@ void probe_ssh_agent(const struct policy *policy, struct facts *facts)
 	static const char *const usual[] = {"known_hosts", "known_hosts2", "allowed_signers",
 					    "*.pub"};
 	const char *socket = facts_nonempty_variable(facts, "SSH_AUTH_SOCK");
-	struct reader reader = {facts, &facts->arena,
-				path_join(&facts->arena, facts->caller.home, ".ssh"),
-				policy_get(policy, OPTION_SSH_AGENT)};
+	struct reader reader = {.facts = facts,
+				.arena = &facts->arena,
+				.directory = path_join(&facts->arena, facts->caller.home, ".ssh"),
+				.wants_keys = policy_get(policy, OPTION_SSH_AGENT)};
 
 	read_configuration(&reader);
 	if (!reader.wants_keys)

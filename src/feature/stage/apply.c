@@ -365,7 +365,7 @@ int stage_apply(const struct changes *changes, const struct apply_request *reque
 	__attribute__((cleanup(applier_free))) struct applier applier = {
 		.changes = changes,
 		.request = request,
-		.placer = {changes, -1, -1},
+		.placer = {.changes = changes, .staged = -1, .host = -1},
 		.shares_mount = are_on_one_mount(changes->upper, changes->host),
 		.err = err};
 	const change_list *all = &changes->all;

@@ -42,14 +42,14 @@ static bool parse(const char *line, struct base *base)
 		if (end == line || *end != ' ')
 			return false;
 	}
-	*base = (struct base){line,
-			      (mode_t)numbers[0],
-			      numbers[1],
-			      (nlink_t)numbers[2],
-			      (int64_t)numbers[3],
-			      (int64_t)numbers[4],
-			      numbers[5],
-			      (int64_t)numbers[6],
+	*base = (struct base){.path = line,
+			      .mode = (mode_t)numbers[0],
+			      .inode = numbers[1],
+			      .links = (nlink_t)numbers[2],
+			      .modified = (int64_t)numbers[3],
+			      .changed = (int64_t)numbers[4],
+			      .digest = numbers[5],
+			      .agreed = (int64_t)numbers[6],
 			      .covers = numbers[7] & FLAG_COVERS,
 			      .is_unsynced = numbers[7] & FLAG_UNSYNCED,
 			      .is_kept = true};
@@ -90,8 +90,8 @@ int bases_read(struct arena *arena, const struct stage *stage, struct bases *bas
 
 const struct base *bases_find(const struct bases *bases, const char *path)
 {
-	return bases->all.count ? bsearch(&(struct base){path}, bases->all.items, bases->all.count,
-					  sizeof(struct base), compare_bases)
+	return bases->all.count ? bsearch(&(struct base){.path = path}, bases->all.items,
+					  bases->all.count, sizeof(struct base), compare_bases)
 				: NULL;
 }
 

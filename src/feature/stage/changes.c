@@ -89,8 +89,12 @@ static struct base base_of(const struct finder *finder, const struct change *cha
 	const struct changes *changes = finder->changes;
 	const struct base *kept = bases_find(&finder->bases, change->path);
 	const struct version *host = &change->host;
-	struct base base = {change->path, host->mode,	  host->inode,
-			    host->links,  host->modified, .covers = !is_merged(change)};
+	struct base base = {.path = change->path,
+			    .mode = host->mode,
+			    .inode = host->inode,
+			    .links = host->links,
+			    .modified = host->modified,
+			    .covers = !is_merged(change)};
 
 	/* What has stayed the host's until this run gets its base now. */
 	if (kept && (kept->covers || is_merged(change) || !S_ISDIR(host->mode)))
@@ -268,8 +272,9 @@ static int add_child(struct finder *finder, const struct change *parent, const i
 		     const char *name, struct arena *arena, change_list *children)
 {
 	struct changes *changes = finder->changes;
-	struct change child = {*parent->path ? path_join(&changes->arena, parent->path, name)
-					     : arena_text(&changes->arena, name)};
+	struct change child = {.path = *parent->path
+					       ? path_join(&changes->arena, parent->path, name)
+					       : arena_text(&changes->arena, name)};
 
 	if (strlen(child.path) >= PATH_MAX) {
 		error_set(finder->err, ENAMETOOLONG, "a path in the stage is over %d bytes: %s",
@@ -369,8 +374,8 @@ static int find_beneath(struct finder *finder, const struct change *parent, bool
 
 int changes_find(const struct stage *stage, struct changes *changes, struct error *err)
 {
-	struct finder finder = {changes, .minds_owners = geteuid() == 0, .err = err};
-	struct change top = {""};
+	struct finder finder = {.changes = changes, .minds_owners = geteuid() == 0, .err = err};
+	struct change top = {.path = ""};
 	bool has_any = false;
 
 	changes_free(changes);

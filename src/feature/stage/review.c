@@ -16,7 +16,7 @@ static struct review_entry *add_entry(struct review *review, enum entry_kind kin
 {
 	struct review_entry *entry = arena_alloc(&review->arena, sizeof(*entry));
 
-	*entry = (struct review_entry){kind, change, risk};
+	*entry = (struct review_entry){.kind = kind, .change = change, .risk = risk};
 	LIST_ADD(&review->arena, review->entries, entry);
 	return entry;
 }

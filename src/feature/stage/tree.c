@@ -15,7 +15,7 @@
 
 int changes_gain_access(struct error *err)
 {
-	const struct id_pair own = {geteuid(), getegid()};
+	const struct id_pair own = {.uid = geteuid(), .gid = getegid()};
 
 	if (own.uid == 0)
 		return 0;
@@ -72,13 +72,13 @@ int changes_look(int directory, const char *name, struct version *entry)
 		return 0;
 	if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return errno == ENOENT ? 0 : -1;
-	*entry = (struct version){status.st_mode,
-				  status.st_uid,
-				  status.st_gid,
-				  status.st_nlink,
-				  status.st_ino,
-				  status.st_size,
-				  nanoseconds(status.st_mtim),
-				  nanoseconds(status.st_ctim)};
+	*entry = (struct version){.mode = status.st_mode,
+				  .owner = status.st_uid,
+				  .group = status.st_gid,
+				  .links = status.st_nlink,
+				  .inode = status.st_ino,
+				  .size = status.st_size,
+				  .modified = nanoseconds(status.st_mtim),
+				  .changed = nanoseconds(status.st_ctim)};
 	return 0;
 }

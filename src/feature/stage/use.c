@@ -92,7 +92,8 @@ static int settle(const struct stage *stage, struct tally *tally, struct error *
 	if (shared == MAP_FAILED)
 		return error_errno(err, "cannot look at the stage");
 
-	const int result = program_call(settle_and_count, &(struct settler){stage, shared}, err);
+	const int result = program_call(settle_and_count,
+					&(struct settler){.stage = stage, .tally = shared}, err);
 
 	*tally = *shared;
 	munmap(shared, sizeof(*shared));

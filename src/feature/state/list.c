@@ -54,7 +54,9 @@ int states_find(struct arena *arena, const char *name, struct state_listing *fou
 		error_set(err, ENOENT, "there is no state called %s", name);
 		return error_remedy(err, "fortify state list shows those there are");
 	}
-	*found = (struct state_listing){name, path, list_trees(arena, path),
+	*found = (struct state_listing){.name = name,
+					.path = path,
+					.trees = list_trees(arena, path),
 					.is_in_use = !state_is_alone(lock)};
 	return 0;
 }
@@ -89,8 +91,11 @@ static int empty_as_identity(const void *tree, struct error *err)
 	TRY(policy_add(&policy, OPTION_IDENTITY, text_after(path_name(tree), STATE_IDENTITY_TREE),
 		       NULL, err));
 	TRY(probe_facts(&policy, &facts, err));
-	TRY(subuid_join(&(struct plan_ids){IDS_SUBUID, facts.caller.uid, facts.identity.uid,
-					   facts.caller.gid, facts.identity.gid},
+	TRY(subuid_join(&(struct plan_ids){.method = IDS_SUBUID,
+					   .uid = facts.caller.uid,
+					   .host_uid = facts.identity.uid,
+					   .gid = facts.caller.gid,
+					   .host_gid = facts.identity.gid},
 			err));
 	TRY(prune_tree(tree, &(text_list){0}, err));
 	return rmdir(tree) < 0 ? error_errno(err, "cannot remove %s", (const char *)tree) : 0;

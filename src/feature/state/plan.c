@@ -30,8 +30,12 @@ static const struct host_path *source_of(const struct persister *persister, cons
 	const struct caller_facts *caller = &planner->facts->caller;
 	struct host_path *source = arena_alloc(planner->arena, sizeof(*source));
 
-	*source = (struct host_path){path_join(planner->arena, persister->state->tree, rest), 0,
-				     mode, caller->uid, caller->gid};
+	*source =
+		(struct host_path){.path = path_join(planner->arena, persister->state->tree, rest),
+				   .error = 0,
+				   .mode = mode,
+				   .owner = caller->uid,
+				   .group = caller->gid};
 	LIST_EACH(link, state->links)
 		LIST_ADD(planner->arena, source->links, *link);
 	LIST_EACH(gate, state->gates)
@@ -39,7 +43,8 @@ static const struct host_path *source_of(const struct persister *persister, cons
 	for (const char *made = state->path; state->error && path_beneath(made, state->reached) &&
 					     !text_equal(made, state->reached);
 	     made = path_parent(planner->arena, made))
-		LIST_ADD(planner->arena, source->gates, (struct host_gate){made, caller->uid});
+		LIST_ADD(planner->arena, source->gates,
+			 (struct host_gate){.path = made, .owner = caller->uid});
 	return source;
 }
 
@@ -145,7 +150,8 @@ static void lease_path(struct planner *planner, const char *from, const char *re
 		       bool is_directory, const char *origin, const char *serves)
 {
 	const text_list names = text_split(planner->arena, rest, "/");
-	struct host_op op = {HOST_PLACEHOLDER, from, .origin = origin, .serves = serves};
+	struct host_op op = {
+		.kind = HOST_PLACEHOLDER, .path = from, .origin = origin, .serves = serves};
 
 	LIST_EACH(name, names) {
 		op.path = path_join(planner->arena, op.path, *name);
@@ -214,9 +220,10 @@ int plan_state(struct planner *planner)
 	if (facts->paths.count == 0)
 		return 0;
 
-	struct persister persister = {planner, state_plan_to_fill(planner->plan),
-				      path_clean(arena, planner->facts->caller.home),
-				      planner_sorted_mounts(planner)};
+	struct persister persister = {.planner = planner,
+				      .state = state_plan_to_fill(planner->plan),
+				      .home = path_clean(arena, planner->facts->caller.home),
+				      .others = planner_sorted_mounts(planner)};
 
 	LIST_EACH(path, facts->paths) {
 		if (!path->rest) {
@@ -239,7 +246,8 @@ int plan_state(struct planner *planner)
 	persister.state->tree = path_join(arena, facts->directory.path, facts->tree);
 	if (facts->unmade.count == 0 || !facts->directory.error)
 		LIST_ADD(arena, planner->plan->host.ops,
-			 (struct host_op){HOST_STATE, facts->directory.path,
+			 (struct host_op){.kind = HOST_STATE,
+					  .path = facts->directory.path,
 					  .origin = planner_origin(planner, OPTION_STATE)});
 	LIST_EACH(path, facts->paths)
 		persist(&persister, path);

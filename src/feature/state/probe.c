@@ -79,7 +79,8 @@ void probe_state(const struct policy *policy, struct facts *facts)
 	const char *tree = path_join(arena, state->directory.path, state->tree);
 
 	POLICY_EACH_WITH(setting, policy, persists) {
-		struct persisted path = {setting, beneath_home(facts, setting->text)};
+		struct persisted path = {.setting = setting,
+					 .rest = beneath_home(facts, setting->text)};
 
 		path.is_directory =
 			path.rest &&
@@ -99,7 +100,10 @@ void probe_rescue(const struct policy *policy, struct facts *facts)
 static void hide(struct facts *facts, struct host_path states, const char *origin)
 {
 	LIST_ADD(&facts->arena, facts->covers,
-		 (struct cover){COVER_HIDE, states.path, origin, .mode = states.mode,
+		 (struct cover){.kind = COVER_HIDE,
+				.path = states.path,
+				.origin = origin,
+				.mode = states.mode,
 				.is_implicit = true});
 }
 

@@ -114,7 +114,7 @@ int state_enter(struct state_use *use, const struct plan *plan, const char *path
 					      .rescues = is_lent && rescue_plan(plan)->origin};
 	int result = -ESTALE;
 
-	*use = (struct state_use){path, -1, is_own};
+	*use = (struct state_use){.path = path, .lock = -1, .is_own = is_own};
 	for (int attempt = 0; result == -ESTALE && attempt < MOST_ATTEMPTS; attempt++) {
 		TRY(directory_make(path, err));
 		result = state_hold(path, &addition, &use->lock, err);

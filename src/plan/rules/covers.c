@@ -33,7 +33,7 @@ static void place_in_shares(struct planner *planner, const mount_list *shares,
 			if (text_equal(tree_holder(&planner->plan->spec.mounts, target)->target,
 				       share->bind.source))
 				LIST_ADD(planner->arena, *places,
-					 (struct placement){target, cover});
+					 (struct placement){.target = target, .cover = cover});
 		}
 	}
 }
@@ -50,7 +50,8 @@ static int place_all(struct planner *planner, const mount_list *shares, const co
 			return error_set(planner->err, cover->error, "%s: cannot look up %s: %s",
 					 cover->origin, cover->path, strerror(cover->error));
 		if (cover->is_inside)
-			LIST_ADD(planner->arena, *places, (struct placement){cover->path, cover});
+			LIST_ADD(planner->arena, *places,
+				 (struct placement){.target = cover->path, .cover = cover});
 		else
 			place_in_shares(planner, shares, cover, places);
 	}
@@ -95,18 +96,21 @@ static struct mount_op op_for(const struct placement *place)
 {
 	const struct cover *cover = place->cover;
 
-	return (struct mount_op){kind_for(cover),
-				 cover->is_implicit ? RANK_DEFAULT : RANK_ASKED,
-				 place->target,
-				 cover->origin,
-				 .cause = cover->cause,
-				 .read_only = true,
-				 .is_directory = S_ISDIR(cover->mode),
-				 .cover = {cover->is_inside ? NULL : cover->path,
-					   cover->is_optional || cover->kind == COVER_HIDE,
-					   is_absent_secret(cover),
-					   .needs_parent = cover->needs_parent, cover->placeholder,
-					   cover->link, cover->hidden_rest}};
+	return (struct mount_op){
+		.kind = kind_for(cover),
+		.rank = cover->is_implicit ? RANK_DEFAULT : RANK_ASKED,
+		.target = place->target,
+		.origin = cover->origin,
+		.cause = cover->cause,
+		.read_only = true,
+		.is_directory = S_ISDIR(cover->mode),
+		.cover = {.host_path = cover->is_inside ? NULL : cover->path,
+			  .is_optional = cover->is_optional || cover->kind == COVER_HIDE,
+			  .is_absent = is_absent_secret(cover),
+			  .needs_parent = cover->needs_parent,
+			  .placeholder = cover->placeholder,
+			  .link = cover->link,
+			  .hidden_rest = cover->hidden_rest}};
 }
 
 /* Where writes do not reach the host, a placeholder need not either. */
@@ -164,13 +168,18 @@ static void ban(struct planner *planner, mount_list *ops, const struct placement
 	struct plan *plan = planner->plan;
 
 	LIST_ADD(planner->arena, *ops,
-		 (struct mount_op){MOUNT_BAN, RANK_ASKED, place->target, cover->origin,
+		 (struct mount_op){.kind = MOUNT_BAN,
+				   .rank = RANK_ASKED,
+				   .target = place->target,
+				   .origin = cover->origin,
 				   .cause = cover->cause});
 	LIST_EACH(op, plan->host.ops)
 		if (op->is_ban && text_equal(op->path, cover->path))
 			return;
 	LIST_ADD(planner->arena, plan->host.ops,
-		 (struct host_op){HOST_PLACEHOLDER, cover->path, .origin = cover->origin,
+		 (struct host_op){.kind = HOST_PLACEHOLDER,
+				  .path = cover->path,
+				  .origin = cover->origin,
 				  .is_ban = true});
 	planner_warn(
 		planner,
@@ -222,7 +231,9 @@ static void lay(struct planner *planner, mount_list *ops, const struct placement
 		   !S_ISLNK(cover->mode)) {
 		op.is_directory |= !cover->mode && !cover->placeholder;
 		LIST_ADD(planner->arena, planner->plan->host.ops,
-			 (struct host_op){HOST_PLACEHOLDER, cover->path, .origin = cover->origin,
+			 (struct host_op){.kind = HOST_PLACEHOLDER,
+					  .path = cover->path,
+					  .origin = cover->origin,
 					  .text = S_ISDIR(cover->mode) ? NULL : cover->placeholder,
 					  .is_there = cover->mode,
 					  .is_optional = cover->is_optional});
@@ -286,7 +297,7 @@ static int merge(struct planner *planner, const placement_list *places)
 		previous = place->target;
 
 		const struct cover all = combine(place, places->items + places->count);
-		const struct placement combined = {place->target, &all};
+		const struct placement combined = {.target = place->target, .cover = &all};
 
 		while (next < earlier.count &&
 		       path_compare(earlier.items[next].target, place->target) <= 0)
@@ -320,13 +331,17 @@ static int place_implicit(struct planner *planner, const mount_list *shares, pla
 			  beneath->origin);
 		return error_remedy(planner->err, "leave that option out");
 	}
-	*cover = (struct cover){COVER_HIDE,	     store,
-				ORIGIN_DEFAULT,	     .mode = S_IFDIR,
-				.is_implicit = true, .cause = CAUSE_DEFAULT};
+	*cover = (struct cover){.kind = COVER_HIDE,
+				.path = store,
+				.origin = ORIGIN_DEFAULT,
+				.mode = S_IFDIR,
+				.is_implicit = true,
+				.cause = CAUSE_DEFAULT};
 	place_in_shares(planner, shares, cover, places);
 	if (places->count > before)
 		LIST_ADD(planner->arena, planner->plan->host.ops,
-			 (struct host_op){HOST_DIRECTORY, store, .origin = ORIGIN_DEFAULT});
+			 (struct host_op){
+				 .kind = HOST_DIRECTORY, .path = store, .origin = ORIGIN_DEFAULT});
 	return 0;
 }
 

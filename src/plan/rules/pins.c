@@ -29,14 +29,20 @@ static void pin_above(struct planner *planner, const struct mount_op *op)
 			continue;
 		LIST_ADD(planner->arena, planner->pins,
 			 (struct mount_op){
-				 MOUNT_PIN, op->rank, path, op->origin, .cause = op->cause,
+				 .kind = MOUNT_PIN,
+				 .rank = op->rank,
+				 .target = path,
+				 .origin = op->origin,
+				 .cause = op->cause,
 				 .is_directory = true,
-				 .cover = {tree_writes_host(holder)
-						   ? tree_host_path(planner->arena,
-								    &planner->plan->spec.mounts,
-								    path)
-						   : NULL,
-					   may_lapse(op) && holder == nearest}});
+				 .cover = {.host_path =
+						   tree_writes_host(holder)
+							   ? tree_host_path(
+								     planner->arena,
+								     &planner->plan->spec.mounts,
+								     path)
+							   : NULL,
+					   .is_optional = may_lapse(op) && holder == nearest}});
 	}
 }
 
@@ -71,8 +77,10 @@ static void add_pins(struct planner *planner)
 		LIST_ADD(planner->arena, plan->spec.mounts, *pin);
 		if (pin->cover.host_path)
 			LIST_ADD(planner->arena, plan->host.ops,
-				 (struct host_op){HOST_PLACEHOLDER, pin->cover.host_path,
-						  .origin = pin->origin, .serves = pin->target,
+				 (struct host_op){.kind = HOST_PLACEHOLDER,
+						  .path = pin->cover.host_path,
+						  .origin = pin->origin,
+						  .serves = pin->target,
 						  .is_there = true,
 						  .is_optional = pin->cover.is_optional});
 	}

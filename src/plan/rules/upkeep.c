@@ -52,7 +52,9 @@ static void follow(struct planner *planner, struct mount_op *share, const char *
 		share->upkeep = UPKEEP_FOLLOW;
 	if (tree_writes_host(share) && *last_followed != share->bind.source)
 		LIST_ADD(planner->arena, planner->plan->host.ops,
-			 (struct host_op){HOST_FOLLOW, share->bind.source, .origin = share->origin,
+			 (struct host_op){.kind = HOST_FOLLOW,
+					  .path = share->bind.source,
+					  .origin = share->origin,
 					  .is_there = true});
 	*last_followed = share->bind.source;
 }
@@ -85,7 +87,8 @@ void plan_placeholders(struct arena *arena, const struct plan *plan, const struc
 {
 	const char *rest = path_beneath(op->target, share_of(&plan->spec.mounts, op)->target);
 	const text_list names = text_split(arena, rest, "/");
-	struct host_op placeholder = {HOST_PLACEHOLDER, share, .origin = op->origin};
+	struct host_op placeholder = {
+		.kind = HOST_PLACEHOLDER, .path = share, .origin = op->origin};
 
 	LIST_EACH(name, names) {
 		const bool is_last = name == names.items + names.count - 1;

@@ -27,10 +27,10 @@ enum {
 };
 
 static const struct message_rule messages_from_guard[] = {
-	{GUARD_DENIED, PHASE_ONLY},
-	{GUARD_REFUSAL, PHASE_ONLY},
-	{GUARD_PATH, PHASE_ONLY},
-	{GUARD_DONE, PHASE_ONLY},
+	{.type = GUARD_DENIED, .phases = PHASE_ONLY},
+	{.type = GUARD_REFUSAL, .phases = PHASE_ONLY},
+	{.type = GUARD_PATH, .phases = PHASE_ONLY},
+	{.type = GUARD_DONE, .phases = PHASE_ONLY},
 	{0},
 };
 

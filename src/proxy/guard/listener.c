@@ -9,8 +9,10 @@
 static int answer(struct guard *guard, int listener, const struct seccomp_notif *call)
 {
 	const int error = guard_judge(guard, call);
-	struct seccomp_notif_resp response = {
-		call->id, .error = -error, .flags = error ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+	struct seccomp_notif_resp response = {.id = call->id,
+					      .error = -error,
+					      .flags =
+						      error ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE};
 
 	if (error == GUARD_NO_ANSWER)
 		return 0;
@@ -22,7 +24,7 @@ static int answer(struct guard *guard, int listener, const struct seccomp_notif 
 int listener_serve(struct guard *guard, int listener, struct error *err)
 {
 	for (;;) {
-		struct pollfd polled = {listener, POLLIN};
+		struct pollfd polled = {.fd = listener, .events = POLLIN};
 		struct seccomp_notif call = {0};
 
 		if (poll(&polled, 1, -1) > 0 && !(polled.revents & POLLIN))

@@ -28,9 +28,9 @@ static int read_byte(struct reader *reader, uint64_t address, char *byte)
 	uint64_t start = address - address % CHUNK;
 
 	if (!reader->is_filled || reader->start != start) {
-		struct iovec local = {reader->bytes, CHUNK};
+		struct iovec local = {.iov_base = reader->bytes, .iov_len = CHUNK};
 		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-		struct iovec remote = {(void *)(uintptr_t)start, CHUNK};
+		struct iovec remote = {.iov_base = (void *)(uintptr_t)start, .iov_len = CHUNK};
 
 		if (process_vm_readv(reader->pid, &local, 1, &remote, 1, 0) < 0)
 			return -errno;
@@ -69,7 +69,7 @@ static uint64_t argument(const struct seccomp_notif *call, size_t index)
 
 int peek_bytes(const struct seccomp_notif *call, size_t index, void *bytes, size_t size)
 {
-	struct reader reader = {(pid_t)call->pid};
+	struct reader reader = {.pid = (pid_t)call->pid};
 
 	for (size_t i = 0; i < size; i++)
 		TRY(read_byte(&reader, argument(call, index) + i, (char *)bytes + i));
@@ -79,7 +79,7 @@ int peek_bytes(const struct seccomp_notif *call, size_t index, void *bytes, size
 int peek_text(struct arena *arena, const struct seccomp_notif *call, size_t index,
 	      const char **text)
 {
-	return read_text(arena, &(struct reader){(pid_t)call->pid}, argument(call, index),
+	return read_text(arena, &(struct reader){.pid = (pid_t)call->pid}, argument(call, index),
 			 &(size_t){0}, text);
 }
 
@@ -87,8 +87,8 @@ static int read_arguments(struct arena *arena, const struct seccomp_notif *call,
 			  text_list *arguments)
 {
 	const size_t width = call->data.arch & __AUDIT_ARCH_64BIT ? 8 : 4;
-	struct reader pointers = {(pid_t)call->pid};
-	struct reader texts = {(pid_t)call->pid};
+	struct reader pointers = {.pid = (pid_t)call->pid};
+	struct reader texts = {.pid = (pid_t)call->pid};
 	size_t total = 0;
 
 	for (uint64_t at = argument(call, is_execveat(call) ? 2 : 1); at && arguments->count < most;
@@ -141,7 +141,8 @@ int peek_program(struct arena *arena, const struct seccomp_notif *call,
 	attempt->names[1] = first.count ? basename(first.items[0]) : "";
 	attempt->names[1] += attempt->names[1][0] == '-'; /* As a login shell has. */
 	if (stat(as_seen(arena, call, path), &status) == 0)
-		attempt->file = (struct file_identity){status.st_dev, status.st_ino};
+		attempt->file =
+			(struct file_identity){.device = status.st_dev, .inode = status.st_ino};
 	return 0;
 }
 
@@ -152,6 +153,6 @@ int peek_arguments(struct arena *arena, const struct seccomp_notif *call,
 
 	TRY(read_arguments(arena, call, SIZE_MAX, &all));
 	if (all.count > 0)
-		attempt->arguments = (text_list){all.items + 1, all.count - 1};
+		attempt->arguments = (text_list){.items = all.items + 1, .count = all.count - 1};
 	return 0;
 }

@@ -76,8 +76,9 @@ static void *pointer(uint64_t address)
 
 static bool read_memory(pid_t pid, void *address, void *bytes, size_t size)
 {
-	return process_vm_readv(pid, &(struct iovec){bytes, size}, 1,
-				&(struct iovec){address, size}, 1, 0) == (ssize_t)size;
+	return process_vm_readv(pid, &(struct iovec){.iov_base = bytes, .iov_len = size}, 1,
+				&(struct iovec){.iov_base = address, .iov_len = size}, 1,
+				0) == (ssize_t)size;
 }
 
 /* What is left of the buffer in which CALL was cut short. Empty if it was not, or is no write. */
@@ -88,7 +89,8 @@ static struct iovec find_rest(pid_t pid, const struct user_regs_struct *call)
 	size_t done = call->rax;
 
 	if (call->orig_rax == SYS_write || call->orig_rax == SYS_sendto)
-		return (struct iovec){pointer(call->rsi + done), call->rdx - done};
+		return (struct iovec){.iov_base = pointer(call->rsi + done),
+				      .iov_len = call->rdx - done};
 	if (call->orig_rax != SYS_writev &&
 	    (call->orig_rax != SYS_sendmsg ||
 	     !read_memory(pid, pointer(call->rsi), &list, sizeof(list))))
@@ -98,8 +100,8 @@ static struct iovec find_rest(pid_t pid, const struct user_regs_struct *call)
 		return (struct iovec){0};
 	for (size_t i = 0; i < list.msg_iovlen; done -= buffers[i++].iov_len)
 		if (done < buffers[i].iov_len)
-			return (struct iovec){(char *)buffers[i].iov_base + done,
-					      buffers[i].iov_len - done};
+			return (struct iovec){.iov_base = (char *)buffers[i].iov_base + done,
+					      .iov_len = buffers[i].iov_len - done};
 	return (struct iovec){0};
 }
 
@@ -120,7 +122,8 @@ static bool write_rest(struct resumed_writes *writes, pid_t pid, const struct us
 	if (rest.iov_len == 0 || (sends && (int)next.r10 & ~(MSG_NOSIGNAL | MSG_MORE)) ||
 	    ptrace(PTRACE_SETREGS, pid, NULL, &next) < 0)
 		return false;
-	LIST_ADD(writes->arena, writes->open, (struct resumed_write){pid, *cut, rest.iov_len});
+	LIST_ADD(writes->arena, writes->open,
+		 (struct resumed_write){.pid = pid, .cut = *cut, .asked = rest.iov_len});
 	return true;
 }
 

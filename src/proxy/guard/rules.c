@@ -18,7 +18,8 @@ static const char *const git_options[] = {"-C",
 					  "--attr-source",
 					  "--shallow-file"};
 
-#define IS_AMONG(text, array) text_find(&(text_list){(const char **)(array), COUNT_OF(array)}, text)
+#define IS_AMONG(text, array)                                                                      \
+	text_find(&(text_list){.items = (const char **)(array), .count = COUNT_OF(array)}, text)
 
 static bool is_like(const char *word, const char *argument)
 {
@@ -190,7 +191,7 @@ static bool runs_program(struct arena *arena, const struct command_rule *rule,
 		return true;
 	if (!is_multiplexer(attempt) || given->count == 0)
 		return false;
-	*arguments = (text_list){given->items + 1, given->count - 1};
+	*arguments = (text_list){.items = given->items + 1, .count = given->count - 1};
 
 	const char *applet = text_after(given->items[0], "--coreutils-prog=");
 

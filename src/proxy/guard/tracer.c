@@ -61,7 +61,7 @@ static int on_call(struct tracer *tracer, pid_t pid)
 		return -1;
 
 	struct seccomp_notif call = {.pid = (uint32_t)pid,
-				     .data = {(int)info.seccomp.nr, info.arch}};
+				     .data = {.nr = (int)info.seccomp.nr, .arch = info.arch}};
 
 	memcpy(call.data.args, info.seccomp.args, sizeof(call.data.args));
 
@@ -125,7 +125,7 @@ static int on_stop(struct tracer *tracer, pid_t pid, int status)
 
 int tracer_serve(struct guard *guard, struct error *err)
 {
-	struct tracer tracer = {guard, .writes = {&guard->arena}};
+	struct tracer tracer = {.guard = guard, .writes = {.arena = &guard->arena}};
 	int status = 0;
 
 	for (pid_t pid; (pid = waitpid(-1, &status, __WALL)) > 0 || errno == EINTR;) {

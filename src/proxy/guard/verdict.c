@@ -41,7 +41,8 @@ static struct file_identity find_program(struct arena *arena, const struct spec 
 
 		if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
 		    faccessat(AT_FDCWD, path, X_OK, 0) == 0)
-			return (struct file_identity){status.st_dev, status.st_ino};
+			return (struct file_identity){.device = status.st_dev,
+						      .inode = status.st_ino};
 	}
 	return (struct file_identity){0};
 }
@@ -61,9 +62,10 @@ static int judge_start(const struct guard *guard, struct start *start, struct er
 		return error_errno(err, "cannot read the command");
 
 	const char *name = words.items[0];
-	const struct exec_attempt attempt = {{path_name(name), path_name(name)},
-					     find_program(&arena, guard->spec, name),
-					     {words.items + 1, words.count - 1}};
+	const struct exec_attempt attempt = {
+		.names = {path_name(name), path_name(name)},
+		.file = find_program(&arena, guard->spec, name),
+		.arguments = {.items = words.items + 1, .count = words.count - 1}};
 
 	start->is_entered = message.value;
 	start->rule = judge_exec(&arena, &guard->plan->rules, &attempt);
@@ -81,7 +83,7 @@ static void forget_old_starts(struct guard *guard)
 	size_t kept = 0;
 
 	LIST_EACH(start, guard->starts) {
-		if (poll(&(struct pollfd){start->socket}, 1, 0) == 0)
+		if (poll(&(struct pollfd){.fd = start->socket}, 1, 0) == 0)
 			guard->starts.items[kept++] = *start;
 		else
 			close(start->socket);
@@ -97,7 +99,7 @@ static const struct start *find_start(struct guard *guard, pid_t pid)
 	while (message_is_waiting(guard->link) &&
 	       message_receive(guard->link, messages_to_helper, PHASE_SERVING, &message,
 			       &ignored) == 0) {
-		struct start start = {socket_peer_pid(message.fd), message.fd};
+		struct start start = {.pid = socket_peer_pid(message.fd), .socket = message.fd};
 
 		if (judge_start(guard, &start, &ignored) == 0)
 			LIST_ADD(&guard->arena, guard->starts, start);

@@ -44,7 +44,7 @@ static int open_observer(int family)
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
 	const unsigned short skipped = family == AF_INET ? 0 : 3;
-	struct sock_fprog program = {COUNT_OF(steps) - skipped, steps + skipped};
+	struct sock_fprog program = {.len = COUNT_OF(steps) - skipped, .filter = steps + skipped};
 	AUTO_CLOSE int fd = socket(family, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, IPPROTO_TCP);
 
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program)) < 0 ||
@@ -69,7 +69,7 @@ static int open_resolver(void)
 		BPF_STMT(BPF_RET | BPF_K, UINT16_MAX),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
-	struct sock_fprog program = {COUNT_OF(steps), steps};
+	struct sock_fprog program = {.len = COUNT_OF(steps), .filter = steps};
 	const struct ip resolver = ip_range_of(HOSTS_RESOLVER).start;
 	AUTO_CLOSE int fd = ip_bind(&resolver, 53, SOCK_DGRAM);
 

@@ -78,10 +78,11 @@ static struct open_question *pose(const struct listener *listener)
 	struct open_question *question = arena_alloc(&net->arena, sizeof(*question));
 	struct question words = {.port = listener->port};
 
-	*question = (struct open_question){++net->questions_asked, listener};
+	*question = (struct open_question){.number = ++net->questions_asked, .listener = listener};
 	LIST_ADD(&net->arena, net->questions, question);
 	evtimer_assign(&question->deadline, net->base, on_deadline, question);
-	event_add(&question->deadline, &(struct timeval){patience / 1000, patience % 1000 * 1000});
+	event_add(&question->deadline,
+		  &(struct timeval){.tv_sec = patience / 1000, .tv_usec = patience % 1000 * 1000});
 	snprintf(words.host, sizeof(words.host), "%s",
 		 destination->name ? destination->name : ip_format(&destination->ip).text);
 	snprintf(words.class, sizeof(words.class), "%s",

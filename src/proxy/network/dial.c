@@ -45,7 +45,7 @@ static struct ruling judge_full_name(const struct connection *connection)
 	const struct listener *listener = connection->listener;
 
 	if (!*connection->full_name)
-		return (struct ruling){true};
+		return (struct ruling){.allows = true};
 	return hosts_judge_completed(&connection->net->rules, listener->target->destination.name,
 				     connection->full_name, listener->port);
 }
@@ -112,7 +112,8 @@ static void on_connected(evutil_socket_t server, short events, void *argument)
 static int open_socket(struct connection *connection, const struct ip *ip)
 {
 	if (connection->listener->leads_inside)
-		return net_ask_agent(connection->net, AGENT_DIAL, (struct ip_range){*ip}, 0);
+		return net_ask_agent(connection->net, AGENT_DIAL, (struct ip_range){.start = *ip},
+				     0);
 
 	int fd = socket(ip_family(ip), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
@@ -147,7 +148,8 @@ static void try_next(struct connection *connection, int error)
 		event_assign(&connection->event, connection->net->base, connection->server,
 			     EV_WRITE, on_connected, connection);
 		event_add(&connection->event,
-			  &(struct timeval){is_last ? LAST_ADDRESS_SECONDS : NEXT_ADDRESS_SECONDS});
+			  &(struct timeval){.tv_sec = is_last ? LAST_ADDRESS_SECONDS
+							      : NEXT_ADDRESS_SECONDS});
 		return;
 	}
 	dial_fail(connection, strerror(error));
@@ -190,7 +192,8 @@ static bool accept_full_name(struct connection *connection, const struct target 
 	memcpy(connection->full_name, target->lookup.full_name, sizeof(connection->full_name));
 
 	const struct ruling ruling = judge_full_name(connection);
-	const struct destination full = {connection->full_name, .class = "by a search domain"};
+	const struct destination full = {.name = connection->full_name,
+					 .class = "by a search domain"};
 
 	if (!ruling.allows)
 		targets_refuse(connection->net, &full, connection->port, ruling.denial,
@@ -248,8 +251,12 @@ void dial_start(const struct listener *listener, int client)
 		dial_refuse_excess(listener, client);
 		return;
 	}
-	*connection =
-		(struct connection){net, listener, client, -1, net->newest, .port = listener->port};
+	*connection = (struct connection){.net = net,
+					  .listener = listener,
+					  .client = client,
+					  .server = -1,
+					  .older = net->newest,
+					  .port = listener->port};
 	if (net->newest)
 		net->newest->newer = connection;
 	net->newest = connection;

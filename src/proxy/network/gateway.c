@@ -103,11 +103,11 @@ static struct gateway_link *link_for(const struct listener *listener,
 
 	struct gateway_link *link = arena_alloc(&net->arena, sizeof(*link));
 
-	*link = (struct gateway_link){{.net = net,
-				       .target = listener->target,
-				       .port = listener->port,
-				       .is_gateways = true},
-				      host};
+	*link = (struct gateway_link){.listener = {.net = net,
+						   .target = listener->target,
+						   .port = listener->port,
+						   .is_gateways = true},
+				      .host = host};
 	for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 		fcntl(host->channels[i].own_end, F_SETFL, O_NONBLOCK);
 	event_assign(&link->event, net->base, host->channels[GATEWAY_OUTGOING].own_end,

@@ -95,7 +95,7 @@ static void ask_resolver(struct target *target)
 		net->lookup_count++;
 	} else {
 		fd_close(&ends[0]);
-		keep(target, &(struct resolution){RESOLVER_FAILED});
+		keep(target, &(struct resolution){.outcome = RESOLVER_FAILED});
 	}
 	fd_close(&ends[1]);
 }
@@ -116,7 +116,7 @@ static void on_resolved(evutil_socket_t pipe, short events, void *argument)
 	struct resolution found;
 
 	if (read(pipe, &found, sizeof(found)) != sizeof(found))
-		found = (struct resolution){RESOLVER_FAILED};
+		found = (struct resolution){.outcome = RESOLVER_FAILED};
 	close(pipe);
 	target->net->lookup_count--;
 	keep(target, &found);
@@ -125,7 +125,8 @@ static void on_resolved(evutil_socket_t pipe, short events, void *argument)
 
 static void begin_lookup(struct target *target)
 {
-	struct resolution itself = {RESOLVER_FOUND, 1, {target->destination.ip}};
+	struct resolution itself = {
+		.outcome = RESOLVER_FOUND, .count = 1, .addresses = {target->destination.ip}};
 	struct net *net = target->net;
 
 	/* The proxy's name may be an address. Every connection needs it, so it waits for no other.

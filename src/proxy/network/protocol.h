@@ -27,15 +27,21 @@ enum network_phase {
 };
 
 static const struct message_rule messages_from_agent[] = {
-	{AGENT_RESOLVER, PHASE_OPENING, FD_ALWAYS},  {AGENT_OBSERVER, PHASE_OPENING, FD_ALWAYS},
-	{AGENT_HOST_PORT, PHASE_OPENING, FD_ALWAYS}, {AGENT_READY, PHASE_OPENING},
-	{AGENT_ANSWER, PHASE_RELAYING, FD_MAYBE},    {0},
+	{.type = AGENT_RESOLVER, .phases = PHASE_OPENING, .fd = FD_ALWAYS},
+	{.type = AGENT_OBSERVER, .phases = PHASE_OPENING, .fd = FD_ALWAYS},
+	{.type = AGENT_HOST_PORT, .phases = PHASE_OPENING, .fd = FD_ALWAYS},
+	{.type = AGENT_READY, .phases = PHASE_OPENING},
+	{.type = AGENT_ANSWER, .phases = PHASE_RELAYING, .fd = FD_MAYBE},
+	{0},
 };
 
 static const struct message_rule messages_to_agent[] = {
-	{AGENT_LISTEN, PHASE_RELAYING},	   {AGENT_DIAL, PHASE_RELAYING},
-	{AGENT_ROUTE, PHASE_RELAYING},	   {AGENT_HOLD, PHASE_RELAYING},
-	{AGENT_ROUTE_ALL, PHASE_RELAYING}, {0},
+	{.type = AGENT_LISTEN, .phases = PHASE_RELAYING},
+	{.type = AGENT_DIAL, .phases = PHASE_RELAYING},
+	{.type = AGENT_ROUTE, .phases = PHASE_RELAYING},
+	{.type = AGENT_HOLD, .phases = PHASE_RELAYING},
+	{.type = AGENT_ROUTE_ALL, .phases = PHASE_RELAYING},
+	{0},
 };
 
 /* A relay numbers its questions from 1 up to this. */
@@ -95,22 +101,22 @@ enum relay_message {
 };
 
 static const struct message_rule messages_from_relay[] = {
-	{RELAY_STARTED, PHASE_OPENING},
-	{RELAY_REFUSAL, PHASE_OPENING | PHASE_RELAYING},
-	{RELAY_CHANGED, PHASE_RELAYING},
-	{RELAY_RECORD, PHASE_RELAYING},
-	{RELAY_QUESTION, PHASE_RELAYING},
-	{RELAY_SETTLED, PHASE_RELAYING},
+	{.type = RELAY_STARTED, .phases = PHASE_OPENING},
+	{.type = RELAY_REFUSAL, .phases = PHASE_OPENING | PHASE_RELAYING},
+	{.type = RELAY_CHANGED, .phases = PHASE_RELAYING},
+	{.type = RELAY_RECORD, .phases = PHASE_RELAYING},
+	{.type = RELAY_QUESTION, .phases = PHASE_RELAYING},
+	{.type = RELAY_SETTLED, .phases = PHASE_RELAYING},
 	{0},
 };
 
 static const struct message_rule messages_to_relay[] = {
-	{RELAY_ALLOW, PHASE_RELAYING},
-	{RELAY_REVOKE, PHASE_RELAYING},
-	{RELAY_OPEN_HOST_PORT, PHASE_RELAYING},
-	{RELAY_CLOSE_HOST_PORT, PHASE_RELAYING},
-	{RELAY_PUBLISH, PHASE_RELAYING, FD_ALWAYS},
-	{RELAY_WITHDRAW, PHASE_RELAYING},
-	{RELAY_DECLINE, PHASE_RELAYING},
+	{.type = RELAY_ALLOW, .phases = PHASE_RELAYING},
+	{.type = RELAY_REVOKE, .phases = PHASE_RELAYING},
+	{.type = RELAY_OPEN_HOST_PORT, .phases = PHASE_RELAYING},
+	{.type = RELAY_CLOSE_HOST_PORT, .phases = PHASE_RELAYING},
+	{.type = RELAY_PUBLISH, .phases = PHASE_RELAYING, .fd = FD_ALWAYS},
+	{.type = RELAY_WITHDRAW, .phases = PHASE_RELAYING},
+	{.type = RELAY_DECLINE, .phases = PHASE_RELAYING},
 	{0},
 };

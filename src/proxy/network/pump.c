@@ -185,7 +185,9 @@ void pump_start(struct connection *connection)
 	for (size_t i = 0; i < COUNT_OF(sides); i++) {
 		setsockopt(sides[i], IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 		connection->flows[i] = (struct flow){
-			connection, sides[i], sides[!i],
+			.connection = connection,
+			.from = sides[i],
+			.to = sides[!i],
 			.cleared = i == 0 && names_are_checked(connection) ? 0 : UINT64_MAX};
 		await(&connection->flows[i], sides[i], EV_READ);
 	}

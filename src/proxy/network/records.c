@@ -23,8 +23,8 @@ void records_refusal(struct net *net, const char *host, const struct ip *address
 		     const char *reason)
 {
 	if (net->plan->log)
-		send_record(net, (struct record){OUTCOME_REFUSED, .port = port}, host, address,
-			    reason);
+		send_record(net, (struct record){.outcome = OUTCOME_REFUSED, .port = port}, host,
+			    address, reason);
 }
 
 /* The kernel counts for us, but it takes the end of a direction for one more byte. */
@@ -67,8 +67,10 @@ void records_add(struct connection *connection, enum outcome outcome, const char
 	if (!connection->number)
 		connection->number = ++net->connections_logged;
 
-	struct record record = {outcome, connection->number, listener->leads_inside,
-				listener->port};
+	struct record record = {.outcome = outcome,
+				.connection = connection->number,
+				.is_inbound = listener->leads_inside,
+				.port = listener->port};
 
 	if (outcome == OUTCOME_CLOSED)
 		count_bytes(connection, &record);

@@ -197,15 +197,18 @@ int net_open(const struct relay_plan *plan, int launcher, int agent, int resolve
 	struct net *net = arena_alloc(&arena, sizeof(*net));
 	size_t descriptors = raise_descriptor_limit();
 
-	*net = (struct net){
-		arena,
-		plan,
-		.refusals = {launcher, RELAY_REFUSAL},
-		.agent = agent,
-		.resolver = resolver,
-		.only_observes = plan->only_observes,
-		.proxies = {{net, {plan->tunnel.host}, .tunnel = &plan->tunnel},
-			    {net, {plan->plain_tunnel.host}, .tunnel = &plan->plain_tunnel}}};
+	*net = (struct net){.arena = arena,
+			    .plan = plan,
+			    .refusals = {.socket = launcher, .type = RELAY_REFUSAL},
+			    .agent = agent,
+			    .resolver = resolver,
+			    .only_observes = plan->only_observes,
+			    .proxies = {{.net = net,
+					 .destination = {.name = plan->tunnel.host},
+					 .tunnel = &plan->tunnel},
+					{.net = net,
+					 .destination = {.name = plan->plain_tunnel.host},
+					 .tunnel = &plan->plain_tunnel}}};
 	net->most_connections =
 		MIN((MAX(descriptors, RESERVED_FDS + 2) - RESERVED_FDS) / 2, MOST_CONNECTIONS);
 	LIST_EACH(rule, plan->rules)

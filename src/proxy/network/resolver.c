@@ -9,7 +9,7 @@
 #include "base/message.h"
 #include "base/socket.h"
 
-static const struct message_rule name_rule[] = {{RESOLVER_NAME, PHASE_ONLY}, {0}};
+static const struct message_rule name_rule[] = {{.type = RESOLVER_NAME, .phases = PHASE_ONLY}, {0}};
 
 /* Returns true in the child. */
 static bool fork_worker(int relay)

@@ -39,14 +39,16 @@ struct request {
 
 static struct request begin(uint16_t type, size_t size)
 {
-	return (struct request){{NLMSG_LENGTH(size), type,
-				 NLM_F_REQUEST | NLM_F_ACK |
-					 (type == RTM_DELRULE ? 0 : NLM_F_CREATE | NLM_F_EXCL)}};
+	return (struct request){
+		.header = {.nlmsg_len = NLMSG_LENGTH(size),
+			   .nlmsg_type = type,
+			   .nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK |
+					  (type == RTM_DELRULE ? 0 : NLM_F_CREATE | NLM_F_EXCL)}};
 }
 
 static void put(struct request *request, uint16_t type, const void *value, size_t size)
 {
-	struct rtattr attribute = {(uint16_t)RTA_LENGTH(size), type};
+	struct rtattr attribute = {.rta_len = (uint16_t)RTA_LENGTH(size), .rta_type = type};
 	char *end = (char *)request + request->header.nlmsg_len;
 
 	memcpy(mempcpy(end, &attribute, sizeof(attribute)), value, size);
@@ -82,7 +84,7 @@ static int submit(const struct routes *routes, const struct request *request)
 
 static struct ip_range own_address(const struct routes *routes)
 {
-	struct ip_range own = {routes->names.start, 128};
+	struct ip_range own = {.start = routes->names.start, .bits = 128};
 
 	own.start.bytes[15] = 1;
 	return own;
@@ -94,9 +96,12 @@ static int add_route(const struct routes *routes, const struct ip_range *range, 
 	struct request request = begin(RTM_NEWROUTE, sizeof(request.route));
 	int family = ip_family(&range->start);
 
-	request.route = (struct rtmsg){
-		(uint8_t)family, .rtm_table = RT_TABLE_LOCAL, .rtm_protocol = RTPROT_STATIC,
-		.rtm_type = type, .rtm_scope = type == RTN_LOCAL ? RT_SCOPE_HOST : RT_SCOPE_LINK};
+	request.route =
+		(struct rtmsg){.rtm_family = (uint8_t)family,
+			       .rtm_table = RT_TABLE_LOCAL,
+			       .rtm_protocol = RTPROT_STATIC,
+			       .rtm_type = type,
+			       .rtm_scope = type == RTN_LOCAL ? RT_SCOPE_HOST : RT_SCOPE_LINK};
 	request.route.rtm_dst_len = put_range(&request, RTA_DST, *range);
 	put_number(&request, RTA_OIF, LOOPBACK_INDEX);
 	put_number(&request, RTA_PRIORITY, metric);
@@ -111,9 +116,10 @@ static int change_rule(const struct routes *routes, enum priority priority, stru
 				       sizeof(request.rule));
 	bool refuses = priority == PRIORITY_OTHER_UDP || priority == PRIORITY_HELD;
 
-	request.rule = (struct fib_rule_hdr){
-		(uint8_t)ip_family(&range.start), .table = refuses ? 0 : RT_TABLE_LOCAL,
-		.action = refuses ? FR_ACT_UNREACHABLE : FR_ACT_TO_TBL};
+	request.rule =
+		(struct fib_rule_hdr){.family = (uint8_t)ip_family(&range.start),
+				      .table = refuses ? 0 : RT_TABLE_LOCAL,
+				      .action = refuses ? FR_ACT_UNREACHABLE : FR_ACT_TO_TBL};
 	put_number(&request, FRA_PRIORITY, priority);
 	if (priority == PRIORITY_LOOPBACK_UDP || priority == PRIORITY_OTHER_UDP)
 		put(&request, FRA_IP_PROTO, &(uint8_t){IPPROTO_UDP}, 1);
@@ -164,7 +170,8 @@ int routes_set_up(const struct routes *routes)
 	struct ip_range all_v6 = ip_range_of("::/0");
 
 	/* On loopback, an address makes its whole prefix local. */
-	request.address = (struct ifaddrmsg){AF_INET, (uint8_t)(routes->names.bits - 96),
+	request.address = (struct ifaddrmsg){.ifa_family = AF_INET,
+					     .ifa_prefixlen = (uint8_t)(routes->names.bits - 96),
 					     .ifa_index = LOOPBACK_INDEX};
 	put_range(&request, IFA_LOCAL, own_address(routes));
 	TRY(submit(routes, &request));

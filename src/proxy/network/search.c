@@ -39,7 +39,7 @@ static void add_address(struct resolution *found, const struct ip *ip)
 
 static struct resolution read_hosts(FILE *hosts, const char *name)
 {
-	struct resolution found = {RESOLVER_FOUND};
+	struct resolution found = {.outcome = RESOLVER_FOUND};
 	char *line = NULL;
 	size_t size = 0;
 
@@ -98,7 +98,7 @@ static struct resolution ask(struct search *search, const char *name, ns_type ty
 		HEADER header;
 		uint8_t bytes[NS_MAXMSG];
 	} packet;
-	struct resolution found = {RESOLVER_FOUND};
+	struct resolution found = {.outcome = RESOLVER_FOUND};
 
 	packet.header.rcode = ns_r_noerror;
 
@@ -126,7 +126,7 @@ static struct resolution ask_both(struct search *search, const char *name)
 	struct resolution found = ask(search, name, ns_t_a);
 
 	if (recv(search->partner, &v6, sizeof(v6), 0) != sizeof(v6))
-		return (struct resolution){RESOLVER_FAILED};
+		return (struct resolution){.outcome = RESOLVER_FAILED};
 	for (size_t i = 0; i < MIN(v6.count, MOST_ANSWERS); i++)
 		add_address(&found, &v6.addresses[i]);
 	found.outcome = MAX(found.outcome, v6.outcome);
@@ -137,7 +137,7 @@ static struct resolution ask_both(struct search *search, const char *name)
 static struct resolution walk_domains(struct search *search, const char *name)
 {
 	const struct __res_state *settings = &search->settings;
-	struct resolution bare = {RESOLVER_NO_NAME};
+	struct resolution bare = {.outcome = RESOLVER_NO_NAME};
 	unsigned int dots = 0;
 
 	for (const char *next = name; *next; next++)
@@ -186,7 +186,7 @@ struct resolution search_name(const char *name, int partner)
 	FILE *hosts = fopen(_PATH_HOSTS, "re");
 
 	if (!begin(&search))
-		return (struct resolution){RESOLVER_FAILED};
+		return (struct resolution){.outcome = RESOLVER_FAILED};
 
 	const struct resolution listed = read_hosts(hosts, name);
 

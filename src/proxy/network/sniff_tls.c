@@ -25,7 +25,7 @@ struct span {
 
 static struct span take_bytes(struct span *from, size_t size)
 {
-	const struct span taken = {from->bytes, size};
+	const struct span taken = {.bytes = from->bytes, .size = size};
 
 	if (!from->bytes || size > from->size)
 		return *from = (struct span){0};
@@ -111,7 +111,7 @@ static void take_header_byte(struct sniffer *sniffer, uint8_t byte)
 
 static void see_whether_whole(struct sniffer *sniffer)
 {
-	struct span all = {sniffer->hello, sniffer->hello_size};
+	struct span all = {.bytes = sniffer->hello, .size = sniffer->hello_size};
 
 	take_number(&all, 1);
 

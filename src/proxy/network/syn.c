@@ -12,9 +12,14 @@ enum {
 bool syn_receive(int observer, struct syn *syn)
 {
 	alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct in6_pktinfo))];
-	struct iovec data = {syn->packet, sizeof(syn->packet) - 1};
+	struct iovec data = {.iov_base = syn->packet, .iov_len = sizeof(syn->packet) - 1};
 	union ip_endpoint from = {0};
-	struct msghdr header = {&from, sizeof(from), &data, 1, control, sizeof(control)};
+	struct msghdr header = {.msg_name = &from,
+				.msg_namelen = sizeof(from),
+				.msg_iov = &data,
+				.msg_iovlen = 1,
+				.msg_control = control,
+				.msg_controllen = sizeof(control)};
 	ssize_t size = recvmsg(observer, &header, 0);
 	size_t start = from.any.sa_family == AF_INET ? (size_t)(syn->packet[0] & 15) * 4 : 0;
 

@@ -41,7 +41,7 @@ static struct target *add(struct net *net, struct destination destination, struc
 {
 	struct target *target = arena_alloc(&net->arena, sizeof(*target));
 
-	*target = (struct target){net, destination, inside};
+	*target = (struct target){.net = net, .destination = destination, .inside = inside};
 	tsearch(target, &net->target_index, compare_targets);
 	LIST_ADD(&net->arena, net->targets, target);
 	return target;
@@ -61,13 +61,14 @@ void targets_refuse(struct net *net, const struct destination *destination, int 
 		rule = arena_format(&arena, "not allowed, and %s", destination->class);
 	records_refusal(net, via ? via : destination->name,
 			destination->name ? NULL : &destination->ip, port, rule);
-	refusal_send(&net->refusals,
-		     refusal_with(REFUSAL_NET,
-				  via ? hosts_describe(&arena, &(struct destination){via}, port)
-				      : subject,
-				  rule,
-				  denial ? remedy_advising("leave that rule out")
-					 : remedy_adding(OPTION_ALLOW_HOST, subject)));
+	refusal_send(
+		&net->refusals,
+		refusal_with(REFUSAL_NET,
+			     via ? hosts_describe(&arena, &(struct destination){.name = via}, port)
+				 : subject,
+			     rule,
+			     denial ? remedy_advising("leave that rule out")
+				    : remedy_adding(OPTION_ALLOW_HOST, subject)));
 }
 
 static void open_port(struct target *target, int port)
@@ -78,7 +79,7 @@ static void open_port(struct target *target, int port)
 	if (ports_have(&target->ports, port))
 		return;
 
-	int fd = net_ask_agent(net, AGENT_LISTEN, (struct ip_range){target->inside}, port);
+	int fd = net_ask_agent(net, AGENT_LISTEN, (struct ip_range){.start = target->inside}, port);
 
 	if (fd == -EADDRINUSE)
 		net_notice(
@@ -129,12 +130,14 @@ static struct ip address_of_name(const struct net *net, size_t number)
 /* A look-up does not tell the port, which a question needs. */
 static struct target *add_name(struct net *net, const char *name)
 {
-	struct target *target = add(net, (struct destination){arena_text(&net->arena, name)},
-				    address_of_name(net, net->name_count++));
+	struct target *target =
+		add(net, (struct destination){.name = arena_text(&net->arena, name)},
+		    address_of_name(net, net->name_count++));
 
 	target->is_held =
 		net->plan->ask_ms &&
-		net_ask_agent(net, AGENT_HOLD, (struct ip_range){target->inside, 128}, 0) == 0;
+		net_ask_agent(net, AGENT_HOLD,
+			      (struct ip_range){.start = target->inside, .bits = 128}, 0) == 0;
 	return target;
 }
 
@@ -144,7 +147,7 @@ static int answer(struct net *net, struct evdns_server_request *request,
 {
 	AUTO_ARENA struct arena arena = {0};
 	char name[HOST_LONGEST_NAME + 1];
-	struct destination destination = {name};
+	struct destination destination = {.name = name};
 	const struct host_rule *denial = NULL;
 
 	if (question->type == EVDNS_TYPE_PTR || !*question->name)
@@ -226,7 +229,7 @@ void targets_apply(struct net *net, const struct host_rule *rule)
 
 void targets_hold_all(struct net *net)
 {
-	targets_apply(net, &(struct host_rule){HOST_ANY});
+	targets_apply(net, &(struct host_rule){.kind = HOST_ANY});
 }
 
 static bool is_held(const struct net *net, const struct destination *destination)
@@ -256,7 +259,7 @@ bool targets_observe(struct net *net, int observer)
 	if (!syn_receive(observer, &syn))
 		return false;
 
-	const struct ip_range address = {syn.to, 128};
+	const struct ip_range address = {.start = syn.to, .bits = 128};
 	const int port = syn.segment[2] << 8 | syn.segment[3];
 	struct destination destination = {.ip = syn.to, .class = ip_class(&syn.to)};
 	struct target *target = find(net, destination);

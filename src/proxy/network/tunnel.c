@@ -96,5 +96,5 @@ void tunnel_start(struct connection *connection)
 	}
 	event_assign(&connection->event, connection->net->base, connection->server,
 		     EV_READ | EV_PERSIST, on_reply, connection);
-	event_add(&connection->event, &(struct timeval){REPLY_SECONDS});
+	event_add(&connection->event, &(struct timeval){.tv_sec = REPLY_SECONDS});
 }

@@ -17,9 +17,9 @@
 #include "proxy/outside/streams.h"
 
 static const struct message_rule messages_to_client[] = {
-	{OUTSIDE_INSIDE, PHASE_ASKING},
-	{OUTSIDE_BEGUN, PHASE_ASKING},
-	{OUTSIDE_ENDED, PHASE_ASKING | PHASE_ANSWERED},
+	{.type = OUTSIDE_INSIDE, .phases = PHASE_ASKING},
+	{.type = OUTSIDE_BEGUN, .phases = PHASE_ASKING},
+	{.type = OUTSIDE_ENDED, .phases = PHASE_ASKING | PHASE_ANSWERED},
 	{0},
 };
 
@@ -93,7 +93,8 @@ static int follow(int socket, struct streams *streams, struct message *end, stru
 	signals_block_all();
 
 	AUTO_CLOSE int signals = signals_open();
-	struct pollfd polled[2 + OUTSIDE_STREAM_COUNT] = {{socket, POLLIN}, {signals, POLLIN}};
+	struct pollfd polled[2 + OUTSIDE_STREAM_COUNT] = {{.fd = socket, .events = POLLIN},
+							  {.fd = signals, .events = POLLIN}};
 
 	while (!polled[0].revents) {
 		streams_watch(streams, polled + 2);

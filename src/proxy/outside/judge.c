@@ -50,7 +50,7 @@ static int judge_url(const struct judge *judge, const text_list *arguments)
 		return refuse_url(judge, text_quote_all(arena, arguments), fault,
 				  (struct remedy){0});
 
-	const struct destination destination = {url.host};
+	const struct destination destination = {.name = url.host};
 	const struct ruling ruling = hosts_judge(hosts, &destination, url.port);
 	const char *host =
 		url.port == 443 ? url.host : arena_format(arena, "%s:%d", url.host, url.port);
@@ -59,11 +59,13 @@ static int judge_url(const struct judge *judge, const text_list *arguments)
 	if (ruling.denial)
 		return refuse_url(judge, site, ruling.denial->origin, (struct remedy){0});
 	LIST_EACH(rule, *hosts)
-		if (hosts_judge(&(host_rule_list){rule, 1}, &destination, url.port).allows)
-			return tell(
-				judge, OUTSIDE_OPEN, url.redirect_port,
-				&(text_list){(const char *[]){arguments->items[0], rule->origin},
-					     2});
+		if (hosts_judge(&(host_rule_list){.items = rule, .count = 1}, &destination,
+				url.port)
+			    .allows)
+			return tell(judge, OUTSIDE_OPEN, url.redirect_port,
+				    &(text_list){.items = (const char *[]){arguments->items[0],
+									   rule->origin},
+						 .count = 2});
 	return refuse_url(judge, site, "no rule allows it", remedy_adding(OPTION_OPEN_URL, host));
 }
 
@@ -85,9 +87,9 @@ static int judge_call(const struct judge *judge, text_list *words)
 {
 	const struct outside_plan *outside = judge->rules->outside;
 	const char *name = words->items[WORD_PROGRAM];
-	const struct exec_attempt attempt = {
-		{name, name},
-		.arguments = {words->items + WORD_ARGUMENTS, words->count - WORD_ARGUMENTS}};
+	const struct exec_attempt attempt = {.names = {name, name},
+					     .arguments = {.items = words->items + WORD_ARGUMENTS,
+							   .count = words->count - WORD_ARGUMENTS}};
 	const bool is_denied = judge_exec(judge->arena, judge->rules->commands, &attempt);
 
 	words->items[WORD_DIRECTORY] = in_place(judge, words->items[WORD_DIRECTORY]);
@@ -139,7 +141,9 @@ int outside_judge(const struct outside_rules *rules, int client, int runner, str
 	TRY(read_words(&arena, client, &words, err));
 	if (words.count < WORD_ARGUMENTS)
 		return error_set(err, EPROTO, "the call names no program");
-	TRY(judge_call(&(struct judge){&arena, rules, runner, err}, &words));
+	TRY(judge_call(
+		&(struct judge){.arena = &arena, .rules = rules, .runner = runner, .err = err},
+		&words));
 	for (;;) {
 		int number = 0;
 

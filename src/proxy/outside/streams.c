@@ -31,7 +31,7 @@ int streams_open(struct streams *streams, int socket)
 {
 	AUTO_CLOSE int far = -1;
 
-	*streams = (struct streams){{-1, -1, -1}, -1};
+	*streams = (struct streams){.ends = {-1, -1, -1}, .unread = -1};
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
 		int given = fd;
 
@@ -58,10 +58,10 @@ void streams_watch(const struct streams *streams, struct pollfd polled[OUTSIDE_S
 	const int input = streams->ends[STDIN_FILENO];
 
 	polled[STDIN_FILENO] = input < 0 || streams->input_size > 0
-				       ? (struct pollfd){input, POLLOUT}
-				       : (struct pollfd){STDIN_FILENO, POLLIN};
+				       ? (struct pollfd){.fd = input, .events = POLLOUT}
+				       : (struct pollfd){.fd = STDIN_FILENO, .events = POLLIN};
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		polled[fd] = (struct pollfd){streams->ends[fd], POLLIN};
+		polled[fd] = (struct pollfd){.fd = streams->ends[fd], .events = POLLIN};
 }
 
 /* A pipe that polls as writable takes PIPE_BUF bytes whole. In the background, a terminal gives
@@ -88,7 +88,7 @@ static bool write_patiently(int fd, const char *bytes, size_t size)
 		if (written < 0 && errno != EAGAIN)
 			return false;
 		if (written < 0) {
-			poll(&(struct pollfd){fd, POLLOUT}, 1, -1);
+			poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
 			continue;
 		}
 		bytes += written;

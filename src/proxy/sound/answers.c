@@ -36,8 +36,11 @@ static bool open_stream(struct session *session, const struct question *question
 		return false;
 	stream_forget(session_stream(session, question->direction, channel));
 	if (is_allowed) {
-		*question->stream = (struct stream){session, question->direction, .is_open = true,
-						    .channel = channel, .index = index};
+		*question->stream = (struct stream){.session = session,
+						    .direction = question->direction,
+						    .is_open = true,
+						    .channel = channel,
+						    .index = index};
 		return pass_whole(session, packet);
 	}
 

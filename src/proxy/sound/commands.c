@@ -7,70 +7,70 @@
 /* By their numbers, with their names in PulseAudio's native-common.h. */
 /* clang-format off */
 static const struct command commands[] = {
-	[PULSE_AUTH] = {TREAT_AUTHENTICATE, "NC"},
-	[9]  = {TREAT_PASS, "P"},				/* SET_CLIENT_NAME */
-	[82] = {TREAT_PASS, "LP"},				/* UPDATE_CLIENT_PROPLIST */
-	[85] = {TREAT_PASS, "K"},				/* REMOVE_CLIENT_PROPLIST */
+	[PULSE_AUTH] = {.treatment = TREAT_AUTHENTICATE, .layout = "NC"},
+	[9]  = {.treatment = TREAT_PASS, .layout = "P"},				/* SET_CLIENT_NAME */
+	[82] = {.treatment = TREAT_PASS, .layout = "LP"},				/* UPDATE_CLIENT_PROPLIST */
+	[85] = {.treatment = TREAT_PASS, .layout = "K"},				/* REMOVE_CLIENT_PROPLIST */
 
-	[10] = {TREAT_PASS, "t"},				/* LOOKUP_SINK */
-	[11] = {TREAT_PASS, "t"},				/* LOOKUP_SOURCE */
-	[13] = {TREAT_PASS, ""},				/* STAT */
-	[20] = {TREAT_PASS, ""},				/* GET_SERVER_INFO */
-	[PULSE_GET_SINK_INFO] = {TREAT_PASS, "Lt"},
-	[22] = {TREAT_PASS, ""},				/* GET_SINK_INFO_LIST */
-	[PULSE_GET_SOURCE_INFO] = {TREAT_PASS, "Lt"},
-	[24] = {TREAT_PASS, ""},				/* GET_SOURCE_INFO_LIST */
-	[35] = {TREAT_PASS, "L"},				/* SUBSCRIBE */
-	[88] = {TREAT_PASS, "Lt"},				/* GET_CARD_INFO */
-	[89] = {TREAT_PASS, ""},				/* GET_CARD_INFO_LIST */
+	[10] = {.treatment = TREAT_PASS, .layout = "t"},				/* LOOKUP_SINK */
+	[11] = {.treatment = TREAT_PASS, .layout = "t"},				/* LOOKUP_SOURCE */
+	[13] = {.treatment = TREAT_PASS, .layout = ""},				/* STAT */
+	[20] = {.treatment = TREAT_PASS, .layout = ""},				/* GET_SERVER_INFO */
+	[PULSE_GET_SINK_INFO] = {.treatment = TREAT_PASS, .layout = "Lt"},
+	[22] = {.treatment = TREAT_PASS, .layout = ""},				/* GET_SINK_INFO_LIST */
+	[PULSE_GET_SOURCE_INFO] = {.treatment = TREAT_PASS, .layout = "Lt"},
+	[24] = {.treatment = TREAT_PASS, .layout = ""},				/* GET_SOURCE_INFO_LIST */
+	[35] = {.treatment = TREAT_PASS, .layout = "L"},				/* SUBSCRIBE */
+	[88] = {.treatment = TREAT_PASS, .layout = "Lt"},				/* GET_CARD_INFO */
+	[89] = {.treatment = TREAT_PASS, .layout = ""},				/* GET_CARD_INFO_LIST */
 
 	/* A module's arguments can hold a password. The cache of samples is everyone's. */
-	[25] = {TREAT_ANSWER_ABSENT},				/* GET_MODULE_INFO */
-	[26] = {TREAT_ANSWER_EMPTY},				/* GET_MODULE_INFO_LIST */
-	[27] = {TREAT_ANSWER_ABSENT},				/* GET_CLIENT_INFO */
-	[28] = {TREAT_ANSWER_EMPTY},				/* GET_CLIENT_INFO_LIST */
-	[33] = {TREAT_ANSWER_ABSENT},				/* GET_SAMPLE_INFO */
-	[34] = {TREAT_ANSWER_EMPTY},				/* GET_SAMPLE_INFO_LIST */
-	[18] = {TREAT_ANSWER_ABSENT},				/* PLAY_SAMPLE */
+	[25] = {.treatment = TREAT_ANSWER_ABSENT},				/* GET_MODULE_INFO */
+	[26] = {.treatment = TREAT_ANSWER_EMPTY},				/* GET_MODULE_INFO_LIST */
+	[27] = {.treatment = TREAT_ANSWER_ABSENT},				/* GET_CLIENT_INFO */
+	[28] = {.treatment = TREAT_ANSWER_EMPTY},				/* GET_CLIENT_INFO_LIST */
+	[33] = {.treatment = TREAT_ANSWER_ABSENT},				/* GET_SAMPLE_INFO */
+	[34] = {.treatment = TREAT_ANSWER_EMPTY},				/* GET_SAMPLE_INFO_LIST */
+	[18] = {.treatment = TREAT_ANSWER_ABSENT},				/* PLAY_SAMPLE */
 
 	/* Programs try these by habit, and do without. */
-	[15] = {TREAT_REFUSE_QUIETLY},				/* CREATE_UPLOAD_STREAM */
-	[87] = {TREAT_REFUSE_QUIETLY},				/* EXTENSION */
+	[15] = {.treatment = TREAT_REFUSE_QUIETLY},				/* CREATE_UPLOAD_STREAM */
+	[87] = {.treatment = TREAT_REFUSE_QUIETLY},				/* EXTENSION */
 
-	[PULSE_CREATE_PLAYBACK_STREAM] = {TREAT_CREATE, "amDdL1LLLLv" "111111111P" "111111XF", PLAYING},
-	[PULSE_DELETE_PLAYBACK_STREAM] = {TREAT_DELETE, "S", PLAYING},
-	[12] = {TREAT_CHANNEL, "S", PLAYING},			/* DRAIN_PLAYBACK_STREAM */
-	[14] = {TREAT_CHANNEL, "ST", PLAYING},			/* GET_PLAYBACK_LATENCY */
-	[41] = {TREAT_CHANNEL, "S1", PLAYING},			/* CORK_PLAYBACK_STREAM */
-	[42] = {TREAT_CHANNEL, "S", PLAYING},			/* FLUSH_PLAYBACK_STREAM */
-	[43] = {TREAT_CHANNEL, "S", PLAYING},			/* TRIGGER_PLAYBACK_STREAM */
-	[46] = {TREAT_CHANNEL, "St", PLAYING},			/* SET_PLAYBACK_STREAM_NAME */
-	[60] = {TREAT_CHANNEL, "S", PLAYING},			/* PREBUF_PLAYBACK_STREAM */
-	[72] = {TREAT_CHANNEL, "SLLLL11", PLAYING},		/* SET_PLAYBACK_STREAM_BUFFER_ATTR */
-	[74] = {TREAT_CHANNEL, "SL", PLAYING},			/* UPDATE_PLAYBACK_STREAM_SAMPLE_RATE */
-	[81] = {TREAT_CHANNEL, "SLP", PLAYING},			/* UPDATE_PLAYBACK_STREAM_PROPLIST */
-	[84] = {TREAT_CHANNEL, "SK", PLAYING},			/* REMOVE_PLAYBACK_STREAM_PROPLIST */
-	[29] = {TREAT_INDEX, "S", PLAYING},			/* GET_SINK_INPUT_INFO */
-	[30] = {TREAT_LIST, "", PLAYING},			/* GET_SINK_INPUT_INFO_LIST */
-	[37] = {TREAT_INDEX, "Sv", PLAYING},			/* SET_SINK_INPUT_VOLUME */
-	[67] = {TREAT_INDEX, "SLt", PLAYING},			/* MOVE_SINK_INPUT */
-	[69] = {TREAT_INDEX, "S1", PLAYING},			/* SET_SINK_INPUT_MUTE */
+	[PULSE_CREATE_PLAYBACK_STREAM] = {.treatment = TREAT_CREATE, .layout = "amDdL1LLLLv" "111111111P" "111111XF", .direction = PLAYING},
+	[PULSE_DELETE_PLAYBACK_STREAM] = {.treatment = TREAT_DELETE, .layout = "S", .direction = PLAYING},
+	[12] = {.treatment = TREAT_CHANNEL, .layout = "S", .direction = PLAYING},			/* DRAIN_PLAYBACK_STREAM */
+	[14] = {.treatment = TREAT_CHANNEL, .layout = "ST", .direction = PLAYING},			/* GET_PLAYBACK_LATENCY */
+	[41] = {.treatment = TREAT_CHANNEL, .layout = "S1", .direction = PLAYING},			/* CORK_PLAYBACK_STREAM */
+	[42] = {.treatment = TREAT_CHANNEL, .layout = "S", .direction = PLAYING},			/* FLUSH_PLAYBACK_STREAM */
+	[43] = {.treatment = TREAT_CHANNEL, .layout = "S", .direction = PLAYING},			/* TRIGGER_PLAYBACK_STREAM */
+	[46] = {.treatment = TREAT_CHANNEL, .layout = "St", .direction = PLAYING},			/* SET_PLAYBACK_STREAM_NAME */
+	[60] = {.treatment = TREAT_CHANNEL, .layout = "S", .direction = PLAYING},			/* PREBUF_PLAYBACK_STREAM */
+	[72] = {.treatment = TREAT_CHANNEL, .layout = "SLLLL11", .direction = PLAYING},		/* SET_PLAYBACK_STREAM_BUFFER_ATTR */
+	[74] = {.treatment = TREAT_CHANNEL, .layout = "SL", .direction = PLAYING},			/* UPDATE_PLAYBACK_STREAM_SAMPLE_RATE */
+	[81] = {.treatment = TREAT_CHANNEL, .layout = "SLP", .direction = PLAYING},			/* UPDATE_PLAYBACK_STREAM_PROPLIST */
+	[84] = {.treatment = TREAT_CHANNEL, .layout = "SK", .direction = PLAYING},			/* REMOVE_PLAYBACK_STREAM_PROPLIST */
+	[29] = {.treatment = TREAT_INDEX, .layout = "S", .direction = PLAYING},			/* GET_SINK_INPUT_INFO */
+	[30] = {.treatment = TREAT_LIST, .layout = "", .direction = PLAYING},			/* GET_SINK_INPUT_INFO_LIST */
+	[37] = {.treatment = TREAT_INDEX, .layout = "Sv", .direction = PLAYING},			/* SET_SINK_INPUT_VOLUME */
+	[67] = {.treatment = TREAT_INDEX, .layout = "SLt", .direction = PLAYING},			/* MOVE_SINK_INPUT */
+	[69] = {.treatment = TREAT_INDEX, .layout = "S1", .direction = PLAYING},			/* SET_SINK_INPUT_MUTE */
 
 	/* MOVE_SOURCE_OUTPUT is missing: pipewire-pulse sends audio before it says where from. */
-	[PULSE_CREATE_RECORD_STREAM] = {TREAT_CREATE, "amDdL1L" "111111111PO" "111Fv1111X", RECORDING},
-	[PULSE_DELETE_RECORD_STREAM] = {TREAT_DELETE, "S", RECORDING},
-	[47] = {TREAT_CHANNEL, "St", RECORDING},		/* SET_RECORD_STREAM_NAME */
-	[57] = {TREAT_CHANNEL, "ST", RECORDING},		/* GET_RECORD_LATENCY */
-	[58] = {TREAT_CHANNEL, "S1", RECORDING},		/* CORK_RECORD_STREAM */
-	[59] = {TREAT_CHANNEL, "S", RECORDING},			/* FLUSH_RECORD_STREAM */
-	[73] = {TREAT_CHANNEL, "SLL11", RECORDING},		/* SET_RECORD_STREAM_BUFFER_ATTR */
-	[75] = {TREAT_CHANNEL, "SL", RECORDING},		/* UPDATE_RECORD_STREAM_SAMPLE_RATE */
-	[80] = {TREAT_CHANNEL, "SLP", RECORDING},		/* UPDATE_RECORD_STREAM_PROPLIST */
-	[83] = {TREAT_CHANNEL, "SK", RECORDING},		/* REMOVE_RECORD_STREAM_PROPLIST */
-	[31] = {TREAT_INDEX, "S", RECORDING},			/* GET_SOURCE_OUTPUT_INFO */
-	[32] = {TREAT_LIST, "", RECORDING},			/* GET_SOURCE_OUTPUT_INFO_LIST */
-	[98] = {TREAT_INDEX, "Sv", RECORDING},			/* SET_SOURCE_OUTPUT_VOLUME */
-	[99] = {TREAT_INDEX, "S1", RECORDING},			/* SET_SOURCE_OUTPUT_MUTE */
+	[PULSE_CREATE_RECORD_STREAM] = {.treatment = TREAT_CREATE, .layout = "amDdL1L" "111111111PO" "111Fv1111X", .direction = RECORDING},
+	[PULSE_DELETE_RECORD_STREAM] = {.treatment = TREAT_DELETE, .layout = "S", .direction = RECORDING},
+	[47] = {.treatment = TREAT_CHANNEL, .layout = "St", .direction = RECORDING},		/* SET_RECORD_STREAM_NAME */
+	[57] = {.treatment = TREAT_CHANNEL, .layout = "ST", .direction = RECORDING},		/* GET_RECORD_LATENCY */
+	[58] = {.treatment = TREAT_CHANNEL, .layout = "S1", .direction = RECORDING},		/* CORK_RECORD_STREAM */
+	[59] = {.treatment = TREAT_CHANNEL, .layout = "S", .direction = RECORDING},			/* FLUSH_RECORD_STREAM */
+	[73] = {.treatment = TREAT_CHANNEL, .layout = "SLL11", .direction = RECORDING},		/* SET_RECORD_STREAM_BUFFER_ATTR */
+	[75] = {.treatment = TREAT_CHANNEL, .layout = "SL", .direction = RECORDING},		/* UPDATE_RECORD_STREAM_SAMPLE_RATE */
+	[80] = {.treatment = TREAT_CHANNEL, .layout = "SLP", .direction = RECORDING},		/* UPDATE_RECORD_STREAM_PROPLIST */
+	[83] = {.treatment = TREAT_CHANNEL, .layout = "SK", .direction = RECORDING},		/* REMOVE_RECORD_STREAM_PROPLIST */
+	[31] = {.treatment = TREAT_INDEX, .layout = "S", .direction = RECORDING},			/* GET_SOURCE_OUTPUT_INFO */
+	[32] = {.treatment = TREAT_LIST, .layout = "", .direction = RECORDING},			/* GET_SOURCE_OUTPUT_INFO_LIST */
+	[98] = {.treatment = TREAT_INDEX, .layout = "Sv", .direction = RECORDING},			/* SET_SOURCE_OUTPUT_VOLUME */
+	[99] = {.treatment = TREAT_INDEX, .layout = "S1", .direction = RECORDING},			/* SET_SOURCE_OUTPUT_MUTE */
 };
 /* clang-format on */
 
@@ -129,7 +129,7 @@ static void read_value(struct packet *packet, char type, struct request *request
 /* A request points only at values that come before any property, and so do not move. */
 bool request_read(struct packet *packet, struct request *request)
 {
-	static const struct command refused = {TREAT_REFUSE};
+	static const struct command refused = {.treatment = TREAT_REFUSE};
 
 	*request = (struct request){.overheard = NO_INDEX};
 	request->number = packet_number(packet);

@@ -77,14 +77,14 @@ static struct pollfd watch(const struct connection *connection, enum side side)
 	const struct session *session = &connection->session;
 
 	if (!session->sound)
-		return (struct pollfd){-1};
+		return (struct pollfd){.fd = -1};
 
 	const bool has_room = backlog(session, CLIENT) < CHUNK_SIZE &&
 			      (side == SERVER || backlog(session, SERVER) < CHUNK_SIZE);
 
-	return (struct pollfd){
-		connection->sockets[side],
-		(short)((has_room ? POLLIN : 0) | (backlog(session, side) ? POLLOUT : 0))};
+	return (struct pollfd){.fd = connection->sockets[side],
+			       .events = (short)((has_room ? POLLIN : 0) |
+						 (backlog(session, side) ? POLLOUT : 0))};
 }
 
 /* recv() takes no descriptors: the kernel closes any that were sent along. */
@@ -137,7 +137,7 @@ static void attend(struct filter *filter, struct connection *connection,
 static int take_turn(struct filter *filter, struct error *err)
 {
 	struct pollfd polled[1 + SOUND_MOST_CONNECTIONS * SIDE_COUNT] = {
-		{filter->listener, POLLIN}};
+		{.fd = filter->listener, .events = POLLIN}};
 	struct pollfd *pairs = polled + 1;
 
 	for (size_t i = 0; i + 1 < COUNT_OF(polled); i++)

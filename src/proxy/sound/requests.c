@@ -15,14 +15,16 @@ static const struct question *take_over(struct session *session, const struct re
 					const struct packet *packet, struct stream *stream)
 {
 	struct sound *sound = session->sound;
-	struct packet start = {packet->bytes, packet->kept};
+	struct packet start = {.bytes = packet->bytes, .size = packet->kept};
 
 	for (size_t i = 0; i < COUNT_OF(sound->questions); i++) {
 		if (sound->questions[i].session)
 			continue;
-		sound->questions[i] =
-			(struct question){session, request->command->direction,
-					  sound_next_tag(sound), request->tag, stream};
+		sound->questions[i] = (struct question){.session = session,
+							.direction = request->command->direction,
+							.tag = sound_next_tag(sound),
+							.clients_tag = request->tag,
+							.stream = stream};
 		packet_skip(&start, "LL");
 		packet_replace_number(&start, sound->questions[i].tag);
 		return &sound->questions[i];
@@ -107,7 +109,7 @@ static bool create(struct session *session, const struct request *request,
 	if (!question)
 		return session_refuse(session, request->tag,
 				      deny(session->sound, SOUND_REFUSED_STREAM));
-	*stream = (struct stream){session, question->direction};
+	*stream = (struct stream){.session = session, .direction = question->direction};
 	if (question->direction == RECORDING)
 		session->sound->refusals |= 1U << SOUND_HAS_RECORDED;
 	return request->device != NO_INDEX || request->device_name

@@ -23,7 +23,7 @@ bool session_open(struct session *session, struct sound *sound)
 {
 	bool is_whole = true;
 
-	*session = (struct session){sound};
+	*session = (struct session){.sound = sound};
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		session->from[side] = evbuffer_new();
 		session->to[side] = evbuffer_new();
@@ -86,7 +86,7 @@ bool sound_has_stream(const struct sound *sound, enum direction direction, uint3
 static bool judge_frame(struct session *session, enum side side, struct frame_header header,
 			uint8_t *bytes)
 {
-	struct packet packet = {bytes, ntohl(header.length)};
+	struct packet packet = {.bytes = bytes, .size = ntohl(header.length)};
 
 	if (header.channel == PACKET_CHANNEL)
 		return !header.flags && (side == CLIENT ? session_judge_request(session, &packet)

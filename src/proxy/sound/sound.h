@@ -33,7 +33,8 @@ enum sound_message {
 	SOUND_REFUSED = 1, /* Filter to launcher: VALUE is a sound_refusal. */
 };
 
-static const struct message_rule messages_from_sound_filter[] = {{SOUND_REFUSED, PHASE_ONLY}, {0}};
+static const struct message_rule messages_from_sound_filter[] = {
+	{.type = SOUND_REFUSED, .phases = PHASE_ONLY}, {0}};
 
 /* A helper's step, for a struct service_filter. Returns only when it fails. */
 int sound_filter_serve(void *service_filter, int launcher, struct error *err);

@@ -175,9 +175,10 @@ static bool add_parts(struct evbuffer *output, struct frame_header header, const
 		      size_t first_size, const void *second)
 {
 	const size_t size = ntohl(header.length);
-	struct evbuffer_iovec parts[] = {{&header, sizeof(header)},
-					 {(void *)first, first_size},
-					 {(void *)second, size - first_size}};
+	struct evbuffer_iovec parts[] = {
+		{.iov_base = &header, .iov_len = sizeof(header)},
+		{.iov_base = (void *)first, .iov_len = first_size},
+		{.iov_base = (void *)second, .iov_len = size - first_size}};
 
 	return evbuffer_add_iovec(output, parts, COUNT_OF(parts) - !second) ==
 	       sizeof(header) + size;
@@ -185,7 +186,7 @@ static bool add_parts(struct evbuffer *output, struct frame_header header, const
 
 static struct frame_header packet_header(size_t size)
 {
-	return (struct frame_header){htonl((uint32_t)size), PACKET_CHANNEL};
+	return (struct frame_header){.length = htonl((uint32_t)size), .channel = PACKET_CHANNEL};
 }
 
 bool frame_add(struct evbuffer *output, struct frame_header header, const void *bytes)

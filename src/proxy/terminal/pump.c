@@ -228,7 +228,8 @@ bool terminal_drain(struct terminal *terminal, int patience_ms)
 		while (!is_empty(&terminal->output)) {
 			const size_t start = terminal->output.start;
 
-			if (poll(&(struct pollfd){terminal->outer, POLLOUT}, 1, patience_ms) <= 0)
+			if (poll(&(struct pollfd){.fd = terminal->outer, .events = POLLOUT}, 1,
+				 patience_ms) <= 0)
 				return false;
 			write_output(terminal);
 			/* It has room, but another writer holds it. */

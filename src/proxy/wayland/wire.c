@@ -53,7 +53,7 @@ int wayland_read_event(int connection, struct wayland_event *event, struct error
 
 	size_t size = (header[1] >> 16) - sizeof(header);
 
-	*event = (struct wayland_event){header[0], header[1] & 0xffff};
+	*event = (struct wayland_event){.object = header[0], .opcode = header[1] & 0xffff};
 	if (size > WAYLAND_MOST_WORDS * sizeof(uint32_t))
 		return error_set(err, EPROTO, "the server does not speak Wayland");
 	TRY(receive(connection, event->words, size, err));

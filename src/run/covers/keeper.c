@@ -59,7 +59,8 @@ static int look(struct keeper *keeper, struct error *err)
 /* A launcher that is stopped reads nothing, and must not hold us up. */
 static int look_in_sight_of_launcher(struct keeper *keeper, struct error *err)
 {
-	const bool has_room = poll(&(struct pollfd){keeper->launcher, POLLOUT}, 1, 0) > 0;
+	const bool has_room =
+		poll(&(struct pollfd){.fd = keeper->launcher, .events = POLLOUT}, 1, 0) > 0;
 
 	if (has_room)
 		message_send(keeper->launcher, KEEPER_BUSY, 0);
@@ -77,7 +78,8 @@ static int keep(struct helper_order *order, int launcher, struct error *err)
 	keeper->next_poll = clock_milliseconds();
 	keeper->listens_at = keeper->next_poll + (spots->all.count <= FEW_SPOTS ? EARLY_MS : 0);
 	for (;;) {
-		struct pollfd polled[] = {{spots->notices, POLLIN}, {keeper->launcher, POLLIN}};
+		struct pollfd polled[] = {{.fd = spots->notices, .events = POLLIN},
+					  {.fd = keeper->launcher, .events = POLLIN}};
 		const int64_t absent = upkeep_deadline(&keeper->upkeep);
 		const int timeout = clock_sooner(clock_sooner(-1, keeper->next_poll), absent);
 

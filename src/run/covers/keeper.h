@@ -12,10 +12,10 @@ enum keeper_message {
 };
 
 static const struct message_rule messages_from_keeper[] = {
-	{KEEPER_BUSY, PHASE_ONLY},
-	{KEEPER_IDLE, PHASE_ONLY},
-	{KEEPER_ABSENT, PHASE_ONLY},
-	{KEEPER_ORPHANED, PHASE_ONLY},
+	{.type = KEEPER_BUSY, .phases = PHASE_ONLY},
+	{.type = KEEPER_IDLE, .phases = PHASE_ONLY},
+	{.type = KEEPER_ABSENT, .phases = PHASE_ONLY},
+	{.type = KEEPER_ORPHANED, .phases = PHASE_ONLY},
 	{0},
 };
 

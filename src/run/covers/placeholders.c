@@ -12,8 +12,8 @@ enum worker_message {
 };
 
 static const struct message_rule messages_from_maker[] = {
-	{WORKER_DIRECTORY, PHASE_ONLY, FD_ALWAYS},
-	{WORKER_LEASES, PHASE_ONLY, FD_ALWAYS},
+	{.type = WORKER_DIRECTORY, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
+	{.type = WORKER_LEASES, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
 	{0},
 };
 
@@ -49,7 +49,7 @@ static int work(void *self, int launcher, struct error *err)
 	    message_give_fd(launcher, WORKER_LEASES, 0,
 			    codec_write(leases_code_held, &leases->held)) < 0)
 		return error_errno(err, "cannot reach the launcher");
-	poll(&(struct pollfd){launcher, POLLIN}, 1, -1);
+	poll(&(struct pollfd){.fd = launcher, .events = POLLIN}, 1, -1);
 	return 0;
 }
 

@@ -22,7 +22,7 @@ void grants_open(struct grants *grants, const struct policy *policy)
 	grants->policy = *policy;
 	grants->policy.arena = (struct arena){0};
 	grants->policy.source = NULL;
-	grants->pending = (struct pending_grant){-1, .socket = -1};
+	grants->pending = (struct pending_grant){.client = -1, .socket = -1};
 }
 
 /* The lists that grants change stop being the launch's. */
@@ -46,7 +46,7 @@ static void forget_pending(struct pending_grant *pending)
 	fd_close(&pending->socket);
 	arena_free(&pending->arena);
 	policy_free(&pending->parsed);
-	*pending = (struct pending_grant){-1, .socket = -1};
+	*pending = (struct pending_grant){.client = -1, .socket = -1};
 }
 
 void grants_close(struct grants *grants)
@@ -105,8 +105,13 @@ int grants_start_worker(struct grants *grants, grant_work *work, grant_step *the
 	struct pending_grant *pending = &grants->pending;
 	const struct sandbox *sandbox = grants->sandbox;
 	const struct store *store = &grants->host->store;
-	struct grant_order order = {pending->option, pending->value, &grants->policy, grants->facts,
-				    grants->plan,    grants->host,   grants->sandbox};
+	struct grant_order order = {.option = pending->option,
+				    .value = pending->value,
+				    .policy = &grants->policy,
+				    .facts = grants->facts,
+				    .plan = grants->plan,
+				    .host = grants->host,
+				    .sandbox = grants->sandbox};
 
 	TRY(host_join(grants->host, err));
 

@@ -119,9 +119,12 @@ int grant_serve_path(const struct grant_order *order, int launcher, struct error
 	TRY(grant_add_rule(order->policy, order->facts, order->option, order->value, &path, err));
 
 	struct plan_grant grant = {
-		path.path, order->option == OPTION_RW,
-		policy_describe(&order->facts->arena, policy_get(order->policy, order->option)),
-		S_ISSOCK(path.mode), .host = &path};
+		.path = path.path,
+		.writes = order->option == OPTION_RW,
+		.origin = policy_describe(&order->facts->arena,
+					  policy_get(order->policy, order->option)),
+		.is_socket = S_ISSOCK(path.mode),
+		.host = &path};
 
 	TRY(run_make_plan(order->policy, order->facts, &plan, err));
 	TRY(plan_grant(order->plan, order->facts, &grant, &plan, err));
@@ -132,10 +135,11 @@ int grant_serve_path(const struct grant_order *order, int launcher, struct error
 	leases_start_anew(leases);
 	TRY(host_extend(order->host, &plan, grant.first_host_op, err));
 
-	const struct grant_change change = {path, grant.ops.items[0].kind != MOUNT_SYMLINK,
-					    plan.spec.mounts,
+	const struct grant_change change = {.path = path,
+					    .adds_rule = grant.ops.items[0].kind != MOUNT_SYMLINK,
+					    .mounts = plan.spec.mounts,
 
-					    leases->held};
+					    .leases = leases->held};
 
 	if (claims_send(&leases->claims, launcher, GRANT_DIRECTORY) < 0)
 		return error_errno(err, "cannot reach the launcher");

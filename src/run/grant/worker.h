@@ -23,10 +23,10 @@ enum grant_phase {
 };
 
 static const struct message_rule messages_from_worker[] = {
-	{GRANT_NEEDLESS, PHASE_PLANNING},
-	{GRANT_DIRECTORY, PHASE_PLANNING, FD_ALWAYS},
-	{GRANT_PLANNED, PHASE_PLANNING, FD_ALWAYS},
-	{GRANT_DONE, PHASE_MOUNTING},
+	{.type = GRANT_NEEDLESS, .phases = PHASE_PLANNING},
+	{.type = GRANT_DIRECTORY, .phases = PHASE_PLANNING, .fd = FD_ALWAYS},
+	{.type = GRANT_PLANNED, .phases = PHASE_PLANNING, .fd = FD_ALWAYS},
+	{.type = GRANT_DONE, .phases = PHASE_MOUNTING},
 	{0},
 };
 

@@ -65,7 +65,7 @@ static int write_maps(pid_t pid, struct id_pair owner, const struct spec_ids *in
 
 static struct id_pair host_ids(const struct plan *plan)
 {
-	return (struct id_pair){plan->ids.host_uid, plan->ids.host_gid};
+	return (struct id_pair){.uid = plan->ids.host_uid, .gid = plan->ids.host_gid};
 }
 
 /* A namespace through which the op's owner and group appear as the sandbox's. */
@@ -98,7 +98,8 @@ static int make_id_map(struct spec_ids inside, struct id_pair host, const struct
 		_exit(0);
 	if (child < 0)
 		return process_refuse_namespaces(err);
-	if (write_maps(child, (struct id_pair){map->owner, map->group}, &inside, host) == 0)
+	if (write_maps(child, (struct id_pair){.uid = map->owner, .gid = map->group}, &inside,
+		       host) == 0)
 		map->fd =
 			open(arena_format(&arena, "/proc/%d/ns/user", child), O_RDONLY | O_CLOEXEC);
 
@@ -168,7 +169,9 @@ int id_maps_write(const struct plan *plan, pid_t init, int socket, struct error 
 	if (plan->ids.method == IDS_SUBUID) {
 		if (subuid_map(init, &plan->ids, err) < 0)
 			return error_context(err, plan->ids.origin);
-	} else if (write_maps(init, (struct id_pair){plan->ids.inside_uid, plan->ids.inside_gid},
+	} else if (write_maps(init,
+			      (struct id_pair){.uid = plan->ids.inside_uid,
+					       .gid = plan->ids.inside_gid},
 			      &plan->spec.ids, host_ids(plan)) < 0) {
 		return ids_refuse_spare(err);
 	}

@@ -98,8 +98,10 @@ static void outlive_init(struct sandbox *sandbox, int socket, int control)
 {
 	AUTO_CLOSE int process = pidfd_open(sandbox->init, 0);
 	AUTO_CLOSE int signals = signals_open();
-	struct pollfd polled[] = {
-		{process, POLLIN}, {socket, POLLRDHUP}, {control, POLLIN}, {signals, POLLIN}};
+	struct pollfd polled[] = {{.fd = process, .events = POLLIN},
+				  {.fd = socket, .events = POLLRDHUP},
+				  {.fd = control, .events = POLLIN},
+				  {.fd = signals, .events = POLLIN}};
 	struct signalfd_siginfo ignored;
 
 	while (process >= 0 && TEMP_FAILURE_RETRY(poll(polled, COUNT_OF(polled), -1)) > 0 &&
@@ -125,7 +127,7 @@ static int serve(int *socket, struct error *err)
 
 	TRY(receive_launch(&arena, *socket, &launch, &spec, err));
 
-	struct init_request request = {launch.spec, .flags = launch.flags, .output = -1};
+	struct init_request request = {.spec = launch.spec, .flags = launch.flags, .output = -1};
 
 	if (launch.detaches && daemon(0, 0) < 0)
 		return error_errno(err, "the shim cannot detach");

@@ -36,10 +36,10 @@ enum shim_phase {
 
 static const struct message_rule messages_of_shim[] = {
 	{.type = SHIM_TICKET, .phases = PHASE_TICKET},
-	{SHIM_HELLO, PHASE_GREETING, FD_ALWAYS},
-	{SHIM_DESCRIPTOR, PHASE_HANDING_OVER, FD_ALWAYS},
-	{SHIM_IMPORT, PHASE_HANDING_OVER, FD_ALWAYS},
-	{SHIM_PROCEED, PHASE_HANDING_OVER},
+	{.type = SHIM_HELLO, .phases = PHASE_GREETING, .fd = FD_ALWAYS},
+	{.type = SHIM_DESCRIPTOR, .phases = PHASE_HANDING_OVER, .fd = FD_ALWAYS},
+	{.type = SHIM_IMPORT, .phases = PHASE_HANDING_OVER, .fd = FD_ALWAYS},
+	{.type = SHIM_PROCEED, .phases = PHASE_HANDING_OVER},
 	{0},
 };
 

@@ -132,5 +132,5 @@ static int make_home(const void *argument, struct error *err)
 
 int subuid_make_home(const struct plan_ids *ids, const char *path, struct error *err)
 {
-	return program_call(make_home, &(struct home){ids, path}, err);
+	return program_call(make_home, &(struct home){.ids = ids, .path = path}, err);
 }

@@ -95,7 +95,9 @@ static int await_shim(const struct plan_ids *ids, const char *switcher, int outp
 
 	AUTO_CLOSE int process = pidfd_open(shim->switcher, 0);
 	AUTO_CLOSE int signals = signalfd(-1, &endings, SFD_CLOEXEC);
-	struct pollfd polled[] = {{listener, POLLIN}, {process, POLLIN}, {signals, POLLIN}};
+	struct pollfd polled[] = {{.fd = listener, .events = POLLIN},
+				  {.fd = process, .events = POLLIN},
+				  {.fd = signals, .events = POLLIN}};
 
 	while (*socket < 0) {
 		if (process < 0 || signals < 0 ||

@@ -19,8 +19,10 @@ static void add(struct checkup *checkup, const char *name, bool ok, const char *
 	struct arena *arena = &checkup->arena;
 
 	LIST_ADD(arena, checkup->checks,
-		 (struct check){name, ok, arena_text(arena, detail),
-				ok || !*remedy ? NULL : arena_text(arena, remedy)});
+		 (struct check){.name = name,
+				.ok = ok,
+				.detail = arena_text(arena, detail),
+				.remedy = ok || !*remedy ? NULL : arena_text(arena, remedy)});
 }
 
 static void check_kernel(struct checkup *checkup)
@@ -106,20 +108,33 @@ static void check_refinements(struct checkup *checkup)
 		const char *with;
 		const char *without;
 	} refinements[] = {
-		{"passed-files", abi < LANDLOCK_ABI_TRUNCATE, "6.2",
-		 "a file passed for reading cannot be truncated",
-		 "a file passed for reading can be changed through /proc/self/fd"},
-		{"tmpfs-id-mapping", kernel.lacks_tmpfs_id_maps, "6.3",
-		 "root's shares on a tmpfs can be ID-mapped",
-		 "if root shares a path on a tmpfs, the command stays the host's root"},
-		{"control-socket", kernel.lacks_peer_pidfd, "6.5",
-		 "enter and grant know the very process at the other end",
-		 "enter and grant know the other end only by its PID, which can be reused"},
-		{"scratch", kernel.lacks_tmpfs_attributes, "6.6",
-		 "under --scratch, directories can be removed and made again",
-		 "under --scratch, removing a directory that held files, or making a removed one again, gives EIO"},
-		{"hide-sockets", abi < LANDLOCK_ABI_SOCKETS, "7.1", "--hide-sockets holds",
-		 "--hide-sockets has no effect"},
+		{.name = "passed-files",
+		 .lacks = abi < LANDLOCK_ABI_TRUNCATE,
+		 .release = "6.2",
+		 .with = "a file passed for reading cannot be truncated",
+		 .without = "a file passed for reading can be changed through /proc/self/fd"},
+		{.name = "tmpfs-id-mapping",
+		 .lacks = kernel.lacks_tmpfs_id_maps,
+		 .release = "6.3",
+		 .with = "root's shares on a tmpfs can be ID-mapped",
+		 .without = "if root shares a path on a tmpfs, the command stays the host's root"},
+		{.name = "control-socket",
+		 .lacks = kernel.lacks_peer_pidfd,
+		 .release = "6.5",
+		 .with = "enter and grant know the very process at the other end",
+		 .without =
+			 "enter and grant know the other end only by its PID, which can be reused"},
+		{.name = "scratch",
+		 .lacks = kernel.lacks_tmpfs_attributes,
+		 .release = "6.6",
+		 .with = "under --scratch, directories can be removed and made again",
+		 .without =
+			 "under --scratch, removing a directory that held files, or making a removed one again, gives EIO"},
+		{.name = "hide-sockets",
+		 .lacks = abi < LANDLOCK_ABI_SOCKETS,
+		 .release = "7.1",
+		 .with = "--hide-sockets holds",
+		 .without = "--hide-sockets has no effect"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(refinements); i++)

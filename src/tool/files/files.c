@@ -24,8 +24,11 @@ int files_reach(struct policy *policy, struct error *err)
 	TRY(probe_facts(policy, &facts, err));
 	if (facts.identity.method == IDS_FSU)
 		return share_home(policy, facts.identity.home.path, err);
-	plan.ids = (struct plan_ids){IDS_SUBUID, facts.caller.uid, facts.identity.uid,
-				     facts.caller.gid, facts.identity.gid};
+	plan.ids = (struct plan_ids){.method = IDS_SUBUID,
+				     .uid = facts.caller.uid,
+				     .host_uid = facts.identity.uid,
+				     .gid = facts.caller.gid,
+				     .host_gid = facts.identity.gid};
 	if (subuid_join(&plan.ids, err) < 0)
 		return diagnose_failure(&facts, &plan, err);
 	if (policy->command.count == 0)

@@ -71,11 +71,11 @@ int import_claude_rules(struct importer *importer, const cJSON *sandbox)
 	static const struct {
 		const char *section, *name;
 		int (*take)(struct importer *importer, const char *key, const cJSON *entry);
-	} lists[] = {{"filesystem", "allow", take_path},
-		     {"filesystem", "deny", take_path},
-		     {"filesystem", "ask", take_path},
-		     {"network", "deny", take_host},
-		     {"network", "ask", take_host}};
+	} lists[] = {{.section = "filesystem", .name = "allow", .take = take_path},
+		     {.section = "filesystem", .name = "deny", .take = take_path},
+		     {.section = "filesystem", .name = "ask", .take = take_path},
+		     {.section = "network", .name = "deny", .take = take_host},
+		     {.section = "network", .name = "ask", .take = take_host}};
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		const char *key =

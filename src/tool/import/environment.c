@@ -11,9 +11,10 @@
 
 static int withhold(struct importer *importer, const char *name)
 {
-	return policy_add_setting(importer->policy,
-				  (struct setting){&option_table[OPTION_ENV], name, .unsets = true},
-				  importer->err);
+	return policy_add_setting(
+		importer->policy,
+		(struct setting){.option = &option_table[OPTION_ENV], .text = name, .unsets = true},
+		importer->err);
 }
 
 int import_environment(struct importer *importer)

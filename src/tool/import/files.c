@@ -106,10 +106,10 @@ static int read_rules(struct importer *importer, const cJSON *files)
 	const struct {
 		const char *key;
 		text_list *list;
-	} lists[] = {{"allowRead", &rules->readable},
-		     {"denyRead", &rules->hidden},
-		     {"allowWrite", &rules->writable},
-		     {"denyWrite", &rules->protected}};
+	} lists[] = {{.key = "allowRead", .list = &rules->readable},
+		     {.key = "denyRead", .list = &rules->hidden},
+		     {.key = "allowWrite", .list = &rules->writable},
+		     {.key = "denyWrite", .list = &rules->protected}};
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		TRY(import_get_paths(importer, files, lists[i].key, lists[i].list));

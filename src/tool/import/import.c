@@ -48,12 +48,12 @@ static int import(struct importer *importer, const char *path, cJSON *object)
 	static const struct {
 		const char *name;
 		int (*import)(struct importer *importer, const cJSON *section);
-	} sections[] = {{"credentials", import_credentials},
-			{"filesystem", import_files},
-			{"devices", import_devices},
-			{"command", import_commands},
-			{"ssh", import_ssh},
-			{"network", import_network}};
+	} sections[] = {{.name = "credentials", .import = import_credentials},
+			{.name = "filesystem", .import = import_files},
+			{.name = "devices", .import = import_devices},
+			{.name = "command", .import = import_commands},
+			{.name = "ssh", .import = import_ssh},
+			{.name = "network", .import = import_network}};
 	const cJSON *settings = NULL;
 	bool new_session = false;
 
@@ -75,11 +75,11 @@ int import_file(enum import_format format, const char *path, struct policy *poli
 {
 	const char *home = getenv("HOME");
 	char directory[PATH_MAX];
-	struct importer importer = {format,
-				    policy,
-				    &policy->arena,
-				    remarks,
-				    err,
+	struct importer importer = {.format = format,
+				    .policy = policy,
+				    .arena = &policy->arena,
+				    .remarks = remarks,
+				    .err = err,
 				    .directory =
 					    getcwd(directory, sizeof(directory)) ? directory : "/",
 				    .home = home && *home == '/' ? home : "/~"};

@@ -25,57 +25,57 @@ struct key {
 /* clang-format off */
 static const struct key keys[] = {
 	/* Read elsewhere. A denial is honoured even in the file of a tool that ignores it. */
-	{"extends", FENCE}, {"forceNewSession", ALL},
-	{"filesystem.allowRead", ALL}, {"filesystem.allowWrite", ALL},
-	{"filesystem.denyRead", ALL}, {"filesystem.denyWrite", ALL},
-	{"filesystem.defaultDenyRead", ALL}, {"filesystem.strictDenyRead", ALL},
-	{"filesystem.allowExecute", FENCE}, {"filesystem.allowGitConfig", ALL},
-	{"devices.allow", FENCE}, {"devices.mode", ALL},
-	{"command.deny", ALL}, {"command.allow", ALL}, {"command.useDefaults", ALL},
-	{"command.runtimeExecPolicy", ALL}, {"command.acceptSharedBinaryCannotRuntimeDeny", ALL},
-	{"ssh.allowedHosts", ALL}, {"ssh.deniedHosts", ALL}, {"ssh.allowedCommands", ALL},
-	{"ssh.deniedCommands", ALL}, {"ssh.allowAllCommands", ALL}, {"ssh.inheritDeny", ALL},
-	{"network.allowedDomains", ALL}, {"network.deniedDomains", ALL},
-	{"network.deniedResolvedAddresses", ALL}, {"network.allowAllUnixSockets", ALL},
-	{"network.allowLocalBinding", ALL}, {"network.allowLocalOutbound", FENCE},
-	{"network.allowLocalOutboundPorts", FENCE}, {"network.defaultAction", ALL},
-	{"network.httpProxyPort", SRT}, {"network.socksProxyPort", SRT},
-	{"credentials.files", ALL}, {"credentials.envVars", ALL}, {"credentials.preset", CLAUDE},
-	{"filesystem.allow", CLAUDE}, {"filesystem.deny", CLAUDE}, {"filesystem.ask", CLAUDE},
-	{"network.deny", CLAUDE}, {"network.ask", CLAUDE},
+	{.name = "extends", .formats = FENCE}, {.name = "forceNewSession", .formats = ALL},
+	{.name = "filesystem.allowRead", .formats = ALL}, {.name = "filesystem.allowWrite", .formats = ALL},
+	{.name = "filesystem.denyRead", .formats = ALL}, {.name = "filesystem.denyWrite", .formats = ALL},
+	{.name = "filesystem.defaultDenyRead", .formats = ALL}, {.name = "filesystem.strictDenyRead", .formats = ALL},
+	{.name = "filesystem.allowExecute", .formats = FENCE}, {.name = "filesystem.allowGitConfig", .formats = ALL},
+	{.name = "devices.allow", .formats = FENCE}, {.name = "devices.mode", .formats = ALL},
+	{.name = "command.deny", .formats = ALL}, {.name = "command.allow", .formats = ALL}, {.name = "command.useDefaults", .formats = ALL},
+	{.name = "command.runtimeExecPolicy", .formats = ALL}, {.name = "command.acceptSharedBinaryCannotRuntimeDeny", .formats = ALL},
+	{.name = "ssh.allowedHosts", .formats = ALL}, {.name = "ssh.deniedHosts", .formats = ALL}, {.name = "ssh.allowedCommands", .formats = ALL},
+	{.name = "ssh.deniedCommands", .formats = ALL}, {.name = "ssh.allowAllCommands", .formats = ALL}, {.name = "ssh.inheritDeny", .formats = ALL},
+	{.name = "network.allowedDomains", .formats = ALL}, {.name = "network.deniedDomains", .formats = ALL},
+	{.name = "network.deniedResolvedAddresses", .formats = ALL}, {.name = "network.allowAllUnixSockets", .formats = ALL},
+	{.name = "network.allowLocalBinding", .formats = ALL}, {.name = "network.allowLocalOutbound", .formats = FENCE},
+	{.name = "network.allowLocalOutboundPorts", .formats = FENCE}, {.name = "network.defaultAction", .formats = ALL},
+	{.name = "network.httpProxyPort", .formats = SRT}, {.name = "network.socksProxyPort", .formats = SRT},
+	{.name = "credentials.files", .formats = ALL}, {.name = "credentials.envVars", .formats = ALL}, {.name = "credentials.preset", .formats = CLAUDE},
+	{.name = "filesystem.allow", .formats = CLAUDE}, {.name = "filesystem.deny", .formats = CLAUDE}, {.name = "filesystem.ask", .formats = CLAUDE},
+	{.name = "network.deny", .formats = CLAUDE}, {.name = "network.ask", .formats = CLAUDE},
 
 	/* How the tool does its work, what it prints or asks, and other operating systems. */
-	{"$schema", ALL}, {"enabled", ALL}, {"failIfUnavailable", ALL}, {"allowPty", ALL},
-	{"bwrapPath", ALL}, {"socatPath", ALL}, {"javaAgentJarPath", ALL}, {"ripgrep", ALL},
-	{"seccomp", ALL}, {"mandatoryDenySearchDepth", ALL}, {"ignoreViolations", ALL},
-	{"autoAllowBashIfSandboxed", ALL}, {"macos", ALL}, {"windows", ALL},
-	{"allowAppleEvents", ALL}, {"enableWeakerNetworkIsolation", ALL},
-	{"network.allowMachLookup", ALL}, {"network.allowUnixSockets", SRT},
-	{"network.deniedDomainReasons", ALL}, {"network.strictAllowlist", ALL},
-	{"network.allowManagedDomainsOnly", ALL}, {"filesystem.allowManagedReadPathsOnly", ALL},
-	{"credentials.allowPlaintextInject", ALL}, {"credentials.awsPairs", ALL},
-	{"credentials.sigv4", ALL}, {"allowManagedExcludedCommandsOnly", SRT}, {"limits", SRT},
-	{"allowNewRepositories", SRT}, {"network.covers", SRT}, {"network.trustGitOverSsh", SRT},
+	{.name = "$schema", .formats = ALL}, {.name = "enabled", .formats = ALL}, {.name = "failIfUnavailable", .formats = ALL}, {.name = "allowPty", .formats = ALL},
+	{.name = "bwrapPath", .formats = ALL}, {.name = "socatPath", .formats = ALL}, {.name = "javaAgentJarPath", .formats = ALL}, {.name = "ripgrep", .formats = ALL},
+	{.name = "seccomp", .formats = ALL}, {.name = "mandatoryDenySearchDepth", .formats = ALL}, {.name = "ignoreViolations", .formats = ALL},
+	{.name = "autoAllowBashIfSandboxed", .formats = ALL}, {.name = "macos", .formats = ALL}, {.name = "windows", .formats = ALL},
+	{.name = "allowAppleEvents", .formats = ALL}, {.name = "enableWeakerNetworkIsolation", .formats = ALL},
+	{.name = "network.allowMachLookup", .formats = ALL}, {.name = "network.allowUnixSockets", .formats = SRT},
+	{.name = "network.deniedDomainReasons", .formats = ALL}, {.name = "network.strictAllowlist", .formats = ALL},
+	{.name = "network.allowManagedDomainsOnly", .formats = ALL}, {.name = "filesystem.allowManagedReadPathsOnly", .formats = ALL},
+	{.name = "credentials.allowPlaintextInject", .formats = ALL}, {.name = "credentials.awsPairs", .formats = ALL},
+	{.name = "credentials.sigv4", .formats = ALL}, {.name = "allowManagedExcludedCommandsOnly", .formats = SRT}, {.name = "limits", .formats = SRT},
+	{.name = "allowNewRepositories", .formats = SRT}, {.name = "network.covers", .formats = SRT}, {.name = "network.trustGitOverSsh", .formats = SRT},
 
 	/* Allowances. */
-	{"excludedCommands", ALL, "those commands run inside too"},
-	{"allowUnsandboxedCommands", ALL, "no command can leave the sandbox"},
-	{"enableWeakerNestedSandbox", ALL, "in a container, add \"proc\": \"host\""},
-	{"allowNestedUserNamespaces", SRT, "add \"userns\": true"},
-	{"network.allow", SRT, "it has no effect on Linux; name the hosts in allow-host"},
-	{"network.allowLocalPorts", SRT, "it has no effect on Linux; name the ports in host-port"},
-	{"git.safeDirectories", ALL, "set safe.directory in git's own configuration"},
-	{"filesystem.disabled", ALL, "the rules on files hold all the same"},
-	{"filesystem.wslInterop", ALL, STRICTER},
-	{"network.allowUnixSockets", FENCE, "name each socket in ro-try"},
-	{"network.httpProxyPort", FENCE, "programs need no proxy inside"},
-	{"network.socksProxyPort", FENCE, "programs need no proxy inside"},
-	{"network.upstreamProxy", ALL, "hosts that are not allowed are refused"},
-	{"network.tlsTerminate", ALL, "programs see each server's own certificate"},
+	{.name = "excludedCommands", .formats = ALL, .lack = "those commands run inside too"},
+	{.name = "allowUnsandboxedCommands", .formats = ALL, .lack = "no command can leave the sandbox"},
+	{.name = "enableWeakerNestedSandbox", .formats = ALL, .lack = "in a container, add \"proc\": \"host\""},
+	{.name = "allowNestedUserNamespaces", .formats = SRT, .lack = "add \"userns\": true"},
+	{.name = "network.allow", .formats = SRT, .lack = "it has no effect on Linux; name the hosts in allow-host"},
+	{.name = "network.allowLocalPorts", .formats = SRT, .lack = "it has no effect on Linux; name the ports in host-port"},
+	{.name = "git.safeDirectories", .formats = ALL, .lack = "set safe.directory in git's own configuration"},
+	{.name = "filesystem.disabled", .formats = ALL, .lack = "the rules on files hold all the same"},
+	{.name = "filesystem.wslInterop", .formats = ALL, .lack = STRICTER},
+	{.name = "network.allowUnixSockets", .formats = FENCE, .lack = "name each socket in ro-try"},
+	{.name = "network.httpProxyPort", .formats = FENCE, .lack = "programs need no proxy inside"},
+	{.name = "network.socksProxyPort", .formats = FENCE, .lack = "programs need no proxy inside"},
+	{.name = "network.upstreamProxy", .formats = ALL, .lack = "hosts that are not allowed are refused"},
+	{.name = "network.tlsTerminate", .formats = ALL, .lack = "programs see each server's own certificate"},
 
 	/* Proxies that may have rules of their own. */
-	{"network.parentProxy", ALL, "remove it, and give fortify that proxy in https_proxy", true},
-	{"network.mitmProxy", ALL, "remove it, and the hosts that only that proxy makes safe", true},
+	{.name = "network.parentProxy", .formats = ALL, .lack = "remove it, and give fortify that proxy in https_proxy", .forbids = true},
+	{.name = "network.mitmProxy", .formats = ALL, .lack = "remove it, and the hosts that only that proxy makes safe", .forbids = true},
 };
 /* clang-format on */
 
@@ -101,7 +101,7 @@ static int refuse(struct importer *importer, const char *name, const char *remed
 
 static int judge_key(struct importer *importer, const char *name, const cJSON *value)
 {
-	struct text_guess guess = {name};
+	struct text_guess guess = {.typed = name};
 
 	if (says_nothing(value))
 		return 0;

@@ -18,9 +18,11 @@
 
 static text_list ask(struct arena *arena, const char *method, const char *argument)
 {
-	const struct dbus_call call = {"org.freedesktop.DBus", "/",
-				       arena_format(arena, "org.freedesktop.DBus.%s", method),
-				       argument};
+	const struct dbus_call call = {
+		.destination = "org.freedesktop.DBus",
+		.object = "/",
+		.method = arena_format(arena, "org.freedesktop.DBus.%s", method),
+		.argument = argument};
 	const char *answer = "";
 	struct error ignored;
 

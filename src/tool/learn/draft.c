@@ -28,21 +28,24 @@ enum {
 static const struct {
 	const char *key, *comment;
 } keys[] = {
-	{"extends"},
-	{"rw", "What it may change of your files."},
-	{"protect", "What programs outside the sandbox run or obey there."},
-	{"ro", "What it read."},
-	{"redact", "Settings that it read. It gets copies, without passwords and tokens."},
-	{"persist",
-	 "What it wrote in your home. These are the sandbox's own: they start empty, and last."},
-	{"persist-file"},
-	{"scratch",
-	 "It read and wrote here. Its writes are thrown away; under \"rw\" they would be kept."},
-	{"hide", "Credentials in those directories."},
-	{"allow-host", "The hosts that it reached."},
-	{"pulse-mode", "\"playback\" takes the microphone away."},
-	{"dbus-talk", "It can ask these services for anything that they offer."},
-	{"userns", "It makes a sandbox of its own."},
+	{.key = "extends"},
+	{.key = "rw", .comment = "What it may change of your files."},
+	{.key = "protect", .comment = "What programs outside the sandbox run or obey there."},
+	{.key = "ro", .comment = "What it read."},
+	{.key = "redact",
+	 .comment = "Settings that it read. It gets copies, without passwords and tokens."},
+	{.key = "persist",
+	 .comment =
+		 "What it wrote in your home. These are the sandbox's own: they start empty, and last."},
+	{.key = "persist-file"},
+	{.key = "scratch",
+	 .comment =
+		 "It read and wrote here. Its writes are thrown away; under \"rw\" they would be kept."},
+	{.key = "hide", .comment = "Credentials in those directories."},
+	{.key = "allow-host", .comment = "The hosts that it reached."},
+	{.key = "pulse-mode", .comment = "\"playback\" takes the microphone away."},
+	{.key = "dbus-talk", .comment = "It can ask these services for anything that they offer."},
+	{.key = "userns", .comment = "It makes a sandbox of its own."},
 };
 
 static bool add_entry(struct lesson *lesson, const char *key, const char *json, size_t most)
@@ -58,7 +61,8 @@ static bool add_entry(struct lesson *lesson, const char *key, const char *json, 
 	}
 	if (count < most)
 		LIST_ADD(&lesson->arena, lesson->entries,
-			 (struct learned_entry){key, arena_text(&lesson->arena, json)});
+			 (struct learned_entry){.key = key,
+						.json = arena_text(&lesson->arena, json)});
 	else
 		draft_omit(lesson, "what it needs after the first %zu rules of \"%s\"", most, key);
 	return count < most;

@@ -37,8 +37,8 @@ static void keep_command(struct lesson *lesson, const text_list *words)
 	else
 		LIST_EACH(word, *words)
 			LIST_ADD(&lesson->arena, lesson->entries,
-				 (struct learned_entry){"command",
-							json_quote(&lesson->arena, *word)});
+				 (struct learned_entry){.key = "command",
+							.json = json_quote(&lesson->arena, *word)});
 }
 
 void given_keep(struct lesson *lesson, const struct policy *policy)

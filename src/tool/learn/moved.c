@@ -39,7 +39,7 @@ static void add_stores(struct arena *arena, struct places *places, const text_li
 			if (!places_is_always_mixed(places, *path) &&
 			    !places_is_settings(places, *path))
 				LIST_ADD(arena, places->moved_stores,
-					 (struct moved_store){*usual, *path});
+					 (struct moved_store){.usual = *usual, .path = *path});
 	}
 }
 

@@ -106,9 +106,13 @@ static void add(struct finder *finder, struct need need, bool writes)
 static void add_read(struct finder *finder, const struct host_path *found, bool is_run)
 {
 	LIST_EACH(link, found->links)
-		add(finder, (struct need){link->path, .is_run = is_run}, false);
+		add(finder, (struct need){.path = link->path, .is_run = is_run}, false);
 	if (!found->error)
-		add(finder, (struct need){found->path, S_ISDIR(found->mode), is_run}, false);
+		add(finder,
+		    (struct need){.path = found->path,
+				  .is_directory = S_ISDIR(found->mode),
+				  .is_run = is_run},
+		    false);
 }
 
 const char *needs_written_path(struct arena *arena, const struct path_use *use)
@@ -228,7 +232,7 @@ static void note_opening(struct finder *finder, const char *path)
 static void consider(struct finder *finder, const struct path_use *use)
 {
 	const struct host_path found = resolve_path(&finder->scratch, use->path);
-	const struct host_path clean = {path_clean(&finder->scratch, found.path)};
+	const struct host_path clean = {.path = path_clean(&finder->scratch, found.path)};
 	const bool is_mixed = places_is_mixed(finder->places, clean.path);
 	const char *path = in_real_home(finder, path_clean(&finder->scratch, use->path));
 	const char *from_here = path_beneath(use->path, finder->places->directory);
@@ -317,8 +321,10 @@ static void sort(need_list *list, bool drops_directories)
 
 struct needs needs_find(struct lesson *lesson, const struct plan *plan)
 {
-	struct finder finder = {lesson, &lesson->places, plan,
-				find_top(&lesson->arena, &lesson->places)};
+	struct finder finder = {.lesson = lesson,
+				.places = &lesson->places,
+				.plan = plan,
+				.top = find_top(&lesson->arena, &lesson->places)};
 
 	finder.git_directory = find_git_directory(
 		&lesson->arena, finder.top ? finder.top : lesson->places.directory);

@@ -391,8 +391,11 @@ static void keep_start(struct ruler *ruler)
 
 void paths_learn(struct lesson *lesson, const struct baseline *baseline)
 {
-	struct ruler ruler = {lesson, &lesson->arena, &lesson->places, &baseline->plan,
-			      needs_find(lesson, &baseline->plan)};
+	struct ruler ruler = {.lesson = lesson,
+			      .arena = &lesson->arena,
+			      .places = &lesson->places,
+			      .plan = &baseline->plan,
+			      .needs = needs_find(lesson, &baseline->plan)};
 
 	learn_directory(lesson, baseline, &ruler.needs);
 	if (ruler.needs.reads_here || ruler.needs.writes_here)

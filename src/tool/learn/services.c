@@ -73,11 +73,11 @@ static struct ruling judge(const host_rule_list *rules, const char *text)
 	struct error ignored;
 
 	if (host_rule_parse(text, &host, &ignored) < 0)
-		return (struct ruling){true};
-	return hosts_judge(
-		rules,
-		&(struct destination){host.kind == HOST_NAME ? host.name : NULL, host.range.start},
-		host.port);
+		return (struct ruling){.allows = true};
+	return hosts_judge(rules,
+			   &(struct destination){.name = host.kind == HOST_NAME ? host.name : NULL,
+						 .ip = host.range.start},
+			   host.port);
 }
 
 /* Takes those that a built-in list has out of HOSTS, if they are a fair part of that list. */

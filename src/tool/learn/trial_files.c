@@ -199,8 +199,10 @@ int trial_add_files(struct lesson *lesson, struct error *err)
 {
 	struct policy *trial = lesson->trial;
 	struct furnisher furnisher = {
-		lesson, &lesson->arena,
-		mount_table_read(&lesson->arena, AT_FDCWD, "/proc/self/mounts"), .err = err};
+		.lesson = lesson,
+		.arena = &lesson->arena,
+		.mounts = mount_table_read(&lesson->arena, AT_FDCWD, "/proc/self/mounts"),
+		.err = err};
 	const struct places *places = &lesson->places;
 
 	TRY(find_named(&furnisher));

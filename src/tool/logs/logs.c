@@ -88,7 +88,9 @@ static void count_new_parts(struct log *log, int watch)
 /* The launcher still writes after it has removed the log, so its own end is what counts. */
 static int follow(struct log *log, int watch, int launcher, struct error *err)
 {
-	struct pollfd polled[] = {{watch, POLLIN}, {launcher, POLLIN}, {log->reader->output}};
+	struct pollfd polled[] = {{.fd = watch, .events = POLLIN},
+				  {.fd = launcher, .events = POLLIN},
+				  {.fd = log->reader->output}};
 
 	while (!polled[1].revents && !polled[2].revents) {
 		if (poll(polled, COUNT_OF(polled), -1) < 0 && errno != EINTR)
@@ -137,7 +139,10 @@ int logs_copy(const char *name, const struct log_reader *reader, struct error *e
 	     ((launcher = pidfd_open(listing.pid, 0)) < 0 && errno != ESRCH)))
 		return error_errno(err, "cannot follow the sandbox %s", name);
 
-	struct log log = {reader, listing.log, registry_older_log(&arena, listing.log), -1};
+	struct log log = {.reader = reader,
+			  .path = listing.log,
+			  .older_path = registry_older_log(&arena, listing.log),
+			  .part = -1};
 	int result = catch_up(&log, err);
 
 	if (result == 0 && log.part < 0)

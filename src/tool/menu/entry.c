@@ -230,7 +230,8 @@ static void put_actions(struct rewriter *rewriter, text_list *remarks)
 {
 	struct arena *arena = rewriter->arena;
 	const text_list actions = list_of(rewriter, "Actions");
-	struct rewriter groups = {arena, rewriter->route, rewriter->entry};
+	struct rewriter groups = {
+		.arena = arena, .route = rewriter->route, .entry = rewriter->entry};
 	text_list kept = {0};
 
 	LIST_EACH(action, actions) {
@@ -258,7 +259,7 @@ static void put_actions(struct rewriter *rewriter, text_list *remarks)
 const char *entry_rewrite(struct arena *arena, const struct entry_route *route,
 			  const key_file *entry, enum entry_role role, text_list *remarks)
 {
-	struct rewriter rewriter = {arena, route, entry};
+	struct rewriter rewriter = {.arena = arena, .route = route, .entry = entry};
 
 	put(&rewriter, "Type", "Application");
 	copy_keys(&rewriter, ENTRY_GROUP, ENTRY_KEYS,

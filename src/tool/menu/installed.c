@@ -23,7 +23,8 @@ static void read_directory(struct arena *arena, const char *directory, text_list
 
 	text_sort(&names);
 	LIST_EACH(name, names) {
-		struct installed_entry entry = {*name, path_join(arena, directory, *name)};
+		struct installed_entry entry = {.name = *name,
+						.path = path_join(arena, directory, *name)};
 
 		if (!text_equal(strrchr(*name, '.'), ".desktop") || text_find(seen, *name))
 			continue;

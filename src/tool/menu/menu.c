@@ -45,7 +45,7 @@ struct menu {
 
 static struct menu survey(struct arena *arena, struct facts *facts, text_list *remarks)
 {
-	struct menu menu = {arena, facts, .remarks = remarks};
+	struct menu menu = {.arena = arena, .facts = facts, .remarks = remarks};
 
 	probe_caller(&(struct policy){0}, facts);
 	menu.scripts = resolve_typed(facts, "~/" WRAPPER_DIRECTORY).path;
@@ -125,12 +125,13 @@ static int want_wrapper(struct menu *menu, struct error *err)
 	if (!text_equal(text_printable(arena, menu->wrapper), menu->wrapper))
 		return error_set(err, EINVAL, "a desktop entry cannot name %s", menu->wrapper);
 	LIST_ADD(arena, menu->wanted,
-		 (struct new_file){
-			 menu->wrapper,
-			 stamp_text(arena, menu->route.profile, menu->route.profile, "#!/bin/sh",
-				    arena_format(arena, "exec %s %s \"$@\"\n",
-						 stamp_shell_word(arena, fortify), options)),
-			 0755});
+		 (struct new_file){.path = menu->wrapper,
+				   .text = stamp_text(arena, menu->route.profile,
+						      menu->route.profile, "#!/bin/sh",
+						      arena_format(arena, "exec %s %s \"$@\"\n",
+								   stamp_shell_word(arena, fortify),
+								   options)),
+				   .mode = 0755});
 	/* xdg-open and xdg-settings cannot run a program whose path is quoted. */
 	menu->route.start = entry_quote(arena, menu->wrapper);
 	if (!text_equal(menu->route.start, menu->wrapper) &&
@@ -142,10 +143,10 @@ static int want_wrapper(struct menu *menu, struct error *err)
 static void want_entry(struct menu *menu, const char *name, const char *keys)
 {
 	LIST_ADD(menu->arena, menu->wanted,
-		 (struct new_file){path_join(menu->arena, menu->entries, name),
-				   stamp_text(menu->arena, menu->route.profile, name,
-					      "[" ENTRY_GROUP "]", keys),
-				   0644});
+		 (struct new_file){.path = path_join(menu->arena, menu->entries, name),
+				   .text = stamp_text(menu->arena, menu->route.profile, name,
+						      "[" ENTRY_GROUP "]", keys),
+				   .mode = 0644});
 }
 
 /* An entry in the user's directory replaces the system's of the same name, wherever that is used.
@@ -238,10 +239,11 @@ static int want_entries(struct menu *menu, const struct policy *policy, struct e
 		   entry_rewrite(arena, &menu->route, &own->keys,
 				 stands_in ? ENTRY_HANDLER : ENTRY_BESIDE, menu->remarks));
 	advise_on_defaults(menu, own);
-	defaults_tell_changes(arena, menu->facts, &installed,
-			      stands_in ? &menu->taken_over
-					: &(text_list){(const char *[]){own->name}, 1},
-			      menu->remarks);
+	defaults_tell_changes(
+		arena, menu->facts, &installed,
+		stands_in ? &menu->taken_over
+			  : &(text_list){.items = (const char *[]){own->name}, .count = 1},
+		menu->remarks);
 	return 0;
 }
 
@@ -266,7 +268,10 @@ static int write_whole(struct arena *arena, const struct new_file *file, struct 
 	const char *draft = arena_format(arena, "%s.%d.new", file->path, getpid());
 
 	TRY(directory_make(path_parent(arena, file->path), err));
-	if (whole_file_write(&(struct whole_file){AT_FDCWD, file->path, draft, file->mode},
+	if (whole_file_write(&(struct whole_file){.directory = AT_FDCWD,
+						  .path = file->path,
+						  .draft = draft,
+						  .mode = file->mode},
 			     file->text, strlen(file->text)) < 0)
 		return error_errno(err, "cannot write %s", file->path);
 	return 0;

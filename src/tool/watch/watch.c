@@ -120,9 +120,10 @@ static int await(struct watch *watch, int input, int timeout, struct sighting *s
 	struct pollfd *polled = arena_alloc(&arena, (count + 2) * sizeof(*polled));
 
 	for (size_t i = 0; i < count; i++)
-		polled[i] = (struct pollfd){watch->sandboxes.items[i].socket, POLLIN};
-	polled[count] = (struct pollfd){watch->follower, POLLIN};
-	polled[count + 1] = (struct pollfd){input, POLLIN};
+		polled[i] =
+			(struct pollfd){.fd = watch->sandboxes.items[i].socket, .events = POLLIN};
+	polled[count] = (struct pollfd){.fd = watch->follower, .events = POLLIN};
+	polled[count + 1] = (struct pollfd){.fd = input, .events = POLLIN};
 	if (poll(polled, count + 2, timeout) < 0 && errno != EINTR)
 		return error_errno(err, "cannot wait for the sandboxes");
 	if (polled[count].revents)
@@ -138,7 +139,7 @@ static int await(struct watch *watch, int input, int timeout, struct sighting *s
 int watch_next(struct watch *watch, int input, int64_t deadline, struct sighting *sighting,
 	       struct error *err)
 {
-	*sighting = (struct sighting){SIGHTING_NONE};
+	*sighting = (struct sighting){.kind = SIGHTING_NONE};
 	do {
 		TRY(watch->must_look
 			    ? look_for_sandboxes(watch, sighting, err)

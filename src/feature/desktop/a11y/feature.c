@@ -50,7 +50,8 @@ static int plan_a11y(struct planner *planner, const char *origin)
 	const struct bus_facts *facts = bus_facts(planner->facts);
 	const char *variable = "AT_SPI_BUS_ADDRESS";
 	const char *link = planner_runtime_path(planner, "at-spi/bus");
-	struct filtered_bus bus = {"accessibility", &facts->accessibility.socket, .origin = origin};
+	struct filtered_bus bus = {
+		.name = "accessibility", .socket = &facts->accessibility.socket, .origin = origin};
 
 	if (facts->why_no_accessibility) {
 		error_set(planner->err, ENOENT, "%s: cannot find the accessibility bus: %s", origin,

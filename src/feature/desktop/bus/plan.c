@@ -38,9 +38,12 @@ static void add_proxy(struct planner *planner, const char *origin)
 {
 	bus_plan_to_fill(planner->plan)->flatpak_info = desktop_flatpak_info(planner);
 	planner_add_sidecar(planner, SIDECAR_BUS_PROXY,
-			    (struct plan_sidecar){"xdg-dbus-proxy",
-						  &bus_facts(planner->facts)->proxy, "bus", origin,
-						  plan_bus_proxy, .hooks = &bus_log_hooks});
+			    (struct plan_sidecar){.name = "xdg-dbus-proxy",
+						  .program = &bus_facts(planner->facts)->proxy,
+						  .service = "bus",
+						  .origin = origin,
+						  .plan = plan_bus_proxy,
+						  .hooks = &bus_log_hooks});
 	planner_import(planner, SIDECAR_BUS_PROXY,
 		       (struct mount_op){
 			       .rank = RANK_DEFAULT, .target = FILTERED_BUSES, .origin = origin});
@@ -124,8 +127,10 @@ int plan_session_bus(struct planner *planner, const char *origin)
 	}
 	TRY(planner_need_bus(planner, &facts->session, variable, origin));
 	planner_add_bus(planner,
-			(struct filtered_bus){"session", &facts->session.socket,
-					      asked_rules(planner), origin},
+			(struct filtered_bus){.name = "session",
+					      .socket = &facts->session.socket,
+					      .flags = asked_rules(planner),
+					      .origin = origin},
 			&policy, variable, planner_runtime_path(planner, "bus"));
 	plan_portals(
 		planner,
@@ -141,7 +146,8 @@ int plan_system_bus(struct planner *planner, const char *origin)
 
 	TRY(planner_need_bus(planner, address, variable, origin));
 	planner_add_bus(planner,
-			(struct filtered_bus){"system", &address->socket, .origin = origin},
+			(struct filtered_bus){
+				.name = "system", .socket = &address->socket, .origin = origin},
 			policy_get(planner->policy, OPTION_DBUS_SYSTEM)->bus, variable,
 			"/run/dbus/system_bus_socket");
 	return 0;

@@ -13,9 +13,10 @@
 
 int portal_wake(const struct policy *policy, struct facts *facts, bool foresees, struct error *err)
 {
-	static const struct dbus_call call = {"org.freedesktop.portal.Documents",
-					      "/org/freedesktop/portal/documents",
-					      "org.freedesktop.portal.Documents.GetMountPoint"};
+	static const struct dbus_call call = {
+		.destination = "org.freedesktop.portal.Documents",
+		.object = "/org/freedesktop/portal/documents",
+		.method = "org.freedesktop.portal.Documents.GetMountPoint"};
 	struct error ignored;
 
 	if (!foresees && portal_facts_to_fill(facts)->is_installed &&

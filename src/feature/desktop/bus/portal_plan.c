@@ -16,7 +16,8 @@ static void add_instance(struct planner *planner, const char *origin)
 	bus_plan_to_fill(plan)->instance =
 		arena_format(planner->arena, "%s/.flatpak/fortify-%s", runtime->path, plan->id);
 	LIST_ADD(planner->arena, plan->host.ops,
-		 (struct host_op){HOST_PORTAL_INSTANCE, bus_plan_to_fill(plan)->instance,
+		 (struct host_op){.kind = HOST_PORTAL_INSTANCE,
+				  .path = bus_plan_to_fill(plan)->instance,
 				  .origin = origin});
 }
 
@@ -34,7 +35,10 @@ static void share_documents(struct planner *planner, const char *inside, const c
 	const struct host_path *documents = &portal_facts(planner->facts)->documents;
 
 	planner_mount(planner,
-		      (struct mount_op){MOUNT_BIND, RANK_DEFAULT, inside, origin,
+		      (struct mount_op){.kind = MOUNT_BIND,
+					.rank = RANK_DEFAULT,
+					.target = inside,
+					.origin = origin,
 					.is_directory = true,
 					.bind.source = path_join(planner->arena, documents->path,
 								 desktop_application(planner))});
@@ -88,8 +92,12 @@ void plan_portals(struct planner *planner, const text_list *flags, const char *o
 	}
 	/* A program that saves where the portal's dialog told it to must fail, not write to memory.
 	 */
-	planner_mount(planner, (struct mount_op){MOUNT_TMPFS, RANK_DEFAULT, inside, origin,
-						 .read_only = true, .tmpfs.mode = 0555});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+						 .rank = RANK_DEFAULT,
+						 .target = inside,
+						 .origin = origin,
+						 .read_only = true,
+						 .tmpfs.mode = 0555});
 	if (portal->documents.error)
 		return;
 	LIST_ADD(

@@ -35,7 +35,8 @@ void probe_portal(struct facts *facts)
 	struct arena *arena = &facts->arena;
 	const text_list directories = probe_data_directories(facts);
 
-	*portal = (struct portal_facts){path_clean(arena, probe_runtime_path(facts, "doc"))};
+	*portal =
+		(struct portal_facts){.mount = path_clean(arena, probe_runtime_path(facts, "doc"))};
 	portal->documents = resolve_path(arena, path_join(arena, portal->mount, "by-app"));
 	if (!portal->documents.error) {
 		find_handler_lists(facts);

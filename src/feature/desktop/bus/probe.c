@@ -16,7 +16,7 @@ static struct host_path find_abstract(struct arena *arena, const char *name)
 	const char *address = arena_format(arena, "@%s", name);
 	AUTO_CLOSE int fd = socket_connect(address, SOCK_STREAM);
 
-	return (struct host_path){address, fd < 0 ? errno : 0};
+	return (struct host_path){.path = address, .error = fd < 0 ? errno : 0};
 }
 
 /* KEY is one of those that commas separate after "unix:". */
@@ -37,7 +37,7 @@ static struct host_path find_by_key(struct facts *facts, const char *key)
 /* Of the entries that semicolons separate, the first that answers; failing that, the first. */
 static struct bus_address find_by_address(struct facts *facts, const char *address)
 {
-	struct bus_address bus = {address};
+	struct bus_address bus = {.text = address};
 	text_list entries = text_split(&facts->arena, bus.text, ";");
 
 	LIST_EACH(entry, entries) {
@@ -59,15 +59,16 @@ static struct bus_address find_bus(struct facts *facts, const char *variable, co
 	const char *address = facts_nonempty_variable(facts, variable);
 
 	if (!address || text_after(address, "autolaunch:"))
-		return (struct bus_address){"", probe_socket(facts, usual)};
+		return (struct bus_address){.text = "", .socket = probe_socket(facts, usual)};
 	return find_by_address(facts, address);
 }
 
 /* Toolkits ask the session bus, which starts the accessibility bus if no one has yet. */
 static int ask_for_accessibility_bus(struct facts *facts, const char **address, struct error *err)
 {
-	static const struct dbus_call question = {"org.a11y.Bus", "/org/a11y/bus",
-						  "org.a11y.Bus.GetAddress"};
+	static const struct dbus_call question = {.destination = "org.a11y.Bus",
+						  .object = "/org/a11y/bus",
+						  .method = "org.a11y.Bus.GetAddress"};
 	const struct host_path session =
 		find_bus(facts, "DBUS_SESSION_BUS_ADDRESS", probe_runtime_path(facts, "bus"))
 			.socket;

@@ -39,7 +39,7 @@ int plan_bus_proxy(struct planner *planner)
 	text_list *words = &planner->plan->spec.command.words;
 	struct arena *arena = planner->arena;
 
-	planner_mount(planner, (struct mount_op){MOUNT_PROC, .target = "/proc"});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_PROC, .target = "/proc"});
 	planner_file(planner, "/.flatpak-info", proxy->flatpak_info, NULL);
 	planner_export(planner, FILTERED_BUSES);
 	LIST_ADD(arena, *words, arena_format(arena, "--fd=%d", planner->ready));

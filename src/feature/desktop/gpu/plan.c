@@ -21,10 +21,13 @@ int plan_gpu(struct planner *planner, const char *origin)
 						.origin = origin});
 	LIST_EACH(directory, gpu->descriptions) {
 		planner_repeat_links(planner, directory, origin);
-		planner_mount(planner,
-			      (struct mount_op){MOUNT_BIND, RANK_DEFAULT, directory->path,
-						.bind.source = directory->path, .read_only = true,
-						.is_directory = true, .origin = origin});
+		planner_mount(planner, (struct mount_op){.kind = MOUNT_BIND,
+							 .rank = RANK_DEFAULT,
+							 .target = directory->path,
+							 .bind.source = directory->path,
+							 .read_only = true,
+							 .is_directory = true,
+							 .origin = origin});
 	}
 	return 0;
 }

@@ -36,7 +36,10 @@ static void serve_through_filter(struct planner *planner, const char *origin, co
 		.cookie_size = pulse->cookie_size,
 		.origin = origin};
 	planner_rely_on(planner, &pulse->socket, origin);
-	planner_mount(planner, (struct mount_op){MOUNT_LISTENER, RANK_ASKED, inside, origin,
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_LISTENER,
+						 .rank = RANK_ASKED,
+						 .target = inside,
+						 .origin = origin,
 						 .listener.server = LISTENER_SOUND_FILTER});
 	give_cookie(planner, blank_cookie, sizeof(blank_cookie), origin);
 }

@@ -42,11 +42,12 @@ static struct gvdb_bytes read_file(struct arena *arena, const char *path)
 	size_t size = 0;
 
 	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
-		return (struct gvdb_bytes){""};
+		return (struct gvdb_bytes){.start = ""};
 
 	const char *bytes = fd_read_all(arena, fd, LARGEST_DATABASE, &size);
 
-	return bytes ? (struct gvdb_bytes){bytes, size} : (struct gvdb_bytes){""};
+	return bytes ? (struct gvdb_bytes){.start = bytes, .size = size}
+		     : (struct gvdb_bytes){.start = ""};
 }
 
 /* A profile of dconf's lists its databases; the first that has a key decides. */
@@ -85,7 +86,8 @@ static struct gvdb_bytes parse_value(struct arena *arena, const char *text, char
 	const double fraction = strtod(digits, NULL);
 
 	if (type == 's' && length >= 2 && strchr("'\"", text[0]) && text[length - 1] == text[0])
-		return (struct gvdb_bytes){arena_copy(arena, text + 1, length - 2), length - 1};
+		return (struct gvdb_bytes){.start = arena_copy(arena, text + 1, length - 2),
+					   .size = length - 1};
 	if (type == 'b' && (truth || text_equal(text, "false")))
 		return COPY_OF(arena, truth);
 	if (!strchr("iud", type) || !*digits || !strchr("-" TEXT_DIGITS, *digits))
@@ -145,7 +147,8 @@ static struct gvdb_value with_names(struct arena *arena, struct gvdb_value key,
 	tuple[size++] = (unsigned char)choice.size;
 	if (size > UINT8_MAX)
 		tuple[size++] = (unsigned char)(choice.size >> 8);
-	return (struct gvdb_value){"(s(yau))", {(const char *)tuple, size}};
+	return (struct gvdb_value){.type = "(s(yau))",
+				   .data = {.start = (const char *)tuple, .size = size}};
 }
 
 /* KEY with the caller's choice as its default. It has no type if there is nothing to change. */
@@ -163,7 +166,8 @@ static struct gvdb_value apply_choice(const struct backend *backend, const char 
 		return (struct gvdb_value){0};
 	if (text_after(key.type, "(s(yau)"))
 		return with_names(backend->arena, key, choice);
-	return (struct gvdb_value){arena_format(backend->arena, "(%c)", type), choice};
+	return (struct gvdb_value){.type = arena_format(backend->arena, "(%c)", type),
+				   .data = choice};
 }
 
 static struct gvdb_table find_schemas(struct arena *arena, struct facts *facts)
@@ -183,7 +187,7 @@ static struct gvdb_table find_schemas(struct arena *arena, struct facts *facts)
 void probe_gsettings(struct facts *facts)
 {
 	AUTO_ARENA struct arena arena = {0};
-	struct backend backend = {&arena};
+	struct backend backend = {.arena = &arena};
 	LIST(struct gvdb_change) changes = {0};
 	const struct gvdb_table root = find_schemas(&arena, facts);
 
@@ -208,7 +212,9 @@ void probe_gsettings(struct facts *facts)
 					     gvdb_get(&arena, &keys, item));
 
 			if (value.type)
-				LIST_ADD(&arena, changes, (struct gvdb_change){keys, item, value});
+				LIST_ADD(&arena, changes,
+					 (struct gvdb_change){
+						 .table = keys, .item = item, .value = value});
 		}
 	}
 	if (changes.count == 0)

@@ -35,8 +35,10 @@ static struct gvdb_table table_at(struct gvdb_bytes file, uint64_t start, uint64
 		(uint64_t)(number_at(file, start) & BLOOM_COUNT_MASK) + number_at(file, start + 4);
 	const uint64_t first = start + 8 + 4 * words;
 
-	return (struct gvdb_table){file, first,
-				   first > end ? 0 : (end - first) / sizeof(struct item)};
+	return (struct gvdb_table){.file = file,
+				   .first_item = first,
+				   .item_count =
+					   first > end ? 0 : (end - first) / sizeof(struct item)};
 }
 
 struct gvdb_table gvdb_root(struct gvdb_bytes file)
@@ -55,14 +57,14 @@ static struct item item_at(const struct gvdb_table *table, int64_t number)
 		return (struct item){0};
 	memcpy(&item, table->file.start + table->first_item + (size_t)number * sizeof(item),
 	       sizeof(item));
-	item = (struct item){le32toh(item.hash),
-			     le32toh(item.parent),
-			     le32toh(item.key_start),
-			     le16toh(item.key_size),
-			     item.type,
-			     0,
-			     le32toh(item.start),
-			     le32toh(item.end)};
+	item = (struct item){.hash = le32toh(item.hash),
+			     .parent = le32toh(item.parent),
+			     .key_start = le32toh(item.key_start),
+			     .key_size = le16toh(item.key_size),
+			     .type = item.type,
+			     .unused = 0,
+			     .start = le32toh(item.start),
+			     .end = le32toh(item.end)};
 	if ((uint64_t)item.key_start + item.key_size > table->file.size || item.start > item.end ||
 	    item.end > table->file.size)
 		return (struct item){0};
@@ -128,8 +130,9 @@ struct gvdb_value gvdb_get(struct arena *arena, const struct gvdb_table *table, 
 
 	const size_t size = (size_t)(gap - start);
 
-	return (struct gvdb_value){arena_copy(arena, gap + 1, found.end - found.start - size - 1),
-				   {start, size}};
+	return (struct gvdb_value){
+		.type = arena_copy(arena, gap + 1, found.end - found.start - size - 1),
+		.data = {.start = start, .size = size}};
 }
 
 struct gvdb_bytes gvdb_amend(struct arena *arena, struct gvdb_bytes file,
@@ -157,5 +160,5 @@ struct gvdb_bytes gvdb_amend(struct arena *arena, struct gvdb_bytes file,
 		       (uint32_t[]){htole32((uint32_t)start), htole32((uint32_t)size)},
 		       2 * sizeof(uint32_t));
 	}
-	return (struct gvdb_bytes){copy, size};
+	return (struct gvdb_bytes){.start = copy, .size = size};
 }

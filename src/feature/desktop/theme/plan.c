@@ -50,10 +50,10 @@ static const char *find_room(struct planner *planner, const mount_list *tree, co
 static void add_bind(struct planner *planner, const struct host_path *host, const char *target,
 		     const char *origin)
 {
-	struct mount_op op = {MOUNT_BIND,
-			      RANK_DEFAULT,
-			      target,
-			      origin,
+	struct mount_op op = {.kind = MOUNT_BIND,
+			      .rank = RANK_DEFAULT,
+			      .target = target,
+			      .origin = origin,
 			      .read_only = true,
 			      .is_directory = S_ISDIR(host->mode),
 			      .bind.source = host->path};
@@ -73,8 +73,13 @@ static void add_bind(struct planner *planner, const struct host_path *host, cons
 static void add_copy(struct planner *planner, const char *target, const char *bytes, size_t size,
 		     const char *origin)
 {
-	planner_mount(planner, (struct mount_op){MOUNT_FILE, RANK_DEFAULT, target, origin,
-						 .read_only = true, .file = {bytes, size, 0644}});
+	planner_mount(planner,
+		      (struct mount_op){.kind = MOUNT_FILE,
+					.rank = RANK_DEFAULT,
+					.target = target,
+					.origin = origin,
+					.read_only = true,
+					.file = {.bytes = bytes, .size = size, .mode = 0644}});
 }
 
 static void add_file(struct planner *planner, const struct theme_file *file, const char *target,

@@ -26,25 +26,31 @@ static const struct place {
 	const char *path;
 	const char *names; /* Unless it is NULL, only what matches these in PATH. */
 } places[] = {
-	{NULL, "", ".fonts"},
-	{NULL, "", ".fonts.conf"},
-	{NULL, "", ".gtkrc-2.0"},
-	{NULL, "", ".icons"},
-	{NULL, "", ".themes"},
-	{NULL, "", ".XCompose"},
-	{"XDG_DATA_HOME", ".local/share", "color-schemes"},
-	{"XDG_DATA_HOME", ".local/share", "fonts"},
-	{"XDG_DATA_HOME", ".local/share", "icons"},
-	{"XDG_DATA_HOME", ".local/share", "themes"},
-	{"XDG_CONFIG_HOME", ".config", "fontconfig", "*"},
-	{"XDG_CONFIG_HOME", ".config", "gtk-3.0", GTK_NAMES},
-	{"XDG_CONFIG_HOME", ".config", "gtk-4.0", GTK_NAMES},
-	{"XDG_CONFIG_HOME", ".config", "breezerc"},
-	{"XDG_CONFIG_HOME", ".config", "kdeglobals"},
-	{"XDG_CONFIG_HOME", ".config", "kdedefaults/kdeglobals"},
-	{"XDG_CONFIG_HOME", ".config", "Kvantum", "*"},
-	{"XDG_CONFIG_HOME", ".config", "qt5ct", "*"},
-	{"XDG_CONFIG_HOME", ".config", "qt6ct", "*"},
+	{.variable = NULL, .directory = "", .path = ".fonts"},
+	{.variable = NULL, .directory = "", .path = ".fonts.conf"},
+	{.variable = NULL, .directory = "", .path = ".gtkrc-2.0"},
+	{.variable = NULL, .directory = "", .path = ".icons"},
+	{.variable = NULL, .directory = "", .path = ".themes"},
+	{.variable = NULL, .directory = "", .path = ".XCompose"},
+	{.variable = "XDG_DATA_HOME", .directory = ".local/share", .path = "color-schemes"},
+	{.variable = "XDG_DATA_HOME", .directory = ".local/share", .path = "fonts"},
+	{.variable = "XDG_DATA_HOME", .directory = ".local/share", .path = "icons"},
+	{.variable = "XDG_DATA_HOME", .directory = ".local/share", .path = "themes"},
+	{.variable = "XDG_CONFIG_HOME", .directory = ".config", .path = "fontconfig", .names = "*"},
+	{.variable = "XDG_CONFIG_HOME",
+	 .directory = ".config",
+	 .path = "gtk-3.0",
+	 .names = GTK_NAMES},
+	{.variable = "XDG_CONFIG_HOME",
+	 .directory = ".config",
+	 .path = "gtk-4.0",
+	 .names = GTK_NAMES},
+	{.variable = "XDG_CONFIG_HOME", .directory = ".config", .path = "breezerc"},
+	{.variable = "XDG_CONFIG_HOME", .directory = ".config", .path = "kdeglobals"},
+	{.variable = "XDG_CONFIG_HOME", .directory = ".config", .path = "kdedefaults/kdeglobals"},
+	{.variable = "XDG_CONFIG_HOME", .directory = ".config", .path = "Kvantum", .names = "*"},
+	{.variable = "XDG_CONFIG_HOME", .directory = ".config", .path = "qt5ct", .names = "*"},
+	{.variable = "XDG_CONFIG_HOME", .directory = ".config", .path = "qt6ct", .names = "*"},
 };
 
 static bool matches(struct arena *arena, const char *name, const char *patterns,
@@ -126,13 +132,15 @@ static void add_file(struct facts *facts, const struct place *place, const char 
 static void add_font_cache(struct facts *facts)
 {
 	const struct host_path host =
-		look_up(facts, &(struct place){"XDG_CACHE_HOME", ".cache"}, "fontconfig");
+		look_up(facts, &(struct place){.variable = "XDG_CACHE_HOME", .directory = ".cache"},
+			"fontconfig");
 
 	if (!host.error && S_ISDIR(host.mode) && count_links(facts, &host) == 0 &&
 	    (host.mode & S_IROTH || facts->identity.method == IDS_CALLER))
 		LIST_ADD(&facts->arena, theme_facts_to_fill(facts)->files,
-			 (struct theme_file){host, path_join(&facts->arena, facts->caller.home,
-							     ".fontconfig")});
+			 (struct theme_file){.host = host,
+					     .inside = path_join(&facts->arena, facts->caller.home,
+								 ".fontconfig")});
 }
 
 void probe_theme(const struct policy *policy, struct facts *facts)

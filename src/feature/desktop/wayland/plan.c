@@ -17,7 +17,10 @@ static void serve(struct planner *planner, bool is_filtered, const char *inside,
 	planner_rely_on(planner, &wayland->socket, origin);
 	planner->plan->spec.waits = true;
 	planner_mount(planner,
-		      (struct mount_op){MOUNT_LISTENER, RANK_ASKED, inside, origin,
+		      (struct mount_op){.kind = MOUNT_LISTENER,
+					.rank = RANK_ASKED,
+					.target = inside,
+					.origin = origin,
 					.listener.server = is_filtered ? LISTENER_WAYLAND_FILTER
 								       : LISTENER_COMPOSITOR});
 }

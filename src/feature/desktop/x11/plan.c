@@ -22,8 +22,11 @@ void planner_copy_x11_cookie(struct planner *planner, const char *origin)
 	*end++ = (char)x11->cookie_size;
 	end = mempcpy(end, x11->cookie, x11->cookie_size);
 	/* xauth puts its lock beside the file. */
-	planner_mount(planner, (struct mount_op){MOUNT_TMPFS, RANK_DEFAULT, AUTHORITY_DIRECTORY,
-						 .tmpfs.mode = 0700, .origin = origin});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+						 .rank = RANK_DEFAULT,
+						 .target = AUTHORITY_DIRECTORY,
+						 .tmpfs.mode = 0700,
+						 .origin = origin});
 	planner_secret(planner, AUTHORITY_INSIDE, entry, (size_t)(end - entry), origin);
 	planner_variable(planner, "XAUTHORITY", AUTHORITY_INSIDE, origin);
 }
@@ -61,16 +64,22 @@ static int share_display(struct planner *planner, const char *origin)
 	/* A cookie could not be taken back from another UID, and an entry in the host list can. */
 	if (planner_has_other_uid(planner) && !x11->over_tcp)
 		LIST_ADD(arena, planner->plan->host.ops,
-			 (struct host_op){HOST_X11_USER, x11->socket.path, x11->authority,
-					  x11->number, origin});
+			 (struct host_op){.kind = HOST_X11_USER,
+					  .path = x11->socket.path,
+					  .authority = x11->authority,
+					  .display = x11->number,
+					  .origin = origin});
 	else if (x11->cookie)
 		planner_copy_x11_cookie(planner, origin);
 	if (x11->over_tcp) {
 		planner_variable(planner, "DISPLAY", x11->display, origin);
 		return 0;
 	}
-	planner_mount(planner, (struct mount_op){MOUNT_TMPFS, RANK_DEFAULT, X11_SOCKETS,
-						 .tmpfs.mode = 01777, .origin = origin});
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+						 .rank = RANK_DEFAULT,
+						 .target = X11_SOCKETS,
+						 .tmpfs.mode = 01777,
+						 .origin = origin});
 	planner_share_socket(planner, &x11->socket,
 			     arena_format(arena, X11_SOCKETS "/X%d", x11->inside_number), origin);
 	planner_variable(planner, "DISPLAY",

@@ -186,15 +186,20 @@ static int check_shares(struct planner *planner, const char *origin)
 static void add_option(struct planner *planner, struct plan_sidecar *sidecar, enum option_id id,
 		       const char *text)
 {
-	LIST_ADD(planner->arena, sidecar->options, (struct setting){&option_table[id], text});
+	LIST_ADD(planner->arena, sidecar->options,
+		 (struct setting){.option = &option_table[id], .text = text});
 }
 
 static void add_server(struct planner *planner, const char *origin)
 {
 	static const struct sidecar_hooks xwayland_hooks = {.serve = wayland_start};
 	const struct private_x11_facts *facts = private_x11_facts(planner->facts);
-	struct plan_sidecar server = {"Xephyr", &facts->server, "display",
-				      origin,	plan_xephyr,	.is_quiet = true};
+	struct plan_sidecar server = {.name = "Xephyr",
+				      .program = &facts->server,
+				      .service = "display",
+				      .origin = origin,
+				      .plan = plan_xephyr,
+				      .is_quiet = true};
 
 	if (facts->uses_wayland) {
 		add_option(planner, &server, OPTION_WAYLAND, NULL);
@@ -226,18 +231,23 @@ int plan_private_x11(struct planner *planner, const char *origin)
 	TRY(check_host(planner, origin));
 	TRY(check_shares(planner, origin));
 	*x11_plan_to_fill(plan) = (struct x11_plan){
-		private_x11_facts(facts),
+		.facts = private_x11_facts(facts),
 		.title = arena_format(planner->arena, "%s (private display)",
 				      command->count ? path_name(command->items[0]) : "fortify"),
 		.font_cache = &theme_facts(facts)->font_cache,
 		.host_socket =
 			x11_facts(facts)->socket.error ? NULL : x11_facts(facts)->socket.path};
 	add_server(planner, origin);
-	planner_add_sidecar(planner, SIDECAR_WINDOW_MANAGER,
-			    (struct plan_sidecar){
-				    "openbox", &private_x11_facts(facts)->window_manager,
-				    "window manager", origin, plan_window_manager,
-				    .ready_line = READY_LINE, .is_client = true, .is_quiet = true});
+	planner_add_sidecar(
+		planner, SIDECAR_WINDOW_MANAGER,
+		(struct plan_sidecar){.name = "openbox",
+				      .program = &private_x11_facts(facts)->window_manager,
+				      .service = "window manager",
+				      .origin = origin,
+				      .plan = plan_window_manager,
+				      .ready_line = READY_LINE,
+				      .is_client = true,
+				      .is_quiet = true});
 	planner_import(
 		planner, SIDECAR_X_SERVER,
 		(struct mount_op){.rank = RANK_ASKED, .target = X11_SOCKETS, .origin = origin});

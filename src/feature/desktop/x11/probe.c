@@ -50,7 +50,8 @@ static bool parse_display(struct arena *arena, struct x11_facts *x11)
 	const char *host = arena_copy(arena, x11->display, (size_t)(colon - x11->display));
 
 	x11->over_tcp = *host && !text_after(host, "unix");
-	return text_find(&(text_list){(const char **)local, COUNT_OF(local)}, host);
+	return text_find(&(text_list){.items = (const char **)local, .count = COUNT_OF(local)},
+			 host);
 }
 
 static void find_display(const struct policy *policy, struct facts *facts)
