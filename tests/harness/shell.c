@@ -119,12 +119,16 @@ void shell_exits(const char *script, int status, const char *const *texts)
 				   *texts);
 }
 
-/* What it leaves running would hold a pipe open. */
+/*
+ * What it leaves running would hold a pipe open. A script that never calls the function would pass,
+ * so the call must be in its trace.
+ */
 void scenario(const char *file, const char *call)
 {
 	succeeds(format(
-		"log=$(mktemp); $SOURCE/tests/scenarios/%s %s &>$log || { tail -n 30 $log; false; }",
-		file, call));
+		"log=$(mktemp); $SOURCE/tests/scenarios/%s %s &>$log || { tail -n 30 $log; false; }\n"
+		"grep -qaE '[+] %.*s( |$)' $log || { echo 'the script must end with \"$@\"'; false; }",
+		file, call, (int)strcspn(call, " "), call));
 }
 
 void eventually(const char *script)
