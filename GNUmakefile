@@ -38,7 +38,7 @@ LIBRARIES := libacl libcap libcjson libseccomp $(SELDOM_USED)
 # As shared libraries, these would slow every launch, whatever its options.
 SELDOM_USED_LIBS ?= -Wl,-Bstatic $(call libraries,--static $(SELDOM_USED)) -Wl,-Bdynamic
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-Wwrite-strings -Wno-missing-field-initializers -Wno-unused-parameter $(if $(WERROR),-Werror)
+	-Wwrite-strings -Wno-unused-parameter $(if $(WERROR),-Werror)
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong \
 	-fstack-clash-protection -fPIE
 # With clang, so that the unit tests and the fuzzer share their objects.

@@ -61,8 +61,9 @@ int main(int count, char **arguments)
 			continue;
 		arguments[i] = NULL;
 		LIST_ADD(&arena, contenders,
-			 (struct contender){arguments + i + 1,
-					    arena_alloc(&arena, (size_t)runs * sizeof(double))});
+			 (struct contender){
+				 .arguments = arguments + i + 1,
+				 .times = arena_alloc(&arena, (size_t)runs * sizeof(double))});
 	}
 	for (size_t run = 0; run < (size_t)runs; run++) {
 		LIST_EACH(contender, contenders)

@@ -39,7 +39,7 @@ int shadow_subid_list_owner_ranges(const char *owner, int kind, struct range **r
 	*ranges = strcmp(owner, "tester") == 0 ? malloc(sizeof(**ranges)) : NULL;
 	if (!*ranges)
 		return UNKNOWN_USER;
-	(*ranges)[(*count)++] = (struct range){start_of(kind), COUNT};
+	(*ranges)[(*count)++] = (struct range){.start = start_of(kind), .count = COUNT};
 	return FOUND;
 }
 

@@ -131,7 +131,10 @@ Test(syscalls, the_newest_calls_pass_and_can_be_denied_by_name)
 	static const struct {
 		const char *name;
 		int number;
-	} calls[] = {{"statmount", 457}, {"listmount", 458}, {"mseal", 462}, {"getxattrat", 464}};
+	} calls[] = {{.name = "statmount", .number = 457},
+		     {.name = "listmount", .number = 458},
+		     {.name = "mseal", .number = 462},
+		     {.name = "getxattrat", .number = 464}};
 
 	for (size_t i = 0; i < COUNT_OF(calls); i++) {
 		const char *attempt = format("attempt syscall %d", calls[i].number);

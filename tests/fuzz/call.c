@@ -50,19 +50,23 @@ static void check_verdict(struct arena *arena, const struct message *verdict)
 void fuzz_call(const struct input *input)
 {
 	static const struct message_rule verdicts[] = {
-		{OUTSIDE_STREAM, PHASE_ONLY, FD_ALWAYS},
-		{OUTSIDE_RUN, PHASE_ONLY, FD_ALWAYS},
-		{OUTSIDE_OPEN, PHASE_ONLY, FD_ALWAYS},
+		{.type = OUTSIDE_STREAM, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
+		{.type = OUTSIDE_RUN, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
+		{.type = OUTSIDE_OPEN, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
 		{0},
 	};
 	struct outside_command command = {
-		{.program = "git", .words = {(const char *[]){"push"}, 1}}};
-	struct mount_op share = {MOUNT_BIND, RANK_ASKED, "/work", .bind.source = "/work"};
+		.rule = {.program = "git",
+			 .words = {.items = (const char *[]){"push"}, .count = 1}}};
+	struct mount_op share = {
+		.kind = MOUNT_BIND, .rank = RANK_ASKED, .target = "/work", .bind.source = "/work"};
 	struct host_rule host = {0};
 	const struct outside_rules rules = {
-		.outside = &(struct outside_plan){"", {&command, 1}, {&host, 1}},
+		.outside = &(struct outside_plan){.origin = "",
+						  .commands = {.items = &command, .count = 1},
+						  .hosts = {.items = &host, .count = 1}},
 		.commands = &(command_rule_list){0},
-		.mounts = &(mount_list){&share, 1}};
+		.mounts = &(mount_list){.items = &share, .count = 1}};
 	AUTO_CLOSE int client = -1;
 	AUTO_CLOSE int to_client = -1;
 	AUTO_CLOSE int runner = -1;

@@ -15,7 +15,8 @@
 void fuzz_entry(const struct input *input)
 {
 	const text_list command = text_split(input->arena, "viewer --gui", " ");
-	const struct entry_route route = {"viewer", &command, "/wrapper"};
+	const struct entry_route route = {
+		.profile = "viewer", .command = &command, .start = "/wrapper"};
 	const key_file entry = key_file_parse(input->arena, input->bytes);
 	text_list remarks = {0};
 	const key_file made = key_file_parse(

@@ -13,7 +13,7 @@ static bool allows(void *context, const char *host)
 
 static struct sniffer sniff(const char *head)
 {
-	struct sniffer sniffer = {allows};
+	struct sniffer sniffer = {.allows = allows};
 
 	sniffer_feed(&sniffer, (const uint8_t *)head, strlen(head));
 	sniffer_free(&sniffer);

@@ -13,31 +13,31 @@ static const struct {
 	const char *name;
 	void (*run)(const struct input *input);
 } targets[] = {
-	{"flags", fuzz_flags},
-	{"bwrap", fuzz_bwrap},
-	{"profile", fuzz_profile},
-	{"import", fuzz_import},
-	{"pattern", fuzz_pattern},
-	{"host", fuzz_host},
-	{"gitconfig", fuzz_gitconfig},
-	{"wayland", fuzz_wayland},
-	{"wayland_filter", fuzz_wayland_filter},
-	{"message", fuzz_message},
-	{"lease", fuzz_lease},
-	{"fsurc", fuzz_fsurc},
-	{"sound", fuzz_sound},
-	{"entry", fuzz_entry},
-	{"gsettings", fuzz_gsettings},
-	{"url", fuzz_url},
-	{"edit", fuzz_edit},
-	{"sniffer", fuzz_sniffer},
-	{"stage", fuzz_stage},
-	{"state", fuzz_state},
-	{"gateway", fuzz_gateway},
-	{"redact", fuzz_redact},
-	{"call", fuzz_call},
-	{"resolver", fuzz_resolver},
-	{"forward", fuzz_forward},
+	{.name = "flags", .run = fuzz_flags},
+	{.name = "bwrap", .run = fuzz_bwrap},
+	{.name = "profile", .run = fuzz_profile},
+	{.name = "import", .run = fuzz_import},
+	{.name = "pattern", .run = fuzz_pattern},
+	{.name = "host", .run = fuzz_host},
+	{.name = "gitconfig", .run = fuzz_gitconfig},
+	{.name = "wayland", .run = fuzz_wayland},
+	{.name = "wayland_filter", .run = fuzz_wayland_filter},
+	{.name = "message", .run = fuzz_message},
+	{.name = "lease", .run = fuzz_lease},
+	{.name = "fsurc", .run = fuzz_fsurc},
+	{.name = "sound", .run = fuzz_sound},
+	{.name = "entry", .run = fuzz_entry},
+	{.name = "gsettings", .run = fuzz_gsettings},
+	{.name = "url", .run = fuzz_url},
+	{.name = "edit", .run = fuzz_edit},
+	{.name = "sniffer", .run = fuzz_sniffer},
+	{.name = "stage", .run = fuzz_stage},
+	{.name = "state", .run = fuzz_state},
+	{.name = "gateway", .run = fuzz_gateway},
+	{.name = "redact", .run = fuzz_redact},
+	{.name = "call", .run = fuzz_call},
+	{.name = "resolver", .run = fuzz_resolver},
+	{.name = "forward", .run = fuzz_forward},
 };
 
 void forget_refusals(struct refusal_channel *channel)
@@ -68,7 +68,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	memcpy(copy, bytes, size);
 	for (size_t i = 0; i < COUNT_OF(targets); i++) {
 		if (text_equal(targets[i].name, getenv("FUZZ_TARGET"))) {
-			targets[i].run(&(struct input){&arena, copy, size});
+			targets[i].run(
+				&(struct input){.arena = &arena, .bytes = copy, .size = size});
 			free(copy);
 			return 0;
 		}

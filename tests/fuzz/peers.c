@@ -58,7 +58,7 @@ void fuzz_message(const struct input *input)
 	AUTO_CLOSE int socket = receive_input(input, SOCK_SEQPACKET, &guard);
 	AUTO_PLAN struct plan plan = {.monitored = ~0U};
 	const struct run_request request = {.policy = &(struct policy){0}, .set_up_only = true};
-	struct report report = {&request, .events.outlet.fd = -1};
+	struct report report = {.request = &request, .events.outlet.fd = -1};
 	const struct places places = places_around(input->arena, "/home/a", "/home/a/work");
 	struct refusal refusal;
 	struct message message;
@@ -75,14 +75,15 @@ void fuzz_message(const struct input *input)
 	forget_refusals(&report.seen);
 	arena_free(&report.news.arena);
 	arena_free(&report.arena);
-	codec_decode(input->arena, spec_code, (struct bytes){input->bytes, input->size},
-		     &(struct spec){0}, &err);
+	codec_decode(input->arena, spec_code,
+		     (struct bytes){.start = input->bytes, .size = input->size}, &(struct spec){0},
+		     &err);
 }
 
 void fuzz_lease(const struct input *input)
 {
-	AUTO_STORE struct store store = {open("/var/tmp", O_RDONLY | O_CLOEXEC),
-					 memfd_create("locks", MFD_CLOEXEC)};
+	AUTO_STORE struct store store = {.directory = open("/var/tmp", O_RDONLY | O_CLOEXEC),
+					 .list = memfd_create("locks", MFD_CLOEXEC)};
 	AUTO_CLOSE int record = openat(store.directory, "lease-fuzzed",
 				       O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 

@@ -108,7 +108,7 @@ void fuzz_host(const struct input *input)
 {
 	char name[HOST_LONGEST_NAME + 1];
 	host_rule_list rules = {0};
-	struct destination destination = {host_normalize(input->bytes, name) ? name : NULL};
+	struct destination destination = {.name = host_normalize(input->bytes, name) ? name : NULL};
 	const struct host_rule *denial = NULL;
 	struct error err;
 

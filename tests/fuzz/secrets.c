@@ -79,7 +79,7 @@ static void read_value(const struct input *input)
 static void read_log_line(const struct input *input)
 {
 	const struct gateway_facts facts = {
-		.secrets = {&(struct secret_facts){.name = "TOKEN"}, 1}};
+		.secrets = {.items = &(struct secret_facts){.name = "TOKEN"}, .count = 1}};
 	const struct run_request request = {.policy = &(struct policy){0}, .set_up_only = true};
 	struct launch launch = {.report = {.request = &request, .events.outlet.fd = -1}};
 	AUTO_PLAN struct plan plan = {0};

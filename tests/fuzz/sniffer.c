@@ -24,7 +24,8 @@ static bool allows(void *context, const char *host)
 static struct outcome feed(const struct input *input, size_t step, bool expects_tls)
 {
 	struct outcome outcome = {0};
-	struct sniffer sniffer = {allows, &outcome, expects_tls};
+	struct sniffer sniffer = {
+		.allows = allows, .context = &outcome, .expects_tls = expects_tls};
 
 	for (size_t at = 0; at < input->size && sniffer.state != SNIFF_REFUSED;) {
 		const size_t size = MIN(step, input->size - at);
@@ -36,7 +37,8 @@ static struct outcome feed(const struct input *input, size_t step, bool expects_
 		at += MIN(cleared, input->size - at);
 	}
 	sniffer_free(&sniffer);
-	return (struct outcome){outcome.names, sniffer.state, sniffer.fault};
+	return (struct outcome){
+		.names = outcome.names, .state = sniffer.state, .fault = sniffer.fault};
 }
 
 /* How the bytes are split into packets changes nothing. */

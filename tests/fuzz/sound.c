@@ -22,7 +22,8 @@ static void check_output(struct session *session)
 
 	while (evbuffer_remove(output, &header, sizeof(header)) == sizeof(header)) {
 		const size_t size = ntohl(header.length);
-		struct packet packet = {evbuffer_pullup(output, (ssize_t)size), size};
+		struct packet packet = {.bytes = evbuffer_pullup(output, (ssize_t)size),
+					.size = size};
 		struct request request;
 
 		if (!packet.bytes)
@@ -41,7 +42,8 @@ static void check_output(struct session *session)
 void fuzz_sound(const struct input *input)
 {
 	static const char cookie[COOKIE_SIZE] = "secret";
-	const struct sound_plan plan = {.records = input->size % 2, cookie, sizeof(cookie)};
+	const struct sound_plan plan = {
+		.records = input->size % 2, .cookie = cookie, .cookie_size = sizeof(cookie)};
 	struct sound *sound = arena_alloc(input->arena, sizeof(*sound));
 	struct session sessions[2];
 	const uint8_t *next = (const uint8_t *)input->bytes;

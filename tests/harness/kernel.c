@@ -13,12 +13,30 @@ static const struct {
 	const char *check; /* Its name in doctor. */
 	const char *words; /* Of explain. */
 } features[] = {
-	[KERNEL_TRUNCATE_RULE] = {3, "", "passed-files", "without Landlock 3"},
-	[KERNEL_SCOPES] = {6, "", "landlock", "lacks Landlock's scopes"},
-	[KERNEL_SOCKET_RULE] = {9, "", "hide-sockets", "without Landlock 9"},
-	[KERNEL_TMPFS_ID_MAPS] = {0, "6.3", "tmpfs-id-mapping", "cannot ID-map"},
-	[KERNEL_PEER_PIDFD] = {0, "6.5", "control-socket", "before Linux 6.5"},
-	[KERNEL_TMPFS_ATTRIBUTES] = {0, "6.6", "scratch", "before Linux 6.6"},
+	[KERNEL_TRUNCATE_RULE] = {.landlock_abi = 3,
+				  .release = "",
+				  .check = "passed-files",
+				  .words = "without Landlock 3"},
+	[KERNEL_SCOPES] = {.landlock_abi = 6,
+			   .release = "",
+			   .check = "landlock",
+			   .words = "lacks Landlock's scopes"},
+	[KERNEL_SOCKET_RULE] = {.landlock_abi = 9,
+				.release = "",
+				.check = "hide-sockets",
+				.words = "without Landlock 9"},
+	[KERNEL_TMPFS_ID_MAPS] = {.landlock_abi = 0,
+				  .release = "6.3",
+				  .check = "tmpfs-id-mapping",
+				  .words = "cannot ID-map"},
+	[KERNEL_PEER_PIDFD] = {.landlock_abi = 0,
+			       .release = "6.5",
+			       .check = "control-socket",
+			       .words = "before Linux 6.5"},
+	[KERNEL_TMPFS_ATTRIBUTES] = {.landlock_abi = 0,
+				     .release = "6.6",
+				     .check = "scratch",
+				     .words = "before Linux 6.6"},
 };
 
 bool kernel_has(enum kernel_feature feature, const char *options)

@@ -135,10 +135,11 @@ int main(int count, char **arguments)
 		const char *name;
 		long (*run)(const char *argument);
 	} actions[] = {
-		{"ioctl", request},	 {"syscall", call},	 {"socket", open_socket},
-		{"connect", connect_to}, {"listen", listen_on},	 {"trace", trace},
+		{.name = "ioctl", .run = request},	{.name = "syscall", .run = call},
+		{.name = "socket", .run = open_socket}, {.name = "connect", .run = connect_to},
+		{.name = "listen", .run = listen_on},	{.name = "trace", .run = trace},
 #ifdef __x86_64__
-		{"ioctl32", request32},	 {"getpid32", getpid32},
+		{.name = "ioctl32", .run = request32},	{.name = "getpid32", .run = getpid32},
 #endif
 	};
 	long (*run)(const char *argument) = simple;

@@ -74,19 +74,23 @@ static void list_choices(const struct task *task, const char *name)
 		int error;
 		const char *names;
 	} fitting[] = {
-		{ENOMEM},
-		{EPERM},
-		{EIO,
-		 " open openat openat2 read pread64 write getdents64 newfstatat statx readlink readlinkat access "
-		 "faccessat2 fdatasync syncfs unlink unlinkat rmdir rename renameat renameat2 getxattr fgetxattr "},
-		{EINTR,
-		 " read write poll ppoll epoll_wait recvmsg recvfrom sendmsg sendto connect accept4 flock waitid "},
-		{ENOSPC,
-		 " openat write mkdir mkdirat mknodat symlink symlinkat link linkat rename renameat renameat2 setxattr "
-		 "fdatasync copy_file_range clone clone3 unshare mount move_mount inotify_add_watch epoll_ctl "},
-		{EMFILE,
-		 " open openat openat2 socket socketpair accept4 pipe2 memfd_create pidfd_open open_tree fsopen fsmount "
-		 "epoll_create1 signalfd4 inotify_init1 landlock_create_ruleset "},
+		{.error = ENOMEM},
+		{.error = EPERM},
+		{.error = EIO,
+		 .names =
+			 " open openat openat2 read pread64 write getdents64 newfstatat statx readlink readlinkat access "
+			 "faccessat2 fdatasync syncfs unlink unlinkat rmdir rename renameat renameat2 getxattr fgetxattr "},
+		{.error = EINTR,
+		 .names =
+			 " read write poll ppoll epoll_wait recvmsg recvfrom sendmsg sendto connect accept4 flock waitid "},
+		{.error = ENOSPC,
+		 .names =
+			 " openat write mkdir mkdirat mknodat symlink symlinkat link linkat rename renameat renameat2 setxattr "
+			 "fdatasync copy_file_range clone clone3 unshare mount move_mount inotify_add_watch epoll_ctl "},
+		{.error = EMFILE,
+		 .names =
+			 " open openat openat2 socket socketpair accept4 pipe2 memfd_create pidfd_open open_tree fsopen fsmount "
+			 "epoll_create1 signalfd4 inotify_init1 landlock_create_ruleset "},
 	};
 
 	/* There, EPERM means that a container has no Landlock, as explain and doctor then say. */
@@ -192,11 +196,11 @@ int main(int count, char **arguments)
 	    ptrace(PTRACE_SETOPTIONS, launcher, NULL, options) < 0)
 		return 99;
 
-	struct tracer tracer = {{{launcher, 1}},
-				strtoul(arguments[1], NULL, 10),
-				strtoul(arguments[2], NULL, 10),
-				strtol(arguments[3], NULL, 10),
-				program_of(launcher)};
+	struct tracer tracer = {.tasks = {{.pid = launcher, .number = 1}},
+				.target = strtoul(arguments[1], NULL, 10),
+				.call = strtoul(arguments[2], NULL, 10),
+				.error = strtol(arguments[3], NULL, 10),
+				.fortify = program_of(launcher)};
 
 	ptrace(PTRACE_SYSCALL, launcher, NULL, 0L);
 	for (pid_t pid; (pid = waitpid(-1, &status, __WALL)) > 0;) {

@@ -30,7 +30,8 @@ static bool has_capabilities(void)
 {
 	struct __user_cap_data_struct sets[2] = {0};
 
-	return syscall(SYS_capget, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3},
+	return syscall(SYS_capget,
+		       &(struct __user_cap_header_struct){.version = _LINUX_CAPABILITY_VERSION_3},
 		       sets) < 0 ||
 	       sets[0].permitted || sets[1].permitted;
 }

@@ -55,14 +55,15 @@ static void *attend(void *argument)
 		dprintf(STDOUT_FILENO, "%ld\n", total);
 	}
 	if (order == 'r')
-		setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1}, sizeof(struct linger));
+		setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+			   sizeof(struct linger));
 	close(fd);
 	return NULL;
 }
 
 static int serve(long port)
 {
-	struct sockaddr_in6 address = {AF_INET6, htons((uint16_t)port)};
+	struct sockaddr_in6 address = {.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
 	int listener = socket(AF_INET6, SOCK_STREAM, 0);
 
 	setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));

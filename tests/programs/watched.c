@@ -38,7 +38,8 @@ static int try_chdir(void)
 /* The handler has no SA_RESTART, as dash's for SIGCHLD has none. */
 static int count_interruptions(int (*call)(void), long count)
 {
-	const struct itimerval often = {{0, 250}, {0, 250}};
+	const struct itimerval often = {.it_interval = {.tv_sec = 0, .tv_usec = 250},
+					.it_value = {.tv_sec = 0, .tv_usec = 250}};
 	long interruptions = 0;
 
 	sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, NULL);
@@ -58,7 +59,7 @@ static int say(long result)
 static int wait_through_ignored_signal(void)
 {
 	const int poller = epoll_create1(0);
-	struct epoll_event event = {EPOLLIN};
+	struct epoll_event event = {.events = EPOLLIN};
 	int ends[2];
 
 	if (pipe(ends) < 0 || epoll_ctl(poller, EPOLL_CTL_ADD, ends[0], &event) < 0)
@@ -104,10 +105,11 @@ static _Noreturn void read_amid_signals(int fd)
 static ssize_t write_with(const char *call, int fd)
 {
 	static char bytes[WRITTEN];
-	struct iovec parts[] = {{bytes, 10},
-				{bytes + 10, WRITTEN / 2},
-				{NULL, 0},
-				{bytes + 10 + WRITTEN / 2, WRITTEN / 2 - 10}};
+	struct iovec parts[] = {
+		{.iov_base = bytes, .iov_len = 10},
+		{.iov_base = bytes + 10, .iov_len = WRITTEN / 2},
+		{.iov_base = NULL, .iov_len = 0},
+		{.iov_base = bytes + 10 + WRITTEN / 2, .iov_len = WRITTEN / 2 - 10}};
 
 	for (size_t i = 0; i < WRITTEN; i++)
 		bytes[i] = byte_at(i);
@@ -151,7 +153,8 @@ static long load_filter(unsigned int answer, unsigned int flags)
 	};
 
 	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &(struct sock_fprog){4, steps});
+	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags,
+		       &(struct sock_fprog){.len = 4, .filter = steps});
 }
 
 static int exec_untraced(char **command)

@@ -14,7 +14,8 @@ enum {
 	LATE = 1 << 1,
 };
 
-static const struct message_rule rules[] = {{FIRST, EARLY}, {SECOND, LATE, FD_ALWAYS}, {0}};
+static const struct message_rule rules[] = {
+	{.type = FIRST, .phases = EARLY}, {.type = SECOND, .phases = LATE, .fd = FD_ALWAYS}, {0}};
 static int ends[2];
 
 static void connect_ends(void)

@@ -21,8 +21,14 @@ static void imagine_host(void)
 	facts.landlock_abi = 6;
 	facts.identity.method = IDS_CALLER;
 	facts.store = "/var/tmp/fortify-1000";
-	facts.caller = (struct caller_facts){1000,    100,	   "ann",     "",
-					     "users", "/home/ann", "/bin/sh", "/home/ann/work"};
+	facts.caller = (struct caller_facts){.uid = 1000,
+					     .gid = 100,
+					     .user = "ann",
+					     .full_name = "",
+					     .group = "users",
+					     .home = "/home/ann",
+					     .accounts_home = "/bin/sh",
+					     .shell = "/home/ann/work"};
 }
 
 static void forget_host(void)
@@ -44,7 +50,7 @@ static int build(const char *line)
 	for (size_t id = 0; id < OPTION_COUNT; id++)
 		POLICY_EACH(setting, &policy, id)
 			LIST_ADD(&facts.arena, facts.paths[id],
-				 (struct host_path){setting->text, .mode = S_IFDIR});
+				 (struct host_path){.path = setting->text, .mode = S_IFDIR});
 	return plan_build(&policy, &facts, &plan, &err);
 }
 
@@ -93,7 +99,8 @@ Test(plan, an_odd_name_cannot_add_an_account)
 Test(plan, roots_shares_are_id_mapped)
 {
 	facts.caller.uid = facts.caller.gid = 0;
-	facts.root = (struct root_facts){true, 7000, 7000};
+	facts.root =
+		(struct root_facts){.is_privileged = true, .spare_uid = 7000, .spare_gid = 7000};
 	cr_assert_eq(build("--rw /src"), 0);
 	cr_expect(plan.ids.uid == 0 && plan.ids.host_uid == 7000);
 	cr_expect(tree_at(&plan.spec.mounts, "/src")->bind.id_mapped);

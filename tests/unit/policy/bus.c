@@ -8,11 +8,16 @@ Test(bus, names_and_application_ids_are_checked)
 		const char *text;
 		bool is_name, is_application;
 	} cases[] = {
-		{"org.example.App", true, true}, {"a.b-c", true, true},
-		{"a-b.c", true, false},		 {"org.example.*", true, false},
-		{"org", false, false},		 {"org..a", false, false},
-		{"org.7zip", false, false},	 {"org.a.", false, false},
-		{"a.b\nname=c.d", false, false}, {"", false, false},
+		{.text = "org.example.App", .is_name = true, .is_application = true},
+		{.text = "a.b-c", .is_name = true, .is_application = true},
+		{.text = "a-b.c", .is_name = true, .is_application = false},
+		{.text = "org.example.*", .is_name = true, .is_application = false},
+		{.text = "org", .is_name = false, .is_application = false},
+		{.text = "org..a", .is_name = false, .is_application = false},
+		{.text = "org.7zip", .is_name = false, .is_application = false},
+		{.text = "org.a.", .is_name = false, .is_application = false},
+		{.text = "a.b\nname=c.d", .is_name = false, .is_application = false},
+		{.text = "", .is_name = false, .is_application = false},
 	};
 	struct error err;
 

@@ -34,11 +34,11 @@ Test(flags, durations_become_milliseconds)
 	static const struct {
 		const char *line;
 		int64_t milliseconds;
-	} cases[] = {{"--linger 30", 30000},
-		     {"--linger 1.5s", 1500},
-		     {"--linger 5m", 300000},
-		     {"--linger 0.0001", 1},
-		     {"--linger 0", 0}};
+	} cases[] = {{.line = "--linger 30", .milliseconds = 30000},
+		     {.line = "--linger 1.5s", .milliseconds = 1500},
+		     {.line = "--linger 5m", .milliseconds = 300000},
+		     {.line = "--linger 0.0001", .milliseconds = 1},
+		     {.line = "--linger 0", .milliseconds = 0}};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		AUTO_POLICY struct policy policy = {0};

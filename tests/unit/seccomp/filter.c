@@ -28,8 +28,9 @@ Test(filter, folding_changes_no_answer)
 	for (unsigned int features = 0; features < FILTER_VARIANTS; features++) {
 		AUTO_ARENA struct arena arena = {0};
 		const struct filter_variant *variant = &filter_variants[features];
-		filter_program built = {(struct sock_filter *)filter_instructions + variant->start,
-					variant->length};
+		filter_program built = {.items = (struct sock_filter *)filter_instructions +
+						 variant->start,
+					.count = variant->length};
 		filter_program reference = {0};
 		int differences = 0;
 
@@ -54,9 +55,11 @@ Test(filter, calls_newer_than_libseccomp_are_named_allowed_and_denied)
 	static const struct {
 		const char *name;
 		int number;
-	} calls[] = {{"statmount", 457},    {"listmount", 458},	 {"mseal", 462},
-		     {"setxattrat", 463},   {"getxattrat", 464}, {"listxattrat", 465},
-		     {"removexattrat", 466}};
+	} calls[] = {
+		{.name = "statmount", .number = 457},	 {.name = "listmount", .number = 458},
+		{.name = "mseal", .number = 462},	 {.name = "setxattrat", .number = 463},
+		{.name = "getxattrat", .number = 464},	 {.name = "listxattrat", .number = 465},
+		{.name = "removexattrat", .number = 466}};
 	const uint32_t second =
 		seccomp_arch_native() == SCMP_ARCH_X86_64 ? SCMP_ARCH_X86 : SCMP_ARCH_ARM;
 
@@ -72,10 +75,12 @@ Test(filter, calls_newer_than_libseccomp_are_named_allowed_and_denied)
 		cr_expect_str_eq(call_name(&arena, second, number), calls[i].name);
 		cr_assert_eq(filter_choose(&arena, 0, NULL, &plain, &err), 0);
 		cr_assert_eq(filter_choose(&arena, FILTER_MULTIARCH, NULL, &wide, &err), 0);
-		cr_assert_eq(filter_compile_denials(&arena, FILTER_MULTIARCH,
-						    &(struct filter_calls){.denied = {&number, 1}},
-						    &denials, &err),
-			     0);
+		cr_assert_eq(
+			filter_compile_denials(
+				&arena, FILTER_MULTIARCH,
+				&(struct filter_calls){.denied = {.items = &number, .count = 1}},
+				&denials, &err),
+			0);
 		cr_expect_eq(answer(&plain, seccomp_arch_native(), number), SCMP_ACT_ALLOW);
 		cr_expect_eq(answer(&plain, second, number), SCMP_ACT_ERRNO(ENOSYS));
 		cr_expect_eq(answer(&wide, second, number), SCMP_ACT_ALLOW);
