@@ -36,7 +36,7 @@ void refresh_find_views(struct upkeep *upkeep)
 		if (!is_new)
 			continue;
 		LIST_ADD(&arena, known, status.st_dev);
-		LIST_ADD(&upkeep->spots.arena, upkeep->views, fd_take(&root));
+		LIST_ADD(&upkeep->watched.arena, upkeep->views, fd_take(&root));
 	}
 }
 

@@ -55,7 +55,7 @@ static int private_copy(int directory, const char *name, uint64_t cleared)
 	return fd_take(&tree);
 }
 
-int repair_remember(struct upkeep *upkeep, struct spot *spot, int place, struct error *err)
+int repair_remember(struct upkeep *upkeep, struct watch_node *node, int place, struct error *err)
 {
 	struct builder *builder = &upkeep->builder;
 
@@ -66,14 +66,14 @@ int repair_remember(struct upkeep *upkeep, struct spot *spot, int place, struct 
 	AUTO_CLOSE int copy = private_copy(place, "", 0);
 
 	if (copy < 0 || builder_enter(builder->own_namespace) < 0 ||
-	    (spot->op->is_directory ? mkdirat(scaffold, name, 0)
+	    (node->op->is_directory ? mkdirat(scaffold, name, 0)
 				    : mknodat(scaffold, name, S_IFREG, 0)) < 0)
-		return error_errno(err, "cannot keep %s in its place", spot->path);
+		return error_errno(err, "cannot keep %s in its place", node->path);
 	/* A bind of a deleted file cannot be moved. That matters only if it is ever needed. */
 	if (move_mount(copy, "", scaffold, name, MOVE_MOUNT_F_EMPTY_PATH) == 0)
-		spot->copy = name;
+		node->copy = name;
 	return builder_enter(builder->sandbox_namespace) < 0
-		       ? error_errno(err, "cannot keep %s in its place", spot->path)
+		       ? error_errno(err, "cannot keep %s in its place", node->path)
 		       : 0;
 }
 
@@ -90,43 +90,43 @@ int repair_cover(struct upkeep *upkeep, const struct mount_op *op, enum mount_ki
 		       : 0;
 }
 
-static int put_back(struct upkeep *upkeep, const struct spot *spot, const struct sight *sight,
+static int put_back(struct upkeep *upkeep, const struct watch_node *node, const struct sight *sight,
 		    struct error *err)
 {
 	struct builder *builder = &upkeep->builder;
 	AUTO_SIGHT struct sight copy = {.fd = -1};
 
-	if (!spot->copy || (bool)S_ISDIR(sight->status.stx_mode) != spot->op->is_directory)
-		return error_set(err, ESTALE, "%s was replaced on the host", spot->path);
+	if (!node->copy || (bool)S_ISDIR(sight->status.stx_mode) != node->op->is_directory)
+		return error_set(err, ESTALE, "%s was replaced on the host", node->path);
 	if (builder_enter(builder->own_namespace) < 0 ||
-	    sight_take(&copy, private_copy(builder->scaffold.fd, spot->copy, 0)) < 0 ||
+	    sight_take(&copy, private_copy(builder->scaffold.fd, node->copy, 0)) < 0 ||
 	    builder_enter(builder->sandbox_namespace) < 0 ||
 	    (filesystem_attach(copy.fd, sight->fd) < 0 &&
 	     (errno != ENOENT || copy.status.stx_nlink == 0)))
 		return error_errno(err, "%s was replaced on the host, and cannot be put back",
-				   spot->path);
+				   node->path);
 	return 0;
 }
 
-static int reopen(const struct spot *spot, int place, struct error *err)
+static int reopen(const struct watch_node *node, int place, struct error *err)
 {
 	AUTO_CLOSE int tree = private_copy(
-		place, "", MOUNT_ATTR_RDONLY | (spot->op->bind.devices ? MOUNT_ATTR_NODEV : 0));
+		place, "", MOUNT_ATTR_RDONLY | (node->op->bind.devices ? MOUNT_ATTR_NODEV : 0));
 
 	if (tree < 0 || (filesystem_attach(tree, place) < 0 && errno != ENOENT))
 		return error_errno(err, "%s was replaced on the host, and cannot be shared again",
-				   spot->path);
+				   node->path);
 	return 0;
 }
 
 /* An overlay whose lower layer was deleted cannot be listed, so the old one is of no use. */
-static int overlay_again(struct upkeep *upkeep, const struct spot *spot, const struct sight *sight,
-			 struct error *err)
+static int overlay_again(struct upkeep *upkeep, const struct watch_node *node,
+			 const struct sight *sight, struct error *err)
 {
-	const struct mount_op *op = spot->op;
+	const struct mount_op *op = node->op;
 
 	if (!S_ISDIR(sight->status.stx_mode))
-		return error_set(err, ENOTDIR, "%s was replaced on the host", spot->path);
+		return error_set(err, ENOTDIR, "%s was replaced on the host", node->path);
 	TRY(repair_prepare(upkeep, err));
 	if (view_overlay(&upkeep->builder, op, op->target, sight->fd) < 0 && errno != ENOENT)
 		return op->read_only ? repair_cover(upkeep, op, MOUNT_READ_ONLY, sight->fd, err)
@@ -153,7 +153,7 @@ static int hide_wherever_it_is(struct upkeep *upkeep, const struct mount_op *op,
 {
 	AUTO_SIGHT struct sight end = {.fd = -1};
 
-	upkeep->spots.are_partial = true;
+	upkeep->watched.are_partial = true;
 	if (sight_take(&end, kernel_openat2(upkeep->builder.root, path, O_PATH | O_CLOEXEC,
 					    RESOLVE_IN_ROOT)) < 0 ||
 	    (sight_is_mount(&end) && !(end.status.stx_mode & ACCESSPERMS)))
@@ -161,12 +161,12 @@ static int hide_wherever_it_is(struct upkeep *upkeep, const struct mount_op *op,
 	return repair_cover(upkeep, op, MOUNT_HIDDEN, end.fd, err);
 }
 
-int repair_link(struct upkeep *upkeep, struct spot *spot, const struct sight *sight,
+int repair_link(struct upkeep *upkeep, struct watch_node *node, const struct sight *sight,
 		struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	SPOTS_FROM(each, spot) {
+	NODES_FROM(each, node) {
 		const struct mount_op *op = each->op;
 		const char *hidden = op ? hidden_path(&arena, op) : NULL;
 
@@ -174,16 +174,16 @@ int repair_link(struct upkeep *upkeep, struct spot *spot, const struct sight *si
 			continue;
 		if (!hidden || op->keeps_place) {
 			error_set(err, ELOOP, "%s has become a link that the rule does not follow",
-				  spot->path);
+				  node->path);
 			return error_context(err, op->origin);
 		}
 		if (hide_wherever_it_is(upkeep, op, hidden, err) < 0)
 			return error_context(err, op->origin);
 	}
-	if (!spot->op || sight_is_mount(sight))
+	if (!node->op || sight_is_mount(sight))
 		return 0;
-	return repair_cover(upkeep, spot->op,
-			    spot->op->kind == MOUNT_BLOCKED_PROGRAM ? MOUNT_BLOCKED_PROGRAM
+	return repair_cover(upkeep, node->op,
+			    node->op->kind == MOUNT_BLOCKED_PROGRAM ? MOUNT_BLOCKED_PROGRAM
 								    : MOUNT_READ_ONLY,
 			    sight->fd, err);
 }
@@ -205,20 +205,20 @@ static int cover_again(struct upkeep *upkeep, const struct mount_op *op, const s
 			    sight->fd, err);
 }
 
-int repair_loss(struct upkeep *upkeep, struct spot *spot, const struct sight *sight,
+int repair_loss(struct upkeep *upkeep, struct watch_node *node, const struct sight *sight,
 		struct error *err)
 {
-	SPOTS_FROM(each, spot)
+	NODES_FROM(each, node)
 		fd_close(&each->anchor);
-	switch (spot->op->upkeep) {
+	switch (node->op->upkeep) {
 	case UPKEEP_OVERLAY:
-		return overlay_again(upkeep, spot, sight, err);
+		return overlay_again(upkeep, node, sight, err);
 	case UPKEEP_COVER:
-		return cover_again(upkeep, spot->op, sight, err);
+		return cover_again(upkeep, node->op, sight, err);
 	case UPKEEP_REOPEN:
-		return reopen(spot, sight->fd, err);
+		return reopen(node, sight->fd, err);
 	case UPKEEP_CARRY:
-		return put_back(upkeep, spot, sight, err);
+		return put_back(upkeep, node, sight, err);
 	case UPKEEP_FOLLOW:
 	case UPKEEP_NONE:
 		break;

@@ -56,8 +56,8 @@ static int uncover(struct upkeep *upkeep, const char *path)
 	return openat(parent, path_name(path), O_PATH | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC);
 }
 
-int stand_in_look_beneath(struct upkeep *upkeep, const struct spot *spot, const struct sight *sight,
-			  struct sight *beneath)
+int stand_in_look_beneath(struct upkeep *upkeep, const struct watch_node *node,
+			  const struct sight *sight, struct sight *beneath)
 {
 	const struct builder *builder = &upkeep->builder;
 	struct stat status;
@@ -67,7 +67,7 @@ int stand_in_look_beneath(struct upkeep *upkeep, const struct spot *spot, const 
 	    status.st_size != sizeof(IGNORE_ALL) - 1 || builder_enter(builder->own_namespace) < 0)
 		return 0;
 
-	const bool is_seen = sight_take(beneath, uncover(upkeep, spot->path)) == 0;
+	const bool is_seen = sight_take(beneath, uncover(upkeep, node->path)) == 0;
 
 	if (builder_enter(builder->sandbox_namespace) < 0)
 		return -1;

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "mount/builder.h"
-#include "mount/spots.h"
+#include "mount/watch_tree.h"
 
 enum upkeep_news {
 	NEWS_ABSENT,   /* The op needs a placeholder. */
@@ -20,10 +20,10 @@ struct upkeep {
 	void *context;
 
 	struct builder builder;
-	struct spots spots;
+	struct watch_tree watched;
 	int own_proc; /* This process in the host's /proc. */
 	int own_root; /* A private copy of the sandbox's tree, once the scaffold stands. */
-	LIST(struct spot *) absent;
+	LIST(struct watch_node *) absent;
 	LIST(int) views; /* Their overlays. */
 };
 
@@ -31,9 +31,9 @@ int upkeep_open(struct upkeep *upkeep, const struct spec *spec, int namespace, s
 /* From here on, looks also ask inotify for notices. */
 int upkeep_listen(struct upkeep *upkeep, struct error *err);
 
-/* Looks at the spots that are due, and at all beneath them. Fails if a rule no longer holds. */
+/* Looks at the nodes that are due, and at all beneath them. Fails if a rule no longer holds. */
 int upkeep_look(struct upkeep *upkeep, struct error *err);
-/* When an absent spot will be due, or 0. */
+/* When an absent node will be due, or 0. */
 int64_t upkeep_deadline(const struct upkeep *upkeep);
 
 void refresh_find_views(struct upkeep *upkeep);
@@ -42,7 +42,7 @@ void refresh_views(const struct upkeep *upkeep);
 
 /* Between upkeep.c and repair.c: */
 
-/* What is at a spot now. */
+/* What is at a node now. */
 struct sight {
 	int fd;
 	struct statx status;
@@ -52,12 +52,12 @@ struct sight {
 int repair_prepare(struct upkeep *upkeep, struct error *err);
 void repair_tell(struct upkeep *upkeep, enum upkeep_news news, const struct mount_op *op);
 /* Keeps a copy of a mount that may have to be put back. */
-int repair_remember(struct upkeep *upkeep, struct spot *spot, int place, struct error *err);
-/* Does what the spot's op says, now that its mount is gone. */
-int repair_loss(struct upkeep *upkeep, struct spot *spot, const struct sight *sight,
+int repair_remember(struct upkeep *upkeep, struct watch_node *node, int place, struct error *err);
+/* Does what the node's op says, now that its mount is gone. */
+int repair_loss(struct upkeep *upkeep, struct watch_node *node, const struct sight *sight,
 		struct error *err);
-/* For a spot that is a link which the plan did not know. */
-int repair_link(struct upkeep *upkeep, struct spot *spot, const struct sight *sight,
+/* For a node that is a link which the plan did not know. */
+int repair_link(struct upkeep *upkeep, struct watch_node *node, const struct sight *sight,
 		struct error *err);
 /* Lays a cover of that KIND on PLACE, for the sake of OP. */
 int repair_cover(struct upkeep *upkeep, const struct mount_op *op, enum mount_kind kind, int place,
@@ -65,8 +65,8 @@ int repair_cover(struct upkeep *upkeep, const struct mount_op *op, enum mount_ki
 
 /* Returns 1 if SIGHT is a stand-in, and then sees the host's directory; or 0; or -1 with errno set.
  */
-int stand_in_look_beneath(struct upkeep *upkeep, const struct spot *spot, const struct sight *sight,
-			  struct sight *beneath);
+int stand_in_look_beneath(struct upkeep *upkeep, const struct watch_node *node,
+			  const struct sight *sight, struct sight *beneath);
 
 static inline bool sight_is_mount(const struct sight *sight)
 {

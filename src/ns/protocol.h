@@ -1,6 +1,26 @@
 /*
  * What the launcher and init say to each other. `fortify enter` and the guest that runs its command
- * speak the part of it that is about a command.
+ * speak the part of it that is about a command. A message in brackets is sent only if the spec
+ * calls for it.
+ *
+ * launcher                     init
+ *  | --- clone, the spec ----> | closes the caller's descriptors, ties itself to the launcher
+ *  | ------- [MAPPED] -------> | or maps its own IDs
+ *  | <--- [NETWORK_AGENT] ---- |
+ *  | <------- [GUARD] -------- | the launcher starts those helpers
+ *  | ------- [SOURCE] -------> | a second thread builds the tree and pivots, while the first
+ *  | <- [LISTENER] [EXPORT] -- | makes the network, drops capabilities and loads the filter
+ *  | <- [NETWORK] [NAMESPACE]- |
+ *  | <- [UNUSABLE] [BUILT] --- | the launcher sets limits, and waits for the sidecars
+ *  | ------- [PROCEED] ------> |
+ *  | <------ [TERMINAL] ------ |
+ *  | - [FORE- or BACKGROUND] > | lets the guard attach, applies Landlock, starts the command
+ *  | <------ [PROCESS] ------- | for the portals; the command waits for one more PROCEED
+ *  | <------- STARTED -------- | or a failure, at any point before
+ *  |                           |
+ *  | -- SIGNAL, ENTER, END --> | and the other messages to a running sandbox
+ *  | <--- STOPPED, TIMEOUT --- |
+ *  | <---- EXITED, USAGE ----- |
  */
 #pragma once
 

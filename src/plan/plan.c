@@ -40,7 +40,7 @@ int plan_build(const struct policy *policy, const struct facts *facts, struct pl
 		{.plan = plan_arguments},	 /* The shares. */
 		{.plan = plan_user_directories}, /* The same. */
 		{.plan = plan_discarded_writes}, /* The same. */
-		{.plan = plan_surprises},
+		{.plan = plan_likely_mistakes},
 		{.phase = PLAN_ADDITIONS},
 		{.plan = plan_reporting},
 		{.phase = PLAN_NETWORK},

@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/plan.h"
-#include "policy/bus.h"
 
 enum {
 	ID_NOBODY = 65534 /* How the kernel shows every ID that is not mapped. */
@@ -55,7 +54,7 @@ int plan_shares(struct planner *planner);
 int plan_arguments(struct planner *planner);
 int plan_user_directories(struct planner *planner);
 int plan_discarded_writes(struct planner *planner);
-int plan_surprises(struct planner *planner);
+int plan_likely_mistakes(struct planner *planner);
 int plan_reporting(struct planner *planner);
 int plan_network(struct planner *planner);
 int plan_extras(struct planner *planner);

@@ -10,7 +10,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "ops/lease_record.h"
-#include "plan/terms.h"
+#include "plan/join_terms.h"
 #include "policy/profile.h"
 #include "probe/processes.h"
 #include "run/control_protocol.h"
@@ -200,7 +200,7 @@ static bool attend_to(struct control *control, struct control_client *client, bo
 	if (client->deadline)
 		return false;
 	if (client->watches)
-		return news_tell(control->news, client->socket, &client->told);
+		return feed_tell(control->feed, client->socket, &client->told);
 	if (grants_are_busy(control->grants))
 		return true;
 	begin_grant(control, client);
@@ -263,7 +263,7 @@ void control_watch(struct control *control, struct loop *loop)
 
 	for (size_t i = 0; i < control->client_count; i++) {
 		struct control_client *client = &control->clients[i];
-		const bool is_behind = client->watches && client->told < control->news->items.count;
+		const bool is_behind = client->watches && client->told < control->feed->items.count;
 
 		client->polled = (struct pollfd){.fd = client->socket,
 						 .events = is_behind ? POLLIN | POLLOUT : POLLIN};
@@ -286,7 +286,7 @@ void control_stop(struct control *control)
 void control_close(struct control *control)
 {
 	for (size_t i = 0; i < control->client_count; i++) {
-		news_tell(control->news, control->clients[i].socket, &control->clients[i].told);
+		feed_tell(control->feed, control->clients[i].socket, &control->clients[i].told);
 		drop(&control->clients[i]);
 	}
 	control->client_count = 0;

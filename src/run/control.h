@@ -1,9 +1,9 @@
 /* What a launcher does for the other fortify commands. It waits for none of them. */
 #pragma once
 
+#include "run/feed.h"
 #include "run/grant/grant.h"
 #include "run/job.h"
-#include "run/news.h"
 
 enum {
 	CONTROL_MOST_CLIENTS = 16,
@@ -26,7 +26,7 @@ struct control {
 	struct grants *grants; /* Also for the plan, the sandbox and what it has on the host. */
 	struct job *job;
 	const struct policy *policy; /* As it was launched. */
-	const struct news *news;
+	const struct feed *feed;
 
 	struct control_client clients[CONTROL_MOST_CLIENTS];
 	size_t client_count;

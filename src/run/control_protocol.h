@@ -59,7 +59,7 @@ static inline bool control_can_revoke(enum option_id id)
 enum control_phase {
 	PHASE_REQUEST = 1 << 0,
 	PHASE_ANSWER = 1 << 1,
-	PHASE_NEWS = 1 << 2,
+	PHASE_FEED = 1 << 2,
 };
 
 static const struct message_rule messages_of_control[] = {
@@ -72,9 +72,9 @@ static const struct message_rule messages_of_control[] = {
 	{.type = CONTROL_SIGNAL, .phases = PHASE_REQUEST},
 	{.type = CONTROL_WATCH, .phases = PHASE_REQUEST},
 	{.type = CONTROL_DECLINE, .phases = PHASE_REQUEST},
-	{.type = CONTROL_REFUSED, .phases = PHASE_NEWS},
-	{.type = CONTROL_ASKED, .phases = PHASE_NEWS},
-	{.type = CONTROL_SETTLED, .phases = PHASE_NEWS},
+	{.type = CONTROL_REFUSED, .phases = PHASE_FEED},
+	{.type = CONTROL_ASKED, .phases = PHASE_FEED},
+	{.type = CONTROL_SETTLED, .phases = PHASE_FEED},
 	{.type = CONTROL_ANSWER, .phases = PHASE_ANSWER, .fd = FD_MAYBE},
 	{0},
 };

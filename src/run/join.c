@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
-#include "plan/terms.h"
+#include "plan/join_terms.h"
 #include "run/detach.h"
 #include "run/enter.h"
 #include "run/remote.h"

@@ -43,7 +43,7 @@ static int prepare(struct launcher *launcher, struct launch *launch, struct plan
 		.control = {.grants = &launcher->grants,
 			    .job = &launcher->job,
 			    .policy = launch->report.request->policy,
-			    .news = &launch->report.news},
+			    .feed = &launch->report.feed},
 	};
 	*launch->outcome = (struct run_outcome){.cpu_ms = -1, .peak_bytes = -1};
 	grants_open(&launcher->grants, launch->report.request->policy);

@@ -64,7 +64,7 @@ void report_drain(struct report *report, bool is_hurried)
 void report_close(struct report *report, bool is_hurried)
 {
 	events_close(&report->events);
-	arena_free(&report->news.arena);
+	arena_free(&report->feed.arena);
 	arena_free(&report->arena);
 	report_drain(report, is_hurried);
 }
@@ -148,7 +148,7 @@ static void tell(struct report *report, struct refusal refusal, bool is_said)
 	const bool is_asked = is_notice ? monitored : monitored & 1 << refusal.kind;
 	const char *line = describe(&arena, &refusal);
 
-	news_add_refusal(&report->news, line);
+	feed_add_refusal(&report->feed, line);
 	if (is_notice || !is_said)
 		report_say(report, is_asked ? RUN_ASKED : RUN_HINT, line);
 }

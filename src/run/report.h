@@ -3,7 +3,7 @@
 #pragma once
 
 #include "run/events.h"
-#include "run/news.h"
+#include "run/feed.h"
 
 struct report {
 	const struct run_request *request;
@@ -14,7 +14,7 @@ struct report {
 	struct arena arena;
 	text_list advice;	    /* For paths: what the lines so far have said to do. */
 	LIST(struct refusal) minor; /* Those that are held back. */
-	struct news news;
+	struct feed feed;
 };
 
 /* report_close() must follow a success. */

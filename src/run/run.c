@@ -8,8 +8,8 @@
 #include "base/fd.h"
 #include "base/signals.h"
 #include "probe/probe.h"
-#include "run/covers/appearances.h"
 #include "run/covers/full_disk.h"
+#include "run/covers/new_matches.h"
 #include "run/detach.h"
 #include "run/diagnose.h"
 #include "run/engine.h"
@@ -140,7 +140,7 @@ static int plan_and_run(struct launch *launch, struct error *err)
 	const int result = join_or_run(launch, &plan, err);
 
 	if (result >= 0 || launch->report.events.has_begun)
-		appearances_report(&launch->report, facts, &plan);
+		new_matches_report(&launch->report, facts, &plan);
 	FEATURES_CALL(launch->facts.features, leave, launch);
 	if (result < 0) {
 		/* All is cleaned up. What is left can stall: looking for the cause, and saying it.

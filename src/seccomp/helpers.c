@@ -67,7 +67,7 @@ const struct role roles[ROLE_COUNT] = {
 	/* qsort() asks how much memory there is. */
 	[ROLE_PARSER] = {.name = "fortify-parse", .calls = "sysinfo write"},
 	[ROLE_KEEPER] =
-		{.name = "fortify-covers",
+		{.name = "fortify-keeper",
 		 .capabilities = KEEPS(DAC_OVERRIDE) | KEEPS(SYS_CHROOT) | KEEPS(SYS_ADMIN),
 		 .calls = LOOKING
 		 "capget capset fchdir fsconfig fsmount fsopen fspick fstat fstatfs getdents64 "
@@ -93,7 +93,7 @@ const struct role roles[ROLE_COUNT] = {
 					   SETTING_REGISTERS, IOCTL(SECCOMP_IOCTL_NOTIF_RECV),
 					   IOCTL(SECCOMP_IOCTL_NOTIF_SEND),
 					   GETTING(SOL_SOCKET, SO_PEERCRED), OPENING_TO_READ)},
-	[ROLE_INSPECTOR] = {.name = "fortify-paths",
+	[ROLE_INSPECTOR] = {.name = "fortify-inspect",
 			    .capabilities = KEEPS(DAC_READ_SEARCH),
 			    .calls = LOOKING},
 	/* Netlink is for the host's own addresses. A Unix socket would reach the user's session. */

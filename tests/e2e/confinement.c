@@ -7,10 +7,10 @@ ROOT_SUITE(confinement);
 #define EVERY_HELPER                                                                               \
 	"--name work --ro . --hide key --deny-exec 'git push' --monitor --allow-host a.test --status-fd 3 "
 #define AGENT "fortify-agent shhsss cap_net_bind_service,cap_net_admin filter\n"
-#define COVERS "fortify-covers sshhhh cap_dac_override,cap_sys_chroot,cap_sys_admin filter\n"
+#define INSPECTOR "fortify-inspect hhhhhh - filter\n"
+#define KEEPER "fortify-keeper sshhhh cap_dac_override,cap_sys_chroot,cap_sys_admin filter\n"
 #define GUARD "fortify-guard sshsss cap_sys_ptrace filter\n"
 #define ON_THE_HOST                                                                                \
-	"fortify-paths hhhhhh - filter\n"                                                          \
 	"fortify-relay hhhhhh - filter\n"                                                          \
 	"fortify-resolve hhhhhh - filter\n"                                                        \
 	"fortify-writer hhhhhh - filter\n"                                                         \
@@ -40,17 +40,18 @@ static void is_confined(const char *options, const char *expected)
 
 Test(confinement, each_helper_has_only_what_it_needs)
 {
-	is_confined("", GUEST AGENT COVERS GUARD ON_THE_HOST INIT);
-	is_confined("--devel", GUEST AGENT COVERS GUARD ON_THE_HOST INIT);
+	is_confined("", GUEST AGENT GUARD INSPECTOR KEEPER ON_THE_HOST INIT);
+	is_confined("--devel", GUEST AGENT GUARD INSPECTOR KEEPER ON_THE_HOST INIT);
 }
 
 Test(confinement, so_it_is_under_another_uid)
 {
 	accounts_give_subuids();
 	accounts_allow_sudo();
-	is_confined(SUBUID, GUEST AGENT COVERS GUARD ON_THE_HOST INIT);
+	is_confined(SUBUID, GUEST AGENT GUARD INSPECTOR KEEPER ON_THE_HOST INIT);
 	/* The first is the shim, which is that account's launcher. */
-	is_confined(SUDO, "fortify hhhhhh - open\n" GUEST AGENT COVERS GUARD ON_THE_HOST INIT);
+	is_confined(SUDO,
+		    "fortify hhhhhh - open\n" GUEST AGENT GUARD INSPECTOR KEEPER ON_THE_HOST INIT);
 }
 
 Test(confinement, nothing_inside_shows_the_hosts_sockets)
@@ -147,5 +148,5 @@ Test(confinement, the_sandbox_ends_with_a_helper_that_enforces_its_rules)
 	succeeds("touch key");
 	dies_with("fortify-guard", "--deny-exec 'git push'");
 	dies_with("fortify-guard", "--deny-exec 'git push' --devel");
-	dies_with("fortify-covers", "--ro . --hide key");
+	dies_with("fortify-keeper", "--ro . --hide key");
 }

@@ -73,7 +73,7 @@ void fuzz_message(const struct input *input)
 				   &refusal);
 	}
 	forget_refusals(&report.seen);
-	arena_free(&report.news.arena);
+	arena_free(&report.feed.arena);
 	arena_free(&report.arena);
 	codec_decode(input->arena, spec_code,
 		     (struct bytes){.start = input->bytes, .size = input->size}, &(struct spec){0},

@@ -15,7 +15,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/gateway/orders.h"
-#include "plan/terms.h"
+#include "plan/join_terms.h"
 #include "policy/gateway.h"
 #include "probe/resolve.h"
 

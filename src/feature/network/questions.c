@@ -29,7 +29,7 @@ static void hear_question(struct questions *questions, struct report *report,
 
 	LIST_ADD(&questions->arena, questions->subjects, place);
 	events_asked(&report->events, place, rule, command, relay_plan(plan)->ask_ms);
-	news_add_question(&report->news, message->value, rule, subject);
+	feed_add_question(&report->feed, message->value, rule, subject);
 	report_say(report, RUN_ASKED,
 		   arena_format(&arena, "%s waits %g s for: %s", subject,
 				(double)relay_plan(plan)->ask_ms / 1000, command));
@@ -57,7 +57,7 @@ static void hear_answer(struct questions *questions, struct report *report,
 	if (!subject || (size_t)answer >= COUNT_OF(words))
 		return;
 	events_answered(&report->events, *subject, words[answer]);
-	news_add_answer(&report->news, message->value, words[answer]);
+	feed_add_answer(&report->feed, message->value, words[answer]);
 	*subject = NULL;
 }
 

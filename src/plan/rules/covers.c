@@ -189,18 +189,29 @@ static void ban(struct planner *planner, mount_list *ops, const struct placement
 			cover->origin, cover->path));
 }
 
+/* The host may yet put a directory in a file's place. */
+static bool has_room_for(const struct mount_op *holder, const struct mount_op *op)
+{
+	return holder->is_directory || (op->cover.is_absent && mount_shown_path(holder));
+}
+
+static bool is_needless(const struct mount_op *holder, const struct mount_op *op,
+			const struct cover *cover)
+{
+	const bool is_protected_already =
+		holder->read_only && !mount_hides(op) && !cover->hidden_rest;
+	const bool has_nothing_to_hide = mount_hides(op) && holder->kind == MOUNT_TMPFS;
+
+	return mount_hides(holder) || is_protected_already || has_nothing_to_hide;
+}
+
 static void lay(struct planner *planner, mount_list *ops, const struct placement *place)
 {
 	const struct mount_op *holder = tree_holder(ops, place->target);
 	const struct cover *cover = place->cover;
 	struct mount_op op = op_for(place);
 
-	/* The host may yet put a directory in a file's place. */
-	if (!holder ||
-	    (!holder->is_directory && !(op.cover.is_absent && mount_shown_path(holder))) ||
-	    mount_hides(holder) ||
-	    (holder->read_only && !mount_hides(&op) && !cover->hidden_rest) ||
-	    (mount_hides(&op) && holder->kind == MOUNT_TMPFS))
+	if (!holder || !has_room_for(holder, &op) || is_needless(holder, &op, cover))
 		return;
 	if (holder->read_only && cover->hidden_rest) {
 		op.kind = cover->link ? MOUNT_READ_ONLY : MOUNT_HIDDEN;

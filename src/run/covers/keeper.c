@@ -39,18 +39,18 @@ static bool is_past(int64_t deadline)
 
 static int look(struct keeper *keeper, struct error *err)
 {
-	struct spots *spots = &keeper->upkeep.spots;
+	struct watch_tree *watched = &keeper->upkeep.watched;
 
 	if (is_past(keeper->next_poll)) {
 		keeper->next_poll = 0;
-		spots_make_due(spots, spots->all.items);
+		watch_tree_make_due(watched, watched->all.items);
 		if (is_past(keeper->listens_at)) {
 			keeper->listens_at = 0;
 			TRY(upkeep_listen(&keeper->upkeep, err));
 		}
 	}
 	TRY(upkeep_look(&keeper->upkeep, err));
-	if (!keeper->next_poll && (keeper->listens_at || spots->are_partial))
+	if (!keeper->next_poll && (keeper->listens_at || watched->are_partial))
 		keeper->next_poll =
 			clock_milliseconds() + (keeper->listens_at ? EARLY_POLL_MS : POLL_MS);
 	return 0;
@@ -73,12 +73,12 @@ static int look_in_sight_of_launcher(struct keeper *keeper, struct error *err)
 static int keep(struct helper_order *order, int launcher, struct error *err)
 {
 	struct keeper *keeper = order->state;
-	struct spots *spots = &keeper->upkeep.spots;
+	struct watch_tree *watched = &keeper->upkeep.watched;
 
 	keeper->next_poll = clock_milliseconds();
-	keeper->listens_at = keeper->next_poll + (spots->all.count <= FEW_SPOTS ? EARLY_MS : 0);
+	keeper->listens_at = keeper->next_poll + (watched->all.count <= FEW_SPOTS ? EARLY_MS : 0);
 	for (;;) {
-		struct pollfd polled[] = {{.fd = spots->notices, .events = POLLIN},
+		struct pollfd polled[] = {{.fd = watched->notices, .events = POLLIN},
 					  {.fd = keeper->launcher, .events = POLLIN}};
 		const int64_t absent = upkeep_deadline(&keeper->upkeep);
 		const int timeout = clock_sooner(clock_sooner(-1, keeper->next_poll), absent);
@@ -87,8 +87,8 @@ static int keep(struct helper_order *order, int launcher, struct error *err)
 		if (polled[1].revents)
 			return 0;
 		if (polled[0].revents)
-			spots_read_notices(spots);
-		if (spots->due.count > 0 || is_past(keeper->next_poll) || is_past(absent))
+			watch_tree_read_notices(watched);
+		if (watched->due.count > 0 || is_past(keeper->next_poll) || is_past(absent))
 			TRY(look_in_sight_of_launcher(keeper, err));
 		if (keeper->upkeep.views.count == 0) {
 			keeper->next_refresh = 0;

@@ -90,7 +90,7 @@ static void hear(struct watched *sandbox, struct sighting *sighting)
 	struct error failure;
 
 	sighting->sandbox = *sandbox;
-	if (message_receive(sandbox->socket, messages_of_control, PHASE_NEWS, &news, &failure) <
+	if (message_receive(sandbox->socket, messages_of_control, PHASE_FEED, &news, &failure) <
 	    0) {
 		fd_close(&sandbox->socket);
 		sighting->kind = SIGHTING_END;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feature/desktop/desktop.h"
+#include "policy/bus.h"
 
 /* One directory, seen from both sandboxes, in which the proxy makes its sockets. */
 #define FILTERED_BUSES "/run/fortify/bus"

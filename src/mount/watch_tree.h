@@ -6,15 +6,15 @@
 #include "ns/spec.h"
 
 /* The target of an op that is kept up, or a directory above one. */
-struct spot {
+struct watch_node {
 	const char *path;
 	const struct mount_op *op;  /* NULL if it is only on the way. */
 	const struct mount_op *pin; /* NULL if it has none. */
-	struct spot *parent;	    /* NULL for the root. */
-	struct spot *end;	    /* Those beneath it follow it, up to here. */
+	struct watch_node *parent;  /* NULL for the root. */
+	struct watch_node *end;	    /* Those beneath it follow it, up to here. */
 
 	int watch; /* Of inotify; 0 if it has none. */
-	struct spot *next_with_watch;
+	struct watch_node *next_with_watch;
 	bool is_due;
 
 	/* As it was at the last look: */
@@ -27,27 +27,28 @@ struct spot {
 	bool is_pinned, is_orphaned, has_stand_in;
 };
 
-struct spots {
+struct watch_tree {
 	struct arena arena;
-	LIST(struct spot) all;	      /* The root first, in the order of the ops. */
-	LIST(struct spot *) by_watch; /* The first of those that have each. */
-	LIST(struct spot *) due;
+	LIST(struct watch_node) all;	    /* The root first, in the order of the ops. */
+	LIST(struct watch_node *) by_watch; /* The first of those that have each. */
+	LIST(struct watch_node *) due;
 	int notices;	  /* From inotify; -1 while there are none. */
 	bool are_partial; /* Some change would bring no notice. */
 };
 
-void spots_list(struct spots *spots, const mount_list *ops);
+void watch_tree_list(struct watch_tree *watched, const mount_list *ops);
 
 /* Has inotify tell of the names in the directory PLACE, or of the links of the file PLACE. */
-void spots_watch(struct spots *spots, struct spot *spot, const char *place, bool is_directory);
-/* Reads some notices, and makes the spots that they are about due. */
-void spots_read_notices(struct spots *spots);
-void spots_make_due(struct spots *spots, struct spot *spot);
+void watch_tree_watch(struct watch_tree *watched, struct watch_node *node, const char *place,
+		      bool is_directory);
+/* Reads some notices, and makes the nodes that they are about due. */
+void watch_tree_read_notices(struct watch_tree *watched);
+void watch_tree_make_due(struct watch_tree *watched, struct watch_node *node);
 
-static inline bool spot_has_children(const struct spot *spot)
+static inline bool node_has_children(const struct watch_node *node)
 {
-	return spot + 1 < spot->end;
+	return node + 1 < node->end;
 }
 
-/* The spot itself, and all beneath it. */
-#define SPOTS_FROM(each, spot) for (struct spot *each = (spot); each < (spot)->end; each++)
+/* The node itself, and all beneath it. */
+#define NODES_FROM(each, node) for (struct watch_node *each = (node); each < (node)->end; each++)

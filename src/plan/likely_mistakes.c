@@ -22,7 +22,7 @@ static void check_browser(struct planner *planner)
 		"-p browser keeps no logins or bookmarks; -p firefox and -p chromium do, and share your downloads");
 }
 
-int plan_surprises(struct planner *planner)
+int plan_likely_mistakes(struct planner *planner)
 {
 	check_browser(planner);
 	LIST_EACH(literal, planner->facts->literals)

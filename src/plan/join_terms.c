@@ -1,4 +1,4 @@
-#include "plan/terms.h"
+#include "plan/join_terms.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "run/covers/appearances.h"
+#include "run/covers/new_matches.h"
 
 #include "base/signals.h"
 #include "base/text.h"
@@ -30,7 +30,7 @@ static cover_list find_new(const struct policy *policy, struct facts *facts,
 	return appeared;
 }
 
-void appearances_report(struct report *report, struct facts *facts, const struct plan *plan)
+void new_matches_report(struct report *report, struct facts *facts, const struct plan *plan)
 {
 	const struct policy *policy = report->request->policy;
 	struct arena *arena = &facts->arena;

@@ -4,4 +4,4 @@
 #include "run/report.h"
 
 /* For when all is cleaned up: a file system may hold it up, so signals can end it. */
-void appearances_report(struct report *report, struct facts *facts, const struct plan *plan);
+void new_matches_report(struct report *report, struct facts *facts, const struct plan *plan);

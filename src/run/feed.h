@@ -8,21 +8,21 @@
 
 #include "base/arena.h"
 
-struct news_item {
+struct feed_item {
 	int type; /* Of its control message; 0 for a question that is settled. */
 	int question;
 	const char *text;
 };
 
 /* A zeroed one is empty. */
-struct news {
+struct feed {
 	struct arena arena;
-	LIST(struct news_item) items;
+	LIST(struct feed_item) items;
 };
 
-void news_add_refusal(struct news *news, const char *text);
-void news_add_question(struct news *news, int number, const char *rule, const char *subject);
-void news_add_answer(struct news *news, int number, const char *answer);
+void feed_add_refusal(struct feed *feed, const char *text);
+void feed_add_question(struct feed *feed, int number, const char *rule, const char *subject);
+void feed_add_answer(struct feed *feed, int number, const char *answer);
 
 /* Sends as much after the first *TOLD items as SOCKET takes at once. False if it is broken. */
-bool news_tell(const struct news *news, int socket, size_t *told);
+bool feed_tell(const struct feed *feed, int socket, size_t *told);
