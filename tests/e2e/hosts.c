@@ -13,8 +13,7 @@ Test(hosts, every_client_reaches_the_allowed_host_and_no_other)
 	static const char *const clients[] = {
 		"curl -sS --cacert ca.pem https://$H/page",
 		"--ro $T/bin clients.py fetch https://$H/page",
-		"node -e 'fetch(`https://${process.env.H}/page`).then(r => r.text()).then(t => "
-		"process.stdout.write(t))'",
+		"node -e 'fetch(`https://${process.env.H}/page`).then(r => r.text()).then(t => process.stdout.write(t))'",
 		"sh -c 'git clone -q https://$H/.git ~/c && cat ~/c/page'",
 		"sh -c 'git clone -q $H:$PWD ~/c && cat ~/c/page'",
 		"bash -c 'exec 3<>/dev/tcp/$H/80 && echo ehi >&3 && head -n1 <&3'",
