@@ -173,7 +173,8 @@ $(BUILD)/tests/unit: $(call objects,plain,$(UNIT_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
 
-$(BUILD)/tests/unit-sanitized: $(call objects,sanitized,$(UNIT_SOURCES))
+# The sanitizers make system calls that the helpers' filters refuse.
+$(BUILD)/tests/unit-sanitized: $(call objects,sanitized,$(filter-out tests/unit/seccomp/roles.c,$(UNIT_SOURCES)))
 	@mkdir -p $(@D)
 	clang $(SANITIZERS) -o $@ $^ $(call libraries,$(LIBRARIES) criterion)
 
