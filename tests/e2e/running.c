@@ -112,7 +112,7 @@ Test(running, killing_the_callers_group_leaves_a_detached_sandbox_whole)
 		"setsid -w sh -c 'echo $$ >group; fortify exec --name work --detach --deny-exec \"git push\" --allow-host a.test sleep 999'");
 	fails("kill -0 -- -$(cat group)", "No such process");
 	prints("pgrep -l -P " LAUNCHER " ^fortify- | cut -d- -f2 | sort | xargs",
-	       "agent covers guard relay resolve");
+	       "agent guard keeper relay resolve");
 }
 
 Test(running, a_failed_start_is_reported_as_by_exec)
