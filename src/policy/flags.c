@@ -218,7 +218,7 @@ int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
 	}
 	TRY(apply_uses(&parser, err));
 	TRY(directories_expand(policy, err));
-	if (*parser.next && !policy_get(policy, OPTION_APPEND))
+	if (*parser.next && **parser.next != '-' && !policy_get(policy, OPTION_APPEND))
 		policy->command = (text_list){0};
 	for (policy->argument_count = 0; *parser.next; parser.next++) {
 		policy->argument_count += policy->command.count > 0;
