@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "base/path.h"
@@ -21,22 +22,29 @@ static text_list name_kept(struct arena *arena, const struct state_listing *stat
 
 static int list(const struct invocation *invocation, const char *operand, struct error *err)
 {
-	static const char row[] = "%-20s %-6s %-6s %s\n";
+	static const char row[] = "%-*s %-6s %-6s %s\n";
 	struct arena *arena = &invocation->policy->arena;
 	cJSON *array = invocation->flags[0].given ? cJSON_CreateArray() : NULL;
 	state_list states = {0};
+	int width = 20;
 
 	print_rescued();
 	TRY(states_list(arena, &states, err));
+	LIST_EACH(state, states)
+		if ((int)strlen(state->name) > width)
+			width = (int)strlen(state->name);
 	if (!array)
-		printf(row, "NAME", "SIZE", "IN USE", "KEEPS");
+		printf(row, width, "NAME", "SIZE", "IN USE", "KEEPS");
 	LIST_EACH(state, states) {
 		const text_list kept = name_kept(arena, state);
 
 		if (!array) {
-			printf(row, state->name, print_format_size(arena, state->bytes),
-			       state->is_in_use ? "yes" : "no",
-			       text_printable(arena, text_join(arena, &kept, " ")));
+			const char *keeps = text_join(arena, &kept, " ");
+
+			if (state->checkout)
+				keeps = arena_format(arena, "for %s: %s", state->checkout, keeps);
+			printf(row, width, state->name, print_format_size(arena, state->bytes),
+			       state->is_in_use ? "yes" : "no", text_printable(arena, keeps));
 			continue;
 		}
 
@@ -46,6 +54,8 @@ static int list(const struct invocation *invocation, const char *operand, struct
 		json_add_text(object, "path", state->trees.count ? state->trees.items[0] : NULL);
 		json_add_texts(object, "trees", &state->trees);
 		json_add_texts(object, "keeps", &kept);
+		if (state->checkout)
+			json_add_text(object, "checkout", state->checkout);
 		json_add_amount(object, "size", state->bytes);
 		cJSON_AddBoolToObject(object, "in_use", state->is_in_use);
 	}
@@ -56,7 +66,7 @@ static int path(const struct invocation *invocation, const char *name, struct er
 {
 	struct state_listing state;
 
-	TRY(states_find(&invocation->policy->arena, name, &state, err));
+	TRY(states_find_here(&invocation->policy->arena, name, &state, err));
 	if (state.trees.count == 0)
 		return error_set(err, ENOENT, "the state %s holds nothing yet", name);
 	puts(state.trees.items[0]);

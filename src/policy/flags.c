@@ -189,12 +189,18 @@ static int apply_uses(const struct parser *parser, struct error *err)
 		if (option_id(use->setting.option) == OPTION_PROFILE ||
 		    option_id(use->setting.option) == OPTION_CONFIG)
 			TRY(load_profile(policy, &use->setting, &name, err));
+
+	/* --no-repository shares less of a project, and is no wish to mix it with the others. */
+	const bool is_for_projects = policy_get(policy, OPTION_REPOSITORY);
+
 	LIST_EACH(use, parser->uses) {
 		if (use->turns_off)
 			policy_turn_off(policy, option_id(use->setting.option));
 		else
 			TRY(policy_add_setting(policy, use->setting, err));
 	}
+	policy->has_state_per_checkout = !policy_get(policy, OPTION_STATE) &&
+					 (is_for_projects || policy_get(policy, OPTION_REPOSITORY));
 	TRY(name_by_default(policy, OPTION_STATE, OPTION_PERSIST, name, err));
 	TRY(name_by_default(policy, OPTION_STATE, OPTION_PERSIST_FILE, name, err));
 

@@ -34,6 +34,18 @@ int value_path(struct arena *arena, struct setting *setting, struct error *err)
 	return setting->second ? check_path(setting->second, err) : 0;
 }
 
+int value_login(struct arena *arena, struct setting *setting, struct error *err)
+{
+	const size_t length = strcspn(setting->text, "#");
+	const char *key = text_after(setting->text + length, "#");
+
+	TRY(check_path(arena_copy(arena, setting->text, length), err));
+	if (!key || !strstr(arena_format(arena, ".%s.", key), ".."))
+		return 0;
+	error_set(err, EINVAL, "the key is empty, or a part of it is");
+	return error_remedy(err, "write FILE, FILE#KEY or FILE#KEY.INNER");
+}
+
 int value_default_file(struct arena *arena, struct setting *setting, struct error *err)
 {
 	TRY(check_path(setting->text, err));

@@ -7,6 +7,8 @@ int value_path(struct arena *arena, struct setting *setting, struct error *err);
 int value_variable(struct arena *arena, struct setting *setting, struct error *err);
 /* NAME PATH */
 int value_path_variable(struct arena *arena, struct setting *setting, struct error *err);
+/* FILE, or FILE#KEY */
+int value_login(struct arena *arena, struct setting *setting, struct error *err);
 /* PATH TEXT */
 int value_default_file(struct arena *arena, struct setting *setting, struct error *err);
 int value_hostname(struct arena *arena, struct setting *setting, struct error *err);

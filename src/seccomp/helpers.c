@@ -137,6 +137,12 @@ const struct role roles[ROLE_COUNT] = {
 	[ROLE_SOUND] = {.name = "fortify-sound", .calls = "accept4 poll ppoll recvfrom"},
 	[ROLE_WAYLAND] = {.name = "fortify-wayland", .calls = "accept4 poll ppoll"},
 	[ROLE_JUDGE] = {.name = "fortify-judge", .calls = "fstatfs lseek memfd_create read write"},
+	/* F_NOTIFY has signals sent only to its caller. */
+	[ROLE_LOGIN] =
+		{.name = "fortify-login",
+		 .calls = "fdatasync flock fstat mkdirat newfstatat openat openat2 poll ppoll read "
+			  "renameat sysinfo unlinkat write",
+		 .choices = CHOICES(FCNTL(F_NOTIFY))},
 
 	[ROLE_MOUNTER] = {.name = "fortify-mount", .keeps_rights = true},
 	/* It plans the sandbox anew, and plans depend on variables. */

@@ -39,7 +39,9 @@ int state_read(struct arena *arena, const char *path, struct state_record *recor
 	}
 	if (!object || json_get_texts(arena, object, "kept", &record->kept, err) < 0 ||
 	    json_get_bool(object, "lent", &record->is_lent, err) < 0 ||
-	    json_get_bool(object, "rescues", &record->rescues, err) < 0) {
+	    json_get_bool(object, "rescues", &record->rescues, err) < 0 ||
+	    json_get_text(arena, object, "profile", &record->profile, err) < 0 ||
+	    json_get_text(arena, object, "checkout", &record->checkout, err) < 0) {
 		error_context(err, file);
 		return error_remedy(err,
 				    "delete that file; what the state keeps is not lost by it");
@@ -58,6 +60,10 @@ int state_write(const char *path, const struct state_record *record, struct erro
 	json_add_amount(object, "version", FORMAT_VERSION);
 	cJSON_AddBoolToObject(object, "lent", record->is_lent);
 	cJSON_AddBoolToObject(object, "rescues", record->rescues);
+	if (record->checkout) {
+		json_add_text(object, "profile", record->profile);
+		json_add_text(object, "checkout", record->checkout);
+	}
 
 	cJSON *kept = cJSON_AddArrayToObject(object, "kept");
 
@@ -77,6 +83,19 @@ int state_write(const char *path, const struct state_record *record, struct erro
 	return 0;
 }
 
+/* A name has only a short digest of its checkout's path, which another path can be made to match.
+ */
+static int check_checkout(struct arena *arena, const char *path, const struct state_record *record,
+			  const char *checkout, struct error *err)
+{
+	if (!checkout || !record->checkout ||
+	    text_equal(record->checkout, text_as_utf8(arena, checkout)))
+		return 0;
+	error_set(err, EEXIST, "the state %s belongs to another checkout, %s", path_name(path),
+		  text_quote(arena, record->checkout));
+	return error_remedy(err, "rename this directory, or name a state with --state");
+}
+
 /* What is in the tree before it is lent was put there by the user, and so is kept too. */
 static int extend_record(const char *path, const struct state_record *addition, struct error *err)
 {
@@ -88,12 +107,17 @@ static int extend_record(const char *path, const struct state_record *addition, 
 	if (flock(all, LOCK_EX) < 0)
 		return error_errno(err, "cannot lock %s", path_parent(&arena, path));
 	TRY(state_read(&arena, path, &record, err));
+	TRY(check_checkout(&arena, path, &record, addition->checkout, err));
 	LIST_EACH(name, addition->kept)
 		if (!text_search(&record.kept, *name))
 			LIST_ADD(&arena, news, *name);
 	if (news.count == 0 && record.is_lent >= addition->is_lent &&
-	    record.rescues >= addition->rescues)
+	    record.rescues >= addition->rescues && (record.checkout || !addition->checkout))
 		return 0;
+	if (addition->checkout) {
+		record.profile = addition->profile;
+		record.checkout = addition->checkout;
+	}
 	LIST_EACH(name, news)
 		LIST_ADD(&arena, record.kept, *name);
 	text_sort(&record.kept);

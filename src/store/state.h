@@ -14,6 +14,7 @@ struct state_record {
 	text_list kept; /* Every path that was ever persisted, beneath the home. */
 	bool is_lent;	/* The caller's own tree may hold other things, which are to go. */
 	bool rescues;	/* Those go to a rescue, not away. */
+	const char *profile, *checkout; /* Those that it is for, or NULL. */
 };
 
 /* A state that has none yet has an empty one. */

@@ -3,12 +3,14 @@
 
 #include "base/path.h"
 #include "feature/list.h"
+#include "feature/state/login.h"
 #include "feature/state/rescue.h"
 #include "feature/state/use.h"
 #include "run/launcher.h"
 
 struct state_run {
 	struct state_use state;
+	struct login_use login;
 	struct rescue_use rescue;
 };
 
@@ -18,6 +20,7 @@ static int probe(const struct policy *policy, struct facts *facts, struct error 
 {
 	if (policy_count_persisted(policy) > 0)
 		probe_state(policy, facts);
+	probe_login(policy, facts);
 	probe_rescue(policy, facts);
 	return 0;
 }
@@ -27,6 +30,22 @@ static int hide_states(const struct policy *policy, const struct plan *plan, str
 {
 	probe_state_covers(plan, facts);
 	return 0;
+}
+
+static int plan_kept(struct planner *planner)
+{
+	TRY(plan_state(planner));
+	return plan_login(planner);
+}
+
+/* "--state claude" is not the state that the profile claude has here. */
+static void add_terms(struct arena *arena, const struct policy *policy, const struct facts *facts,
+		      text_list *terms)
+{
+	if (state_facts(facts)->checkout)
+		LIST_ADD(arena, *terms,
+			 arena_format(arena, "the state of %s",
+				      text_quote(arena, state_facts(facts)->checkout)));
 }
 
 /* No other step sees what a rescue puts on the disk. */
@@ -93,6 +112,8 @@ static int start(struct launcher *launcher, struct error *err)
 		return error_is_full_disk(err->code) ? error_classify(err, ERROR_FULL_STATE)
 						     : -err->code;
 	}
+	if (run->state.path)
+		login_start(&run->login, launcher, run->state.path);
 	return 0;
 }
 
@@ -106,6 +127,7 @@ static void stop(struct launcher *launcher)
 
 static void finish(struct launcher *launcher)
 {
+	login_finish(&state_run_to_fill(launcher)->login, launcher);
 	rescue_report(&state_run_to_fill(launcher)->rescue, launcher->report);
 }
 
@@ -113,9 +135,11 @@ const struct feature state_feature = {
 	/* Any share could show the states, so this has no options. */
 	.probe = probe,
 	.probe_covers = hide_states,
-	.plan[PLAN_SHARES] = plan_state,
+	.plan[PLAN_SHARES] = plan_kept,
 	.plan[PLAN_WHOLE] = plan_places,
 	.plan_grant = rescue_beside_grant,
+	.explain[EXPLAIN_RULES] = explain_login,
+	.add_terms = add_terms,
 	.give_way = give_way,
 	.start = start,
 	.stop = stop,

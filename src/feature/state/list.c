@@ -7,12 +7,12 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "feature/git/git.h"
 #include "feature/state/state.h"
 #include "feature/state/use.h"
 #include "probe/probe.h"
 #include "run/ids/subuid.h"
 #include "store/prune.h"
-#include "store/state.h"
 
 const char *states_directory(struct arena *arena)
 {
@@ -61,6 +61,21 @@ int states_find(struct arena *arena, const char *name, struct state_listing *fou
 	return 0;
 }
 
+int states_find_here(struct arena *arena, const char *name, struct state_listing *found,
+		     struct error *err)
+{
+	AUTO_POLICY struct policy policy = {0};
+	AUTO_FACTS struct facts facts = {0};
+
+	TRY(policy_add(&policy, OPTION_REPOSITORY, NULL, NULL, err));
+	probe_caller(&policy, &facts);
+	probe_checkout(&policy, &facts);
+	if (states_find(arena, state_name_in(arena, name, state_find_checkout(&facts)), found,
+			err) == 0)
+		return 0;
+	return states_find(arena, name, found, err);
+}
+
 int states_list(struct arena *arena, state_list *list, struct error *err)
 {
 	const char *directory = states_directory(arena);
@@ -75,8 +90,10 @@ int states_list(struct arena *arena, state_list *list, struct error *err)
 
 		if (states_find(arena, *name, &listing, err) < 0)
 			continue;
-		if (state_read(arena, listing.path, &record, err) == 0)
+		if (state_read(arena, listing.path, &record, err) == 0) {
 			listing.kept = record.kept;
+			listing.checkout = record.checkout;
+		}
 		listing.bytes = prune_measure(listing.path);
 		LIST_ADD(arena, *list, listing);
 	}
@@ -118,20 +135,56 @@ static int empty_tree(const char *name, const char *tree, struct error *err)
 		fsu ? "--method fsu --identity" : "--user", fsu ? fsu : user, name);
 }
 
+static int refuse_busy(const char *name, struct error *err)
+{
+	error_set(err, EBUSY, "a running sandbox uses the state %s", name);
+	return error_remedy(err, "end it first; fortify ps lists your sandboxes");
+}
+
+static int remove_one(const struct state_listing *state, struct error *err)
+{
+	AUTO_CLOSE int lock = open(state->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (!state_is_alone(lock))
+		return refuse_busy(state->name, err);
+	LIST_EACH(tree, state->trees)
+		TRY(empty_tree(state->name, *tree, err));
+	return state_remove(state->path, err);
+}
+
+static state_list states_of_profile(struct arena *arena, const char *profile)
+{
+	const text_list names = fd_list_directory(arena, AT_FDCWD, states_directory(arena), "");
+	state_list states = {0};
+
+	LIST_EACH(name, names) {
+		struct state_listing state = {.path = ""};
+		struct state_record record;
+		struct error ignored;
+
+		if (states_find(arena, *name, &state, &ignored) == 0 &&
+		    state_read(arena, state.path, &record, &ignored) == 0 &&
+		    text_equal(record.profile, profile))
+			LIST_ADD(arena, states, state);
+	}
+	return states;
+}
+
 int states_remove(const char *name, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
-	struct state_listing state = {.path = ""};
+	state_list states = states_of_profile(&arena, name);
+	struct state_listing named = {.path = ""};
+	const int found = states_find(&arena, name, &named, err);
 
-	TRY(states_find(&arena, name, &state, err));
-
-	AUTO_CLOSE int lock = open(state.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (!state_is_alone(lock)) {
-		error_set(err, EBUSY, "a running sandbox uses the state %s", name);
-		return error_remedy(err, "end it first; fortify ps lists your sandboxes");
-	}
-	LIST_EACH(tree, state.trees)
-		TRY(empty_tree(name, *tree, err));
-	return state_remove(state.path, err);
+	if (found == 0)
+		LIST_ADD(&arena, states, named);
+	else if (found != -ENOENT || states.count == 0)
+		return found;
+	LIST_EACH(state, states)
+		if (state->is_in_use)
+			return refuse_busy(state->name, err);
+	LIST_EACH(state, states)
+		TRY(remove_one(state, err));
+	return 0;
 }

@@ -244,6 +244,9 @@ int plan_state(struct planner *planner)
 	if (text_search(&persister.shown, persister.home))
 		drop_identity_home(planner);
 	persister.state->tree = path_join(arena, facts->directory.path, facts->tree);
+	persister.state->checkout = facts->checkout;
+	if (facts->checkout)
+		persister.state->profile = policy_get(planner->policy, OPTION_STATE)->text;
 	if (facts->unmade.count == 0 || !facts->directory.error)
 		LIST_ADD(arena, planner->plan->host.ops,
 			 (struct host_op){.kind = HOST_STATE,

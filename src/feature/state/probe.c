@@ -71,9 +71,13 @@ void probe_state(const struct policy *policy, struct facts *facts)
 {
 	struct state_facts *state = state_facts_to_fill(facts);
 	struct arena *arena = &facts->arena;
+	const char *name = policy_get(policy, OPTION_STATE)->text;
 
-	state->directory = probe_data_path(
-		facts, path_join(arena, STATES, policy_get(policy, OPTION_STATE)->text));
+	if (policy->has_state_per_checkout) {
+		state->checkout = state_find_checkout(facts);
+		name = state_name_in(arena, name, state->checkout);
+	}
+	state->directory = probe_data_path(facts, path_join(arena, STATES, name));
 	state->tree = name_tree(policy, facts);
 
 	const char *tree = path_join(arena, state->directory.path, state->tree);
@@ -87,6 +91,19 @@ void probe_state(const struct policy *policy, struct facts *facts)
 			(!*path.rest || is_directory(path_join(arena, tree, path.rest),
 						     facts_path(facts, policy, setting), setting));
 		LIST_ADD(arena, state->paths, path);
+	}
+}
+
+void probe_login(const struct policy *policy, struct facts *facts)
+{
+	POLICY_EACH(setting, policy, OPTION_PERSIST_LOGIN) {
+		const size_t length = strcspn(setting->text, "#");
+		const char *typed = arena_copy(&facts->arena, setting->text, length);
+
+		LIST_ADD(&facts->arena, state_facts_to_fill(facts)->logins,
+			 (struct login_part){.setting = setting,
+					     .rest = beneath_home(facts, typed),
+					     .key = text_after(setting->text + length, "#")});
 	}
 }
 

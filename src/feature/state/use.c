@@ -13,7 +13,6 @@
 #include "base/text.h"
 #include "ops/directory.h"
 #include "run/ids/subuid.h"
-#include "store/state.h"
 
 enum {
 	MOST_ATTEMPTS = 5,
@@ -104,6 +103,18 @@ static int make_paths(const void *argument, struct error *err)
 	return 0;
 }
 
+int state_make_and_hold(const char *path, const struct state_record *addition, int *lock,
+			struct error *err)
+{
+	int result = -ESTALE;
+
+	for (int attempt = 0; result == -ESTALE && attempt < MOST_ATTEMPTS; attempt++) {
+		TRY(directory_make(path, err));
+		result = state_hold(path, addition, lock, err);
+	}
+	return result;
+}
+
 int state_enter(struct state_use *use, const struct plan *plan, const char *path, struct error *err)
 {
 	const struct state_plan *state = state_plan(plan);
@@ -111,15 +122,12 @@ int state_enter(struct state_use *use, const struct plan *plan, const char *path
 	const bool is_lent = state->lends && is_own;
 	const struct state_record addition = {.kept = state->kept,
 					      .is_lent = is_lent,
-					      .rescues = is_lent && rescue_plan(plan)->origin};
-	int result = -ESTALE;
+					      .rescues = is_lent && rescue_plan(plan)->origin,
+					      .profile = state->profile,
+					      .checkout = state->checkout};
 
 	*use = (struct state_use){.path = path, .lock = -1, .is_own = is_own};
-	for (int attempt = 0; result == -ESTALE && attempt < MOST_ATTEMPTS; attempt++) {
-		TRY(directory_make(path, err));
-		result = state_hold(path, &addition, &use->lock, err);
-	}
-	TRY(result);
+	TRY(state_make_and_hold(path, &addition, &use->lock, err));
 	return plan->ids.method == IDS_SUBUID ? program_call(make_paths, plan, err)
 					      : make_paths(plan, err);
 }
