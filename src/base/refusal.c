@@ -71,6 +71,7 @@ struct refusal refusal_from(const struct message *message)
 		refusal.kind = REFUSAL_NOTICE;
 	refusal.is_minor = message->data[offsetof(struct refusal, is_minor)] != 0;
 	refusal.is_rename = message->data[offsetof(struct refusal, is_rename)] != 0;
+	refusal.tells_of_host = message->data[offsetof(struct refusal, tells_of_host)] != 0;
 	refusal.subject[sizeof(refusal.subject) - 1] = '\0';
 	refusal.rule[sizeof(refusal.rule) - 1] = '\0';
 	refusal.remedy.option[sizeof(refusal.remedy.option) - 1] = '\0';

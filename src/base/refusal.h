@@ -44,6 +44,8 @@ struct refusal {
 	/* A probe, a cache or the like, which is worth a line only if the command fails. */
 	bool is_minor;
 	bool is_rename; /* No option allows one, so each is worth a line of its own. */
+	/* It says what the command must not learn, such as that a file exists. */
+	bool tells_of_host;
 };
 
 /* Remembers what it has sent, to send each refusal once. */

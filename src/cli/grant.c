@@ -7,6 +7,17 @@
 #include "run/control_protocol.h"
 #include "run/remote.h"
 
+/* A profile stands for its settings, which the policy has too. */
+static bool offers_to_grant(enum option_id id)
+{
+	return id == OPTION_PROFILE || control_can_grant(id);
+}
+
+static bool offers_to_revoke(enum option_id id)
+{
+	return id == OPTION_PROFILE || control_can_revoke(id);
+}
+
 static int grant_one(const struct invocation *invocation, const struct setting *setting,
 		     struct error *err)
 {
@@ -28,7 +39,7 @@ static int grant(const struct invocation *invocation, struct error *err)
 		error_set(err, EINVAL, "grant: nothing to grant");
 		return error_remedy(err, "write fortify grant %s", command_grant.usage);
 	}
-	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+	OPTION_EACH_WITH(id, is_grantable)
 		POLICY_EACH(setting, invocation->policy, id)
 			TRY(grant_one(invocation, setting, err));
 	return 0;
@@ -44,7 +55,7 @@ static int revoke_all(const struct invocation *invocation, struct error *err)
 		error_set(err, EINVAL, "revoke: nothing to revoke");
 		return error_remedy(err, "write fortify revoke %s", command_revoke.usage);
 	}
-	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+	OPTION_EACH_WITH(id, is_grantable) {
 		POLICY_EACH(setting, policy, id) {
 			const int result = remote_revoke(invocation->sandbox, setting, err);
 
@@ -70,7 +81,7 @@ const struct command command_grant = {
 	.summary = "Give a running sandbox a path, a host or a port.",
 	.takes_policy = true,
 	.takes_sandbox = true,
-	.offers = control_can_grant,
+	.offers = offers_to_grant,
 	.run = grant,
 };
 
@@ -80,6 +91,6 @@ const struct command command_revoke = {
 	.summary = "Take a host or a port back from a running sandbox, and cut its connections.",
 	.takes_policy = true,
 	.takes_sandbox = true,
-	.offers = control_can_revoke,
+	.offers = offers_to_revoke,
 	.run = revoke_all,
 };

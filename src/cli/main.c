@@ -83,6 +83,19 @@ static int refuse_usage(const struct command *command, const char *word, struct 
 	return error_remedy(err, "write fortify %s %s", command->name, command->usage);
 }
 
+static int refuse_option(const struct command *command, struct policy *policy, enum option_id id,
+			 struct error *err)
+{
+	const struct setting *setting = policy_get(policy, id);
+	const char *flag = arena_format(&policy->arena, "--%s", option_table[id].name);
+
+	if (!setting || !setting->source || !command->offers(OPTION_PROFILE))
+		return refuse_usage(command, flag, err);
+	error_set(err, EINVAL, "%s cannot take %s, which is in %s", command->name, flag,
+		  setting->source);
+	return error_remedy(err, "name a profile that has only hosts, such as npm");
+}
+
 /* After a verb, flags and operands may come in any order. Leaves the latter as the command. */
 static int read_words(char *const *arguments, struct flag *flags, struct policy *policy,
 		      struct error *err)
@@ -151,9 +164,7 @@ static int try_command(const struct command *command, char *const *arguments,
 		return refuse_usage(command, policy->command.items[0], err);
 	for (enum option_id id = 0; command->offers && id < OPTION_COUNT; id++)
 		if ((policy_get(policy, id) || policy->turned_off[id]) && !command->offers(id))
-			return refuse_usage(
-				command,
-				arena_format(&policy->arena, "--%s", option_table[id].name), err);
+			return refuse_option(command, policy, id, err);
 	invocation.verbose = flags[FLAG_VERBOSE].given || earlier[FLAG_VERBOSE].given;
 	invocation.quiet = flags[FLAG_QUIET].given || earlier[FLAG_QUIET].given;
 	return command->verbs ? run_verb(command, &invocation, err)

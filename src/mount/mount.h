@@ -9,7 +9,7 @@ struct mount_links {
 	/* Leaves *TREE at -1 for a bind whose source the builder can open itself. */
 	int (*receive_source)(void *context, const struct mount_op *op, int *tree,
 			      struct error *err);
-	/* The view of a MOUNT_EXPORT, or a MOUNT_LISTENER's socket. Fails with -1 and errno. */
+	/* A MOUNT_EXPORT's view, a MOUNT_LISTENER's socket or a live file. Fails with -1. */
 	int (*hand_out)(void *context, const struct mount_op *op, int fd);
 	struct mount_imports imports;
 };

@@ -31,6 +31,7 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 	case MOUNT_FILE:
 		codec_blob(codec, &op->file.bytes, &op->file.size);
 		CODE(codec, op->file.mode);
+		codec_flag(codec, &op->file.is_live);
 		return;
 	case MOUNT_SYMLINK:
 		codec_text(codec, &op->link.text);

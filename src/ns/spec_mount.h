@@ -125,6 +125,7 @@ struct mount_op {
 			mode_t mode;
 			const char *original; /* The host's file that it is a copy of, or NULL. */
 			bool serves_names;    /* A sandbox gets it with its first host. */
+			bool is_live; /* The launcher is handed a descriptor to write to it. */
 		} file;
 		struct {
 			const char *text;

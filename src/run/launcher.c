@@ -165,6 +165,7 @@ static void watch(struct loop *loop, void *self)
 /* Returns when the sandbox has ended, or must. */
 static int supervise(struct launcher *launcher, struct error *err)
 {
+	launcher->report->terminal = &launcher->job.terminal;
 	TRY(loop_run(watch, launcher, err));
 	FEATURES_TRY(launcher->features, conclude, launcher, err);
 	return 0;
@@ -219,6 +220,7 @@ static void clean_up(struct launcher *launcher)
 	FEATURES_CALL_BACKWARDS(launcher->features, stop, launcher);
 	host_release(&launcher->host);
 	job_close(&launcher->job);
+	report_lose_terminal(launcher->report);
 	output_log_close(&launcher->log, launcher->started_at, launcher->job.is_hurried);
 	FEATURES_CALL_BACKWARDS(launcher->features, finish, launcher);
 	control_close(&launcher->control);

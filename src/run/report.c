@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "policy/host_rules.h"
 #include "policy/remedy.h"
@@ -11,6 +12,7 @@
 enum {
 	LARGEST_BACKLOG = 1 << 20,
 	MOST_MINOR_LINES = 10,
+	LOOK_AT_MODES_MS = 200, /* Nothing tells us when they change. */
 };
 
 static int write_words(const struct outlet *outlet, char voice, const char *text)
@@ -43,7 +45,7 @@ static void own_up_to_losses(struct report *report)
 	report->dropped = 0;
 }
 
-void report_say(struct report *report, enum run_voice voice, const char *text)
+void report_say_now(struct report *report, enum run_voice voice, const char *text)
 {
 	if (report->request->set_up_only || voice < report->request->softest)
 		return;
@@ -53,6 +55,45 @@ void report_say(struct report *report, enum run_voice voice, const char *text)
 	}
 	own_up_to_losses(report);
 	outlet_add(&report->words, (char)voice, text);
+}
+
+static bool must_hold(const struct report *report)
+{
+	return report->terminal && terminal_is_occupied(report->terminal);
+}
+
+static void say_held(struct report *report)
+{
+	for (const struct queue_item *line; (line = report->held.first);
+	     queue_drop_first(&report->held))
+		report_say_now(report, (enum run_voice)line->tag, line->text);
+}
+
+void report_say(struct report *report, enum run_voice voice, const char *text)
+{
+	if (voice == RUN_WARNING || voice < report->request->softest ||
+	    (!report->held.first && !must_hold(report)))
+		report_say_now(report, voice, text);
+	else if (report->held.size > LARGEST_BACKLOG)
+		report->dropped++;
+	else
+		queue_add(&report->held, (char)voice, text);
+}
+
+void report_lose_terminal(struct report *report)
+{
+	report->terminal = NULL;
+	say_held(report);
+}
+
+/* The bytes that end the alternate screen must have gone out first. */
+static int say_held_if_free(void *self, struct error *err)
+{
+	struct report *report = self;
+
+	if (!must_hold(report) && report->terminal->output.start == report->terminal->output.end)
+		say_held(report);
+	return 0;
 }
 
 void report_drain(struct report *report, bool is_hurried)
@@ -149,6 +190,8 @@ static void tell(struct report *report, struct refusal refusal, bool is_said)
 	const char *line = describe(&arena, &refusal);
 
 	feed_add_refusal(&report->feed, line);
+	if (report->overhear)
+		report->overhear(report->overhearer, &refusal);
 	if (is_notice || !is_said)
 		report_say(report, is_asked ? RUN_ASKED : RUN_HINT, line);
 }
@@ -165,6 +208,10 @@ void report_said_refusal(struct report *report, struct refusal refusal)
 
 void report_watch(struct report *report, struct loop *loop)
 {
+	if (report->held.first) {
+		loop_at(loop, clock_milliseconds() + LOOK_AT_MODES_MS, NULL, NULL);
+		loop_always(loop, say_held_if_free, report);
+	}
 	outlet_watch(&report->words, loop);
 	outlet_watch(&report->events.outlet, loop);
 }

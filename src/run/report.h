@@ -2,6 +2,7 @@
  * can hold it up. */
 #pragma once
 
+#include "proxy/terminal/terminal.h"
 #include "run/events.h"
 #include "run/feed.h"
 
@@ -15,6 +16,12 @@ struct report {
 	text_list advice;	    /* For paths: what the lines so far have said to do. */
 	LIST(struct refusal) minor; /* Those that are held back. */
 	struct feed feed;
+
+	const struct terminal *terminal; /* The command's, while there is one. */
+	struct queue held; /* Lines that wait for a full-screen program to let it go. */
+	/* Unless NULL, it is told of each refusal that is worth a line. */
+	void (*overhear)(void *overhearer, const struct refusal *refusal);
+	void *overhearer;
 };
 
 /* report_close() must follow a success. */
@@ -23,7 +30,12 @@ int report_open(struct report *report, const struct run_request *request, struct
 void report_drain(struct report *report, bool is_hurried);
 void report_close(struct report *report, bool is_hurried);
 
+/* All but a warning waits while a full-screen program has the terminal. */
 void report_say(struct report *report, enum run_voice voice, const char *text);
+/* For what is of no use later. */
+void report_say_now(struct report *report, enum run_voice voice, const char *text);
+/* The command's terminal is closed. Says what has waited for it. */
+void report_lose_terminal(struct report *report);
 
 /* Each is said once. It may come from a sender that is not trusted. */
 void report_refusal(struct report *report, struct refusal refusal);

@@ -133,6 +133,7 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case INIT_GUARD:
 	case INIT_LISTENER:
 	case INIT_NETWORK:
+	case INIT_LIVE_FILE:
 		return 0;
 	case INIT_PID:
 		launcher->sandbox.init = message->value;

@@ -116,9 +116,14 @@ static int hear(struct inspector *inspector)
 	struct error ignored;
 
 	TRY(message_receive(inspector->socket, answers, PHASE_ONLY, &answer, &ignored));
-	if (answer.type == INSPECT_BLAMED &&
-	    plan_monitors(inspector->plan, refusal_from(&answer).kind))
-		report_refusal(inspector->report, refusal_from(&answer));
+	if (answer.type != INSPECT_BLAMED)
+		return 0;
+
+	struct refusal refusal = refusal_from(&answer);
+
+	refusal.tells_of_host = true;
+	if (plan_monitors(inspector->plan, refusal.kind))
+		report_refusal(inspector->report, refusal);
 	return 0;
 }
 

@@ -30,9 +30,9 @@ static void hear_question(struct questions *questions, struct report *report,
 	LIST_ADD(&questions->arena, questions->subjects, place);
 	events_asked(&report->events, place, rule, command, relay_plan(plan)->ask_ms);
 	feed_add_question(&report->feed, message->value, rule, subject);
-	report_say(report, RUN_ASKED,
-		   arena_format(&arena, "%s waits %g s for: %s", subject,
-				(double)relay_plan(plan)->ask_ms / 1000, command));
+	report_say_now(report, RUN_ASKED,
+		       arena_format(&arena, "%s waits %g s for: %s", subject,
+				    (double)relay_plan(plan)->ask_ms / 1000, command));
 }
 
 static const char **find_open(const struct questions *questions, int number)

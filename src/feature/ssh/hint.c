@@ -83,9 +83,14 @@ struct refusal ssh_hint(const struct ssh_plan *ssh, struct refusal refusal)
 	if (!alias || strchr(name, ':') ||
 	    remedy_option(&refusal.remedy) != &option_table[OPTION_ALLOW_HOST])
 		return refusal;
-	return refusal_of(refusal.kind, name, refusal.rule,
-			  arena_format(&arena, "for ssh, add %s--allow-host %s; otherwise %s",
-				       ssh->is_shared ? "" : "--ssh-agent ",
-				       text_quote(&arena, rule_for(&arena, ssh, alias)),
-				       remedy_describe(&arena, &refusal.remedy)));
+
+	struct refusal hinted =
+		refusal_of(refusal.kind, name, refusal.rule,
+			   arena_format(&arena, "for ssh, add %s--allow-host %s; otherwise %s",
+					ssh->is_shared ? "" : "--ssh-agent ",
+					text_quote(&arena, rule_for(&arena, ssh, alias)),
+					remedy_describe(&arena, &refusal.remedy)));
+
+	hinted.tells_of_host = refusal.tells_of_host || !ssh->is_shared;
+	return hinted;
 }

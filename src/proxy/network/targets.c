@@ -61,14 +61,16 @@ void targets_refuse(struct net *net, const struct destination *destination, int 
 		rule = arena_format(&arena, "not allowed, and %s", destination->class);
 	records_refusal(net, via ? via : destination->name,
 			destination->name ? NULL : &destination->ip, port, rule);
-	refusal_send(
-		&net->refusals,
-		refusal_with(REFUSAL_NET,
-			     via ? hosts_describe(&arena, &(struct destination){.name = via}, port)
-				 : subject,
-			     rule,
-			     denial ? remedy_advising("leave that rule out")
-				    : remedy_adding(OPTION_ALLOW_HOST, subject)));
+
+	struct refusal refusal = refusal_with(
+		REFUSAL_NET,
+		via ? hosts_describe(&arena, &(struct destination){.name = via}, port) : subject,
+		rule,
+		denial ? remedy_advising("leave that rule out")
+		       : remedy_adding(OPTION_ALLOW_HOST, subject));
+
+	refusal.tells_of_host = via != NULL;
+	refusal_send(&net->refusals, refusal);
 }
 
 static void open_port(struct target *target, int port)

@@ -111,6 +111,7 @@ static void read_output(struct terminal *terminal)
 	terminal->master_is_quiet = !fill(&terminal->output, terminal->master);
 	if (is_empty(&terminal->output))
 		return;
+	screen_follow(&terminal->screen, terminal->output.bytes, terminal->output.end);
 	terminal->output_is_verbatim =
 		!adds_returns(terminal->master) || has_bare_newline(&terminal->output);
 	if (!terminal->output_is_verbatim)

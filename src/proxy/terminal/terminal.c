@@ -74,6 +74,18 @@ bool terminal_is_interactive(const struct terminal *terminal)
 	return terminal->fds & (1U << STDIN_FILENO) && !terminal->in_pipeline;
 }
 
+/* A shell's line editor also reads single keys, but leaves Ctrl-C to the terminal. */
+bool terminal_is_occupied(const struct terminal *terminal)
+{
+	struct termios modes;
+
+	if (!(terminal->fds & 1U << STDERR_FILENO) || tcgetattr(terminal->master, &modes) < 0)
+		return false;
+	return terminal->screen.is_alternate ||
+	       (!(modes.c_lflag & ICANON) &&
+		(!(modes.c_lflag & ISIG) || terminal->screen.hides_cursor));
+}
+
 /* Raw modes do not use this key, so it can tell a launcher's modes from anyone else's. */
 #define MARKED_KEY VEOL2
 #define MARK 0xf7

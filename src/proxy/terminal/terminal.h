@@ -11,6 +11,7 @@
 #include <termios.h>
 
 #include "base/error.h"
+#include "proxy/terminal/screen.h"
 
 struct terminal_buffer {
 	char bytes[4096];
@@ -38,6 +39,7 @@ struct terminal {
 
 	struct terminal_buffer input, output;
 	bool output_is_verbatim; /* The outer terminal must add nothing to it. */
+	struct screen screen;
 };
 
 enum {
@@ -55,6 +57,9 @@ void terminal_close(struct terminal *terminal);
 
 /* Whether to take the keyboard without waiting for the command to ask for it. */
 bool terminal_is_interactive(const struct terminal *terminal);
+
+/* Whether a line on standard error would land in what a full-screen program has drawn. */
+bool terminal_is_occupied(const struct terminal *terminal);
 
 /* Returns false in the background. */
 bool terminal_take_keyboard(struct terminal *terminal);
