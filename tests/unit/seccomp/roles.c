@@ -26,7 +26,7 @@
 #define ROLE(name) (1U << ROLE_##name)
 #define NETWORKERS (ROLE(RELAY) | ROLE(NETWORK_AGENT) | ROLE(RESOLVER) | ROLE(SEARCH))
 #define WALKERS (ROLE(KEEPER) | ROLE(SWEEPER))
-#define WRITERS (WALKERS | ROLE(LOGGER))
+#define WRITERS (WALKERS | ROLE(LOGGER) | ROLE(LOGIN))
 #define AT(pointer) ((long)(pointer))
 
 enum {
