@@ -226,6 +226,19 @@ static void keep_git_in_the_foreground(struct planner *planner)
 	sort_and_keep_last(planner->plan);
 }
 
+void planner_git_setting(struct planner *planner, const char *setting, const char *origin)
+{
+	static const char name[] = "GIT_CONFIG_PARAMETERS";
+	const char *quoted = arena_format(planner->arena, "'%s'", setting);
+
+	LIST_EACH(variable, planner->plan->variables)
+		if (text_equal(variable->name, name))
+			variable->value = arena_format(planner->arena, "%s%s%s", variable->value,
+						       *variable->value ? " " : "", quoted);
+	if (is_left_to_fortify(planner, name))
+		planner_variable(planner, name, quoted, origin);
+}
+
 int plan_asked_variables(struct planner *planner)
 {
 	keep_a_temporary_directory(planner);

@@ -160,6 +160,12 @@ void planner_variable(struct planner *planner, const char *name, const char *val
 /* The same with the caller's value, if there is one. */
 void planner_pass_variable(struct planner *planner, const char *name, const char *origin);
 
+/*
+ * From PLAN_VARIABLES on: as `git -c SETTING`, for each git inside, unless the user has unset the
+ * variable that carries those. SETTING has no single quote.
+ */
+void planner_git_setting(struct planner *planner, const char *setting, const char *origin);
+
 void planner_warn(struct planner *planner, const char *warning);
 /* For qsort(): by kind, and parents first. */
 int planner_compare_host_ops(const void *left_op, const void *right_op);

@@ -178,6 +178,30 @@ int plan_gateway(struct planner *planner)
 	return 0;
 }
 
+/*
+ * The empty helper drops the caller's own, whose programs and stores are not inside. A user's name
+ * from a helper would replace one in the URL or the configuration, which some forges need.
+ */
+static void answer_git(struct planner *planner, const struct gateway_host *host)
+{
+	if (host->secrets.count == 0)
+		return;
+
+	const struct secret_facts *secret =
+		&gateway_facts(planner->facts)->secrets.items[host->secrets.items[0]];
+	const char *key = arena_format(planner->arena, "credential.https://%s:%d.helper",
+				       host->name, host->port);
+
+	planner_git_setting(planner, arena_format(planner->arena, "%s=", key), secret->origin);
+	planner_git_setting(
+		planner,
+		arena_format(
+			planner->arena,
+			"%s=!grep -q ^username= || echo username=x-access-token; echo password=%s; :",
+			key, secret->stand_in),
+		secret->origin);
+}
+
 int plan_gateway_variables(struct planner *planner)
 {
 	const char *origin = planner->plan->sidecars[SIDECAR_GATEWAY].origin;
@@ -193,6 +217,8 @@ int plan_gateway_variables(struct planner *planner)
 					"%s: haproxy or openssl is not installed, so the command gets the value of %s itself",
 					secret->origin, secret->name));
 	}
+	LIST_EACH(host, relay_plan(planner->plan)->gateway_hosts)
+		answer_git(planner, host);
 	if (origin)
 		trust_add_variables(planner, origin);
 	return 0;
