@@ -80,6 +80,19 @@ void arena_free(struct arena *arena)
 	}
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+	struct arena_block **end = &other->newest;
+
+	if (!other->newest)
+		return;
+	while (*end)
+		end = &(*end)->older;
+	*end = arena->newest;
+	*arena = *other;
+	*other = (struct arena){0};
+}
+
 void *arena_make_room(struct arena *arena, void *items, size_t item_size, size_t count,
 		      size_t *capacity)
 {

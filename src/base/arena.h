@@ -22,6 +22,8 @@ char *arena_copy(struct arena *arena, const void *bytes, size_t size);
 char *arena_text(struct arena *arena, const char *text);
 char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 void arena_free(struct arena *arena);
+/* Takes over all of OTHER's memory, and leaves that empty. */
+void arena_adopt(struct arena *arena, struct arena *other);
 
 /* A zeroed list is empty. Adding to it moves its items. */
 #define LIST(type)                                                                                 \

@@ -10,3 +10,6 @@
 
 /* With an ID after it: a run of --rescue, until that becomes a state or is removed. */
 #define STATE_RESCUING ".rescuing-"
+
+/* What is kept about checkouts. Here every sandbox has it hidden. */
+#define STATE_CHECKOUTS ".checkouts"

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "feature/checkout/checkout.h"
 #include "feature/state/rescue.h"
 
 static void print_labelled(const char *label, const char *text)
@@ -46,6 +47,10 @@ void print_rescued(void)
 	rescue_recover(&arena, &lines);
 	LIST_EACH(line, lines)
 		print_line(*line);
+	lines.count = 0;
+	checkouts_recover(&arena, &lines);
+	LIST_EACH(line, lines)
+		print_warning(*line);
 }
 
 int print_json(cJSON *value, struct error *err)

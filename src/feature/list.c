@@ -10,7 +10,8 @@ const struct feature *const all_features[] = {
 	&state_feature,
 	&redact_feature,
 	&git_feature,
-	&gateway_feature, /* It adds its hosts to the network's rules. */
+	&checkout_feature, /* It disarms before git's finish(). */
+	&gateway_feature,  /* It adds its hosts to the network's rules. */
 	&network_feature,
 	&wayland_feature,
 	&x11_feature, /* Wayland's session type wins. */

@@ -9,7 +9,6 @@
 #include "base/signals.h"
 #include "probe/probe.h"
 #include "run/covers/full_disk.h"
-#include "run/covers/new_matches.h"
 #include "run/detach.h"
 #include "run/diagnose.h"
 #include "run/engine.h"
@@ -139,8 +138,6 @@ static int plan_and_run(struct launch *launch, struct error *err)
 
 	const int result = join_or_run(launch, &plan, err);
 
-	if (result >= 0 || launch->report.events.has_begun)
-		new_matches_report(&launch->report, facts, &plan);
 	FEATURES_CALL(launch->facts.features, leave, launch);
 	if (result < 0) {
 		/* All is cleaned up. What is left can stall: looking for the cause, and saying it.

@@ -272,10 +272,6 @@ static const char *describe(struct arena *arena, const struct stage *stage,
 			    const struct tally *tally)
 {
 	const size_t total = change_count_total(&tally->changes);
-
-	if (total == 0)
-		return arena_format(arena, "nothing is staged for %s", stage->directory);
-
 	const char *arguments = arguments_for(arena, stage);
 
 	return arena_format(
@@ -318,7 +314,7 @@ void stage_leave(struct launch *launch)
 	if (result < 0)
 		report_say(report, RUN_WARNING,
 			   arena_format(&arena, "%s; what is staged is kept", err.text));
-	else if (report->events.has_begun || change_count_total(&tally.changes) > 0)
+	else if (change_count_total(&tally.changes) > 0)
 		report_say(report, RUN_HINT, describe(&arena, &use->stage, &tally));
 }
 

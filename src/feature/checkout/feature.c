@@ -1,0 +1,118 @@
+#include "base/signals.h"
+#include "feature/checkout/run.h"
+#include "feature/git/git.h"
+#include "feature/list.h"
+#include "run/launcher.h"
+
+struct exit_report {
+	const struct plan *plan; /* NULL until a sandbox is started. */
+	text_list lines;
+};
+
+struct left_reports {
+	text_list lines;
+};
+
+DECLARE_PART(launch, exit_report);
+DECLARE_PART(facts, left_reports);
+
+static bool is_watched(const struct policy *policy, const struct facts *facts)
+{
+	return policy_service(policy, OPTION_PROTECT_GIT) && git_facts(facts)->top;
+}
+
+/* What a killed launcher has left must not pass for the user's own. */
+static int recover(const struct policy *policy, struct facts *facts, bool foresees,
+		   struct error *err)
+{
+	if (!foresees && is_watched(policy, facts))
+		checkouts_each_left(&facts->arena, checkouts_directory(facts), checkout_finish_left,
+				    &left_reports_to_fill(facts)->lines);
+	return 0;
+}
+
+static void say_all(struct report *report, text_list *lines)
+{
+	LIST_EACH(line, *lines)
+		report_say(report, RUN_WARNING, *line);
+	lines->count = 0;
+}
+
+static int enter(struct launch *launch, const struct plan *plan, struct error *err)
+{
+	say_all(&launch->report, &left_reports_to_fill(&launch->facts)->lines);
+	return 0;
+}
+
+static int start(struct launcher *launcher, struct error *err)
+{
+	const struct run_request *request = launcher->report->request;
+	struct facts *facts = &launcher->launch->facts;
+	struct checkout *checkout = checkout_to_fill(facts);
+
+	exit_report_to_fill(launcher->launch)->plan = launcher->plan;
+	if (request->set_up_only || !is_watched(request->policy, facts))
+		return 0;
+	checkout_locate(checkout, facts, request->policy, launcher->plan, true);
+	if (!checkout->is_written)
+		return 0;
+	/* By the live list, the next fortify knows that it was left. It can do without that. */
+	host_join(&launcher->host, err);
+	if (!checkout->is_running)
+		checkout_begin(checkout, launcher->plan, launcher->report);
+	return 0;
+}
+
+/* No one reads what a detached launcher says, so the next fortify looks for its report. */
+static void stop(struct launcher *launcher)
+{
+	struct checkout *checkout = checkout_to_fill(&launcher->launch->facts);
+
+	if (!checkout->is_running)
+		return;
+	checkout->is_running = checkout_answers(checkout);
+	launcher->host.is_unclean |= launcher->plan->detaches || !checkout->is_running;
+	if (!checkout->is_running)
+		report_say(
+			launcher->report, RUN_WARNING,
+			"the checkout's file system does not answer; a later launch will report on this run");
+}
+
+static void finish(struct launcher *launcher)
+{
+	struct checkout *checkout = checkout_to_fill(&launcher->launch->facts);
+
+	if (checkout->is_running && launcher->started_at)
+		checkout_disarm(checkout, &exit_report_to_fill(launcher->launch)->lines);
+}
+
+static void leave(struct launch *launch)
+{
+	struct exit_report *report = exit_report_to_fill(launch);
+	struct checkout *checkout = checkout_to_fill(&launch->facts);
+
+	if (!report->plan)
+		return;
+	signals_drop_ending();
+	signals_allow_ending();
+	if (checkout->is_running) {
+		if (checkout->after.directories.count == 0)
+			checkout_disarm(checkout, &report->lines);
+		checkout_conclude(checkout, &report->lines);
+		if (report->plan->detaches && launch->report.events.has_begun)
+			checkout_leave_lines(checkout, &report->lines);
+	}
+	if (launch->report.events.has_begun)
+		matches_report(launch, report->plan, checkout);
+	say_all(&launch->report, &report->lines);
+}
+
+const struct feature checkout_feature = {
+	.options = FEATURE_OPTIONS(OPTION_PROTECT_GIT, OPTION_PROTECT_EXISTING),
+	.prepare = recover,
+	.enter = enter,
+	.start = start,
+	.stop = stop,
+	.finish = finish,
+	.leave = leave,
+};

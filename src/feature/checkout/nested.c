@@ -1,0 +1,103 @@
+/* The repositories inside a checkout. The host's git enters them, and obeys their settings. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/beneath.h"
+#include "base/path.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "feature/checkout/run.h"
+
+/* The parts of a git directory that can make git run a program. */
+#define ARMS                                                                                       \
+	"@(config|config.worktree|commondir|hooks|modules|index|sharedindex.*|rebase-*|sequencer)"
+
+static int compare_paths(const void *left, const void *right)
+{
+	return path_compare(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool is_dot_git(const char *name)
+{
+	return *name == '.' && strcasecmp(name, ".git") == 0;
+}
+
+text_list checkout_list_repositories(const struct checkout *checkout,
+				     const struct inventory *inventory)
+{
+	struct arena *arena = checkout->arena;
+	text_list paths = {0};
+
+	LIST_EACH(each, inventory->directories) {
+		const char *path = inventory_name(&(*each)->self);
+		const bool is_top = !*path && checkout->run.git_directory;
+
+		if ((*each)->is_git && !is_top && !is_dot_git(beneath_name(path)))
+			LIST_ADD(arena, paths, path);
+		INVENTORY_EACH(entry, *each)
+			if (is_dot_git(inventory_name(entry)) &&
+			    !(is_top && text_equal(inventory_name(entry), ".git")))
+				LIST_ADD(arena, paths, inventory_path(arena, *each, entry));
+	}
+	LIST_SORT(paths, compare_paths);
+	return paths;
+}
+
+bool checkout_is_guarded(const struct checkout *checkout, const char *path)
+{
+	LIST_EACH(guarded, checkout->run.guarded)
+		if (beneath_rest(path, *guarded))
+			return true;
+	return false;
+}
+
+static bool is_armed_anew(const inventory_changes *changes, size_t first, const char *path)
+{
+	for (size_t i = first; i < changes->count; i++) {
+		const char *rest = beneath_rest(changes->items[i].path, path);
+
+		if (!rest)
+			break;
+		if (!*rest ||
+		    fnmatch(ARMS, rest, FNM_EXTMATCH | FNM_CASEFOLD | FNM_LEADING_DIR) == 0)
+			return true;
+	}
+	return false;
+}
+
+void checkout_disarm_nested(struct checkout *checkout, text_list *lines)
+{
+	struct arena *arena = checkout->arena;
+	const inventory_changes changes =
+		inventory_compare(arena, &checkout->before, &checkout->after);
+
+	checkout->may_be_stale = checkout->run.guarded.count > 0;
+	if (changes.count == 0)
+		return;
+
+	const text_list before = checkout_list_repositories(checkout, &checkout->before);
+	const text_list after = checkout_list_repositories(checkout, &checkout->after);
+	const char *outer = NULL;
+	text_list appeared = {0};
+	size_t first = 0;
+
+	LIST_EACH(path, after) {
+		const bool is_new = !before.count || !bsearch(path, before.items, before.count,
+							      sizeof(*path), compare_paths);
+
+		while (first < changes.count && path_compare(changes.items[first].path, *path) < 0)
+			first++;
+		if (checkout_is_guarded(checkout, *path) ||
+		    (!is_new && !is_armed_anew(&changes, first, *path)))
+			continue;
+		if (is_new && !(outer && beneath_rest(*path, outer))) {
+			outer = *path;
+			LIST_ADD(arena, appeared, path_join(arena, checkout->run.top, *path));
+		}
+	}
+	if (appeared.count > 0 && checkout->run.disarms)
+		LIST_ADD(arena, *lines,
+			 arena_format(arena, "new %s: %s",
+				      appeared.count > 1 ? "repositories" : "repository",
+				      checkout_name_some(arena, &appeared)));
+}

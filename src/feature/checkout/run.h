@@ -1,0 +1,89 @@
+/* What the files of this feature share. */
+#pragma once
+
+#include "feature/checkout/checkout.h"
+#include "run/report.h"
+#include "store/inventory.h"
+
+/* All that another fortify needs to do the work at exit. */
+struct run_record {
+	const char *id;
+	const char *top;
+	const char *scope;	   /* The directory beneath it that the inventories cover. */
+	const char *git_directory; /* The common one; NULL outside a repository. */
+	bool disarms;
+	uint64_t excludes;  /* A digest of git's info/exclude. */
+	text_list patterns; /* Of what the host's tools obey, at any depth. */
+	text_list guarded;  /* The nested git directories that are, relative to the top. */
+	bool is_over;	    /* Only its report is left, which no one has heard. */
+	text_list lines;
+};
+
+struct checkout {
+	struct arena *arena;
+	struct run_record run; /* Its top is NULL if the sandbox shows no checkout. */
+	const char *all;       /* The directory of all checkouts' stores. */
+	const char *store;
+	int top;
+	int record; /* It is locked while the run lasts; 0 if there is none. */
+	struct inventory cached, before, after;
+	bool is_written; /* The command can change it on the host. */
+	bool is_running;
+	bool may_be_stale; /* Something may have changed since AFTER was taken. */
+	text_list obeyed;  /* The new or changed files that match the patterns. */
+};
+
+DECLARE_PART(facts, checkout);
+
+/* store.c */
+const char *checkouts_directory(struct facts *facts);
+const char *checkout_store_path(struct arena *arena, const char *all, const char *top);
+/* Makes the store, and returns a descriptor that holds its lock; or -1 with errno set. */
+int checkout_lock(const struct checkout *checkout);
+const char *checkout_cache(const struct checkout *checkout);
+/* These three need that lock. Without a record, the run is only not recovered. */
+void checkout_write_record(struct checkout *checkout);
+void checkout_remove_record(struct checkout *checkout);
+/* Saves the INVENTORY for the next launch, or removes a store that is not worth having. */
+void checkout_keep(struct checkout *checkout, struct inventory *inventory);
+/* Leaves the report for the next fortify to say. */
+void checkout_leave_lines(struct checkout *checkout, const text_list *lines);
+/* Whether its file system does. One that has stalled must hold up no exit, and no other launch. */
+bool checkout_answers(const struct checkout *checkout);
+/* Calls FINISH for each record that no launcher holds. */
+void checkouts_each_left(struct arena *arena, const char *all,
+			 void (*finish)(struct checkout *checkout, text_list *lines),
+			 text_list *lines);
+/* Removes the stores that have not been used for long. It looks once a day. */
+void checkouts_expire(const char *all);
+
+/* run.c */
+/* Finds the part that the PLAN shows, or with ONLY_WRITTEN the part that it can change. */
+void checkout_locate(struct checkout *checkout, struct facts *facts, const struct policy *policy,
+		     const struct plan *plan, bool only_written);
+void checkout_begin(struct checkout *checkout, const struct plan *plan, struct report *report);
+/* The work at exit. The git feature's own comes between the two. */
+void checkout_disarm(struct checkout *checkout, text_list *lines);
+void checkout_conclude(struct checkout *checkout, text_list *lines);
+/* For a report that is heard later, without the plan. */
+void checkout_name_obeyed(const struct checkout *checkout, text_list *lines);
+void checkout_finish_left(struct checkout *checkout, text_list *lines);
+
+/* links.c: returns whether it has changed anything. */
+bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
+			     struct report *report);
+
+/* nested.c: the paths of each ".git" and each bare repository, in the order of path_compare(). */
+text_list checkout_list_repositories(const struct checkout *checkout,
+				     const struct inventory *inventory);
+bool checkout_is_guarded(const struct checkout *checkout, const char *path);
+void checkout_disarm_nested(struct checkout *checkout, text_list *lines);
+
+/* matches.c */
+text_list matches_relative_patterns(struct arena *arena, const struct policy *policy);
+/* The first of PATTERNS that a file with this relative PATH and MODE matches, or NULL. */
+const char *matches_find(const text_list *patterns, const char *path, mode_t mode);
+/* Says which files the host's tools would obey, beside those that were protected. */
+void matches_report(struct launch *launch, const struct plan *plan, struct checkout *checkout);
+/* "a, b and 3 more", for host paths. */
+const char *checkout_name_some(struct arena *arena, const text_list *paths);
