@@ -9,6 +9,7 @@ const struct feature *const all_features[] = {
 	&stage_feature,
 	&state_feature,
 	&redact_feature,
+	&toolchain_feature, /* It adds to the copies of settings. */
 	&git_feature,
 	&checkout_feature, /* It disarms before git's finish(). */
 	&gateway_feature,  /* It adds its hosts to the network's rules. */

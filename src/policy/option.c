@@ -45,6 +45,8 @@ const struct option option_table[OPTION_COUNT] = {
 		.help = "name the stage, to keep several for one directory"},
 	[OPTION_REDACT] = {.name = "redact", .shape = SHAPE_LIST, .placeholder = "FILE", .parse = value_path,
 		.help = "share a copy of a settings file, without its passwords and tokens", .names_host_path = true},
+	[OPTION_TOOLCHAINS] = {.name = "toolchains", .shape = SHAPE_SWITCH, .placeholder = NULL, .parse = NULL,
+		.help = "share the programs in your home that PATH or a passed variable names"},
 	[OPTION_TMPFS] = {.name = "tmpfs", .shape = SHAPE_LIST, .placeholder = "DIR", .parse = value_path,
 		.help = "make an empty, writable directory in memory", .names_place = true},
 	[OPTION_SYMLINK] = {.name = "symlink", .shape = SHAPE_PAIRS, .placeholder = "TARGET LINK", .parse = value_path,

@@ -104,6 +104,18 @@ static const char *only_certificates(struct arena *arena, const char *text)
 	return text_join(arena, &kept, "");
 }
 
+/* Lines of OpenSSH's public keys, with or without a signer's name in front. */
+static const char *only_public_keys(struct arena *arena, const char *text)
+{
+	const text_list lines = text_split(arena, text, "\n");
+	text_list kept = {0};
+
+	LIST_EACH(line, lines)
+		if (strstr(*line, " AAAA") && (strstr(*line, "ssh-") || strstr(*line, "ecdsa-")))
+			LIST_ADD(arena, kept, arena_format(arena, "%s\n", *line));
+	return text_join(arena, &kept, "");
+}
+
 /* Where TYPED leads as a value in the file at PATH, or NULL. */
 static const char *locate_ca_path(struct copier *copier, const struct format *format,
 				  const char *path, const char *typed)
@@ -129,6 +141,8 @@ static int make_copy(struct arena *arena, const void *input, void *result, struc
 
 	if (order->file->holds_certificates)
 		copy->text = only_certificates(arena, order->original.bytes);
+	else if (order->file->holds_public_keys)
+		copy->text = only_public_keys(arena, order->original.bytes);
 	else if (order->file->holds_no_settings)
 		copy->text = without_token_lines(arena, order->original.bytes);
 	else
@@ -234,6 +248,30 @@ static bool names_plain_file(const struct gitconfig_entry *entry)
 	return false;
 }
 
+/* Given a private key's path, ssh-keygen takes the public one beside it. ~/.ssh is --ssh-agent's.
+ */
+static void add_public_keys(struct copier *copier, const struct setting *setting,
+			    const struct gitconfig_entry *entry)
+{
+	const bool is_key = gitconfig_matches(entry, "user.signingkey");
+	const char *path = is_key || gitconfig_matches(entry, "gpg.ssh.allowedsignersfile")
+				   ? absolute(copier, entry->value, NULL)
+				   : NULL;
+
+	if (!path || path_beneath(path, absolute(copier, "~/.ssh", NULL)) ||
+	    copier->named_count++ >= MOST_NAMED)
+		return;
+	if (is_key && !text_equal(strrchr(path, '.'), ".pub"))
+		path = arena_format(copier->arena, "%s.pub", path);
+	add(copier, NULL,
+	    (struct redacted){.setting = setting,
+			      .inside = path,
+			      .host = resolve_path(copier->arena, path),
+			      .is_named_by_another = true,
+			      .holds_no_settings = true,
+			      .holds_public_keys = true});
+}
+
 /* Its number is 0 unless ENTRY names a new file of settings. */
 static struct git_file add_named(struct copier *copier, const struct setting *setting,
 				 const struct git_file *from, const struct gitconfig_entry *entry)
@@ -284,6 +322,7 @@ static void follow_git(struct copier *copier, const struct setting *setting, str
 		LIST_EACH(entry, entries) {
 			const struct git_file named = add_named(copier, setting, &from, entry);
 
+			add_public_keys(copier, setting, entry);
 			if (named.number)
 				LIST_ADD(copier->arena, pending, named);
 		}
@@ -365,9 +404,9 @@ static void add_match(void *context, const struct walk_rule *rule, const char *p
 			  kept);
 }
 
-static void add_matches(struct copier *copier, const struct setting *setting)
+static void add_matches(struct copier *copier, const struct setting *setting, const char *pattern)
 {
-	const struct walk_rule rule = {.pattern = pattern_parse(copier->arena, setting->text),
+	const struct walk_rule rule = {.pattern = pattern_parse(copier->arena, pattern),
 				       .owner = setting};
 	const struct walk walk = {.rules = &rule,
 				  .rule_count = 1,
@@ -380,6 +419,18 @@ static void add_matches(struct copier *copier, const struct setting *setting)
 	if (rule.pattern.parts.count > 0 && S_ISDIR(base.mode) &&
 	    walk_patterns(&walk, base.path, ""))
 		copier->facts->too_wide = policy_describe(copier->arena, setting);
+}
+
+/* A toolchain that a variable has moved is shared where it is. */
+static void add_all_matches(struct copier *copier, const struct setting *setting)
+{
+	const char *name = setting->source ? text_after(setting->text, "~/") : NULL;
+	const text_list moved =
+		name ? moved_by_variables(copier->arena, name, false) : (text_list){0};
+
+	add_matches(copier, setting, setting->text);
+	LIST_EACH(pattern, moved)
+		add_matches(copier, setting, *pattern);
 }
 
 /* The variable that has moved a file is not passed, so its tool looks in the usual place. */
@@ -405,7 +456,7 @@ void probe_redacted(const struct policy *policy, struct facts *facts)
 		}
 		file.host = *facts_path(facts, policy, setting);
 		if (is_absent(&file.host) && strpbrk(setting->text, "*?["))
-			add_matches(&copier, setting);
+			add_all_matches(&copier, setting);
 		else
 			add_asked(&copier, file, file.inside);
 	}

@@ -13,8 +13,9 @@ struct redacted {
 	bool has_secrets;
 	bool has_unknown_format;
 	bool is_named_by_another;
-	bool is_match;		 /* Of a wildcard. */
-	bool holds_no_settings;	 /* Git's list of ignored files, say. */
+	bool is_match;		/* Of a wildcard. */
+	bool holds_no_settings; /* Git's list of ignored files, say. */
+	bool holds_public_keys;
 	bool holds_certificates; /* Of authorities. Its copy has nothing else. */
 };
 
