@@ -27,6 +27,7 @@ const struct feature *const all_features[] = {
 	&outside_feature,
 	&ssh_feature, /* Its copies give way to every other service's mounts. */
 	&refusals_feature,
+	&hints_feature,
 	&nix_feature, /* It rewrites the variables of all the others. */
 	NULL,
 };

@@ -1,5 +1,6 @@
 /* What gets mounted. */
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/socket.h"
@@ -11,7 +12,8 @@ int source_open_file(struct builder *builder, const struct mount_op *op)
 
 	if (file < 0 || fd_write_all(file, op->file.bytes, op->file.size) < 0)
 		return -1;
-	if (op->file.is_live && builder->links.hand_out(builder->links.context, op, file) < 0)
+	if (op->file.live && (futimens(file, (const struct timespec[2]){0}) < 0 ||
+			      builder->links.hand_out(builder->links.context, op, file) < 0))
 		return -1;
 
 	AUTO_CLOSE int tree = filesystem_clone(file, "");

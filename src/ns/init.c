@@ -106,6 +106,8 @@ static int confine_main_thread(struct init *init, const struct set_up *set_up, s
 		TRY(network_create(err));
 		network_allow_low_ports_and_ping(set_up->proc, spec->ids.gid);
 	}
+	if (spec->shows_loopback)
+		network_show_loopback(init->socket);
 	TRY(network_name_host(spec->hostname, err));
 	if (spec->has_network_agent)
 		TRY(init_invite_agent(set_up->agent, set_up->proc, err));

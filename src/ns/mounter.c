@@ -24,7 +24,7 @@ static int hand_out(void *context, const struct mount_op *op, int fd)
 	const int launcher = ((const struct mounter *)context)->launcher;
 
 	if (op->kind == MOUNT_FILE)
-		return message_send_fd(launcher, INIT_LIVE_FILE, 0, fd);
+		return message_send_fd(launcher, INIT_LIVE_FILE, (int)op->file.live, fd);
 	return op->kind == MOUNT_EXPORT
 		       ? message_send_fd(launcher, INIT_EXPORT, 0, fd)
 		       : message_send_fd(launcher, INIT_LISTENER, (int)op->listener.server, fd);

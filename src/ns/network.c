@@ -1,6 +1,9 @@
 #include "ns/network.h"
 
+#include <linux/filter.h>
+#include <linux/netlink.h>
 #include <net/if.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "ns/protocol.h"
 
 int network_raise_loopback(struct error *err)
 {
@@ -37,6 +41,36 @@ int network_create(struct error *err)
 		return network_raise_loopback(err);
 	error_errno(err, "cannot create a network namespace");
 	return error_classify(err, ERROR_NAMESPACES);
+}
+
+/* A refusal has the flags RST and ACK, and the sequence number 0. IPv6 is shown no IP header. */
+static int observe_resets(int family)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LDX | BPF_B | BPF_MSH, 0),
+		BPF_STMT(BPF_LD | BPF_B | BPF_IND, 13),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0x14, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_IND, 4),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, 64),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+	};
+	const struct sock_fprog program = {.len = COUNT_OF(steps), .filter = steps};
+	AUTO_CLOSE int fd = socket(family, SOCK_RAW | SOCK_CLOEXEC, IPPROTO_TCP);
+
+	if (family == AF_INET6)
+		steps[0] = (struct sock_filter)BPF_STMT(BPF_LDX | BPF_IMM, 0);
+	return fd < 0 || setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program)) < 0
+		       ? -1
+		       : fd_take(&fd);
+}
+
+void network_show_loopback(int launcher)
+{
+	message_give_fd(launcher, INIT_LOOPBACK, LOOPBACK_SERVERS,
+			socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+	message_give_fd(launcher, INIT_LOOPBACK, LOOPBACK_RESETS_4, observe_resets(AF_INET));
+	message_give_fd(launcher, INIT_LOOPBACK, LOOPBACK_RESETS_6, observe_resets(AF_INET6));
 }
 
 int network_name_host(const char *name, struct error *err)

@@ -10,7 +10,7 @@
  *  | <------- [GUARD] -------- | the launcher starts those helpers
  *  | ------- [SOURCE] -------> | a second thread builds the tree and pivots, while the first
  *  | <- [LISTENER] [EXPORT] -- | makes the network, drops capabilities and loads the filter
- *  | <------ [LIVE_FILE] ----- |
+ *  | <- [LIVE_FILE] [LOOPBACK] |
  *  | <- [NETWORK] [NAMESPACE]- |
  *  | <- [UNUSABLE] [BUILT] --- | the launcher sets limits, and waits for the sidecars
  *  | ------- [PROCEED] ------> |
@@ -69,7 +69,16 @@ enum init_message {
 	INIT_PID,	    /* From a shim, which shares init's socket. VALUE is init's. */
 	INIT_PROCESS, /* The descriptor is a pidfd of the command, which waits for INIT_PROCEED. */
 	INIT_NETWORK, /* The descriptor is its network namespace. */
-	INIT_LIVE_FILE, /* The descriptor writes to the MOUNT_FILE that is live. */
+	INIT_LIVE_FILE, /* The descriptor writes to the MOUNT_FILE whose enum live_file is VALUE. */
+	INIT_LOOPBACK,	/* The descriptor is the enum loopback_view in VALUE. */
+};
+
+/* Sockets in the sandbox's network. */
+enum loopback_view {
+	LOOPBACK_SERVERS,  /* Of NETLINK_SOCK_DIAG. */
+	LOOPBACK_RESETS_4, /* Raw ones, which get the reset of each connection that is refused. */
+	LOOPBACK_RESETS_6,
+	LOOPBACK_VIEW_COUNT
 };
 
 /* The value of INIT_COMMAND. Bit N of the first: descriptor N is to be the private terminal. */
@@ -112,6 +121,7 @@ static const struct message_rule messages_from_init[] = {
 	{.type = INIT_LISTENER, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_NAMESPACE, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_NETWORK, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
+	{.type = INIT_LOOPBACK, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_LIVE_FILE, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_UNUSABLE, .phases = PHASE_BUILDING},
 	{.type = INIT_PROCESS, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},

@@ -31,7 +31,7 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 	case MOUNT_FILE:
 		codec_blob(codec, &op->file.bytes, &op->file.size);
 		CODE(codec, op->file.mode);
-		codec_flag(codec, &op->file.is_live);
+		CODE(codec, op->file.live);
 		return;
 	case MOUNT_SYMLINK:
 		codec_text(codec, &op->link.text);
@@ -146,6 +146,7 @@ void spec_code(struct codec *codec, void *value)
 	codec_flag(codec, &spec->host_network);
 	codec_flag(codec, &spec->has_network_agent);
 	codec_flag(codec, &spec->lends_network);
+	codec_flag(codec, &spec->shows_loopback);
 	codec_flag(codec, &spec->announces_commands);
 	codec_flag(codec, &spec->checks_access);
 	codec_flag(codec, &spec->waits);

@@ -75,7 +75,8 @@ struct spec {
 
 	/* What init does for the launcher and its helpers. */
 	bool has_network_agent;
-	bool lends_network; /* It hands that namespace out, for an agent that may start later. */
+	bool lends_network;  /* It hands that namespace out, for an agent that may start later. */
+	bool shows_loopback; /* It hands out each enum loopback_view. */
 	const char *guard_origin;  /* NULL if there is no guard. */
 	bool announces_commands;   /* The guard has rules to judge them by. */
 	struct filter_watch watch; /* What the guard is shown. */

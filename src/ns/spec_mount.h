@@ -71,6 +71,13 @@ enum listener_server {
 	LISTENER_OUTSIDE, /* It is a SOCK_SEQPACKET one. */
 };
 
+/* What a MOUNT_FILE is for, if the launcher is handed a descriptor of it. Its times start at 0. */
+enum live_file {
+	LIVE_NONE,
+	LIVE_REFUSALS,
+	LIVE_SANITIZER,
+};
+
 struct mount_op {
 	enum mount_kind kind;
 	enum mount_rank rank;
@@ -125,7 +132,7 @@ struct mount_op {
 			mode_t mode;
 			const char *original; /* The host's file that it is a copy of, or NULL. */
 			bool serves_names;    /* A sandbox gets it with its first host. */
-			bool is_live; /* The launcher is handed a descriptor to write to it. */
+			enum live_file live;
 		} file;
 		struct {
 			const char *text;

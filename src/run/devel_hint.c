@@ -9,24 +9,36 @@
 #include "probe/libraries.h"
 #include "probe/resolve.h"
 
-/* GCC's runtimes are libraries, and Clang's are linked in. At exit they stop each thread by ptrace.
- */
-static bool checks_for_leaks(const struct plan *plan, const struct host_path *program)
+/* GCC's runtimes are libraries, and Clang's are linked in. */
+static bool has_sanitizer(const struct host_path *program)
 {
-	static const char *const variables[] = {"ASAN_OPTIONS", "LSAN_OPTIONS"};
-
-	for (size_t i = 0; i < COUNT_OF(variables); i++) {
-		const char *options = plan_variable(plan, variables[i]);
-
-		if (options && strstr(options, "detect_leaks=0"))
-			return false;
-	}
-
 	AUTO_ARENA struct arena arena = {0};
 	const struct bytes start = libraries_read_start(&arena, program);
 
 	return libraries_mention(start, "__asan_init") || libraries_mention(start, "__lsan_init") ||
 	       libraries_mention(start, "liblsan.");
+}
+
+/* At its start it maps terabytes. At exit it stops each thread by ptrace. */
+const char *devel_hint_for_sanitizer(struct arena *arena, const struct plan *plan, const char *name)
+{
+	static const char *const variables[] = {"ASAN_OPTIONS", "LSAN_OPTIONS"};
+
+	if (plan->spec.limits.data_bytes)
+		return arena_format(
+			arena,
+			"%s has a sanitizer, which cannot reserve its memory under %s without a cgroup; leave that out",
+			name, plan->origins.limits[LIMIT_MEMORY]);
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		const char *options = plan_variable(plan, variables[i]);
+
+		if (plan_may_trace(&plan->spec) || (options && strstr(options, "detect_leaks=0")))
+			return NULL;
+	}
+	return arena_format(
+		arena,
+		"%s has LeakSanitizer, which needs ptrace; add --devel, or --env LSAN_OPTIONS=detect_leaks=0",
+		name);
 }
 
 const char *devel_hint(struct facts *facts, const struct plan *plan, int wait_status)
@@ -35,21 +47,16 @@ const char *devel_hint(struct facts *facts, const struct plan *plan, int wait_st
 	const text_list *words = &plan->spec.command.words;
 
 	if (wait_status == 0 || (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGABRT) ||
-	    words->count == 0 || plan_may_trace(&plan->spec))
+	    words->count == 0 || (plan_may_trace(&plan->spec) && !plan->spec.limits.data_bytes))
 		return NULL;
 
 	const char *name = words->items[0];
 	const struct host_path program = resolve_program(facts, plan_variable(plan, "PATH"), name);
 
 	for (size_t i = 0; !program.error && i < COUNT_OF(tracers); i++)
-		if (text_equal(path_name(program.path), tracers[i]))
+		if (text_equal(path_name(program.path), tracers[i]) && !plan_may_trace(&plan->spec))
 			return arena_format(&facts->arena,
 					    "%s cannot look into other processes here; add --devel",
 					    name);
-	if (!checks_for_leaks(plan, &program))
-		return NULL;
-	return arena_format(
-		&facts->arena,
-		"%s has LeakSanitizer, which needs ptrace; add --devel, or --env LSAN_OPTIONS=detect_leaks=0",
-		name);
+	return has_sanitizer(&program) ? devel_hint_for_sanitizer(&facts->arena, plan, name) : NULL;
 }

@@ -134,6 +134,7 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case INIT_LISTENER:
 	case INIT_NETWORK:
 	case INIT_LIVE_FILE:
+	case INIT_LOOPBACK:
 		return 0;
 	case INIT_PID:
 		launcher->sandbox.init = message->value;

@@ -39,5 +39,8 @@ int network_publish(struct launcher *launcher, const struct published_port *port
 /* Closes the host's port OUTSIDE, and cuts its connections. */
 int network_withdraw(struct launcher *launcher, int outside, struct error *err);
 
+/* Whether this PORT inside leads to the host's, or is or was published. */
+bool network_has_carried(const struct launcher *launcher, int port);
+
 /* Whether a host has been granted, so that the relay now tells which addresses are refused. */
 bool network_has_granted_host(const struct launcher *launcher);

@@ -303,7 +303,20 @@ int network_publish(struct launcher *launcher, const struct published_port *port
 	AUTO_CLOSE int listener = take_port(port, err);
 
 	TRY(listener);
+	if (!ports_have(&network->once_published, port->inside))
+		LIST_ADD(&network->launch->facts.arena, network->once_published, port->inside);
 	return send_port(network, RELAY_PUBLISH, port->inside, listener, err);
+}
+
+bool network_has_carried(const struct launcher *launcher, int port)
+{
+	POLICY_EACH(setting, &launcher->grants.policy, OPTION_HOST_PORT)
+		if (setting->number >> 16 == port)
+			return true;
+	LIST_EACH(published, relay_plan(launcher->plan)->published)
+		if (published->inside == port)
+			return true;
+	return ports_have(&relay_run(launcher)->once_published, port);
 }
 
 int network_withdraw(struct launcher *launcher, int outside, struct error *err)

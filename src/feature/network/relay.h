@@ -15,6 +15,7 @@ struct relay_run {
 	struct arena arena;
 	LIST(int) published;
 	port_list host_ports;
+	port_list once_published; /* The ports inside, since the launch. */
 	int namespace; /* The sandbox's, while the relay is yet to be started; otherwise -1. */
 	int link;      /* To the agent of such a relay, until both have started; otherwise -1. */
 	struct helpers helpers; /* The relay and its resolver. */

@@ -22,7 +22,7 @@ static int plan_file(struct planner *planner)
 	if (planner->plan->engine == ENGINE_LANDLOCK || !text_equal(place, REFUSALS_FILE) ||
 	    tree_holder(tree, place) || tree_first_beneath(tree, place))
 		return 0;
-	planner_file(planner, place, "", NULL)->file.is_live = true;
+	planner_file(planner, place, "", NULL)->file.live = LIVE_REFUSALS;
 	tree_sort(tree);
 	return 0;
 }
@@ -65,7 +65,7 @@ static void overhear(void *launcher, const struct refusal *refusal)
 
 static int hear(struct launcher *launcher, struct message *message, struct error *err)
 {
-	if (message->type != INIT_LIVE_FILE)
+	if (message->type != INIT_LIVE_FILE || message->value != LIVE_REFUSALS)
 		return 0;
 	refusals_run_to_fill(launcher)->file = fd_take(&message->fd);
 	launcher->report->overhear = overhear;

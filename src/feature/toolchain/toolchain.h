@@ -16,7 +16,7 @@ struct toolchain_facts {
 	LIST(struct named_path) named;
 	struct host_path pnpm_store;
 	LIST(struct host_path)
-		pnpm_parts; /* It writes to these too, and may have programs there. */
+	pnpm_parts; /* It writes to these too, and may have programs there. */
 };
 
 DECLARE_PART(facts, toolchain_facts);
