@@ -26,6 +26,7 @@ struct command {
 	bool is_internal;    /* It is not listed. */
 	bool takes_policy;   /* It accepts the options of the option table. */
 	bool takes_operands; /* Words may follow the options. */
+	bool mixes_operands; /* And flags may follow those. */
 	bool takes_sandbox;  /* The first of them names a running sandbox, and more options may
 				follow. */
 	bool may_lack_sandbox;
@@ -54,6 +55,7 @@ extern const struct command command_profile;
 extern const struct command command_launcher;
 extern const struct command command_state;
 extern const struct command command_stage;
+extern const struct command command_undo;
 extern const struct command command_shim;
 
 extern const struct command command_bwrap;

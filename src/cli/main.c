@@ -12,17 +12,29 @@
 #include "run/run.h"
 #include "version.h"
 
-const struct command *const command_table[] = {&command_exec,	     &command_explain,
-					       &command_learn,	     &command_doctor,
-					       &command_ps,	     &command_show,
-					       &command_enter,	     &command_grant,
-					       &command_revoke,	     &command_watch,
-					       &command_logs,	     &command_kill,
-					       &command_profile,     &command_launcher,
-					       &command_state,	     &command_stage,
-					       &command_files,	     &command_bwrap,
-					       &command_completions, &command_manual,
-					       &command_shim,	     NULL};
+const struct command *const command_table[] = {&command_exec,
+					       &command_explain,
+					       &command_learn,
+					       &command_doctor,
+					       &command_ps,
+					       &command_show,
+					       &command_enter,
+					       &command_grant,
+					       &command_revoke,
+					       &command_watch,
+					       &command_logs,
+					       &command_kill,
+					       &command_profile,
+					       &command_launcher,
+					       &command_state,
+					       &command_stage,
+					       &command_undo,
+					       &command_files,
+					       &command_bwrap,
+					       &command_completions,
+					       &command_manual,
+					       &command_shim,
+					       NULL};
 
 enum {
 	FLAG_VERBOSE,
@@ -137,7 +149,7 @@ static int read_arguments(const struct command *command, char *const *arguments,
 {
 	struct policy *policy = invocation->policy;
 
-	if (command->verbs)
+	if (command->verbs || command->mixes_operands)
 		return read_words(arguments, flags, policy, err);
 	TRY(flags_parse(arguments, flags, command->takes_policy, policy, err));
 	if (!command->takes_sandbox || policy->command.count == 0)

@@ -98,7 +98,11 @@ static int enter_tree(const struct confinement *confinement, struct error *err)
 	TRY(share(&tree, "/dev/urandom", MOUNT_ATTR_RDONLY, err));
 	LIST_EACH(path, confinement->readable)
 		TRY(share(&tree, *path, MOUNT_ATTR_RDONLY | FILESYSTEM_INERT, err));
-	TRY(share(&tree, confinement->writable, FILESYSTEM_INERT, err));
+	if (confinement->work_tree)
+		TRY(share(&tree, confinement->work_tree, MOUNT_ATTR_RDONLY | FILESYSTEM_INERT,
+			  err));
+	TRY(share(&tree, confinement->writable,
+		  FILESYSTEM_INERT | (confinement->work_tree ? MOUNT_ATTR_RDONLY : 0), err));
 	if (mkdirat(tree.root, &CONFINE_EMPTY_DIRECTORY[1], 0755) < 0 ||
 	    filesystem_make_read_only(tree.root, 0) < 0)
 		return error_errno(err, "cannot finish the root");

@@ -10,8 +10,9 @@
 /* Its paths are absolute and cross no link. */
 struct confinement {
 	const char *program;
-	const char *writable; /* The only directory that is. The program runs as its owner. */
-	text_list readable;   /* Beside the system's programs and libraries. */
+	const char *writable;  /* The only directory that is. The program runs as its owner. */
+	const char *work_tree; /* Unless NULL, it is readable too, and even WRITABLE is no more. */
+	text_list readable;    /* Beside the system's programs and libraries. */
 };
 
 /*

@@ -101,6 +101,7 @@ static void become_git(const struct repo *repo, const char *program, const char 
 		       const int streams[3])
 {
 	struct arena *arena = repo->arena;
+	const char *work_tree = repo->work_tree ? repo->work_tree : CONFINE_EMPTY_DIRECTORY;
 	text_list arguments = {0};
 	text_list variables = {0};
 
@@ -114,7 +115,7 @@ static void become_git(const struct repo *repo, const char *program, const char 
 		LIST_ADD(arena, arguments, *words);
 	for (size_t i = 0; i < COUNT_OF(fixed_variables); i++)
 		LIST_ADD(arena, variables, fixed_variables[i]);
-	LIST_ADD(arena, variables, "GIT_WORK_TREE=" CONFINE_EMPTY_DIRECTORY);
+	LIST_ADD(arena, variables, arena_format(arena, "GIT_WORK_TREE=%s", work_tree));
 	LIST_ADD(arena, variables,
 		 arena_format(arena, "GIT_DIR=%s",
 			      path_join(arena, repo->path, repo->checkout ? repo->checkout : "")));
@@ -122,7 +123,7 @@ static void become_git(const struct repo *repo, const char *program, const char 
 	for (int i = 0; i < 3; i++)
 		if (dup2(streams[i], i) < 0)
 			_exit(STATUS_SETUP);
-	if (setsid() < 0 || fd_close_others(NULL, 0) < 0 ||
+	if (setsid() < 0 || chdir(work_tree) < 0 || fd_close_others(NULL, 0) < 0 ||
 	    (repo->is_copy && prctl(PR_SET_PDEATHSIG, SIGKILL) < 0))
 		_exit(STATUS_SETUP);
 	execve(program, (char *const *)arguments.items, (char *const *)variables.items);
@@ -145,7 +146,8 @@ static int find_git(struct arena *arena, const char **program, struct error *err
 static int run(const struct repo *repo, const struct git_talk *talk, int input, int output,
 	       struct error *err)
 {
-	struct confinement confinement = {.writable = repo->path, .readable = repo->borrowed};
+	struct confinement confinement = {
+		.writable = repo->path, .readable = repo->borrowed, .work_tree = repo->work_tree};
 	AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	AUTO_CLOSE int complaints = fd_from_bytes("", 0);
 	int status = 0;

@@ -11,11 +11,12 @@
 /* Its paths are absolute and cross no link. */
 struct repo {
 	struct arena *arena;
-	const char *path;     /* Of the git directory. */
-	const char *checkout; /* NULL or "" for its own, or else "worktrees/NAME". */
-	text_list borrowed;   /* Other directories of objects that git may read. */
-	bool is_copy;	      /* Otherwise git finishes its work if fortify is killed. */
-	bool is_bounded;      /* Git's memory, time and files are, as suits a mere look. */
+	const char *path;      /* Of the git directory. */
+	const char *checkout;  /* NULL or "" for its own, or else "worktrees/NAME". */
+	const char *work_tree; /* Unless NULL, git reads that, and can write nowhere. */
+	text_list borrowed;    /* Other directories of objects that git may read. */
+	bool is_copy;	       /* Otherwise git finishes its work if fortify is killed. */
+	bool is_bounded;       /* Git's memory, time and files are, as suits a mere look. */
 };
 
 /* One whose settings can be trusted. */

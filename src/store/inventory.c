@@ -15,12 +15,13 @@
 #include "base/path.h"
 #include "base/sort.h"
 
-#define VERSION "fortify inventory 1\n"
+#define VERSION "fortify inventory 2\n"
 
 /* The records follow it. */
 struct header {
 	char version[24];
 	uint64_t size; /* Of the file. */
+	struct inventory_entry attached;
 };
 
 int inventory_open(int top, const char *path, int flags)
@@ -203,6 +204,7 @@ static bool index_records(struct arena *arena, struct inventory *inventory, char
 
 	if (memcmp(header->version, VERSION, sizeof(VERSION)) != 0 || header->size != size)
 		return false;
+	inventory->attached = header->attached;
 	for (size_t at = sizeof(*header); at < size;) {
 		struct inventory_directory *directory = (void *)(bytes + at);
 
@@ -224,7 +226,7 @@ struct inventory inventory_load(struct arena *arena, const char *path)
 
 	const size_t size = (size_t)status.st_size;
 	void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
-	struct inventory inventory = {.file = status.st_ino};
+	struct inventory inventory = {0};
 
 	if (bytes == MAP_FAILED || !index_records(arena, &inventory, bytes, size))
 		return (struct inventory){0};
@@ -235,7 +237,8 @@ int inventory_save(struct inventory *inventory, const char *path)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *draft = arena_format(&arena, "%s.new", path);
-	struct header header = {.version = VERSION, .size = sizeof(header)};
+	struct header header = {
+		.version = VERSION, .size = sizeof(header), .attached = inventory->attached};
 	AUTO_CLOSE int fd = fd_create_exact(draft, O_WRONLY | O_TRUNC, 0600);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
 	char buffer[1 << 16];

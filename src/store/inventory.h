@@ -17,10 +17,9 @@ struct blob_id {
 
 /* What others have found out. A file loses them when it changes; a directory keeps them. */
 enum inventory_mark {
-	MARK_JUDGED = 1, /* Git was asked whether it is ignored. */
-	MARK_IGNORED = 2,
-	MARK_TRACKED = 4,
-	MARK_LEFT_OUT = 8, /* The user has heard that snapshots lack it. */
+	MARK_IGNORED = 1,  /* By git; only for a file of secrets. */
+	MARK_LEFT_OUT = 2, /* Of snapshots. */
+	MARK_SAID = 4,	   /* The user has heard that. */
 };
 
 struct inventory_entry {
@@ -51,8 +50,8 @@ struct inventory_directory {
 /* A zeroed one is empty. */
 struct inventory {
 	LIST(struct inventory_directory *) directories; /* In the order of path_compare(). */
+	struct inventory_entry attached; /* One more, for its user. It passes to the next. */
 	bool is_unsaved;
-	uint64_t file; /* The inode that it was loaded from, or 0. */
 };
 
 #define INVENTORY_EACH(entry, directory)                                                           \
@@ -82,6 +81,11 @@ int inventory_save(struct inventory *inventory, const char *path);
 static inline const char *inventory_name(const struct inventory_entry *entry)
 {
 	return (const char *)entry + entry->name;
+}
+
+static inline bool inventory_is_left_out(const struct inventory_directory *directory)
+{
+	return directory->is_bulk || directory->self.marks & MARK_LEFT_OUT;
 }
 
 /* As beneath_open(), but it crosses mounts, as a share does. */

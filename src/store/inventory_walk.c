@@ -358,7 +358,8 @@ static void await_next_tick(int64_t newest)
 
 struct inventory inventory_take(struct arena *arena, const struct inventory_request *request)
 {
-	struct inventory inventory = {.is_unsaved = request->known->is_unsaved};
+	struct inventory inventory = {.attached = request->known->attached,
+				      .is_unsaved = request->known->is_unsaved};
 	struct walk walk = {.request = request,
 			    .start = coarse_now(),
 			    .uid = geteuid(),

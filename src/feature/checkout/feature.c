@@ -1,4 +1,5 @@
 #include "base/signals.h"
+#include "base/text.h"
 #include "feature/checkout/run.h"
 #include "feature/git/git.h"
 #include "feature/list.h"
@@ -18,7 +19,8 @@ DECLARE_PART(facts, left_reports);
 
 static bool is_watched(const struct policy *policy, const struct facts *facts)
 {
-	return policy_service(policy, OPTION_PROTECT_GIT) && git_facts(facts)->top;
+	return policy_get(policy, OPTION_SNAPSHOT) ||
+	       (policy_service(policy, OPTION_PROTECT_GIT) && git_facts(facts)->top);
 }
 
 /* What a killed launcher has left must not pass for the user's own. */
@@ -38,28 +40,32 @@ static void say_all(struct report *report, text_list *lines)
 	lines->count = 0;
 }
 
+/* Here a signal can still end us, which a first snapshot is long enough for. */
 static int enter(struct launch *launch, const struct plan *plan, struct error *err)
 {
-	say_all(&launch->report, &left_reports_to_fill(&launch->facts)->lines);
+	const struct run_request *request = launch->report.request;
+	struct facts *facts = &launch->facts;
+	struct checkout *checkout = checkout_to_fill(facts);
+
+	say_all(&launch->report, &left_reports_to_fill(facts)->lines);
+	exit_report_to_fill(launch)->plan = plan;
+	if (request->set_up_only || checkout->is_running || !is_watched(request->policy, facts))
+		return 0;
+	checkout_locate(checkout, facts, request->policy, plan, true);
+	if (!checkout->is_written)
+		return 0;
+	if (policy_get(request->policy, OPTION_SNAPSHOT))
+		checkout->run.command = arena_text(
+			&facts->arena, text_quote_all(&facts->arena, &plan->spec.command.words));
+	checkout_begin(checkout, plan, &launch->report);
 	return 0;
 }
 
+/* By the live list, the next fortify knows that a run was left. It can do without that. */
 static int start(struct launcher *launcher, struct error *err)
 {
-	const struct run_request *request = launcher->report->request;
-	struct facts *facts = &launcher->launch->facts;
-	struct checkout *checkout = checkout_to_fill(facts);
-
-	exit_report_to_fill(launcher->launch)->plan = launcher->plan;
-	if (request->set_up_only || !is_watched(request->policy, facts))
-		return 0;
-	checkout_locate(checkout, facts, request->policy, launcher->plan, true);
-	if (!checkout->is_written)
-		return 0;
-	/* By the live list, the next fortify knows that it was left. It can do without that. */
-	host_join(&launcher->host, err);
-	if (!checkout->is_running)
-		checkout_begin(checkout, launcher->plan, launcher->report);
+	if (checkout(&launcher->launch->facts)->is_running)
+		host_join(&launcher->host, err);
 	return 0;
 }
 
@@ -108,7 +114,7 @@ static void leave(struct launch *launch)
 }
 
 const struct feature checkout_feature = {
-	.options = FEATURE_OPTIONS(OPTION_PROTECT_GIT, OPTION_PROTECT_EXISTING),
+	.options = FEATURE_OPTIONS(OPTION_PROTECT_GIT, OPTION_PROTECT_EXISTING, OPTION_SNAPSHOT),
 	.prepare = recover,
 	.enter = enter,
 	.start = start,

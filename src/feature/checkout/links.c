@@ -189,12 +189,6 @@ static const char *path_of(struct arena *arena, const struct file *file)
 	return inventory_path(arena, file->names->directory, file->names->entry);
 }
 
-static void say_now(struct report *report, const char *line)
-{
-	report_say(report, RUN_HINT, line);
-	report_drain(report, false);
-}
-
 bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 			     struct report *report)
 {
@@ -210,7 +204,8 @@ bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 			LIST_ADD(arena, files, *file);
 	if (files.count == 0)
 		return false;
-	say_now(report,
+	checkout_say_now(
+		report,
 		arena_format(
 			arena,
 			"copying %zu %s hard links outside the checkout, so that a write here changes nothing there",
@@ -224,8 +219,8 @@ bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 		}
 		if (clock_until(next_line) > 0)
 			continue;
-		say_now(report, arena_format(arena, "copied %td of %zu", file - files.items + 1,
-					     files.count));
+		checkout_say_now(report, arena_format(arena, "copied %td of %zu",
+						      file - files.items + 1, files.count));
 		next_line = clock_milliseconds() + PROGRESS_MS;
 	}
 	if (left.count > 0)

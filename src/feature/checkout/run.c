@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,10 +11,12 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/checkout/snapshot.h"
 #include "feature/git/git.h"
 #include "plan/tree.h"
 #include "probe/probe.h"
 
+#define NO_UNDO "fortify undo cannot take this run back"
 #define EXCLUDES "info/exclude"
 
 enum {
@@ -54,6 +57,17 @@ static const char *find_git_directory(struct arena *arena, const struct git_fact
 	return git->elsewhere.path ? git->elsewhere.path : path_join(arena, git->top, ".git");
 }
 
+/* A linked worktree's ".git" names its own part of the git directory. */
+static const char *find_worktree(struct arena *arena, int top)
+{
+	const char *text = beneath_read(arena, top, ".git", PATH_MAX, NULL);
+	const text_list parts = text_split(arena, text ? text : "", "/\r\n");
+
+	return parts.count > 2 && text_equal(parts.items[parts.count - 2], "worktrees")
+		       ? beneath_join(arena, "worktrees", parts.items[parts.count - 1])
+		       : "";
+}
+
 void checkout_locate(struct checkout *checkout, struct facts *facts, const struct policy *policy,
 		     const struct plan *plan, bool only_written)
 {
@@ -79,6 +93,7 @@ void checkout_locate(struct checkout *checkout, struct facts *facts, const struc
 		.top = top,
 		.scope = path_beneath(shared, top),
 		.git_directory = is_repository ? find_git_directory(arena, git) : NULL,
+		.worktree = find_worktree(arena, checkout->top),
 		.disarms = policy_service(policy, OPTION_PROTECT_GIT),
 		.patterns = matches_relative_patterns(arena, policy)};
 }
@@ -125,18 +140,68 @@ static uint64_t digest_excludes(const struct checkout *checkout)
 	return text ? text_digest(text) : errno == ENOENT ? text_digest("") : 0;
 }
 
+void checkout_say_now(struct report *report, const char *line)
+{
+	report_say(report, RUN_HINT, line);
+	report_drain(report, false);
+}
+
+void checkout_survey(struct checkout *checkout)
+{
+	struct stat status = {0};
+
+	stat(checkout_cache(checkout), &status);
+
+	const struct inventory_entry cache = inventory_describe(&status);
+
+	if (checkout->before.directories.count > 0 &&
+	    inventory_is_same_file(&cache, &checkout->cache))
+		return;
+
+	const struct inventory known = inventory_load(checkout->arena, checkout_cache(checkout));
+
+	checkout->cache = cache;
+	checkout->before = take(checkout, &known, false);
+	checkout->run.excludes = digest_excludes(checkout);
+}
+
+static const char *describe_failure(struct arena *arena, const char *what, const struct error *err)
+{
+	return arena_format(arena, "%s: %s%s%s", what, err->text, *err->remedy ? "; " : "",
+			    err->remedy);
+}
+
+static int record_start(struct checkout *checkout, struct report *report, struct error *err)
+{
+	const int result =
+		checkout->run.command ? snapshot_take(checkout, &checkout->before, report, err) : 0;
+
+	if (result < 0)
+		checkout->run.command = NULL;
+	checkout_write_record(checkout);
+	if (result == 0 && checkout->run.command && !checkout->record)
+		return error_errno(err, "cannot write to %s", checkout->store);
+	return result;
+}
+
 void checkout_begin(struct checkout *checkout, const struct plan *plan, struct report *report)
 {
 	AUTO_CLOSE int lock = checkout_lock(checkout);
+	struct error err;
+	int result = lock < 0 && checkout->run.command
+			     ? error_errno(&err, "cannot write to %s", checkout->store)
+			     : 0;
 
-	checkout->cached = inventory_load(checkout->arena, checkout_cache(checkout));
-	checkout->before = take(checkout, &checkout->cached, false);
+	checkout_survey(checkout);
 	if (checkout_separate_links(checkout, plan, report))
 		checkout->before = take(checkout, &checkout->before, false);
-	checkout->run.excludes = digest_excludes(checkout);
 	checkout->is_running = true;
 	if (lock >= 0)
-		checkout_write_record(checkout);
+		result = record_start(checkout, report, &err);
+	if (result == 0)
+		return;
+	checkout->run.command = NULL;
+	report_say(report, RUN_WARNING, describe_failure(checkout->arena, NO_UNDO, &err));
 }
 
 /* One that has been shut to us all along was shut to the command too. */
@@ -215,11 +280,22 @@ void checkout_conclude(struct checkout *checkout, text_list *lines)
 						 path_join(arena, run->git_directory, EXCLUDES))));
 
 	AUTO_CLOSE int lock = checkout_lock(checkout);
+	struct error err;
+	int result = 0;
 
+	if (run->command)
+		result = lock < 0 ? error_errno(&err, "cannot lock %s", checkout->store)
+				  : snapshot_conclude(checkout, &changes, &err);
+	if (result < 0)
+		LIST_ADD(arena, *lines, describe_failure(arena, NO_UNDO, &err));
 	checkout_remove_record(checkout);
 	checkout->is_running = false;
 	if (lock >= 0)
 		checkout_keep(checkout, &checkout->after);
+	if (run->command && result == 0 && (checkout->has_snapshot || checkout->has_stored) &&
+	    snapshots_prune(checkout, &err) < 0)
+		LIST_ADD(arena, *lines,
+			 describe_failure(arena, "old snapshots are not removed", &err));
 	checkouts_expire(checkout->all);
 }
 

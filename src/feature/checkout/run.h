@@ -9,8 +9,10 @@
 struct run_record {
 	const char *id;
 	const char *top;
-	const char *scope;	   /* The directory beneath it that the inventories cover. */
-	const char *git_directory; /* The common one; NULL outside a repository. */
+	const char *scope;	      /* The directory beneath it that the inventories cover. */
+	const char *git_directory;    /* The common one; NULL outside a repository. */
+	const char *worktree;	      /* As the checkout of a struct repo. */
+	const char *command, *undoes; /* As in struct snapshot. Without a command, none is made. */
 	bool disarms;
 	uint64_t excludes;  /* A digest of git's info/exclude. */
 	text_list patterns; /* Of what the host's tools obey, at any depth. */
@@ -26,8 +28,11 @@ struct checkout {
 	const char *store;
 	int top;
 	int record; /* It is locked while the run lasts; 0 if there is none. */
-	struct inventory cached, before, after;
-	bool is_written; /* The command can change it on the host. */
+	struct inventory before, after;
+	struct inventory_entry cache; /* The file that BEFORE has started from. */
+	bool has_stored;	      /* The store has grown. */
+	bool has_snapshot;	      /* The run has left one. */
+	bool is_written;	      /* The command can change it on the host. */
 	bool is_running;
 	bool may_be_stale; /* Something may have changed since AFTER was taken. */
 	text_list obeyed;  /* The new or changed files that match the patterns. */
@@ -41,6 +46,9 @@ const char *checkout_store_path(struct arena *arena, const char *all, const char
 /* Makes the store, and returns a descriptor that holds its lock; or -1 with errno set. */
 int checkout_lock(const struct checkout *checkout);
 const char *checkout_cache(const struct checkout *checkout);
+/* The files of the latest inventory, and of the first of each run that lasts. */
+text_list checkout_list_inventories(const struct checkout *checkout);
+bool checkout_is_in_use(const struct checkout *checkout);
 /* These three need that lock. Without a record, the run is only not recovered. */
 void checkout_write_record(struct checkout *checkout);
 void checkout_remove_record(struct checkout *checkout);
@@ -61,6 +69,9 @@ void checkouts_expire(const char *all);
 /* Finds the part that the PLAN shows, or with ONLY_WRITTEN the part that it can change. */
 void checkout_locate(struct checkout *checkout, struct facts *facts, const struct policy *policy,
 		     const struct plan *plan, bool only_written);
+/* Takes the first inventory, unless it has one and the store has not changed since. */
+void checkout_survey(struct checkout *checkout);
+void checkout_say_now(struct report *report, const char *line);
 void checkout_begin(struct checkout *checkout, const struct plan *plan, struct report *report);
 /* The work at exit. The git feature's own comes between the two. */
 void checkout_disarm(struct checkout *checkout, text_list *lines);
@@ -78,6 +89,10 @@ text_list checkout_list_repositories(const struct checkout *checkout,
 				     const struct inventory *inventory);
 bool checkout_is_guarded(const struct checkout *checkout, const char *path);
 void checkout_disarm_nested(struct checkout *checkout, text_list *lines);
+
+/* ignored.c: git ls-files of those that are, with MORE words. Outside a repository, none is. */
+int checkout_ask_ignored(const struct checkout *checkout, const char *const *more, text_list *paths,
+			 struct error *err);
 
 /* matches.c */
 text_list matches_relative_patterns(struct arena *arena, const struct policy *policy);

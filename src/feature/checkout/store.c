@@ -27,14 +27,15 @@
 #include "store/prune.h"
 
 #define CACHE "files"
+#define FIRST "before-"
 #define RUNNING "running"
 #define EXPIRED "expired" /* Its time is that of the last look for old stores. */
 
 enum {
-	RECORD_VERSION = 1,
+	RECORD_VERSION = 2,
 	DIRECTORIES_WORTH_A_CACHE = 100,
 	DAY = 24 * 60 * 60,
-	STORE_DAYS = 14,
+	STORE_DAYS = 30,
 	PATIENCE_SECONDS = 3,
 };
 
@@ -55,13 +56,43 @@ const char *checkout_cache(const struct checkout *checkout)
 
 static const char *first_inventory(const struct checkout *checkout)
 {
-	return arena_format(checkout->arena, "%s/before-%s", checkout->store, checkout->run.id);
+	return arena_format(checkout->arena, "%s/" FIRST "%s", checkout->store, checkout->run.id);
 }
 
 static const char *record_path(const struct checkout *checkout, const char *prefix)
 {
 	return arena_format(checkout->arena, "%s/" RUNNING "/%s%s", checkout->all, prefix,
 			    checkout->run.id);
+}
+
+/* A launcher that was killed early may have left one without a record. */
+static text_list list_firsts(struct arena *arena, const char *store)
+{
+	const text_list names = fd_list_directory(arena, AT_FDCWD, store, FIRST);
+	text_list paths = {0};
+
+	LIST_EACH(name, names)
+		if (access(arena_format(arena, "%s/../" RUNNING "/%s", store,
+					text_after(*name, FIRST)),
+			   F_OK) < 0 &&
+		    errno == ENOENT)
+			unlink(path_join(arena, store, *name));
+		else
+			LIST_ADD(arena, paths, path_join(arena, store, *name));
+	return paths;
+}
+
+text_list checkout_list_inventories(const struct checkout *checkout)
+{
+	text_list paths = list_firsts(checkout->arena, checkout->store);
+
+	LIST_ADD(checkout->arena, paths, checkout_cache(checkout));
+	return paths;
+}
+
+bool checkout_is_in_use(const struct checkout *checkout)
+{
+	return list_firsts(checkout->arena, checkout->store).count > 0;
 }
 
 static bool is_removed(int fd)
@@ -99,6 +130,9 @@ static void lay_out(struct codec *codec, void *value)
 	codec_text(codec, &run->top);
 	codec_text(codec, &run->scope);
 	codec_text(codec, &run->git_directory);
+	codec_text(codec, &run->worktree);
+	codec_text(codec, &run->command);
+	codec_text(codec, &run->undoes);
 	codec_flag(codec, &run->disarms);
 	CODE(codec, run->excludes);
 	codec_texts(codec, &run->patterns);
@@ -257,7 +291,7 @@ static void expire(struct arena *arena, const char *path)
 	struct error ignored;
 
 	if (store < 0 || flock(store, LOCK_EX | LOCK_NB) < 0 || !is_older(path, STORE_DAYS) ||
-	    fd_list_directory(arena, store, ".", "before-").count > 0)
+	    list_firsts(arena, path).count > 0)
 		return;
 	prune_tree(path, &(text_list){0}, &ignored);
 	rmdir(path);
