@@ -66,8 +66,8 @@ static const char *hint(struct facts *facts, const struct plan *plan,
 		    !tree_first_beneath(ops, named->path))
 			return arena_format(
 				arena,
-				"$%s names a path that is not shared, since it may hold secrets; add --ro \"$%s\"",
-				named->variable, named->variable);
+				"$%s names a path that is not shared, since it may hold secrets; add --ro %s",
+				named->variable, text_quote(arena, named->path));
 	return NULL;
 }
 

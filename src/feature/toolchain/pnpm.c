@@ -105,6 +105,14 @@ static void add_parts(struct facts *facts, const char *home, const char *store)
 	}
 }
 
+/* A store that is yet to be made can only be the sandbox's own. */
+static bool needs_setting(const struct policy *policy, struct facts *facts, const char *store)
+{
+	return access(store, F_OK) == 0 ||
+	       (policy_get(policy, OPTION_PERSIST) &&
+		!resolve_program(facts, facts_variable(facts, "PATH"), "pnpm").error);
+}
+
 void probe_pnpm(const struct policy *policy, struct facts *facts)
 {
 	struct arena *arena = &facts->arena;
@@ -117,13 +125,13 @@ void probe_pnpm(const struct policy *policy, struct facts *facts)
 		store = value_in(arena, copy_of(facts, settings[i].file), settings[i].key);
 	store = store ? path_absolute(arena, store, NULL, facts->caller.home)
 		      : default_store(facts, home);
-	if (!store || strpbrk(store, "\"\\\n") ||
-	    (access(store, F_OK) < 0 && !policy_get(policy, OPTION_PERSIST)))
+	if (!store || strpbrk(store, "\"\\\n") || !needs_setting(policy, facts, store))
 		return;
 	for (size_t i = 0; i < COUNT_OF(settings); i++) {
 		struct redacted *copy = copy_of(facts, settings[i].file);
 
 		if (settings[i].is_its_own && copy && !copy->problem &&
+		    (copy->text || !policy_get(policy, OPTION_LIVE_SHARES)) &&
 		    !value_in(arena, copy, settings[i].key))
 			copy->text =
 				arena_format(arena, "%s%s\"%s\"\n", copy->text ? copy->text : "",

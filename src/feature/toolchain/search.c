@@ -33,6 +33,7 @@ static const struct {
 	{.mark = "pkg/tool", .parts = "api go.env misc pkg src VERSION"},
 	{.mark = "release",
 	 .parts = "conf/security conf/logging.properties conf/net.properties jmods jre release"},
+	{.mark = "host/fxr", .parts = "dotnet host packs sdk sdk-manifests shared templates"},
 	{.mark = "bin/mvn", .parts = "boot conf/logging"},
 	{.mark = "platform-tools",
 	 .parts = "build-tools cmake cmdline-tools licenses ndk platform-tools platforms"},
@@ -81,7 +82,9 @@ static const struct places *known_places(struct search *search)
 
 		LIST_ADD(arena, paths, path_join(arena, home, name));
 		LIST_EACH(path, paths)
-			LIST_ADD(arena, search->credentials, resolve_path(arena, *path).path);
+			LIST_ADD(arena, search->credentials,
+				 access(*path, F_OK) == 0 ? resolve_path(arena, *path).path
+							  : *path);
 	}
 	return &search->places;
 }
@@ -213,6 +216,10 @@ static void show_prefix(struct search *search, const char *prefix)
 
 		LIST_EACH(part, parts) {
 			const char *path = path_join(search->arena, prefix, *part);
+
+			if (access(path, F_OK) < 0)
+				continue;
+
 			const struct host_path host = resolve_path(search->arena, path);
 
 			if (!host.error && host.links.count > 0 && path_beneath(host.path, prefix))
@@ -292,6 +299,16 @@ static void search_path(struct search *search)
 	}
 }
 
+/* Most links do, and are spared the longer look. */
+static bool ends_in_a_share(struct search *search, const char *directory, const char *text)
+{
+	const char *target = path_clean(
+		search->arena, *text == '/' ? text : path_join(search->arena, directory, text));
+
+	return !strchr(text, '/') ||
+	       (is_shared(search, target) && !resolve_read_link(search->arena, target));
+}
+
 static void follow_links(struct search *search, const char *directory)
 {
 	struct arena *arena = search->arena;
@@ -302,8 +319,8 @@ static void follow_links(struct search *search, const char *directory)
 		const char *path = path_join(arena, directory, *name);
 		const char *text = resolve_read_link(arena, path);
 
-		if (!text || !strchr(text, '/') || !locate(search, path, &host) ||
-		    !is_program(&host))
+		if (!text || ends_in_a_share(search, directory, text) ||
+		    !locate(search, path, &host) || !is_program(&host))
 			continue;
 		keep_way(search, &host);
 		show_program(search, host.path);
@@ -320,25 +337,47 @@ static bool holds_only_certificates(struct search *search, const struct host_pat
 	return text && strstr(text, "-----BEGIN CERTIFICATE-----") && !strstr(text, "PRIVATE KEY");
 }
 
+/* DIRECTORY may be a part of an installation, as in LD_LIBRARY_PATH or PKG_CONFIG_PATH. */
+static const char *prefix_of(struct search *search, const char *directory)
+{
+	const char *part = is_named(directory, "@(pkgconfig|cmake|man)")
+				   ? path_parent(search->arena, directory)
+				   : directory;
+
+	return is_named(part, "@(bin|lib|lib64|include|share)") ? path_parent(search->arena, part)
+								: directory;
+}
+
 /* VALUE may be a command, as $EDITOR is. */
-static void search_variable(struct search *search, const char *name)
+static void search_value(struct search *search, const char *name, const char *value)
 {
 	struct arena *arena = search->arena;
-	const char *value = facts_variable(search->facts, name);
 	struct host_path host;
 
-	if (!value || (!locate(search, value, &host) &&
-		       !locate(search, arena_copy(arena, value, strcspn(value, " ")), &host)))
+	if (!locate(search, value, &host) &&
+	    !locate(search, arena_copy(arena, value, strcspn(value, " ")), &host))
 		return;
 	keep_way(search, &host);
 	if (S_ISDIR(host.mode))
-		show_prefix(search, host.path);
+		show_prefix(search, prefix_of(search, host.path));
 	else if (is_program(&host))
 		show_program(search, host.path);
 	else if (holds_only_certificates(search, &host))
 		show(search, host.path);
 	LIST_ADD(arena, search->found->named,
 		 (struct named_path){.variable = name, .path = host.path});
+}
+
+/* SETTING is NAME or NAME=VALUE. */
+static void search_variable(struct search *search, const char *setting)
+{
+	const char *sign = strchrnul(setting, '=');
+	const char *name = arena_copy(search->arena, setting, (size_t)(sign - setting));
+	const char *value = *sign ? sign + 1 : facts_variable(search->facts, name);
+	const text_list entries = text_split(search->arena, value ? value : "", ":");
+
+	LIST_EACH(entry, entries)
+		search_value(search, name, *entry);
 }
 
 /* The tool looks at the usual place if the command does not get the variable that has moved it. */
