@@ -193,6 +193,12 @@ static inline bool mount_is_optional(const struct mount_op *op)
 	return mount_is_cover(op) && op->cover.is_optional;
 }
 
+/* It stands for a file of the host's, which is free to delete that. */
+static inline bool mount_is_copy(const struct mount_op *op)
+{
+	return op->kind == MOUNT_FILE && op->file.original;
+}
+
 static inline bool mount_is_scratch(const struct mount_op *op)
 {
 	return op->kind == MOUNT_BIND && op->bind.is_scratch;

@@ -91,8 +91,8 @@ bool checkout_is_guarded(const struct checkout *checkout, const char *path);
 void checkout_disarm_nested(struct checkout *checkout, text_list *lines);
 
 /* ignored.c: git ls-files of those that are, with MORE words. Outside a repository, none is. */
-int checkout_ask_ignored(const struct checkout *checkout, const char *const *more, text_list *paths,
-			 struct error *err);
+int checkout_ask_ignored(const struct checkout *checkout, const text_list *excludes,
+			 const char *const *more, text_list *paths, struct error *err);
 
 /* matches.c */
 text_list matches_relative_patterns(struct arena *arena, const struct policy *policy);

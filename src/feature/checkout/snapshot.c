@@ -269,7 +269,8 @@ static void leave_out_ignored(const struct checkout *checkout, struct inventory 
 	text_list ignored = {0};
 	struct error unused;
 
-	checkout_ask_ignored(checkout, GIT_WORDS("--directory"), &ignored, &unused);
+	checkout_ask_ignored(checkout, &(text_list){0}, GIT_WORDS("--directory"), &ignored,
+			     &unused);
 	text_sort(&ignored);
 	LIST_EACH(file, *pending)
 		if (file->entry->size > LARGEST_IGNORED && text_search(&ignored, file->path))

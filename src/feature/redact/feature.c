@@ -11,6 +11,7 @@ static int add_covers(const struct policy *policy, const struct plan *plan, stru
 		      struct error *err)
 {
 	probe_redacted_covers(plan, facts);
+	probe_dotenvs(policy, plan, facts);
 	return 0;
 }
 
@@ -19,4 +20,7 @@ const struct feature redact_feature = {
 	.probe = probe,
 	.probe_covers = add_covers,
 	.plan[PLAN_ADDITIONS] = plan_redacted,
+	.plan[PLAN_RULES] = plan_dotenvs,
+	.enter = dotenvs_note,
+	.leave = dotenvs_mention,
 };

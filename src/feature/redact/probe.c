@@ -296,6 +296,7 @@ static struct git_file add_named(struct copier *copier, const struct setting *se
 				  .inside = named.inside,
 				  .host = resolve_path(arena, named.outside),
 				  .is_named_by_another = true,
+				  .holds_excludes = gitconfig_matches(entry, "core.excludesfile"),
 				  .holds_no_settings = !is_included}) &&
 	    is_included)
 		named.number = redact_facts(copier->facts)->files.count;
@@ -448,7 +449,7 @@ void probe_redacted(const struct policy *policy, struct facts *facts)
 			.setting = setting,
 			.inside = absolute(&copier, setting->text, facts->caller.directory)};
 
-		if (!file.inside)
+		if (!file.inside || redact_dotenv_name(setting))
 			continue;
 		LIST_EACH(path, moved) {
 			file.host = resolve_path(copier.arena, *path);

@@ -16,6 +16,7 @@ struct redacted {
 	bool is_match;		/* Of a wildcard. */
 	bool holds_no_settings; /* Git's list of ignored files, say. */
 	bool holds_public_keys;
+	bool holds_excludes;	 /* That list itself. */
 	bool holds_certificates; /* Of authorities. Its copy has nothing else. */
 };
 
@@ -27,6 +28,9 @@ static inline bool redacted_hides_original(const struct redacted *file)
 
 struct redact_facts {
 	LIST(struct redacted) files;
+	const struct setting *dotenv_setting; /* NULL until they are looked for. */
+	text_list dotenvs;		      /* On the host. */
+	text_list emptied;		      /* Those of them that no other rule decides on. */
 };
 
 DECLARE_PART(facts, redact_facts);
@@ -37,3 +41,10 @@ void probe_redacted_covers(const struct plan *plan, struct facts *facts);
 /* Adds a certificate to the copies of those that settings name, since a tool trusts only these. */
 void probe_redacted_trust(struct facts *facts, const char *authority);
 int plan_redacted(struct planner *planner);
+
+/* dotenv.c. The first gives the pattern for their names, or NULL if SETTING is for other files. */
+const char *redact_dotenv_name(const struct setting *setting);
+void probe_dotenvs(const struct policy *policy, const struct plan *plan, struct facts *facts);
+int plan_dotenvs(struct planner *planner);
+int dotenvs_note(struct launch *launch, const struct plan *plan, struct error *err);
+void dotenvs_mention(struct launch *launch);

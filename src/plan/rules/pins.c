@@ -10,7 +10,8 @@
 
 static bool may_lapse(const struct mount_op *op)
 {
-	return mount_is_optional(op) || (mount_is_cover(op) && op->cover.needs_parent);
+	return mount_is_optional(op) || mount_is_copy(op) ||
+	       (mount_is_cover(op) && op->cover.needs_parent);
 }
 
 static void pin_above(struct planner *planner, const struct mount_op *op)

@@ -71,7 +71,8 @@ int plan_upkeep(struct planner *planner)
 		if (!op->upkeep || op->upkeep == UPKEEP_FOLLOW)
 			continue;
 		if (!mount_is_cover(op) && op->kind != MOUNT_BAN)
-			op->keeps_place = tree_writes_host(holder) && op->rank == RANK_ASKED;
+			op->keeps_place = tree_writes_host(holder) && op->rank == RANK_ASKED &&
+					  !mount_is_copy(op);
 		follow(planner, &ops->items[share_of(ops, op) - ops->items], &last_followed);
 	}
 	return 0;
