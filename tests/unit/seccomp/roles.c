@@ -220,7 +220,7 @@ Test(roles, few_can_open_a_file_and_fewer_can_write_one)
 		 .allowed_to = WRITERS},
 		{.call = "openat2",
 		 .arguments = {AT_FDCWD, AT("/dev/null"), AT(how), sizeof(how)},
-		 .allowed_to = WALKERS | ROLE(DIALER)},
+		 .allowed_to = WALKERS | ROLE(DIALER) | ROLE(LOGIN)},
 		{.call = "fchmod", .arguments = {SOCKET, 0600}, .allowed_to = ROLE(SWEEPER)},
 	};
 
