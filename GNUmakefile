@@ -6,7 +6,7 @@
 # make fsu        build/fsu, which runs FORTIFY_PATH; `make install-fsu` installs it setuid
 # make check      all tests; TESTS='terminal/*' picks some
 # make check-apps the tests with large applications, which make check leaves out; as root
-# make check-agents  the tests with the real Claude Code, Codex and Gemini CLI, which it installs; as root
+# make check-agents  the tests with the real coding agents, which it installs; as root
 # make stress     the stress tests at full size, as root
 # make check-vm   the tests that need no desktop, in an emulated Debian 12 with its kernel and systemd
 # make check-newer  the end-to-end tests in a Debian 13, with the newest git and OpenSSL; as root
@@ -25,7 +25,7 @@ TESTS ?=
 FUZZ_SECONDS ?= 1
 # How far the static analyser follows one function. Its own default, 225000, takes three times as long.
 ANALYZER_NODES ?= 40000
-AGENT_PACKAGES ?= @anthropic-ai/claude-code @openai/codex @google/gemini-cli
+AGENT_PACKAGES ?= @anthropic-ai/claude-code @openai/codex @google/gemini-cli opencode-ai @github/copilot
 PREFIX ?= /usr/local
 FORTIFY_PATH ?= $(PREFIX)/bin/fortify
 INSTALLED = $(DESTDIR)$(PREFIX)
@@ -253,9 +253,9 @@ check-apps: all static $(BUILD)/debian13 $(BUILD)/debian13-xwayland $(BUILD)/tes
 	$(MAKE) $(BUILD)/package-managers
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/apps --jobs 2 $(PICK)
 
-# The newest of each; remove the directory to get newer ones. Claude Code's script puts its binary in place.
+# The newest of each; remove the directory to get newer ones. Two have a script that puts their binary in place.
 $(BUILD)/agents:
-	npm install --global --prefix '$(abspath $@).new' --allow-scripts=@anthropic-ai/claude-code $(AGENT_PACKAGES)
+	npm install --global --prefix '$(abspath $@).new' --allow-scripts=@anthropic-ai/claude-code,opencode-ai $(AGENT_PACKAGES)
 	mv $@.new $@
 
 check-agents: all static $(BUILD)/tests/agents $(PROGRAMS)

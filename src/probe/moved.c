@@ -21,6 +21,7 @@ static const struct {
 	{.name = "CLOUDSDK_CONFIG", .usual = ".config/gcloud"},
 	{.name = "CODEX_HOME", .usual = ".codex"},
 	{.name = "COMPOSER_HOME", .usual = ".config/composer"},
+	{.name = "COPILOT_HOME", .usual = ".copilot"},
 	{.name = "DOCKER_CONFIG", .usual = ".docker"},
 	{.name = "FNM_DIR", .usual = ".local/share/fnm"},
 	{.name = "GH_CONFIG_DIR", .usual = ".config/gh"},

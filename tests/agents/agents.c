@@ -1,4 +1,4 @@
-/* The real Claude Code, Codex and Gemini CLI. Their only route leads to tests/vendors. */
+/* The real coding agents. Their only route leads to tests/vendors. */
 #include "harness/shell.h"
 #include "harness/vendors.h"
 

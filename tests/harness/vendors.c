@@ -11,7 +11,9 @@
 	"http-intake.logs.us5.datadoghq.com "                                                      \
 	"api.openai.com chatgpt.com auth.openai.com ab.chatgpt.com "                               \
 	"generativelanguage.googleapis.com cloudcode-pa.googleapis.com accounts.google.com "       \
-	"oauth2.googleapis.com play.googleapis.com registry.npmjs.org api.github.com"
+	"oauth2.googleapis.com play.googleapis.com registry.npmjs.org api.github.com "             \
+	"github.com api.individual.githubcopilot.com telemetry.individual.githubcopilot.com "      \
+	"opencode.ai models.opencode.ai"
 
 void vendors_serve(void)
 {
@@ -28,5 +30,5 @@ void vendors_serve(void)
 	internet_serve(
 		"vendors", 443,
 		"python3 -B $SOURCE/tests/vendors/serve.py /run/vendors/{certificate,key}.pem "
-		"$T/requests " MADE_UP_KEY " " MADE_UP_GITHUB_TOKEN);
+		"$T/requests " MADE_UP_KEY " github_pat_" MADE_UP_KEY " " MADE_UP_GITHUB_TOKEN);
 }

@@ -8,6 +8,6 @@
 /*
  * Makes the test's internet, and serves HTTPS there under the vendors' real names. The test's
  * system trusts only their authority, and so does Node. Each request adds a line to $T/requests:
- * {"host", "method", "path", "status", "secret"}.
+ * {"host", "method", "path", "status", "secret", "body"}.
  */
 void vendors_serve(void);

@@ -12,13 +12,13 @@ def messages(request: Request) -> Reply:
     asked = request.json()
     results = [block["content"] for message in asked["messages"] for block in message["content"]
                if isinstance(block, dict) and block["type"] == "tool_result"]
-    turn = next_turn(asked["messages"], results,
-                     any(tool.get("name") == "Bash" for tool in asked.get("tools", [])))
+    shells = [tool["name"] for tool in asked.get("tools", []) if tool["name"] in ("Bash", "bash")]
+    turn = next_turn(asked["messages"], results, bool(shells))
     block: dict[str, Any] = {"type": "text", "text": turn.text}
     start: dict[str, Any] = {**block, "text": ""}
     delta = {"type": "text_delta", "text": turn.text}
     if turn.command:
-        block = {"type": "tool_use", "id": "toolu_1", "name": "Bash",
+        block = {"type": "tool_use", "id": "toolu_1", "name": shells[0],
                  "input": {"command": turn.command}}
         start = {**block, "input": {}}
         delta = {"type": "input_json_delta",

@@ -1,10 +1,10 @@
-"""Stands in for the servers of Anthropic, OpenAI, Google and npm, over TLS, under their own names.
+"""Stands in for the servers of Anthropic, OpenAI, Google, GitHub and npm, under their own names.
 
 serve.py CERTIFICATE KEY LOG SECRET...
 
 A model answers only a request that carries one of the SECRETs, or a token that a login here has
 given out. See model.py for what it says. Each request adds a line of JSON to LOG, with "host",
-"method", "path", "status" and "secret", which is the credential that arrived, or null.
+"method", "path", "status", "body" and "secret", which is the credential that arrived, or null.
 """
 import json
 import re
@@ -18,13 +18,15 @@ from typing import Optional
 from urllib.parse import parse_qsl, urlsplit
 
 import anthropic
+import github
 import google
 import npm
 import openai
 import sites
 from exchange import TOKEN, Reply, Request, json_reply
 
-ROUTES = anthropic.ROUTES + openai.ROUTES + google.ROUTES + npm.ROUTES + sites.ROUTES
+ROUTES = [route for vendor in (anthropic, openai, google, github, npm, sites)
+          for route in vendor.ROUTES]
 LOG_LOCK = threading.Lock()
 
 
@@ -59,7 +61,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def find_secret(self) -> Optional[str]:
         return (self.headers.get("X-Api-Key") or self.headers.get("X-Goog-Api-Key")
-                or self.headers.get("Authorization", "").removeprefix("Bearer ") or None)
+                or re.sub("^(Bearer|token) ", "", self.headers.get("Authorization", "")) or None)
 
     def serve(self) -> None:
         url = urlsplit(self.path)
@@ -68,7 +70,8 @@ class Handler(BaseHTTPRequestHandler):
         reply = answer(request)
         with LOG_LOCK, open(sys.argv[3], "a") as log:
             print(json.dumps({"host": request.host, "method": request.method, "path": request.path,
-                              "status": reply.status, "secret": request.secret}), file=log)
+                              "status": reply.status, "secret": request.secret,
+                              "body": request.body.decode(errors="replace")}), file=log)
         self.send_response(reply.status)
         for name, value in {**reply.headers, "Content-Length": str(len(reply.body))}.items():
             self.send_header(name, value)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "feature/redact/permissions.h"
 #include "feature/redact/secret.h"
 #include "feature/redact/value.h"
 
@@ -25,6 +26,7 @@ struct filter {
 	const struct variables *variables;
 	LIST(struct pattern_rule) rules;
 	text_list ca_paths;
+	struct permissions_tally tally;
 	bool has_changed;
 };
 
@@ -209,13 +211,15 @@ static bool filter_node(struct filter *filter, const struct node *node, struct p
 			struct node *copy)
 {
 	struct arena *arena = filter->arena;
+	const enum trust trust = listed_trust(filter, position.path);
 	bool is_whole = true;
 
 	*copy = *node;
 	memset(&copy->children, 0, sizeof(copy->children));
-	if (strlen(position.path) > LONGEST_PATH ||
-	    listed_trust(filter, position.path) == TRUST_SECRET)
+	if (strlen(position.path) > LONGEST_PATH || trust == TRUST_SECRET)
 		return false;
+	if (trust == TRUST_RULES)
+		return permissions_filter(arena, node, copy, &filter->tally);
 	if (node->key && strchr(node->key, ':')) {
 		copy->key = redact_urls(arena, node->key);
 		filter->has_changed |= !text_equal(copy->key, node->key);
@@ -295,7 +299,11 @@ int filter_settings(struct arena *arena, const struct settings_file *file,
 	const int result = fclose(out) == 0 ? 0 : error_errno(err, "cannot copy it");
 
 	*copy = (struct settings_copy){.text = result == 0 ? arena_copy(arena, text, size) : NULL,
-				       .lacks_secrets = filter.has_changed};
+				       .lacks_secrets = filter.has_changed ||
+							filter.tally.lost_grants ||
+							filter.tally.lost_limits,
+				       .has_rules = filter.tally.passed,
+				       .lacks_limits = filter.tally.lost_limits};
 	LIST_EACH(path, filter.ca_paths)
 		LIST_ADD(arena, copy->ca_paths, arena_text(arena, *path));
 	free(text);

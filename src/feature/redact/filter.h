@@ -18,6 +18,8 @@ struct settings_file {
 struct settings_copy {
 	const char *text;
 	bool lacks_secrets; /* It differs from the file in more than comments and layout. */
+	bool has_rules;	    /* Permission rules of an agent's. */
+	bool lacks_limits;  /* One of them that denies or asks had to go. */
 	text_list ca_paths; /* The values that name certificates to trust. */
 };
 

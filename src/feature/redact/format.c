@@ -121,6 +121,53 @@ static const struct rule ini_rules[] = {
 	{0},
 };
 
+/* Of the agents' settings, which also hold keys and start programs, only what is listed passes. */
+static const struct rule claude_rules[] = {
+	{.trust = TRUST_RULES, .patterns = "permissions autoMode"},
+	{.trust = TRUST_LABEL,
+	 .patterns =
+		 "model effortLevel alwaysThinkingEnabled language outputStyle theme editorMode "
+		 "tui attribution attribution.* includeCoAuthoredBy cleanupPeriodDays "
+		 "skipDangerousModePermissionPrompt"},
+	{.trust = TRUST_SECRET, .patterns = "*?"},
+	{0},
+};
+
+static const struct rule gemini_rules[] = {
+	{.trust = TRUST_RULES,
+	 .patterns = "tools.core tools.allowed tools.exclude tools.confirmationRequired "
+		     "security.disableYoloMode security.disableAlwaysAllow"},
+	{.trust = TRUST_LABEL,
+	 .patterns = "tools security security.auth security.auth.selectedType model model.name "
+		     "ui ui.theme general general.vimMode general.defaultApprovalMode context "
+		     "context.fileName"},
+	{.trust = TRUST_SECRET, .patterns = "*?"},
+	{0},
+};
+
+static const struct rule opencode_rules[] = {
+	{.trust = TRUST_RULES,
+	 .patterns = "permission tools share *abled_providers agent.*.permission agent.*.tools"},
+	{.trust = TRUST_SECRET, .patterns = "agent.*.*"},
+	{.trust = TRUST_LABEL, .patterns = "$schema model small_model instructions agent agent.*"},
+	{.trust = TRUST_SECRET, .patterns = "*?"},
+	{0},
+};
+
+static const struct rule copilot_rules[] = {
+	{.trust = TRUST_RULES, .patterns = "allowedUrls deniedUrls"},
+	{.trust = TRUST_LABEL, .patterns = "model theme defaultMode defaultPermissionMode"},
+	{.trust = TRUST_SECRET, .patterns = "*?"},
+	{0},
+};
+
+/* Gemini CLI's policies, and Codex's rules. */
+static const struct rule policy_rules[] = {
+	{.trust = TRUST_RULES, .patterns = "rule safety_checker"},
+	{.trust = TRUST_SECRET, .patterns = "*?"},
+	{0},
+};
+
 static const struct rule no_rules[] = {{0}};
 
 const struct format format_git = {
@@ -160,6 +207,30 @@ static const struct format formats[] = {
 	 .expands_variables = true},
 	{.paths = "*/gradle.properties", .syntax = &syntax_properties, .rules = gradle_rules},
 	{.paths = "*condarc", .syntax = &syntax_yaml, .rules = conda_rules},
+	{.paths = "*/.claude/settings.json",
+	 .syntax = &syntax_json,
+	 .rules = claude_rules,
+	 .is_for_rules = true},
+	{.paths = "*/.codex/rules/*.rules",
+	 .syntax = &syntax_starlark,
+	 .rules = policy_rules,
+	 .is_for_rules = true},
+	{.paths = "*/.gemini/settings.json",
+	 .syntax = &syntax_json,
+	 .rules = gemini_rules,
+	 .is_for_rules = true},
+	{.paths = "*/.gemini/policies/*.toml",
+	 .syntax = &syntax_toml,
+	 .rules = policy_rules,
+	 .is_for_rules = true},
+	{.paths = "*/opencode/opencode.json */opencode/opencode.jsonc */opencode/config.json",
+	 .syntax = &syntax_json,
+	 .rules = opencode_rules,
+	 .is_for_rules = true},
+	{.paths = "*/.copilot/settings.json",
+	 .syntax = &syntax_json,
+	 .rules = copilot_rules,
+	 .is_for_rules = true},
 	{.paths = "*.toml", .syntax = &syntax_toml, .rules = no_rules},
 	{.paths = "*.yaml *.yml", .syntax = &syntax_yaml, .rules = no_rules},
 	{.paths = "*.xml */nuget.config", .syntax = &syntax_xml, .rules = no_rules},

@@ -13,6 +13,7 @@ enum trust {
 	TRUST_LOGIN,   /* As text, but it goes if a secret beside it does. */
 	TRUST_BLANK,   /* It is emptied, since its key carries an address. */
 	TRUST_SECRET,  /* It goes, with all that is in it. */
+	TRUST_RULES,   /* It holds permission rules, which permissions.h judges. */
 };
 
 struct rule {
@@ -29,6 +30,9 @@ struct format {
 	bool expands_variables;	  /* The tool replaces ${NAME} in a value. */
 	/* A relative TRUST_CA_PATH starts this far above the file; with 0, where the tool runs. */
 	int levels_up;
+	/* A coding agent's. A copy would keep it from saving settings, so one is made only for
+	 * rules. */
+	bool is_for_rules;
 };
 
 extern const struct format format_git;

@@ -48,7 +48,7 @@ struct syntax {
 };
 
 extern const struct syntax syntax_git, syntax_npmrc, syntax_yarnrc, syntax_ini, syntax_go,
-	syntax_properties, syntax_toml, syntax_yaml, syntax_xml;
+	syntax_properties, syntax_toml, syntax_yaml, syntax_xml, syntax_json, syntax_starlark;
 
 struct node *node_add(struct arena *arena, struct node *parent, struct node node);
 /* The first child with that key, or NULL. */

@@ -39,7 +39,8 @@ static void place_copy(struct planner *planner, const mount_list *others,
 {
 	const char *shown = tree_host_path(planner->arena, others, file->inside);
 	const bool is_shared = text_equal(shown, file->inside);
-	const bool needs_copy = !is_shared && !(shown && file->is_named_by_another) &&
+	const bool needs_copy = !is_shared && !file->only_hides &&
+				!(shown && file->is_named_by_another) &&
 				!is_passed_over(planner, file);
 
 	if (needs_copy)
@@ -80,6 +81,13 @@ int plan_redacted(struct planner *planner)
 
 		if (file->has_unknown_format)
 			return refuse_format(planner, file, origin);
+		if (file->lacks_limits)
+			planner_warn(
+				planner,
+				arena_format(
+					planner->arena,
+					"%s: a rule in %s that denies or asks is left out, since it seems to hold a key",
+					origin, file->host.path));
 		if (file->text)
 			place_copy(planner, &others, file, origin);
 		else if (!own_share || own_share->kind != MOUNT_BIND)

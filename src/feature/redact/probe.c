@@ -1,6 +1,7 @@
 /* Reads the files of --redact, and those that their settings name. */
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -156,6 +157,8 @@ static void code_copy(struct codec *codec, void *value)
 
 	parser_code_text(codec, &copy->text);
 	codec_flag(codec, &copy->lacks_secrets);
+	codec_flag(codec, &copy->has_rules);
+	codec_flag(codec, &copy->lacks_limits);
 	parser_code_texts(codec, &copy->ca_paths);
 }
 
@@ -207,6 +210,8 @@ static int read_copy(struct copier *copier, const struct format *format, struct 
 	}
 	file->text = copy.text;
 	file->has_secrets = copy.lacks_secrets;
+	file->lacks_limits = copy.lacks_limits;
+	file->only_hides = format && format->is_for_rules && !copy.has_rules;
 	return 0;
 }
 
@@ -434,6 +439,41 @@ static void add_all_matches(struct copier *copier, const struct setting *setting
 		add_matches(copier, setting, *pattern);
 }
 
+/* A rule must not be lost because its file is a link, or a variable has moved its directory. */
+static void add_rule_files(struct copier *copier, const struct setting *setting,
+			   const char *pattern)
+{
+	struct arena *arena = copier->arena;
+	const char *usual = path_parent(arena, pattern);
+	struct setting parent = *setting;
+
+	parent.text = path_parent(arena, setting->text);
+
+	const text_list moved = moved_for_setting(arena, &parent);
+	const char *directory = moved.count ? moved.items[0] : usual;
+	const text_list names =
+		fd_list_directory(arena, AT_FDCWD, resolve_path(arena, directory).path, "");
+
+	LIST_EACH(name, names) {
+		const char *outside = path_join(arena, directory, *name);
+
+		if (fnmatch(path_name(pattern), *name, 0) == 0)
+			add_asked(copier,
+				  (struct redacted){.setting = setting,
+						    .inside = path_join(arena, usual, *name),
+						    .host = resolve_path(arena, outside)},
+				  outside);
+	}
+}
+
+static bool names_rule_files(const char *pattern)
+{
+	const struct format *format =
+		strpbrk(path_name(pattern), "*?[") ? format_for(pattern) : NULL;
+
+	return format && format->is_for_rules;
+}
+
 /* The variable that has moved a file is not passed, so its tool looks in the usual place. */
 void probe_redacted(const struct policy *policy, struct facts *facts)
 {
@@ -456,7 +496,9 @@ void probe_redacted(const struct policy *policy, struct facts *facts)
 			add_asked(&copier, file, *path);
 		}
 		file.host = *facts_path(facts, policy, setting);
-		if (is_absent(&file.host) && strpbrk(setting->text, "*?["))
+		if (names_rule_files(file.inside))
+			add_rule_files(&copier, setting, file.inside);
+		else if (is_absent(&file.host) && strpbrk(setting->text, "*?["))
 			add_all_matches(&copier, setting);
 		else
 			add_asked(&copier, file, file.inside);

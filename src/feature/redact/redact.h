@@ -11,6 +11,8 @@ struct redacted {
 	const char *text;    /* The copy, or NULL. */
 	const char *problem; /* Why a file that is there has no copy. */
 	bool has_secrets;
+	bool lacks_limits; /* A rule that denies or asks is not in the copy. */
+	bool only_hides;   /* The copy has no use but to lie on the original. */
 	bool has_unknown_format;
 	bool is_named_by_another;
 	bool is_match;		/* Of a wildcard. */

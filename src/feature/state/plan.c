@@ -201,6 +201,50 @@ static void persist(struct persister *persister, const struct persisted *path)
 	}
 }
 
+/* Puts at LINK what its option shares, read-only, where it leads. Returns whether there was any. */
+static bool share_at_link(struct persister *persister, const struct mount_op *link)
+{
+	struct arena *arena = persister->planner->arena;
+	const char *end = tree_resolve(arena, &persister->others, link->target, RANK_CROSSED);
+	bool is_shared = false;
+
+	LIST_EACH(op, persister->others) {
+		const char *rest = end ? path_beneath(op->target, end) : NULL;
+
+		if (!rest || op->kind != MOUNT_BIND || !op->read_only ||
+		    !text_equal(op->origin, link->origin))
+			continue;
+
+		struct mount_op share = *op;
+
+		share.target = path_join(arena, link->target, rest);
+		planner_mount(persister->planner, share);
+		is_shared = true;
+	}
+	return is_shared;
+}
+
+/*
+ * A link on the way to a share is made again inside. In a state it would outlast the run, clash
+ * with what is there at the next, and could be replaced, though what it leads to is read-only.
+ */
+static void replace_links(struct persister *persister, const struct persisted *path)
+{
+	struct planner *planner = persister->planner;
+	const char *kept = facts_path(planner->facts, planner->policy, path->setting)->path;
+	mount_list *ops = &planner->plan->spec.mounts;
+
+	for (size_t i = 0; path->is_directory && *path->rest && i < ops->count; i++) {
+		const struct mount_op link = ops->items[i];
+		const char *rest = path_beneath(link.target, kept);
+
+		if (link.kind == MOUNT_SYMLINK && link.rank == RANK_CROSSED && rest && *rest &&
+		    !share_at(persister, kept) && share_at_link(persister, &link))
+			ops->items[i] =
+				ops->items[--ops->count]; /* The last share takes its place. */
+	}
+}
+
 /* Two shares at one place would be an error, and this one was not asked for by name. */
 static void drop_identity_home(struct planner *planner)
 {
@@ -254,6 +298,8 @@ int plan_state(struct planner *planner)
 					  .origin = planner_origin(planner, OPTION_STATE)});
 	LIST_EACH(path, facts->paths)
 		persist(&persister, path);
+	LIST_EACH(path, facts->paths)
+		replace_links(&persister, path);
 	if (facts->unmade.count > 0)
 		persister.state->directories = persister.state->files = (text_list){0};
 	return 0;

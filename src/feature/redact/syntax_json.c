@@ -1,0 +1,64 @@
+/* JSON, with comments and trailing commas. */
+#include "base/json.h"
+#include "feature/redact/node.h"
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void convert(struct arena *arena, const cJSON *value, struct node *node)
+{
+	if (cJSON_IsString(value)) {
+		node->text = arena_text(arena, value->valuestring);
+	} else if (!cJSON_IsObject(value) && !cJSON_IsArray(value)) {
+		node->text = node->spelling = syntax_cut_comment(arena, json_line(arena, value));
+	} else {
+		node->kind = cJSON_IsArray(value) ? NODE_LIST : NODE_TABLE;
+		for (const cJSON *child = value->child; child; child = child->next) {
+			const char *key = child->string ? arena_text(arena, child->string) : NULL;
+
+			convert(arena, child, node_add(arena, node, (struct node){.key = key}));
+		}
+	}
+}
+
+/* The parser's own error could quote a key. */
+static int read_json(struct reader *reader, struct node *root)
+{
+	AUTO_JSON cJSON *object = NULL;
+	struct error detail;
+
+	if (!*syntax_trim(reader->arena, reader->bytes, reader->size))
+		return 0;
+	if (json_parse(reader->bytes, reader->size, &object, &detail) < 0)
+		return error_set(reader->err, detail.code,
+				 "it is not a valid JSON object, or has a key twice");
+	convert(reader->arena, object, root);
+	return 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void write_value(FILE *out, const struct node *node)
+{
+	if (node->key) {
+		syntax_write_string(out, node->key);
+		fputs(": ", out);
+	}
+	if (node->spelling) {
+		fputs(node->spelling, out);
+	} else if (node->kind == NODE_VALUE) {
+		syntax_write_string(out, node->text);
+	} else {
+		fputc(node->kind == NODE_LIST ? '[' : '{', out);
+		LIST_EACH(child, node->children) {
+			fputs(child == node->children.items ? "" : ", ", out);
+			write_value(out, *child);
+		}
+		fputc(node->kind == NODE_LIST ? ']' : '}', out);
+	}
+}
+
+static void write_json(FILE *out, const struct node *root)
+{
+	write_value(out, root);
+	fputc('\n', out);
+}
+
+const struct syntax syntax_json = {.read = read_json, .write = write_json};
