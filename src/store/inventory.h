@@ -63,6 +63,7 @@ struct inventory_request {
 	const char *scope; /* The directory beneath it to start from. */
 	const struct inventory *known;
 	bool trusts_bulk; /* There, a file counts as unchanged if its directory's names are. */
+	bool samples;	  /* And if the first of them has no new link. */
 	bool opens;	  /* A closed directory that may hide a change is opened to its owner. */
 	/* It is called from several threads. */
 	bool (*may_enter)(const void *context, const struct inventory_directory *parent,

@@ -226,6 +226,19 @@ static bool may_trust(const struct walk *walk, const struct job *job,
 	return true;
 }
 
+static bool has_same_sample(int top, const struct inventory_directory *known)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct stat status;
+
+	INVENTORY_EACH(entry, known)
+		if (S_ISREG(entry->mode))
+			return fstatat(top, inventory_path(&arena, known, entry), &status,
+				       AT_SYMLINK_NOFOLLOW) == 0 &&
+			       status.st_nlink == entry->links;
+	return true;
+}
+
 /* Returns NULL if it has gone. */
 static struct inventory_directory *visit(struct worker *worker, const struct job *job)
 {
@@ -237,7 +250,8 @@ static struct inventory_directory *visit(struct worker *worker, const struct job
 
 	if (may_trust(walk, job, known) &&
 	    fstatat(top, job->path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-	    has_same_names(known, &status))
+	    has_same_names(known, &status) &&
+	    (!walk->request->samples || has_same_sample(top, known)))
 		return known;
 
 	AUTO_CLOSE int directory = inventory_open(top, job->path, O_PATH | O_DIRECTORY);

@@ -58,6 +58,15 @@ static bool is_writable(const struct checkout *checkout, const mount_list *share
 	       tree_writes_host(tree_holder(shares, path_join(&arena, checkout->run.top, path)));
 }
 
+/* Its owner could make it writable. */
+static bool can_be_changed(int top, const char *path)
+{
+	struct stat status;
+
+	return fstatat(top, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       (status.st_uid == geteuid() || faccessat(top, path, W_OK, AT_EACCESS) == 0);
+}
+
 static file_list find_shared_files(const struct checkout *checkout, const struct plan *plan)
 {
 	struct arena *arena = checkout->arena;
@@ -77,7 +86,10 @@ static file_list find_shared_files(const struct checkout *checkout, const struct
 	for (size_t first = 0, end = 1; first < names.count; end++) {
 		if (end < names.count && compare_names(&names.items[first], &names.items[end]) == 0)
 			continue;
-		if (names.items[first].entry->links > end - first)
+		if (names.items[first].entry->links > end - first &&
+		    can_be_changed(checkout->top,
+				   inventory_path(arena, names.items[first].directory,
+						  names.items[first].entry)))
 			LIST_ADD(arena, files,
 				 (struct file){.names = &names.items[first], .count = end - first});
 		first = end;
@@ -161,15 +173,6 @@ static int replace(int top, const struct name *name, int original, const struct 
 	return is_done ? 0 : -1;
 }
 
-/* Its owner could make it writable. */
-static bool can_be_changed(int top, const char *path)
-{
-	struct stat status;
-
-	return fstatat(top, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-	       (status.st_uid == geteuid() || faccessat(top, path, W_OK, AT_EACCESS) == 0);
-}
-
 static int separate(int top, const struct file *file, const char *path)
 {
 	AUTO_CLOSE int original = inventory_open(top, path, O_RDONLY);
@@ -189,21 +192,22 @@ static const char *path_of(struct arena *arena, const struct file *file)
 	return inventory_path(arena, file->names->directory, file->names->entry);
 }
 
-bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
+bool checkout_has_shared_files(const struct checkout *checkout, const struct plan *plan)
+{
+	return find_shared_files(checkout, plan).count > 0;
+}
+
+void checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 			     struct report *report)
 {
 	struct arena *arena = checkout->arena;
-	const file_list shared = find_shared_files(checkout, plan);
+	const file_list files = find_shared_files(checkout, plan);
 	int64_t next_line = clock_milliseconds() + PROGRESS_MS;
-	file_list files = {0};
 	text_list left = {0};
 	int cause = 0;
 
-	LIST_EACH(file, shared)
-		if (can_be_changed(checkout->top, path_of(arena, file)))
-			LIST_ADD(arena, files, *file);
 	if (files.count == 0)
-		return false;
+		return;
 	checkout_say_now(
 		report,
 		arena_format(
@@ -230,5 +234,4 @@ bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 				arena,
 				"cannot copy %s: %s; a write there also changes a file outside the checkout",
 				checkout_name_some(arena, &left), strerror(cause)));
-	return true;
 }

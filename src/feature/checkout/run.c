@@ -20,7 +20,8 @@
 #define EXCLUDES "info/exclude"
 
 enum {
-	LARGEST_EXCLUDES = 1 << 20
+	LARGEST_EXCLUDES = 1 << 20,
+	MOST_BULK_LOOKED_AT = 10000,
 };
 
 static const char *own_data(struct arena *arena, const char *all)
@@ -110,8 +111,15 @@ static bool may_enter(const void *context, const struct inventory_directory *par
 	return !text_equal(path, bounds->git_directory) && !text_equal(path, bounds->data);
 }
 
+/* How closely node_modules and the like are looked at. */
+enum care {
+	CARE_WHOLE,
+	CARE_SAMPLED,
+	CARE_AT_EXIT,
+};
+
 static struct inventory take(const struct checkout *checkout, const struct inventory *known,
-			     bool is_at_exit)
+			     enum care care)
 {
 	const struct run_record *run = &checkout->run;
 	const struct bounds bounds = {
@@ -123,8 +131,9 @@ static struct inventory take(const struct checkout *checkout, const struct inven
 			      &(struct inventory_request){.top = checkout->top,
 							  .scope = run->scope,
 							  .known = known,
-							  .trusts_bulk = is_at_exit,
-							  .opens = is_at_exit,
+							  .trusts_bulk = care != CARE_WHOLE,
+							  .samples = care == CARE_SAMPLED,
+							  .opens = care == CARE_AT_EXIT,
 							  .may_enter = may_enter,
 							  .context = &bounds});
 }
@@ -146,6 +155,15 @@ void checkout_say_now(struct report *report, const char *line)
 	report_drain(report, false);
 }
 
+static size_t count_bulk(const struct inventory *inventory)
+{
+	size_t count = 0;
+
+	LIST_EACH(directory, inventory->directories)
+		count += (*directory)->is_bulk ? (*directory)->count : 0;
+	return count;
+}
+
 void checkout_survey(struct checkout *checkout)
 {
 	struct stat status = {0};
@@ -161,7 +179,9 @@ void checkout_survey(struct checkout *checkout)
 	const struct inventory known = inventory_load(checkout->arena, checkout_cache(checkout));
 
 	checkout->cache = cache;
-	checkout->before = take(checkout, &known, false);
+	checkout->before =
+		take(checkout, &known,
+		     count_bulk(&known) > MOST_BULK_LOOKED_AT ? CARE_SAMPLED : CARE_WHOLE);
 	checkout->run.excludes = digest_excludes(checkout);
 }
 
@@ -193,8 +213,11 @@ void checkout_begin(struct checkout *checkout, const struct plan *plan, struct r
 			     : 0;
 
 	checkout_survey(checkout);
-	if (checkout_separate_links(checkout, plan, report))
-		checkout->before = take(checkout, &checkout->before, false);
+	if (checkout_has_shared_files(checkout, plan)) {
+		checkout->before = take(checkout, &checkout->before, CARE_WHOLE);
+		checkout_separate_links(checkout, plan, report);
+		checkout->before = take(checkout, &checkout->before, CARE_WHOLE);
+	}
 	checkout->is_running = true;
 	if (lock >= 0)
 		result = record_start(checkout, report, &err);
@@ -246,7 +269,7 @@ static void report_closed(const struct checkout *checkout, text_list *lines)
 
 void checkout_disarm(struct checkout *checkout, text_list *lines)
 {
-	checkout->after = take(checkout, &checkout->before, true);
+	checkout->after = take(checkout, &checkout->before, CARE_AT_EXIT);
 	report_closed(checkout, lines);
 	checkout_disarm_nested(checkout, lines);
 }
@@ -266,7 +289,7 @@ void checkout_conclude(struct checkout *checkout, text_list *lines)
 	const struct run_record *run = &checkout->run;
 
 	if (checkout->may_be_stale)
-		checkout->after = take(checkout, &checkout->after, true);
+		checkout->after = take(checkout, &checkout->after, CARE_AT_EXIT);
 
 	const inventory_changes changes =
 		inventory_compare(arena, &checkout->before, &checkout->after);
