@@ -33,7 +33,7 @@ INSTALLED = $(DESTDIR)$(PREFIX)
 EMULATOR ?=
 PICK = $(if $(TESTS),--filter '$(TESTS)')
 
-SELDOM_USED := libevent_extra libevent_core xcb xau yaml-0.1 expat
+SELDOM_USED := libevent_extra libevent_core xcb xau yaml-0.1 expat fuse3
 LIBRARIES := libacl libcap libcjson libseccomp $(SELDOM_USED)
 # As shared libraries, these would slow every launch, whatever its options.
 SELDOM_USED_LIBS ?= -Wl,-Bstatic $(call libraries,--static $(SELDOM_USED)) -Wl,-Bdynamic
@@ -85,9 +85,15 @@ static: $(BUILD)/fortify-static
 $(BUILD)/fortify: $(call objects,plain,$(SOURCES))
 	$(LINK) -Wl,--gc-sections -pie -o $@ $^ $(SELDOM_USED_LIBS) $(call libraries,$(filter-out $(SELDOM_USED),$(LIBRARIES)))
 
+# fortify uses neither libfuse's threads, so that its channel is always NULL, nor its character
+# devices. These functions would bring in the rest of that library, and dlopen() with it.
+replaced = -Wl,--wrap=$(1),--defsym=__wrap_$(1)=$(2)
+LESS_FUSE := $(call replaced,fuse_chan_get,abort) $(call replaced,fuse_chan_put,free) \
+	$(call replaced,cuse_lowlevel_init,abort)
 # The linker's own file is cached in smaller pieces than a copy, and so starts 3% slower.
 $(BUILD)/fortify-static: $(call objects,plain,$(SOURCES) src/static/without_nss.c) $(BUILD)/cJSON.o
-	$(LINK) -Wl,--gc-sections,-z,pack-relative-relocs -static-pie -o $@.linked $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
+	$(LINK) -Wl,--gc-sections,-z,pack-relative-relocs -Wl,-T,src/static/discard.ld $(LESS_FUSE) \
+		-static-pie -o $@.linked $^ $(call libraries,--static $(filter-out libcjson,$(LIBRARIES)))
 	install $@.linked $@
 
 # Always built anew, since the path is compiled in.

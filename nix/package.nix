@@ -1,4 +1,4 @@
-{ lib, stdenv, pkg-config, acl, cjson, expat, libcap, libevent, libseccomp, libxau, libxcb, libyaml }:
+{ lib, stdenv, pkg-config, acl, cjson, expat, fuse3, libcap, libevent, libseccomp, libxau, libxcb, libyaml }:
 
 stdenv.mkDerivation {
   pname = "fortify";
@@ -12,10 +12,10 @@ stdenv.mkDerivation {
 
   strictDeps = true;
   nativeBuildInputs = [ pkg-config ];
-  buildInputs = [ acl cjson expat libcap libevent libseccomp libxau libxcb libyaml ];
+  buildInputs = [ acl cjson expat fuse3 libcap libevent libseccomp libxau libxcb libyaml ];
 
   # Nixpkgs has no static archives of these.
-  env.SELDOM_USED_LIBS = "-lxcb -lXau -levent -lyaml -lexpat";
+  env.SELDOM_USED_LIBS = "-lxcb -lXau -levent -lyaml -lexpat -lfuse3";
   makeFlags = [ "PREFIX=${placeholder "out"}" ];
   enableParallelBuilding = true;
 

@@ -24,6 +24,8 @@ enum error_kind {
 	ERROR_HOST_CHANGED, /* A path was replaced or deleted after it had been looked up. */
 	ERROR_NAME_TAKEN,   /* A running sandbox has that name. */
 	ERROR_PROC,	    /* The host refuses a new /proc. */
+	ERROR_FUSE,	    /* The host refuses a FUSE mount. */
+	ERROR_COPY,	    /* A private copy of a guarded directory cannot be made. */
 	ERROR_RESCUE,	    /* There is no place on the disk for the files of --rescue. */
 	ERROR_FULL_DISK,    /* There is no room for a placeholder, or for its record. */
 	ERROR_FULL_STATE,   /* There is no room for a path of --persist. */

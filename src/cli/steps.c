@@ -112,6 +112,13 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 		if (op->bind.is_private)
 			return (struct step){.action = "directory",
 					     .detail = "empty; the files left in it are rescued"};
+		if (op->bind.is_guard)
+			return (struct step){
+				.action = "guard",
+				.detail =
+					op->bind.served_as
+						? "each write is judged"
+						: "a private copy; what passes is brought in at exit"};
 		return (struct step){.action = "share", .detail = describe_bind(arena, op)};
 	case MOUNT_SYMLINK:
 		return (struct step){.action = "symlink",

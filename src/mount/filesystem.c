@@ -1,7 +1,9 @@
 #include "mount/filesystem.h"
 
 #include <errno.h>
+#include <unistd.h>
 
+#include "base/arena.h"
 #include "base/fd.h"
 
 int filesystem_create(const char *type, const char *const *settings, unsigned int attributes)
@@ -44,6 +46,28 @@ int filesystem_create_proc(int *tree, struct error *err)
 		err,
 		"the kernel refuses that where part of /proc is covered, as in a container; add --engine auto, --proc=none or --proc=host, or start it with --security-opt systempaths=unconfined");
 	return error_classify(err, ERROR_PROC);
+}
+
+int filesystem_create_served(int *tree, int *device, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	*device = open("/dev/fuse", O_RDWR | O_NONBLOCK | O_CLOEXEC);
+
+	/* clang-format off */
+	const char *const settings[] = {"fd", arena_format(&arena, "%d", *device),
+					"user_id", arena_format(&arena, "%u", getuid()),
+					"group_id", arena_format(&arena, "%u", getgid()),
+					"rootmode", "40000", "allow_other", NULL, NULL};
+	/* clang-format on */
+
+	*tree = *device < 0 ? -1
+			    : filesystem_create_named("fuse", "fortify", settings,
+						      MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
+	if (*tree >= 0)
+		return 0;
+	error_errno(err, "cannot use FUSE");
+	return error_classify(err, ERROR_FUSE);
 }
 
 int filesystem_clone(int directory, const char *name)

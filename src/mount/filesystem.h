@@ -15,6 +15,8 @@ int filesystem_create_named(const char *type, const char *source, const char *co
 			    unsigned int attributes);
 int filesystem_create_devpts(void);
 int filesystem_create_proc(int *tree, struct error *err);
+/* A FUSE mount, whose requests wait on the DEVICE. */
+int filesystem_create_served(int *tree, int *device, struct error *err);
 
 /* A copy of what is at NAME in DIRECTORY, with all the mounts beneath it. */
 int filesystem_clone(int directory, const char *name);

@@ -11,6 +11,8 @@ struct mount_links {
 			      struct error *err);
 	/* A MOUNT_EXPORT's view, a MOUNT_LISTENER's socket or a live file. Fails with -1. */
 	int (*hand_out)(void *context, const struct mount_op *op, int fd);
+	/* Replaces *TREE by a mount through which the file server shows it. */
+	int (*have_served)(void *context, const struct mount_op *op, int *tree, struct error *err);
 	struct mount_imports imports;
 };
 

@@ -74,6 +74,8 @@ int source_open_bind(struct builder *builder, const struct mount_op *op, int *tr
 	AUTO_CLOSE int layers = -1;
 
 	TRY(open_source(builder, op, tree, err));
+	if (op->bind.served_as)
+		return builder->links.have_served(builder->links.context, op, tree, err);
 	if (mount_is_stage(op)) {
 		const struct mount_op second = mount_layers_of(op);
 

@@ -1,4 +1,5 @@
-/* What init says to the guard and to the network agent, each on a socket of its own. */
+/* What init says to the guard, the network agent and the file server, each on a socket of its own.
+ */
 #pragma once
 
 #include "base/message.h"
@@ -9,6 +10,9 @@ enum link_message {
 	LINK_NAMESPACE, /* The descriptor is one to join. */
 	LINK_JOIN,	/* No more follow. */
 	LINK_READY,	/* The answer. The guard's VALUE is its enum watch_way. */
+	/* To the file server, for each bind that it serves. LINK_READY answers the two. */
+	LINK_SOURCE,   /* The descriptor is the detached source, and VALUE the op's number. */
+	LINK_DEVICE,   /* The descriptor is the /dev/fuse of the mount that stands for it. */
 	LINK_LISTENER, /* To a guard that does not trace: the descriptor is the seccomp listener. */
 
 	/*

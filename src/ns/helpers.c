@@ -1,4 +1,4 @@
-/* Init's side of the guard and the network agent, which are processes outside the PID namespace. */
+/* Init's side of the helpers that are processes outside the PID namespace. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -55,6 +55,11 @@ static int invite(int link, int proc, bool to_network, bool to_mounts, struct er
 int init_invite_agent(int link, int proc, struct error *err)
 {
 	return invite(link, proc, true, false, err);
+}
+
+int init_invite_file_server(int link, int proc, struct error *err)
+{
+	return invite(link, proc, false, false, err);
 }
 
 /* Nothing else runs in the sandbox yet, so only the guard can use the moment. */

@@ -64,6 +64,10 @@ static int call_helpers(struct init *init, struct set_up *set_up, struct error *
 {
 	if (init->spec->has_network_agent)
 		TRY(init_call_helper(init, INIT_NETWORK_AGENT, &set_up->agent, err));
+	if (init->spec->has_file_server) {
+		TRY(init_call_helper(init, INIT_FILE_SERVER, &set_up->mounter.file_server, err));
+		TRY(init_invite_file_server(set_up->mounter.file_server, set_up->proc, err));
+	}
 	if (!init->spec->guard_origin)
 		return 0;
 	TRY(init_call_helper(init, INIT_GUARD, &init->guard, err));
@@ -166,6 +170,7 @@ static void leave_set_up_behind(struct set_up *set_up)
 	if (set_up->opener > 0)
 		waitpid(set_up->opener, NULL, 0);
 	fd_close(&set_up->mounter.opener);
+	fd_close(&set_up->mounter.file_server);
 	fd_close(&set_up->agent);
 	fd_close(&set_up->proc);
 	mounter_await_exit(&set_up->mounter);
@@ -210,6 +215,7 @@ void init_main(const struct init_request *request, int socket)
 				.mounter = {.spec = &spec,
 					    .launcher = socket,
 					    .opener = -1,
+					    .file_server = -1,
 					    .imports = request->imports},
 				.agent = -1,
 				.proc = -1};

@@ -7,7 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fd.h"
+#include "mount/filesystem.h"
 #include "mount/mount.h"
+#include "ns/helper_link.h"
 #include "ns/protocol.h"
 
 /* The launcher and the opener each send their sources in the spec's order. */
@@ -30,12 +33,29 @@ static int hand_out(void *context, const struct mount_op *op, int fd)
 		       : message_send_fd(launcher, INIT_LISTENER, (int)op->listener.server, fd);
 }
 
+/* If the server has given up, its own words are waiting on the socket. */
+static int have_served(void *context, const struct mount_op *op, int *tree, struct error *err)
+{
+	const int link = ((const struct mounter *)context)->file_server;
+	AUTO_CLOSE int source = fd_take(tree);
+	AUTO_CLOSE int device = -1;
+
+	TRY(filesystem_create_served(tree, &device, err));
+	message_send_fd(link, LINK_SOURCE, (int)op->bind.served_as, source);
+	message_send_fd(link, LINK_DEVICE, 0, device);
+	TRY(message_expect(link, LINK_READY, NULL, err));
+	/* Until the kernel has asked who owns the top, it lets nobody write there. */
+	return fstat(*tree, &(struct stat){0}) < 0 ? error_errno(err, "cannot serve %s", op->target)
+						   : 0;
+}
+
 static void *build_tree(void *argument)
 {
 	struct mounter *mounter = argument;
 	const struct mount_links links = {.context = mounter,
 					  .receive_source = receive_source,
 					  .hand_out = hand_out,
+					  .have_served = have_served,
 					  .imports = mounter->imports};
 
 	mounter->id = gettid();

@@ -12,6 +12,7 @@ struct mounter {
 	const struct spec *spec;
 	int launcher;
 	int opener; /* Unless it is -1, the sources of all binds arrive here. */
+	int file_server;
 	struct mount_imports imports;
 
 	pthread_t thread;

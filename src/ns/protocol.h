@@ -7,6 +7,7 @@
  *  | --- clone, the spec ----> | closes the caller's descriptors, ties itself to the launcher
  *  | ------- [MAPPED] -------> | or maps its own IDs
  *  | <--- [NETWORK_AGENT] ---- |
+ *  | <---- [FILE_SERVER] ----- |
  *  | <------- [GUARD] -------- | the launcher starts those helpers
  *  | ------- [SOURCE] -------> | a second thread builds the tree and pivots, while the first
  *  | <- [LISTENER] [EXPORT] -- | makes the network, drops capabilities and loads the filter
@@ -60,6 +61,7 @@ enum init_message {
 	/* From init. */
 	INIT_NETWORK_AGENT, /* Start that helper. The descriptor is its socket to init. */
 	INIT_GUARD,	    /* The same. */
+	INIT_FILE_SERVER,   /* The same. */
 	INIT_EXPORT,	    /* The descriptor is the view of a MOUNT_EXPORT. */
 	INIT_LISTENER,	    /* It is the socket of a MOUNT_LISTENER, and VALUE its server. */
 	INIT_NAMESPACE,	    /* The descriptor is its mount namespace. */
@@ -117,6 +119,7 @@ static const struct message_rule messages_to_init[] = {
 static const struct message_rule messages_from_init[] = {
 	{.type = INIT_PID, .phases = PHASE_BUILDING},
 	{.type = INIT_NETWORK_AGENT, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
+	{.type = INIT_FILE_SERVER, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_GUARD, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_LISTENER, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_NAMESPACE, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},

@@ -10,6 +10,8 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 		codec_flag(codec, &op->bind.devices);
 		codec_flag(codec, &op->bind.is_private);
 		codec_flag(codec, &op->bind.is_scratch);
+		codec_flag(codec, &op->bind.is_guard);
+		CODE(codec, op->bind.served_as);
 		codec_text(codec, &op->bind.layers);
 		codec_flag(codec, &op->bind.has_view);
 		codec_texts(codec, &op->bind.mount_points);
@@ -145,6 +147,7 @@ void spec_code(struct codec *codec, void *value)
 	code_command(codec, &spec->command);
 	codec_flag(codec, &spec->host_network);
 	codec_flag(codec, &spec->has_network_agent);
+	codec_flag(codec, &spec->has_file_server);
 	codec_flag(codec, &spec->lends_network);
 	codec_flag(codec, &spec->shows_loopback);
 	codec_flag(codec, &spec->announces_commands);

@@ -77,6 +77,7 @@ struct spec {
 	bool has_network_agent;
 	bool lends_network;  /* It hands that namespace out, for an agent that may start later. */
 	bool shows_loopback; /* It hands out each enum loopback_view. */
+	bool has_file_server;
 	const char *guard_origin;  /* NULL if there is no guard. */
 	bool announces_commands;   /* The guard has rules to judge them by. */
 	struct filter_watch watch; /* What the guard is shown. */

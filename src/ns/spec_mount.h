@@ -102,6 +102,11 @@ struct mount_op {
 			bool devices;
 			bool is_private; /* It stands for a MOUNT_TMPFS whose files are rescued. */
 			bool is_scratch; /* Writes go to an overlay. */
+			/* It stands for a read-only cover, and lets some writes through. */
+			bool is_guard;
+			/* Unless it is 0, the file server shows the source, and knows it by this.
+			 */
+			unsigned int served_as;
 			/* For a stage: the host's directory with that overlay's "upper" and "work".
 			 */
 			const char *layers;
@@ -140,7 +145,7 @@ struct mount_op {
 		struct {
 			enum listener_server server;
 		} listener;
-		struct {
+		struct mount_cover {
 			const char
 				*host_path; /* NULL if it lies on something of the sandbox's own. */
 			bool is_optional;   /* It is left out if nothing is at its target. */
@@ -207,6 +212,11 @@ static inline bool mount_is_scratch(const struct mount_op *op)
 static inline bool mount_is_stage(const struct mount_op *op)
 {
 	return op && mount_is_scratch(op) && op->bind.layers;
+}
+
+static inline bool mount_is_guard(const struct mount_op *op)
+{
+	return op && op->kind == MOUNT_BIND && op->bind.is_guard;
 }
 
 static inline bool mount_is_rescued(const struct mount_op *op)

@@ -41,6 +41,7 @@ int init_start_opener(const struct spec *spec, pid_t *opener, int *sources, stru
 /* helpers.c. PROC is the host's. Has the launcher start the helper that TYPE asks for. */
 int init_call_helper(const struct init *init, enum init_message type, int *link, struct error *err);
 int init_lend_proc(const struct init *init, int proc, struct error *err);
+int init_invite_file_server(int link, int proc, struct error *err);
 int init_invite_agent(int link, int proc, struct error *err);
 /* From now on the guard sees this thread's calls, and those of all that it starts. */
 int init_submit_to_guard(struct init *init, int proc, struct error *err);

@@ -104,14 +104,15 @@ static void mark_diverted(const struct plan *running, struct plan *wider,
 static void choose_ops(const struct plan *running, struct plan *wider, const struct mount_op *share,
 		       struct plan_grant *grant)
 {
-	const struct mount_op *end = wider->spec.mounts.items + wider->spec.mounts.count;
 	const char *carried = NULL;
 
 	LIST_ADD(&wider->arena, grant->ops, *share);
 	if (!grant->is_socket)
 		FEATURES_CALL(running->features, plan_grant, running, grant, wider);
 	for (const struct mount_op *next = share + 1;
-	     next < end && path_beneath(next->target, grant->path); next++) {
+	     next < wider->spec.mounts.items + wider->spec.mounts.count &&
+	     path_beneath(next->target, grant->path);
+	     next++) {
 		const struct mount_op *standing = tree_at(&running->spec.mounts, next->target);
 		struct mount_op op = *next;
 

@@ -12,7 +12,8 @@
 /* Init, and the helpers in the sandbox's user namespace, count as the command's processes do. */
 static int64_t with_ours(const struct plan *plan, int64_t processes)
 {
-	return processes + 1 + (plan->spec.guard_origin != NULL) + plan->spec.has_network_agent;
+	return processes + 1 + (plan->spec.guard_origin != NULL) + plan->spec.has_network_agent +
+	       plan->spec.has_file_server;
 }
 
 static void limit_each_process(struct plan *plan, enum limit limit, int64_t amount)

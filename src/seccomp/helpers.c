@@ -143,6 +143,14 @@ const struct role roles[ROLE_COUNT] = {
 		 .calls = "fdatasync flock fstat mkdirat newfstatat openat openat2 poll ppoll read "
 			  "renameat sysinfo unlinkat write",
 		 .choices = CHOICES(FCNTL(F_NOTIFY))},
+	/* Its root is a directory that it serves, and it has descriptors of no others but those. */
+	[ROLE_GIT_SERVER] =
+		{.name = "fortify-git",
+		 .calls = LOOKING
+		 "epoll_ctl epoll_pwait epoll_wait fchmod fdatasync fstat fstatfs fsync ftruncate "
+		 "getdents64 getgid getuid lseek mkdirat openat openat2 pread64 pwritev2 read renameat "
+		 "renameat2 symlinkat sysinfo umask unlinkat utimensat write writev",
+		 .choices = CHOICES(DESCRIPTOR_FLAGS, FCNTL(F_DUPFD_CLOEXEC))},
 
 	[ROLE_MOUNTER] = {.name = "fortify-mount", .keeps_rights = true},
 	/* It plans the sandbox anew, and plans depend on variables. */

@@ -29,12 +29,12 @@ static void check_checkout(const char *place)
 	fails(format("%sgit config core.fsmonitor evil", agent), "config");
 	fails(format("%ssh -ec 'hooks=$(git rev-parse --git-path hooks); echo >$hooks/pre-commit'",
 		     agent),
-	      "Read-only");
+	      "refused");
 	fails(format("%ssh -ec 'git=$(git rev-parse --git-dir); echo /tmp >$git/commondir'", agent),
-	      "Read-only");
+	      "refused");
 	fails(format("%ssh -ec 'git=$(git rev-parse --git-dir); echo >$git/config.worktree'",
 		     agent),
-	      "Read-only");
+	      "refused");
 	fails(format("%smv .git moved", agent), "busy");
 	fails(format("%stouch ../outside", agent), "Read-only");
 	succeeds(format("%s--no-protect-git mv .git moved; mv moved .git", agent));
@@ -97,7 +97,7 @@ Test(agent, submodules_worktrees_hook_paths_and_includes_are_protected)
 		"git config --global core.hooksPath from-user; git config includeIf.onbranch:x.path ../shared.cfg\n"
 		"printf '\\xef\\xbb\\xbf[Core] HooksPath = \"my hooks\" ; why\\r\\n[include]\\r\\npath = abs\\\\\\r\\nent.cfg' >shared.cfg");
 	for (size_t i = 0; i < COUNT_OF(paths); i++)
-		fails(format("cd ~/src/main; " AGENT "touch '%s'", paths[i]), "Read-only");
+		fails(format("cd ~/src/main; " AGENT "touch '%s'", paths[i]), "cannot touch");
 	succeeds(
 		"cd ~/src/main; " AGENT
 		"sh -ec 'git -C deep/sub commit -q --allow-empty -m x; git submodule status; git commit -qam y'");
@@ -107,7 +107,7 @@ Test(agent, submodules_worktrees_hook_paths_and_includes_are_protected)
 
 Test(agent, no_repository_can_be_planted_where_the_hosts_git_would_look)
 {
-	fails("cd ~/src/tree; " AGENT "git init -q deep/sub", "Read-only");
+	fails("cd ~/src/tree; " AGENT "git init -q deep/sub", "refused");
 	fails("cd ~/src/main/deep; " AGENT "git init -q", "Read-only");
 	succeeds("cd ~/src/main/deep; " AGENT "git log; " AGENT "--no-protect-git git init -q");
 }
@@ -118,7 +118,7 @@ Test(agent, a_git_file_that_points_at_another_repository_does_not_open_it)
 	      "Read-only");
 	fails("echo gitdir: ~/src/main/.git >.git; " AGENT "touch ~/src/main/.git/x",
 	      "does not point back", "Read-only");
-	succeeds("cd ~/src/tree; " AGENT "touch ~/src/main/.git/x");
+	succeeds("cd ~/src/tree; " AGENT "touch ~/src/main/.git/info/exclude");
 }
 
 Test(agent, outside_a_repository_nothing_is_made)
@@ -132,11 +132,11 @@ Test(agent, the_hosts_git_works_beside_it)
 	background(
 		"box",
 		"cd ~/src/main; exec " AGENT
-		"sh -c 'echo up; until grep -q new .git/config && ! test -w .git/config; do sleep 0.05; done; echo covered'");
+		"sh -c 'echo up; until grep -q new .git/config; do sleep 0.05; done; echo seen'");
 	eventually("grep up $T/box.log");
 	succeeds(
 		"cd ~/src/main; changes=$(git status --short); [ -z \"$changes\" ]; git submodule update; git fsck; git config user.name new");
-	eventually("grep covered $T/box.log");
+	eventually("grep seen $T/box.log");
 }
 
 #define HOSTS_VIEW                                                                                 \
@@ -158,40 +158,23 @@ Test(agent, no_layout_looks_different_to_the_hosts_git)
 	looks_the_same_beside_a_sandbox("git init -q; git config core.bare true");
 	looks_the_same_beside_a_sandbox(
 		"git init -q; git config core.bare true; git config extensions.worktreeConfig true");
-	fails("fortify exec -p ci touch .git/commondir", "Read-only");
+	fails("fortify exec -p ci touch .git/commondir", "refused");
 	looks_the_same_beside_a_sandbox("git init -q; echo ' bare' >>.git/config");
 	looks_the_same_beside_a_sandbox("git init -q --bare .bare; echo gitdir: .bare >.git");
-}
-
-Test(agent, where_commondir_has_no_placeholder_it_still_cannot_stay)
-{
-	succeeds("git init -q; mkdir src; git config core.worktree ../src");
-	exits("fortify exec -p ci sh -c 'echo /tmp >.git/commondir; sleep 99'", 125,
-	      "commondir has appeared");
-	exits("fortify exec -p ci sh -c 'sleep .2; ln -s /etc/hostname .git/commondir; sleep 99'",
-	      125, "is only watched");
-	succeeds("fortify exec -p ci sh -c 'echo /tmp >.git/commondir' || true; " AGENT
-		 "git commit -q --allow-empty -m a");
-	exits("fortify exec --name work --detach --ro . --protect-git sleep 999; fortify grant work --rw .git\n"
-	      "fortify enter work sh -c 'echo /tmp >.git/commondir; sleep 99' 2>/dev/null || exit 3",
-	      3, "");
-	eventually("[ ! -e .git/commondir ] && [ ! -L .git/commondir ]");
-	succeeds(
-		"git init -q plain; cd plain; fortify exec --rw . sh -c 'echo /tmp >.git/commondir'; ls .git/commondir");
 }
 
 Test(agent, placeholders_can_be_read_whatever_the_umask)
 {
 	succeeds("git init -q; git config include.path ../local.cfg; umask 077\n"
 		 "fortify exec -p ci --protect deep/absent --name work --detach sleep 999");
-	prints("stat -c %a .git/commondir local.cfg deep deep/absent | xargs", "644 644 755 755");
+	prints("stat -c %a local.cfg deep deep/absent | xargs", "644 755 755");
 	prints("echo '# secret' >>local.cfg; touch deep/mine; fortify kill work; stat -c %a local.cfg deep | xargs",
 	       "600 700");
 }
 
 static void is_guarded(const char *before, const char *path)
 {
-	fails(format("%s; " AGENT "touch %s", before, path), "Read-only");
+	fails(format("%s; " AGENT "touch %s", before, path), "cannot touch");
 	succeeds(format("%s; " AGENT "--no-protect-git touch %s", before, path));
 }
 

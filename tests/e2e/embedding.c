@@ -57,7 +57,7 @@ Test(embedding, the_ci_example)
 {
 	succeeds(
 		"git init -q; $SOURCE/examples/ci-job.sh sh -c 'echo made >result' | jq -e '.code == 0'; grep made result");
-	exits("$SOURCE/examples/ci-job.sh touch .git/hooks/pre-commit", 1, "Read-only");
+	exits("$SOURCE/examples/ci-job.sh touch .git/hooks/pre-commit", 1, "refused");
 }
 
 Test(embedding, the_python_and_c_examples)

@@ -48,7 +48,7 @@ Test(exceptions, a_part_of_what_is_protected_can_be_written)
 	      "Read-only");
 	fails(RW "--protect docs --unprotect docs/absent touch docs/absent", "stays covered");
 	succeeds("fortify exec -p ci --unprotect .git/config git config a.b c");
-	fails("fortify exec -p ci --unprotect .git/config touch .git/hooks/x", "Read-only");
+	fails("fortify exec -p ci --unprotect .git/config touch .git/hooks/x", "refused");
 }
 
 Test(exceptions, a_link_that_a_sandbox_could_have_planted_opens_nothing)

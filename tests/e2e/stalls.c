@@ -80,10 +80,10 @@ Test(stalls, a_terminal_that_no_one_reads_holds_up_nothing)
 	succeeds("git init -q");
 	console_type(
 		console,
-		"fortify exec -p ci --name work --linger 1h sh -c 'yes & sleep 999 & sleep 1'\r");
+		"touch settings; fortify exec -p ci --protect absent --protect settings --name work --linger 1h sh -c 'yes & sleep 999 & sleep 1'\r");
 	eventually("fortify enter work pgrep -x yes");
 	eventually("fortify enter work sh -c '! pgrep -fx \"sleep 1\"'");
-	succeeds("git config a.b c");
-	eventually("fortify enter work findmnt $PWD/.git/config");
-	succeeds("timeout $((6 * SLOWDOWN)) fortify kill work; [ ! -e .git/commondir ]");
+	succeeds("git config -f settings a.b c");
+	eventually("fortify enter work findmnt $PWD/settings");
+	succeeds("timeout $((6 * SLOWDOWN)) fortify kill work; [ ! -e absent ]");
 }

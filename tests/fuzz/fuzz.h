@@ -25,6 +25,7 @@ void fuzz_pattern(const struct input *input);
 void fuzz_host(const struct input *input);
 void fuzz_url(const struct input *input);
 void fuzz_sniffer(const struct input *input);
+void fuzz_git_list(const struct input *input);
 void fuzz_gitconfig(const struct input *input);
 void fuzz_wayland(const struct input *input);
 void fuzz_wayland_filter(const struct input *input);

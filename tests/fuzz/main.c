@@ -20,6 +20,7 @@ static const struct {
 	{.name = "pattern", .run = fuzz_pattern},
 	{.name = "host", .run = fuzz_host},
 	{.name = "gitconfig", .run = fuzz_gitconfig},
+	{.name = "git_list", .run = fuzz_git_list},
 	{.name = "wayland", .run = fuzz_wayland},
 	{.name = "wayland_filter", .run = fuzz_wayland_filter},
 	{.name = "message", .run = fuzz_message},

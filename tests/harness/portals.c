@@ -2,7 +2,6 @@
 
 void portals_start(void)
 {
-	as_root("mknod -m 666 /tmp/fuse c 10 229; mount --bind /tmp/fuse /dev/fuse");
 	desktop_start_newer_sway();
 	world_export("XDG_SESSION_TYPE", "wayland");
 	world_export("DBUS_SESSION_BUS_ADDRESS", succeeds("echo unix:path=$XDG_RUNTIME_DIR/bus"));

@@ -104,6 +104,10 @@ static const char *enter_private_machine(const char *source)
 			"echo tester:x:%1$d:%1$d:Tester:/nonexistent:/bin/sh >>/etc/passwd\n"
 			"echo tester:x:%1$d: >>/etc/group",
 			TEST_UID));
+	/* As on a desktop. It is the tester's, who can close it. */
+	succeeds(format(
+		"mknod -m 666 /run/fuse c 10 229; chown %d /run/fuse; mount --bind /run/fuse /dev/fuse",
+		TEST_UID));
 	return "/run/source";
 }
 

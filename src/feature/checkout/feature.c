@@ -1,4 +1,5 @@
 #include "base/signals.h"
+#include "base/stall.h"
 #include "base/text.h"
 #include "feature/checkout/run.h"
 #include "feature/git/git.h"
@@ -76,7 +77,7 @@ static void stop(struct launcher *launcher)
 
 	if (!checkout->is_running)
 		return;
-	checkout->is_running = checkout_answers(checkout);
+	checkout->is_running = stall_is_absent(checkout->run.top);
 	launcher->host.is_unclean |= launcher->plan->detaches || !checkout->is_running;
 	if (!checkout->is_running)
 		report_say(

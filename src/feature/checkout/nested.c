@@ -7,6 +7,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "feature/checkout/run.h"
+#include "feature/git/git.h"
 
 /* The parts of a git directory that can make git run a program. */
 #define ARMS                                                                                       \
@@ -79,8 +80,11 @@ void checkout_disarm_nested(struct checkout *checkout, text_list *lines)
 	const text_list after = checkout_list_repositories(checkout, &checkout->after);
 	const char *outer = NULL;
 	text_list appeared = {0};
+	text_list changed = {0};
 	size_t first = 0;
 
+	LIST_EACH(change, changes)
+		LIST_ADD(arena, changed, path_join(arena, checkout->run.top, change->path));
 	LIST_EACH(path, after) {
 		const bool is_new = !before.count || !bsearch(path, before.items, before.count,
 							      sizeof(*path), compare_paths);
@@ -90,6 +94,15 @@ void checkout_disarm_nested(struct checkout *checkout, text_list *lines)
 		if (checkout_is_guarded(checkout, *path) ||
 		    (!is_new && !is_armed_anew(&changes, first, *path)))
 			continue;
+		if (checkout->run.disarms) {
+			const char *top = is_dot_git(beneath_name(*path))
+						  ? beneath_parent(arena, *path)
+						  : *path;
+
+			git_disarm(arena, checkout->run.git_directory,
+				   path_join(arena, checkout->run.top, top),
+				   is_new ? NULL : &changed, lines);
+		}
 		if (is_new && !(outer && beneath_rest(*path, outer))) {
 			outer = *path;
 			LIST_ADD(arena, appeared, path_join(arena, checkout->run.top, *path));

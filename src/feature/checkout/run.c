@@ -53,9 +53,20 @@ static const char *find_shared(const struct checkout *checkout, const struct pla
 	return shared;
 }
 
-static const char *find_git_directory(struct arena *arena, const struct git_facts *git)
+static text_list list_guarded(struct arena *arena, const struct git_facts *git, const char *top)
 {
-	return git->elsewhere.path ? git->elsewhere.path : path_join(arena, git->top, ".git");
+	text_list guarded = {0};
+
+	LIST_EACH(place, git->places) {
+		const char *paths[] = {place->directory,
+				       place->top ? path_join(arena, place->top, ".git") : NULL};
+
+		for (size_t i = 0; i < COUNT_OF(paths); i++)
+			if (paths[i] && path_beneath(paths[i], top) && !text_equal(paths[i], top) &&
+			    access(paths[i], F_OK) == 0)
+				LIST_ADD(arena, guarded, path_beneath(paths[i], top));
+	}
+	return guarded;
 }
 
 /* A linked worktree's ".git" names its own part of the git directory. */
@@ -93,8 +104,9 @@ void checkout_locate(struct checkout *checkout, struct facts *facts, const struc
 		.id = facts->sandbox_id,
 		.top = top,
 		.scope = path_beneath(shared, top),
-		.git_directory = is_repository ? find_git_directory(arena, git) : NULL,
 		.worktree = find_worktree(arena, checkout->top),
+		.git_directory = is_repository ? git_common_directory(arena, git) : NULL,
+		.guarded = list_guarded(arena, git, top),
 		.disarms = policy_service(policy, OPTION_PROTECT_GIT),
 		.patterns = matches_relative_patterns(arena, policy)};
 }

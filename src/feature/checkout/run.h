@@ -56,8 +56,6 @@ void checkout_remove_record(struct checkout *checkout);
 void checkout_keep(struct checkout *checkout, struct inventory *inventory);
 /* Leaves the report for the next fortify to say. */
 void checkout_leave_lines(struct checkout *checkout, const text_list *lines);
-/* Whether its file system does. One that has stalled must hold up no exit, and no other launch. */
-bool checkout_answers(const struct checkout *checkout);
 /* Calls FINISH for each record that no launcher holds. */
 void checkouts_each_left(struct arena *arena, const char *all,
 			 void (*finish)(struct checkout *checkout, text_list *lines),

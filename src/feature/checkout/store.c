@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +17,7 @@
 #include "base/codec.h"
 #include "base/fd.h"
 #include "base/path.h"
-#include "base/signals.h"
+#include "base/stall.h"
 #include "base/state_names.h"
 #include "base/text.h"
 #include "feature/checkout/run.h"
@@ -36,7 +35,6 @@ enum {
 	DIRECTORIES_WORTH_A_CACHE = 100,
 	DAY = 24 * 60 * 60,
 	STORE_DAYS = 30,
-	PATIENCE_SECONDS = 3,
 };
 
 const char *checkouts_directory(struct facts *facts)
@@ -216,33 +214,6 @@ void checkout_leave_lines(struct checkout *checkout, const text_list *lines)
 	fd_close(&record);
 }
 
-static void *ask_file_system(void *path)
-{
-	struct statfs status;
-
-	statfs(path, &status);
-	free(path);
-	return NULL;
-}
-
-bool checkout_answers(const struct checkout *checkout)
-{
-	const struct timespec deadline = {.tv_sec = time(NULL) + PATIENCE_SECONDS};
-	char *path = strdup(checkout->run.top);
-	pthread_t thread;
-	sigset_t before;
-
-	sigprocmask(SIG_SETMASK, NULL, &before);
-	signals_block_all();
-
-	const bool is_asking = path && pthread_create(&thread, NULL, ask_file_system, path) == 0;
-
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	if (!is_asking)
-		free(path);
-	return !is_asking || pthread_timedjoin_np(thread, NULL, &deadline) == 0;
-}
-
 /* Returns false if a launcher holds it, or if it is not for this fortify to read. */
 static bool take_over(struct checkout *checkout, const char *path)
 {
@@ -253,7 +224,7 @@ static bool take_over(struct checkout *checkout, const char *path)
 	if (file < 0 || flock(file, LOCK_EX | LOCK_NB) < 0 || is_removed(file) ||
 	    codec_read(checkout->arena, lay_out, file, &checkout->run, &ignored) < 0 ||
 	    !text_equal(run->id, path_name(path)) || !run->top || !run->scope ||
-	    !checkout_answers(checkout))
+	    !stall_is_absent(checkout->run.top))
 		return false;
 	checkout->store = checkout_store_path(checkout->arena, checkout->all, run->top);
 	checkout->before = inventory_load(checkout->arena, first_inventory(checkout));

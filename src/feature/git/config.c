@@ -103,14 +103,19 @@ gitconfig_list gitconfig_check(struct arena *arena, const char *text, const char
 	const char *after_mark = text_after(text, "\xef\xbb\xbf");
 	gitconfig_list entries = {0};
 	const char *section = "";
+	const char *header = NULL;
+	const char *header_end = NULL;
 
 	for (text = after_mark ? after_mark : text; *(text += strspn(text, BLANKS "\n"));) {
 		if (*text == '[') {
-			text++;
+			header = text++;
 			section = read_section(arena, &text);
+			header_end = text;
 			continue;
 		}
 
+		const char *start = text;
+		const size_t first = entries.count;
 		const char *name = read_name(arena, &text);
 		const char *key = arena_format(arena, "%s.%s", section, name);
 
@@ -125,6 +130,12 @@ gitconfig_list gitconfig_check(struct arena *arena, const char *text, const char
 				 (struct gitconfig_entry){.key = key, .value = "true"});
 		}
 		text = strchrnul(text, '\n');
+		for (size_t i = first; i < entries.count; i++) {
+			entries.items[i].start = start;
+			entries.items[i].end = text;
+			entries.items[i].header = header;
+			entries.items[i].header_end = header_end;
+		}
 	}
 	return entries;
 }

@@ -11,6 +11,10 @@ struct gitconfig_entry {
 	const char *spelling; /* The value with its quotes and escapes; NULL for such a name. */
 	bool is_older_reading;
 	const char *file; /* Only from gitconfig_parse(). */
+	/* Only from gitconfig_check(): where it stands in the text, and where its section starts.
+	 */
+	const char *start, *end;
+	const char *header, *header_end;
 };
 
 typedef LIST(struct gitconfig_entry) gitconfig_list;

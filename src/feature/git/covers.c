@@ -7,7 +7,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/git/config.h"
+#include "feature/git/index.h"
 #include "feature/git/survey.h"
+#include "plan/tree.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 
@@ -52,84 +54,73 @@ static void add_repositories_beneath(struct survey *survey, const char *path)
 	}
 }
 
-/*
- * While a commondir exists, git ignores core.bare and core.worktree. It then takes the directory in
- * which it found ".git" for the checkout, which is right for a submodule. With reftables it opens
- * the same tables twice, and every commit fails on its own lock.
- */
-static bool commondir_would_mislead(struct survey *survey, const char *own)
-{
-	const gitconfig_list settings = layout_settings(survey, own, "config");
-	const char *storage = gitconfig_last(&settings, "extensions.refStorage");
-	const char *top = layout_checkout(survey, own);
-
-	if (storage && text_after(storage, "reftable"))
-		return true;
-	if (gitconfig_is_true(&settings, "extensions.worktreeConfig"))
-		return false;
-	if (gitconfig_is_true(&settings, "core.bare"))
-		return true;
-	return top &&
-	       !text_equal(survey_look_up(survey, survey_join(survey, top, ".git")).path, own) &&
-	       !text_equal(layout_follow(survey, top, ".git", "gitdir: ").path, own);
-}
-
-/* Git dies on an empty one, and libgit2 takes a bare "." for an absolute path. */
+/* Git ignores core.bare and core.worktree while one exists, so it can have no placeholder. */
 static void protect_commondir(struct survey *survey, const char *own)
 {
-	const struct host_path found =
-		survey_look_up(survey, survey_join(survey, own, "commondir"));
-	struct cover cover = survey->cover;
+	const char *path = survey_join(survey, own, "commondir");
 
-	cover.placeholder = "./\n";
-	cover.is_ban = found.error == ENOENT && commondir_would_mislead(survey, own);
-	probe_cover(survey->facts, cover, &found);
+	if (!survey_ban_absent(survey, path))
+		survey_protect(survey, path, "");
 }
 
-/*
- * The host's git would enter a repository that appeared in a submodule's empty directory. A
- * placeholder for one that has been deleted would keep git from seeing that.
- */
+/* The host's git would enter a repository that appeared in a submodule's directory. */
+static void survey_submodule(struct survey *survey, const char *top, const char *path,
+			     bool is_in_index)
+{
+	struct git_facts *git = git_facts_to_fill(survey->facts);
+	const struct host_path place = survey_look_up(survey, survey_join(survey, top, path));
+	const char *rest = path_beneath(place.path, top);
+
+	if (!rest || !*rest || text_find(&git->empty_modules, place.path))
+		return;
+	if (!survey_look_up(survey, survey_join(survey, place.path, ".git")).error)
+		add_checkout(survey, place.path);
+	else if (is_in_index || !place.error)
+		survey_protect(survey, place.path, NULL);
+	/* A private copy would not show what is in it. */
+	if (S_ISDIR(place.mode) && !text_find(&survey->checkouts, place.path) &&
+	    (!git->lacks_fuse || probe_list(survey->facts, place.path, "").count == 0))
+		LIST_ADD(survey->arena, git->empty_modules, place.path);
+}
+
 static void survey_submodules(struct survey *survey, const char *top)
 {
 	const gitconfig_list modules = layout_settings(survey, top, ".gitmodules");
 
-	LIST_EACH(module, modules) {
-		if (!gitconfig_matches(module, "submodule.*.path"))
-			continue;
-
-		const char *place =
-			survey_look_up(survey, survey_join(survey, top, module->value)).path;
-		const char *rest = path_beneath(place, top);
-
-		if (!rest || !*rest)
-			continue;
-		if (!survey_look_up(survey, survey_join(survey, place, ".git")).error)
-			add_checkout(survey, place);
-		else if (survey_type(survey, place))
-			survey_protect(survey, place, NULL);
-	}
+	LIST_EACH(module, modules)
+		if (gitconfig_matches(module, "submodule.*.path"))
+			survey_submodule(survey, top, module->value, false);
 }
 
-static void note_callers(struct survey *survey, const char *common)
+static void survey_index(struct survey *survey, const char *own, const char *common,
+			 const char *top)
 {
 	struct git_facts *git = git_facts_to_fill(survey->facts);
-	const gitconfig_list settings = git->sets_upstreams
-						? layout_settings(survey, common, "config")
-						: (gitconfig_list){0};
+	const gitconfig_list settings = layout_settings(survey, common, "config");
+	const char *path = survey_join(survey, own, "index");
+	const bool uses_sha256 =
+		text_equal(gitconfig_last(&settings, "extensions.objectFormat"), "sha256");
+	const text_list wanted = tracked_list_protected(survey->arena, survey->facts, false);
+	const bool is_callers = text_equal(top, git->top);
+	struct git_index index = {0};
+	struct stat status = {0};
+	struct error err;
 
-	git->common = common;
-	git->remotes.count = 0;
-	LIST_EACH(entry, settings) {
-		if (!gitconfig_matches(entry, "remote.*.url"))
-			continue;
-
-		const char *name = strchr(entry->key, '.') + 1;
-		const char *remote = arena_copy(survey->arena, name, strlen(name) - strlen(".url"));
-
-		if (!text_find(&git->remotes, remote))
-			LIST_ADD(survey->arena, git->remotes, remote);
+	stat(path, &status);
+	if (index_read_confined(survey->arena, own, uses_sha256, is_callers ? &wanted : NULL,
+				&index, &err) < 0) {
+		survey->error = err.code;
+		survey->unreadable = path;
 	}
+	text_sort(&index.picked);
+	if (is_callers)
+		git->index = (struct git_index_facts){.directory = own,
+						      .uses_sha256 = uses_sha256,
+						      .changed = status.st_ctim,
+						      .picked = index.picked};
+	LIST_EACH(gitlink, index.gitlinks)
+		if (**gitlink)
+			survey_submodule(survey, top, *gitlink, true);
 }
 
 static void survey_repository(struct survey *survey, struct repository repository)
@@ -160,8 +151,6 @@ static void survey_repository(struct survey *survey, struct repository repositor
 	LIST_EACH(entry, survey->users_programs)
 		LIST_ADD(survey->arena, programs, *entry);
 	survey_protect_settings(survey, files, &programs);
-	if (repository.is_callers)
-		note_callers(survey, common);
 
 	const char *configured = layout_checkout(survey, own);
 
@@ -173,8 +162,19 @@ static void survey_repository(struct survey *survey, struct repository repositor
 	if (git_facts_to_fill(survey->facts)->named_top && repository.is_callers)
 		survey_protect_programs(survey, &programs,
 					git_facts_to_fill(survey->facts)->named_top);
+	if (!top && repository.is_callers)
+		top = git_facts(survey->facts)->named_top;
 	if (top && !text_find(&survey->checkouts, top))
 		survey_submodules(survey, top);
+	/* The indexes of other worktrees would only cost time. */
+	if (top && (tree_writes_host(tree_holder(&survey->shares, top)) ||
+		    mount_is_stage(tree_holder(&survey->shares, top))))
+		survey_index(survey, own, common, top);
+	LIST_ADD(survey->arena, git_facts_to_fill(survey->facts)->places,
+		 (struct git_place){.directory = own,
+				    .top = top,
+				    .has_hooks = S_ISDIR(survey_type(
+					    survey, survey_join(survey, own, "hooks")))});
 }
 
 static void survey_checkout(struct survey *survey, const char *top)
@@ -234,7 +234,8 @@ static void add_starting_points(struct survey *survey)
 		survey_protect(survey, survey_join(survey, here, ".git"), NULL);
 }
 
-int probe_git_covers(const struct policy *policy, struct facts *facts, struct error *err)
+int probe_git_covers(const struct policy *policy, const struct plan *plan, struct facts *facts,
+		     struct error *err)
 {
 	const char *origin =
 		policy_describe(&facts->arena, policy_service(policy, OPTION_PROTECT_GIT));
@@ -242,10 +243,13 @@ int probe_git_covers(const struct policy *policy, struct facts *facts, struct er
 		.facts = facts,
 		.arena = &facts->arena,
 		.cover = {.kind = COVER_PROTECT, .origin = origin, .cause = CAUSE_GIT_GUARD},
+		.shares = tree_by_source(&facts->arena, &plan->spec.mounts),
 		.knows_shares = true};
 	size_t checkouts = 0;
 	size_t repositories = 0;
 
+	git_facts_to_fill(facts)->places.count = 0;
+	git_facts_to_fill(facts)->empty_modules.count = 0;
 	survey_protect_users_settings(&survey);
 	add_starting_points(&survey);
 	while (checkouts < survey.checkouts.count || repositories < survey.repositories.count) {

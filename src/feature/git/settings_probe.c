@@ -62,6 +62,17 @@ static void protect_template(struct survey *survey, const char *directory, const
 		survey_protect(survey, survey_expand(survey, directory, path), NULL);
 }
 
+/* Only the first repository is the caller's. */
+static void note_attributes(struct survey *survey, const char *path)
+{
+	struct git_facts *git = git_facts_to_fill(survey->facts);
+
+	if (git->places.count > 0)
+		return;
+	git->attributes_path = survey_look_up(survey, path).path;
+	git->attributes = survey_read(survey, git->attributes_path);
+}
+
 /* An include that is relative starts from DIRECTORY. */
 static void take_settings(struct survey *survey, const gitconfig_list *entries,
 			  const char *directory, text_list *files, gitconfig_list *programs)
@@ -72,16 +83,8 @@ static void take_settings(struct survey *survey, const gitconfig_list *entries,
 		if (gitconfig_matches(entry, "include*.path")) {
 			LIST_ADD(survey->arena, *files,
 				 survey_expand(survey, directory, entry->value));
-		} else if (gitconfig_matches(entry, "push.default")) {
-			git_facts_to_fill(survey->facts)->has_push_rule |=
-				!text_equal(entry->value, "simple") &&
-				!text_equal(entry->value, "current");
-		} else if (gitconfig_matches(entry, "remote.*.push") ||
-			   gitconfig_matches(entry, "remote.*.mirror")) {
-			git_facts_to_fill(survey->facts)->has_push_rule = true;
-		} else if (gitconfig_matches(entry, "push.autoSetupRemote")) {
-			git_facts_to_fill(survey->facts)->sets_upstreams |=
-				gitconfig_is_true(entries, entry->key);
+		} else if (gitconfig_matches(entry, "core.attributesFile")) {
+			note_attributes(survey, survey_expand(survey, directory, entry->value));
 		} else if (gitconfig_matches(entry, "init.templateDir")) {
 			protect_template(survey, directory, entry->value);
 		} else if (gitconfig_matches(entry, "core.hooksPath") || survey_is_command(entry)) {
@@ -181,6 +184,8 @@ void survey_protect_users_settings(struct survey *survey)
 		survey, here, path_join(survey->arena, base ? base : "~/.config", "git/config"));
 	text_list files = {0};
 
+	note_attributes(survey,
+			path_join(survey->arena, path_parent(survey->arena, modern), "attributes"));
 	LIST_ADD(survey->arena, files, "/etc/gitconfig");
 	/* Once ~/.gitconfig exists, `git config --global` passes the other file over. */
 	if (!*survey_read(survey, modern) || !survey_ban_absent(survey, classic))

@@ -29,6 +29,7 @@ struct survey {
 	gitconfig_list users_programs;	   /* Those that are set for all repositories. */
 	const char *usual_hooks;	   /* Of the repository in hand, without core.hooksPath. */
 	LIST(struct settings_text) parsed; /* For the repository in hand. */
+	mount_list shares;		   /* By source. */
 	bool knows_shares;
 	const char *unreadable;
 	int error;

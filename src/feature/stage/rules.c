@@ -1,4 +1,5 @@
 #include "feature/stage/rules.h"
+#include "feature/git/git.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -150,6 +151,7 @@ static int check_run(struct changes *changes, const char *name, const char **rul
 
 	TRY(load(changes->stage, name, &policy, err));
 	TRY(probe_facts(&policy, &facts, err));
+	git_facts_to_fill(&facts)->needs_no_guard = true;
 	TRY(run_make_plan(&policy, &facts, &plan, err));
 	for (size_t i = 0; i < changes->all.count; i++) {
 		const struct change *change = &changes->all.items[i];

@@ -10,7 +10,7 @@
 
 static bool may_lapse(const struct mount_op *op)
 {
-	return mount_is_optional(op) || mount_is_copy(op) ||
+	return mount_is_optional(op) || mount_is_copy(op) || mount_is_guard(op) ||
 	       (mount_is_cover(op) && op->cover.needs_parent);
 }
 
@@ -22,7 +22,8 @@ static void pin_above(struct planner *planner, const struct mount_op *op)
 	     path = path_parent(planner->arena, path)) {
 		const struct mount_op *holder = tree_holder(&planner->plan->spec.mounts, path);
 
-		if (!holder || holder->read_only || text_equal(holder->target, path))
+		if (!holder || holder->read_only || mount_is_guard(holder) ||
+		    text_equal(holder->target, path))
 			continue;
 		/* In a private directory a share may move, unless its keeper has to find it. */
 		if (!tree_writes_host(holder) && !op->upkeep &&
@@ -49,7 +50,8 @@ static void pin_above(struct planner *planner, const struct mount_op *op)
 
 static int check_nesting(struct planner *planner, const struct mount_op *op)
 {
-	if (!planner->plan->may_mount || !mount_is_cover(op) || op->rank != RANK_ASKED ||
+	if (!planner->plan->may_mount || !(mount_is_cover(op) || mount_is_guard(op)) ||
+	    op->rank != RANK_ASKED ||
 	    !tree_writes_host(tree_holder_above(&planner->plan->spec.mounts, op)) ||
 	    policy_get(planner->policy, OPTION_ACCEPT_WEAK_COVERS))
 		return 0;
@@ -102,7 +104,8 @@ int plan_pins(struct planner *planner)
 		if (mount_is_cover(op) && op->cover.is_absent)
 			continue;
 		TRY(check_nesting(planner, op));
-		if (mount_is_cover(op) || (op->upkeep == UPKEEP_FOLLOW && op->is_directory) ||
+		if (mount_is_cover(op) || mount_is_guard(op) ||
+		    (op->upkeep == UPKEEP_FOLLOW && op->is_directory) ||
 		    (op->rank == RANK_ASKED && op->kind != MOUNT_SYMLINK && !tree_writes_host(op)))
 			pin_above(planner, op);
 	}

@@ -22,7 +22,8 @@ static enum mount_upkeep upkeep_of(const struct mount_op *op, const struct mount
 	if (op->kind == MOUNT_SYMLINK || op->kind == MOUNT_DIRECTORY ||
 	    (op->rank != RANK_ASKED && holder->rank != RANK_ASKED && op->cause == CAUSE_DEFAULT))
 		return UPKEEP_NONE;
-	if (op->kind == MOUNT_BAN || (mount_is_cover(op) && op->kind != MOUNT_PASSAGE))
+	if (op->kind == MOUNT_BAN || mount_is_guard(op) ||
+	    (mount_is_cover(op) && op->kind != MOUNT_PASSAGE))
 		return UPKEEP_COVER;
 	if (!tree_shows_the_same(op, holder) || mount_is_stage(op))
 		return UPKEEP_CARRY;
@@ -70,7 +71,7 @@ int plan_upkeep(struct planner *planner)
 		op->upkeep = upkeep_of(op, holder);
 		if (!op->upkeep || op->upkeep == UPKEEP_FOLLOW)
 			continue;
-		if (!mount_is_cover(op) && op->kind != MOUNT_BAN)
+		if (!mount_is_cover(op) && !mount_is_guard(op) && op->kind != MOUNT_BAN)
 			op->keeps_place = tree_writes_host(holder) && op->rank == RANK_ASKED &&
 					  !mount_is_copy(op);
 		follow(planner, &ops->items[share_of(ops, op) - ops->items], &last_followed);
