@@ -24,6 +24,13 @@ struct header {
 	struct inventory_entry attached;
 };
 
+bool inventory_is_private_copy(const char *path)
+{
+	const char *found = strstr(path, "/.git/fortify");
+
+	return found && strcmp(found, "/.git/fortify") == 0;
+}
+
 int inventory_open(int top, const char *path, int flags)
 {
 	return kernel_openat2(top, *path ? path : ".",

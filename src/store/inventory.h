@@ -89,6 +89,9 @@ static inline bool inventory_is_left_out(const struct inventory_directory *direc
 	return directory->is_bulk || directory->self.marks & MARK_LEFT_OUT;
 }
 
+/* Whether PATH is where --protect-git keeps those of a nested repository. It counts as bulk. */
+bool inventory_is_private_copy(const char *path);
+
 /* As beneath_open(), but it crosses mounts, as a share does. */
 int inventory_open(int top, const char *path, int flags);
 const char *inventory_path(struct arena *arena, const struct inventory_directory *directory,

@@ -297,7 +297,8 @@ static void do_job(struct worker *worker, const struct job *job)
 		if (request->may_enter(request->context, record, path))
 			LIST_ADD(&worker->arena, worker->next,
 				 (struct job){.path = path,
-					      .is_bulk = job->is_bulk || is_bulk_name(name),
+					      .is_bulk = job->is_bulk || is_bulk_name(name) ||
+							 inventory_is_private_copy(path),
 					      .is_in_git = job->is_in_git || record->is_git ||
 							   is_dot_git(name)});
 	}

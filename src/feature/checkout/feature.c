@@ -58,7 +58,7 @@ static int enter(struct launch *launch, const struct plan *plan, struct error *e
 	if (policy_get(request->policy, OPTION_SNAPSHOT))
 		checkout->run.command = arena_text(
 			&facts->arena, text_quote_all(&facts->arena, &plan->spec.command.words));
-	checkout_begin(checkout, plan, &launch->report);
+	checkout_begin(checkout, facts, plan, &launch->report);
 	return 0;
 }
 

@@ -227,7 +227,8 @@ static void add_change(const struct checkout *checkout, struct snapshot *snapsho
 		snapshot_has(&change.before) ? NULL : find_left_out(checkout, change.path);
 	text_list *left_out = &snapshot->left_out;
 
-	if (snapshot_is_same(&change.before, &change.after))
+	if (snapshot_is_same(&change.before, &change.after) ||
+	    (outer && inventory_is_private_copy(outer)))
 		return;
 	if (!outer)
 		LIST_ADD(checkout->arena, snapshot->changes, change);

@@ -106,7 +106,6 @@ void checkout_locate(struct checkout *checkout, struct facts *facts, const struc
 		.scope = path_beneath(shared, top),
 		.worktree = find_worktree(arena, checkout->top),
 		.git_directory = is_repository ? git_common_directory(arena, git) : NULL,
-		.guarded = list_guarded(arena, git, top),
 		.disarms = policy_service(policy, OPTION_PROTECT_GIT),
 		.patterns = matches_relative_patterns(arena, policy)};
 }
@@ -216,7 +215,8 @@ static int record_start(struct checkout *checkout, struct report *report, struct
 	return result;
 }
 
-void checkout_begin(struct checkout *checkout, const struct plan *plan, struct report *report)
+void checkout_begin(struct checkout *checkout, const struct facts *facts, const struct plan *plan,
+		    struct report *report)
 {
 	AUTO_CLOSE int lock = checkout_lock(checkout);
 	struct error err;
@@ -224,6 +224,7 @@ void checkout_begin(struct checkout *checkout, const struct plan *plan, struct r
 			     ? error_errno(&err, "cannot write to %s", checkout->store)
 			     : 0;
 
+	checkout->run.guarded = list_guarded(checkout->arena, git_facts(facts), checkout->run.top);
 	checkout_survey(checkout);
 	if (checkout_has_shared_files(checkout, plan)) {
 		checkout->before = take(checkout, &checkout->before, CARE_WHOLE);
@@ -364,6 +365,10 @@ void checkout_finish_left(struct checkout *checkout, text_list *lines)
 	}
 	checkout->top = top;
 	checkout_disarm(checkout, lines);
+	if (checkout->run.git_directory)
+		git_bring_in_left(arena, checkout->run.git_directory, lines);
+	LIST_EACH(path, checkout->run.guarded)
+		git_bring_in_left(arena, path_join(arena, checkout->run.top, *path), lines);
 	checkout_conclude(checkout, lines);
 	checkout_name_obeyed(checkout, lines);
 }

@@ -70,7 +70,8 @@ void checkout_locate(struct checkout *checkout, struct facts *facts, const struc
 /* Takes the first inventory, unless it has one and the store has not changed since. */
 void checkout_survey(struct checkout *checkout);
 void checkout_say_now(struct report *report, const char *line);
-void checkout_begin(struct checkout *checkout, const struct plan *plan, struct report *report);
+void checkout_begin(struct checkout *checkout, const struct facts *facts, const struct plan *plan,
+		    struct report *report);
 /* The work at exit. The git feature's own comes between the two. */
 void checkout_disarm(struct checkout *checkout, text_list *lines);
 void checkout_conclude(struct checkout *checkout, text_list *lines);

@@ -297,7 +297,7 @@ static int compare_sizes(const void *left, const void *right)
 static void note_left_out(struct arena *arena, struct inventory_entry *entry, const char *path,
 			  text_list *paths)
 {
-	if (!(entry->marks & MARK_SAID) &&
+	if (!(entry->marks & MARK_SAID) && !inventory_is_private_copy(path) &&
 	    fnmatch("@(__pycache__|.*_cache)", beneath_name(path), FNM_EXTMATCH) != 0)
 		LIST_ADD(arena, *paths, path);
 	entry->marks |= MARK_SAID;

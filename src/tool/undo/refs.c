@@ -50,6 +50,17 @@ static int write_files(const struct undoer *undoer, const struct inventory_entry
 	return 0;
 }
 
+/* Those keep commits from being lost, so no undo takes one away. */
+static void drop_own_refs(repo_values *values)
+{
+	size_t kept = 0;
+
+	LIST_EACH(value, *values)
+		if (!text_after(value->key, "refs/fortify/"))
+			values->items[kept++] = *value;
+	values->count = kept;
+}
+
 /* Of the checkouts, the STATE keeps only the run's. */
 static int read_state(const struct undoer *undoer, const struct inventory_entry *entry,
 		      struct repo_copy *copy, struct repo_state *state, struct error *err)
@@ -73,6 +84,7 @@ static int read_state(const struct undoer *undoer, const struct inventory_entry 
 	LIST_ADD(arena, source.lenders, path_join(arena, snapshot->git_directory, "objects"));
 	TRY(repo_copy_fill(copy, parent, &source, err));
 	TRY(repo_state_read(&copy->repo, state, err));
+	drop_own_refs(&state->values);
 
 	const struct checkout *own = repo_checkout_of(state, snapshot->worktree);
 
