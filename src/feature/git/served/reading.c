@@ -11,7 +11,11 @@
 #include "base/text.h"
 #include "feature/git/served/volume.h"
 
-static const double remembered_seconds = 1;
+/* For how many seconds the kernel may remember an answer. */
+enum {
+	BRIEFLY = 1,
+	FOR_LONG = 600
+};
 
 /* The kernel refuses to change a file whose owner the sandbox has no ID for. */
 static struct stat as_shown(const struct statx *status)
@@ -32,16 +36,29 @@ static struct stat as_shown(const struct statx *status)
 					 .tv_nsec = status->stx_ctime.tv_nsec}};
 }
 
-static double status_timeout(const struct statx *status)
-{
-	return S_ISDIR(status->stx_mode) ? 0 : remembered_seconds;
-}
-
-/* Any other name is looked up each time, so the host's changes show at once. */
+/* A commit looks at the object of every directory. Git copes with one that is gone when it opens
+ * it. */
 static bool is_lasting(struct spot *spot)
 {
-	return S_ISDIR(spot->status.stx_mode) ||
-	       (strstr(spot->path, "objects/") && spot_entry(spot, false).kind == GIT_OBJECT);
+	const bool is_directory = S_ISDIR(spot->status.stx_mode);
+
+	return spot->path && strstr(spot->path, "objects/") && !spot->volume->guard->is_work_tree &&
+	       (is_directory || spot_entry(spot, false).kind == GIT_OBJECT);
+}
+
+static double status_timeout(struct spot *spot)
+{
+	if (S_ISDIR(spot->status.stx_mode))
+		return 0;
+	return is_lasting(spot) ? FOR_LONG : BRIEFLY;
+}
+
+/* The name of any other file is looked up each time, so the host's changes show at once. */
+static double name_timeout(struct spot *spot)
+{
+	if (is_lasting(spot))
+		return FOR_LONG;
+	return S_ISDIR(spot->status.stx_mode) ? BRIEFLY : 0;
 }
 
 void reply_entry(fuse_req_t request, struct spot *spot, int result, struct fuse_file_info *file)
@@ -53,9 +70,8 @@ void reply_entry(fuse_req_t request, struct spot *spot, int result, struct fuse_
 
 	const struct fuse_entry_param entry = {.ino = (uintptr_t)spot_hold(spot),
 					       .attr = as_shown(&spot->status),
-					       .attr_timeout = status_timeout(&spot->status),
-					       .entry_timeout =
-						       is_lasting(spot) ? remembered_seconds : 0};
+					       .attr_timeout = status_timeout(spot),
+					       .entry_timeout = name_timeout(spot)};
 
 	if (file)
 		fuse_reply_create(request, &entry, file);
@@ -91,7 +107,7 @@ void reply_status(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *
 
 	const struct stat shown = as_shown(&spot.status);
 
-	fuse_reply_attr(request, &shown, status_timeout(&spot.status));
+	fuse_reply_attr(request, &shown, status_timeout(&spot));
 }
 
 static void serve_access(fuse_req_t request, fuse_ino_t number, int mode)
