@@ -11,7 +11,7 @@
 
 /* The parts of a git directory that can make git run a program. */
 #define ARMS                                                                                       \
-	"@(config|config.worktree|commondir|hooks|modules|index|sharedindex.*|rebase-*|sequencer)"
+	"@(config|config.worktree|commondir|hooks|modules|worktrees|fortify|info|index|sharedindex.*|rebase-*|sequencer)"
 
 static int compare_paths(const void *left, const void *right)
 {
@@ -66,6 +66,36 @@ static bool is_armed_anew(const inventory_changes *changes, size_t first, const 
 	return false;
 }
 
+/* Such as the directory of a linked worktree. It is disarmed with the one around it. */
+static bool is_part_of_another(struct arena *arena, const struct git_surroundings *known,
+			       const char *path)
+{
+	LIST_EACH(directory, known->directories) {
+		const char *rest = path_beneath(path, *directory);
+
+		if (rest && list_find_directory(arena, rest).kind == GIT_REPOSITORY && *rest)
+			return true;
+	}
+	return false;
+}
+
+void checkout_note_nested(struct checkout *checkout)
+{
+	struct arena *arena = checkout->arena;
+	const text_list paths = checkout_list_repositories(checkout, &checkout->before);
+
+	LIST_EACH(path, paths) {
+		const char *file = beneath_join(arena, *path, "config");
+		const char *text = beneath_read(arena, checkout->top, file, LARGEST_GIT_FILE, NULL);
+
+		if (text)
+			LIST_ADD(arena, checkout->settings,
+				 (struct git_settings){
+					 .path = path_join(arena, checkout->run.top, file),
+					 .text = text});
+	}
+}
+
 void checkout_disarm_nested(struct checkout *checkout, text_list *lines)
 {
 	struct arena *arena = checkout->arena;
@@ -83,6 +113,14 @@ void checkout_disarm_nested(struct checkout *checkout, text_list *lines)
 	text_list changed = {0};
 	size_t first = 0;
 
+	struct git_surroundings known = {.earlier = checkout->settings};
+
+	if (checkout->run.git_directory)
+		LIST_ADD(arena, known.directories, checkout->run.git_directory);
+	LIST_EACH(path, after)
+		if (inventory_find(&checkout->after, *path))
+			LIST_ADD(arena, known.directories,
+				 path_join(arena, checkout->run.top, *path));
 	LIST_EACH(change, changes)
 		LIST_ADD(arena, changed, path_join(arena, checkout->run.top, change->path));
 	LIST_EACH(path, after) {
@@ -92,18 +130,21 @@ void checkout_disarm_nested(struct checkout *checkout, text_list *lines)
 		while (first < changes.count && path_compare(changes.items[first].path, *path) < 0)
 			first++;
 		if (checkout_is_guarded(checkout, *path) ||
+		    is_part_of_another(arena, &known, path_join(arena, checkout->run.top, *path)) ||
 		    (!is_new && !is_armed_anew(&changes, first, *path)))
 			continue;
-		if (checkout->run.disarms) {
-			const char *top = is_dot_git(beneath_name(*path))
-						  ? beneath_parent(arena, *path)
-						  : *path;
 
-			git_disarm(arena, checkout->run.git_directory,
-				   path_join(arena, checkout->run.top, top),
-				   is_new ? NULL : &changed, lines);
-		}
-		if (is_new && !(outer && beneath_rest(*path, outer))) {
+		const bool is_entry = is_dot_git(beneath_name(*path));
+
+		known.changed = is_new ? NULL : &changed;
+		if (checkout->run.disarms)
+			git_disarm(arena,
+				   path_join(arena, checkout->run.top,
+					     is_entry ? beneath_parent(arena, *path) : *path),
+				   &known, lines);
+		/* A worktree or a submodule is a part of its repository. */
+		if (is_new && inventory_find(&checkout->after, *path) &&
+		    !(outer && beneath_rest(*path, outer))) {
 			outer = *path;
 			LIST_ADD(arena, appeared, path_join(arena, checkout->run.top, *path));
 		}

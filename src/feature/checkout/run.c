@@ -231,6 +231,7 @@ void checkout_begin(struct checkout *checkout, const struct facts *facts, const 
 		checkout_separate_links(checkout, plan, report);
 		checkout->before = take(checkout, &checkout->before, CARE_WHOLE);
 	}
+	checkout_note_nested(checkout);
 	checkout->is_running = true;
 	if (lock >= 0)
 		result = record_start(checkout, report, &err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "feature/checkout/checkout.h"
+#include "feature/git/git.h"
 #include "run/report.h"
 #include "store/inventory.h"
 
@@ -34,8 +35,9 @@ struct checkout {
 	bool has_snapshot;	      /* The run has left one. */
 	bool is_written;	      /* The command can change it on the host. */
 	bool is_running;
-	bool may_be_stale; /* Something may have changed since AFTER was taken. */
-	text_list obeyed;  /* The new or changed files that match the patterns. */
+	bool may_be_stale;	    /* Something may have changed since AFTER was taken. */
+	git_settings_list settings; /* Of the nested repositories, at the start. */
+	text_list obeyed;	    /* The new or changed files that match the patterns. */
 };
 
 DECLARE_PART(facts, checkout);
@@ -88,6 +90,7 @@ void checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 text_list checkout_list_repositories(const struct checkout *checkout,
 				     const struct inventory *inventory);
 bool checkout_is_guarded(const struct checkout *checkout, const char *path);
+void checkout_note_nested(struct checkout *checkout);
 void checkout_disarm_nested(struct checkout *checkout, text_list *lines);
 
 /* ignored.c: git ls-files of those that are, with MORE words. Outside a repository, none is. */

@@ -68,6 +68,21 @@ static void write_new(struct disarming *job, const struct spot *spot, struct byt
 		LIST_ADD(job->arena, job->failed, spot->shown);
 }
 
+/* A clone of a private copy has borrowed objects by a path that only the sandbox had. */
+static void end_loans(struct disarming *job, const struct spot *spot)
+{
+	static const char loan[] = "/" GUARD_LOAN "/";
+	char *text =
+		beneath_read(job->arena, spot->directory, "alternates", LARGEST_GIT_FILE, NULL);
+
+	if (!text || !strstr(text, loan))
+		return;
+	for (char *found = text; (found = strstr(found, loan));)
+		memmove(found + 1, found + strlen(loan), strlen(found + strlen(loan)) + 1);
+	unlinkat(spot->directory, "alternates", 0);
+	write_new(job, spot, (struct bytes){.start = text, .size = strlen(text)});
+}
+
 static void judge_file(struct disarming *job, const struct spot *spot,
 		       const struct git_entry *entry)
 {
@@ -81,10 +96,13 @@ static void judge_file(struct disarming *job, const struct spot *spot,
 		.tops = job->tops,
 		.uses_sha256 = entry->content == CONTENT_INDEX &&
 			       guard_uses_sha256(&arena, spot->top, entry->owner),
-		.guarded = job->guarded};
+		.guarded = job->known.directories};
 	struct git_verdict verdict = {0};
 	struct error ignored;
 
+	LIST_EACH(earlier, job->known.earlier)
+		if (text_equal(earlier->path, spot->shown))
+			change.base = change.present = earlier->text;
 	change.wanted.start =
 		beneath_read(&arena, spot->directory, beneath_name(spot->path),
 			     entry->content == CONTENT_INDEX ? LARGEST_INDEX : LARGEST_GIT_FILE,
@@ -130,8 +148,11 @@ static void disarm_directory(struct disarming *job, const struct spot *above, in
 
 			spot.directory = inner;
 			disarm_directory(job, &spot, depth + 1);
-		} else if (job->only && !path_is_under_any(job->only, spot.shown, "/")) {
+		} else if (job->known.changed &&
+			   !path_is_under_any(job->known.changed, spot.shown, "/")) {
 			continue;
+		} else if (S_ISREG(type) && text_equal(spot.path, "objects/info/alternates")) {
+			end_loans(job, &spot);
 		} else if (S_ISLNK(type) || file.kind == GIT_REFUSED || file.kind == GIT_HOOK) {
 			set_aside(job, &spot);
 		} else if (file.content > CONTENT_REF) {
@@ -202,29 +223,19 @@ void disarm_tell(const struct disarming *job, const char *shown, text_list *line
 				      text_quote(arena, shown)));
 }
 
-void git_disarm(struct arena *arena, const char *common, const char *path, const text_list *only,
+void git_disarm(struct arena *arena, const char *path, const struct git_surroundings *known,
 		text_list *lines)
 {
 	AUTO_CLOSE int directory = fd_open_exact(path, O_PATH | O_DIRECTORY);
-	struct disarming job = {.arena = arena, .only = only};
+	struct disarming job = {.arena = arena, .known = *known};
 
 	if (directory < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP))
 		return;
 	LIST_ADD(arena, job.tops, path);
-	if (common)
-		LIST_ADD(arena, job.guarded, common);
-	/* Those above it are either disarmed too, or out of the command's reach. */
 	for (const char *above = path; !text_equal(above, "/");) {
 		above = path_parent(arena, above);
-
-		const char *entry = path_join(arena, above, ".git");
-		struct stat status;
-
-		if (lstat(entry, &status) < 0)
-			continue;
-		LIST_ADD(arena, job.tops, above);
-		if (S_ISDIR(status.st_mode))
-			LIST_ADD(arena, job.guarded, entry);
+		if (access(path_join(arena, above, ".git"), F_OK) == 0)
+			LIST_ADD(arena, job.tops, above);
 	}
 	disarm_entry(&job, directory, path);
 	if (beneath_type(directory, "HEAD") &&

@@ -1,14 +1,13 @@
 /* Holding a repository that a command has made to the list, afterwards. Nothing is removed. */
 #pragma once
 
-#include "feature/git/guard.h"
+#include "feature/git/git.h"
 
 struct disarming {
 	struct arena *arena;
-	text_list tops;	       /* As in a struct git_guard. */
-	text_list guarded;     /* Where a ".git" file may lead. */
-	const text_list *only; /* As for git_disarm(). */
-	text_list renamed;     /* Filled in. */
+	text_list tops; /* As in a struct git_guard. */
+	struct git_surroundings known;
+	text_list renamed; /* Filled in. */
 	text_list failed;
 };
 

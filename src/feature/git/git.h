@@ -71,13 +71,26 @@ void tracked_conclude(struct facts *facts, text_list *lines);
 
 /* The git directory that all worktrees of the checkout share. NULL outside a repository. */
 const char *git_common_directory(struct arena *arena, const struct git_facts *git);
+/* The settings of a repository before a run. */
+struct git_settings {
+	const char *path, *text;
+};
+
+typedef LIST(struct git_settings) git_settings_list;
+
+/* What is known of the surroundings of a repository. Paths are the host's. */
+struct git_surroundings {
+	text_list directories;	   /* Git directories that are guarded, or are disarmed too. */
+	const text_list *changed;  /* Unless NULL, files that are not among these sorted paths are
+				      left alone. */
+	git_settings_list earlier; /* What these had stays. */
+};
+
 /*
  * Keeps the repository whose top or git directory is at PATH from making git run anything. What
- * would do so is renamed, and gets one of the LINES. COMMON is the git directory of the checkout
- * around it, or NULL. Unless ONLY is NULL, files that are not among those sorted paths are left
- * alone.
+ * would do so is renamed, and gets one of the LINES.
  */
-void git_disarm(struct arena *arena, const char *common, const char *path, const text_list *only,
+void git_disarm(struct arena *arena, const char *path, const struct git_surroundings *known,
 		text_list *lines);
 /* Brings in what runs that are over have left in their private copies of that git DIRECTORY. */
 void git_bring_in_left(struct arena *arena, const char *directory, text_list *lines);

@@ -44,10 +44,13 @@ static const struct row files[] = {
 	ROW("*.lock */*.lock", GIT_DRAFT),
 	ROW("logs/refs/*", GIT_LOG, .is_shared = true),
 	ROW("logs/*", GIT_LOG),
+	/* With reftables, it is a file that keeps older gits away. */
+	ROW("refs/heads", GIT_NOTE, .is_only_new = true),
 	ROW("refs/*", GIT_VALUE, .content = CONTENT_REF, .is_shared = true),
 	ROW("packed-refs shallow reftable/tables.list", GIT_VALUE, .is_shared = true),
 	ROW("HEAD", GIT_VALUE, .content = CONTENT_HEAD),
 	ROW("objects/*tmp* objects/incoming-* objects/pack/*.keep objects/info/packs_* info/refs_* "
+	    "objects/bitmap-ref-tips_* info/sed?????? info/.*.sw? info/*~ "
 	    "reftable/*.ref.* reftable/*.temp.* packed-refs.new shallow_* sharedindex_* index.* gc.pid "
 	    "gc.log t?????? sed?????? tmp* .*.sw? .#* #*# *~ 4913",
 	    GIT_DRAFT),
@@ -60,7 +63,8 @@ static const struct row files[] = {
 	ROW("description locked", GIT_NOTE, .is_only_new = true),
 	ROW("lfs/* rr-cache/* lost-found/* opencode", GIT_NOTE, .is_shared = true),
 	/* The first are such as MERGE_HEAD and COMMIT_EDITMSG. */
-	ROW("[A-Z]*_[A-Z]* rebase-merge/* rebase-apply/* sequencer/* *.patch *.diff", GIT_NOTE),
+	ROW("[A-Z]*_[A-Z]* rebase-merge/* rebase-apply/* sequencer/* *.patch *.diff rebased-patches",
+	    GIT_NOTE),
 };
 
 static const struct row directories[] = {

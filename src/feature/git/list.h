@@ -74,7 +74,7 @@ struct git_change {
 	enum git_content content;
 	struct bytes wanted;
 	bool is_new; /* The command has made its git directory. */
-	/* For settings: */
+	/* For settings; a rebase's list has only PRESENT: */
 	const char *base;    /* What the command has started from. */
 	const char *present; /* What the host has now. */
 	text_list tops;	     /* The checkouts in which the command can plant a repository. */

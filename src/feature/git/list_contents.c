@@ -36,15 +36,30 @@ static const char *judge_index(struct arena *arena, const struct git_change *cha
 	return index.is_sparse && !text_search(change->gitlinks, "") ? "a sparse index" : NULL;
 }
 
-/* A line that runs a command is stored as a comment of the same length. */
-static void swap_todo_words(char *text, size_t size, bool disarms)
+static bool has_line(const char *text, const char *line)
+{
+	const size_t length = strcspn(line, "\n");
+
+	for (; text && (text = memmem(text, strlen(text), line, length)); text++)
+		if (text[-1] == '\n' && text[length] == '\n')
+			return true;
+	return false;
+}
+
+/*
+ * A line that runs a command is stored as a comment of the same length, unless the host has it
+ * among the TRUSTED lines. Those are NULL for the way back.
+ */
+static void swap_todo_words(char *text, size_t size, const char *trusted)
 {
 	static const char *const words[][2] = {{"exec", "#xec"}, {"x ", "#!"}, {"x\t", "#!"}};
+	const bool disarms = trusted;
 
 	for (char *line = text; line < text + size; line++) {
 		line += strspn(line, " \t");
 		for (size_t i = 0; i < COUNT_OF(words); i++)
-			if (text_after(line, words[i][!disarms]))
+			if (text_after(line, words[i][!disarms]) &&
+			    !(disarms && has_line(trusted + 1, line)))
 				memcpy(line, words[i][disarms], strlen(words[i][disarms]));
 		line = memchr(line, '\n', (size_t)(text + size - line));
 		if (!line)
@@ -54,7 +69,18 @@ static void swap_todo_words(char *text, size_t size, bool disarms)
 
 void list_restore_todo(char *text, size_t size)
 {
-	swap_todo_words(text, size, false);
+	swap_todo_words(text, size, NULL);
+}
+
+static const char *judge_strategy(struct arena *arena, const char *text)
+{
+	const text_list lines = text_split(arena, text, "\n");
+
+	LIST_EACH(line, lines)
+		if (strchr(*line, '/') &&
+		    (!text_after(*line, "\tstrategy-option = ") || strchr(text, '\\')))
+			return "a merge strategy that is a path";
+	return NULL;
 }
 
 /* Others can write a file outside the work tree. */
@@ -114,7 +140,7 @@ static const char *object_to(struct arena *arena, const struct git_change *chang
 	case CONTENT_REF:
 		return judge_head(text);
 	case CONTENT_STRATEGY:
-		return strchr(text, '/') ? "a merge strategy that is a path" : NULL;
+		return judge_strategy(arena, text);
 	case CONTENT_APPLY_OPTIONS:
 		return judge_apply_options(arena, text);
 	case CONTENT_COMMONDIR:
@@ -145,7 +171,8 @@ struct git_verdict list_judge(struct arena *arena, const struct git_change *chan
 	} else if (change->content == CONTENT_TODO) {
 		char *text = arena_copy(arena, change->wanted.start, change->wanted.size);
 
-		swap_todo_words(text, change->wanted.size, true);
+		swap_todo_words(text, change->wanted.size,
+				arena_format(arena, "\n%s", change->present));
 		verdict.stored.start = text;
 	}
 	return verdict;

@@ -16,6 +16,7 @@ enum leave {
 	LEAVE_NONE,
 	LEAVE_ALWAYS,
 	LEAVE_IF_NEW,  /* Only in a git directory that the command has made. */
+	LEAVE_REMOVAL, /* It can only be removed. */
 	LEAVE_IGNORED, /* A change succeeds, and has no effect. */
 	LEAVE_REMOTE,  /* Its value names a remote. */
 	LEAVE_URL,     /* Its value is a URL. */
@@ -51,7 +52,9 @@ static const struct {
 	{"core.worktree", "*", LEAVE_IGNORED},
 	{"extensions.@(worktreeconfig|relativeworktrees)", "true", LEAVE_ALWAYS},
 	{"extensions.@(objectformat|refstorage)", "@(sha1|sha256|files|reftable)", LEAVE_IF_NEW},
-	{"index.sparse", "false", LEAVE_ALWAYS},
+	{"@(index.sparse|core.fsmonitor)", "false", LEAVE_ALWAYS},
+	{"index.sparse", "true", LEAVE_REMOVAL},
+	{"@(gc.auto|blame.ignorerevsfile|commit.verbose)", "*", LEAVE_ALWAYS},
 	{"lfs.@(repositoryformatversion|*.access|*.locksverify)", "*", LEAVE_ALWAYS},
 	{"filter.lfs.@(clean|smudge)", "git-lfs @(clean|smudge)?( --skip) -- %f", LEAVE_ALWAYS},
 	{"filter.lfs.process", "git-lfs filter-process?( --skip)", LEAVE_ALWAYS},
@@ -142,9 +145,9 @@ static enum leave leave_for(const struct setting_line *line)
 	    has_controls(line->key, "") || has_controls(value, "\t\n"))
 		return LEAVE_NONE;
 	for (size_t i = 0; i < COUNT_OF(rows); i++)
-		if (fnmatch(rows[i].key, line->key, FNM_EXTMATCH) == 0)
-			return fnmatch(rows[i].value, value, FNM_EXTMATCH) == 0 ? rows[i].leave
-										: LEAVE_NONE;
+		if (fnmatch(rows[i].key, line->key, FNM_EXTMATCH) == 0 &&
+		    fnmatch(rows[i].value, value, FNM_EXTMATCH) == 0)
+			return rows[i].leave;
 	return LEAVE_NONE;
 }
 

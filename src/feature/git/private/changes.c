@@ -114,6 +114,10 @@ static int judge(const struct private_run *run, const char *path, const struct g
 
 	struct git_change change = guard_change(run->arena, &run->guard, path, entry, wanted);
 
+	if (entry->content == CONTENT_TODO && S_ISREG(beneath_type(run->base, path)))
+		change.present = beneath_read(run->arena, run->base, path, LARGEST_GIT_FILE, NULL);
+	if (!change.present)
+		return error_errno(err, "cannot read %s", path);
 	change.uses_sha256 = entry->content == CONTENT_INDEX &&
 			     guard_uses_sha256(run->arena, run->own, entry->owner);
 	TRY(list_judge_confined(run->arena, &change, &verdict, err));

@@ -56,7 +56,7 @@ static int link_both(const struct private_run *run, const char *text, const char
 
 static const char *lent(const struct copying *job, const char *path)
 {
-	return arena_format(job->run->arena, "%s/" LOAN "/%s", job->target, path);
+	return arena_format(job->run->arena, "%s/" GUARD_LOAN "/%s", job->target, path);
 }
 
 /* Git LFS also looks for its files beside these. */
@@ -166,7 +166,8 @@ int private_copy(const struct private_run *run, const char *target, const mount_
 		return error_set(err, ENOTSUP, "%s in %s is a symbolic link", links.items[0],
 				 run->guard.source);
 	if (copy_directory(&(struct copying){.run = run, .target = target, .ops = ops}, "") < 0 ||
-	    make_directory(run->own, GIT_OWN_FOLDER) < 0 || make_directory(run->own, LOAN) < 0)
+	    make_directory(run->own, GIT_OWN_FOLDER) < 0 ||
+	    make_directory(run->own, GUARD_LOAN) < 0)
 		return error_errno(err, "cannot copy %s", run->guard.source);
 	return 0;
 }

@@ -76,7 +76,7 @@ void private_plan(struct planner *planner)
 				     run_name(planner->arena, planner->plan, i));
 		if (guard->is_work_tree)
 			continue;
-		lend(planner, op, guard->source, LOAN);
+		lend(planner, op, guard->source, GUARD_LOAN);
 		lend_hooks(planner, op, guard);
 	}
 	if (git->guards.count > 0 && policy_get(planner->policy, OPTION_RUN_OUTSIDE))

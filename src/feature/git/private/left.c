@@ -17,7 +17,8 @@
 #include "store/prune.h"
 
 enum {
-	TURN_PATIENCE_MS = 5000
+	TURN_PATIENCE_MS = 5000,
+	MOST_TRIES = 6,
 };
 
 /* A command can take that lock too, so it is not waited for to the end. */
@@ -34,7 +35,7 @@ static int disarm_work_tree(const struct private_run *run, struct error *err)
 {
 	struct arena *arena = run->arena;
 	struct disarming job = {
-		.arena = arena, .tops = run->guard.tops, .guarded = run->guard.guarded};
+		.arena = arena, .tops = run->guard.tops, .known.directories = run->guard.guarded};
 	text_list directories = {0};
 
 	LIST_ADD(arena, directories, "");
@@ -136,6 +137,23 @@ static int remove_run(int directory, const char *path, struct error *err)
 	return 0;
 }
 
+/* Most causes pass, as a lock does. After a few tries, it is left to the user. */
+static void note_failure(const struct private_run *run, int directory, const struct error *err)
+{
+	struct arena *arena = run->arena;
+	const char *kept = arena_format(arena, "%s-whole", run->kept_path);
+	AUTO_CLOSE int tries = openat(directory, "tries",
+				      O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0644);
+	const bool is_given_up = err->code != ENOTSUP && write(tries, ".", 1) == 1 &&
+				 lseek(tries, 0, SEEK_CUR) >= MOST_TRIES &&
+				 rename(run->path, kept) == 0;
+
+	LIST_ADD(arena, *run->lines,
+		 arena_format(arena, "cannot bring in the git work in %s: %s; %s",
+			      text_quote(arena, is_given_up ? kept : run->path), err->text,
+			      is_given_up ? "it is kept there" : "the next run here tries again"));
+}
+
 void git_bring_in_left(struct arena *arena, const char *directory, text_list *lines)
 {
 	const char *folder = path_join(arena, directory, GIT_OWN_FOLDER);
@@ -159,12 +177,7 @@ void git_bring_in_left(struct arena *arena, const char *directory, text_list *li
 		if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0 &&
 		    (finish_run(run, lock, directory, &err) < 0 ||
 		     remove_run(lock, run.path, &err) < 0))
-			LIST_ADD(
-				arena, *lines,
-				arena_format(
-					arena,
-					"cannot bring in the git work in %s: %s; the next run here tries again",
-					text_quote(arena, run.path), err.text));
+			note_failure(&run, lock, &err);
 	}
 	rmdir(folder);
 }

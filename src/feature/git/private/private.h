@@ -16,8 +16,6 @@
 #define RECORD_VERSION "1"
 #define RUN_PREFIX "run-"
 #define KEPT_PREFIX "kept-"
-/* In the copy: where the host's git directory shows, read-only. */
-#define LOAN GIT_OWN_FOLDER "/host"
 
 /* Turns the binds of the plan's guards towards their copies. */
 void private_plan(struct planner *planner);

@@ -1,6 +1,7 @@
 /* Bringing a sifted copy in: each repository by value, and then the files that stand alone. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +15,10 @@
 #include "repo/bring.h"
 #include "repo/copy.h"
 #include "repo/layout.h"
+
+enum {
+	LOCK_PATIENCE_MS = 2000
+};
 
 /* The git directory, in TOP, that has the objects and the shared refs for PATH. */
 static const char *repository_of(struct arena *arena, int top, const char *path)
@@ -90,7 +95,10 @@ static void disarm_new_gitlinks(const struct private_run *run, const char *root,
 					: NULL;
 
 			if (path && path_beneath(path, top) && !text_find(&run->guard.tops, path))
-				git_disarm(arena, run->guard.source, path, NULL, run->lines);
+				git_disarm(arena, path,
+					   &(struct git_surroundings){.directories =
+									      run->guard.guarded},
+					   run->lines);
 		}
 	}
 }
@@ -116,6 +124,10 @@ static int bring_repository(const struct private_run *run, const char *root, str
 	/* `git submodule deinit` and `git rm` leave it; only a mistake removes it. */
 	if (!repo_is_at(run->own, root))
 		return 0;
+	/* An editor's git holds it for a moment. */
+	for (int left = LOCK_PATIENCE_MS / 10;
+	     left > 0 && beneath_type(run->host, beneath_join(arena, root, "index.lock")); left--)
+		poll(NULL, 0, 10);
 	TRY(read_copy(run, run->own, root, &own_copy, &from, err));
 	TRY(read_copy(run, run->base, root, &base_copy, &base, err));
 	TRY(repo_state_read(&host, &into, err));
@@ -241,6 +253,9 @@ int private_bring_in(const struct private_run *run, struct error *err)
 		const char *module = new_module_of(run, *path);
 		const char *root = repository_of(arena, run->base, *path);
 
+		if (!module && text_equal(beneath_name(*path), "FETCH_HEAD") &&
+		    !text_find(&roots, root))
+			LIST_ADD(arena, roots, root);
 		if (module && !text_find(&modules, module))
 			LIST_ADD(arena, modules, module);
 		else if (!module && repo_part_of(beneath_rest(*path, root)) <= PART_NOTE)

@@ -142,7 +142,8 @@ int judge(struct spot *spot, const struct git_entry *entry, struct bytes *bytes)
 	struct git_change change =
 		guard_change(arena, spot->volume->guard, spot->path, entry, *bytes);
 
-	if (entry->content == CONTENT_SETTINGS && spot->status.stx_mode) {
+	if ((entry->content == CONTENT_SETTINGS || entry->content == CONTENT_TODO) &&
+	    spot->status.stx_mode) {
 		change.present =
 			beneath_read(arena, spot->directory, spot->name, LARGEST_GIT_FILE, NULL);
 		change.base = change.present;

@@ -27,14 +27,13 @@ int may_write(struct spot *spot, const struct git_entry *entry)
 	return refuse(spot, entry);
 }
 
-/* Git finds out by its new settings whether the file system has executable files. */
+/* `git init` finds out by the settings whether the file system has executable files. */
 static mode_t allowed_mode(const struct git_entry *entry, mode_t mode)
 {
 	if (entry->is_free)
 		return mode & ACCESSPERMS;
 	return S_IRUSR |
-	       (mode &
-		(entry->is_new && entry->content == CONTENT_SETTINGS ? ACCESSPERMS : DEFFILEMODE));
+	       (mode & (DEFFILEMODE | (entry->content == CONTENT_SETTINGS ? S_IXUSR : 0)));
 }
 
 static int create(struct spot *spot, mode_t mode, const struct fuse_file_info *file)
@@ -76,7 +75,7 @@ void serve_create(fuse_req_t request, fuse_ino_t parent, const char *name, mode_
 int replace(struct spot *spot, struct node *node, mode_t mode, struct bytes bytes,
 	    unsigned int flags)
 {
-	const char *draft = arena_format(&spot->arena, "%s.fortify.lock", spot->name);
+	const char *draft = arena_format(&spot->arena, "%s.%d.lock", spot->name, getpid());
 	AUTO_CLOSE int fd =
 		openat(spot->directory, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
@@ -220,8 +219,11 @@ static int set_mode_and_times(struct spot *spot, const struct git_entry *entry,
 		time_for(fields, FUSE_SET_ATTR_ATIME, FUSE_SET_ATTR_ATIME_NOW, wanted->st_atim),
 		time_for(fields, FUSE_SET_ATTR_MTIME, FUSE_SET_ATTR_MTIME_NOW, wanted->st_mtim)};
 
+	const bool is_trial = entry->kind == GIT_VALUE && entry->content == CONTENT_SETTINGS &&
+			      ((wanted->st_mode ^ spot->status.stx_mode) & ALLPERMS) == S_IXUSR;
+
 	if (fields & FUSE_SET_ATTR_MODE &&
-	    (is_open || (is_directory && entry->kind == GIT_FOLDER))) {
+	    (is_open || is_trial || (is_directory && entry->kind == GIT_FOLDER))) {
 		AUTO_CLOSE int fd = openat(spot->directory, spot->name,
 					   O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 		const mode_t inherited = spot->status.stx_mode & S_ISGID;
