@@ -88,10 +88,11 @@ int gateway_open(struct launcher *launcher, struct error *err)
 	return gateway->secrets_file < 0 ? error_errno(err, "cannot start the HTTP gateway") : 0;
 }
 
-static void close_all(struct plan *plan)
+/* Ours of the orders stays open, since HAProxy would spin on the end of that channel. */
+static void close_unneeded(struct plan *plan)
 {
 	fd_close_if_set(&gateway_plan_to_fill(plan)->secrets_file);
-	close_channel(&gateway_plan_to_fill(plan)->orders);
+	fd_close_if_set(&gateway_plan_to_fill(plan)->orders.gateways_end);
 	LIST_EACH(host, relay_plan(plan)->gateway_hosts)
 		for (size_t i = 0; i < COUNT_OF(host->channels); i++)
 			close_channel(&host->channels[i]);
@@ -100,14 +101,15 @@ static void close_all(struct plan *plan)
 int gateway_hear_init(struct launcher *launcher, struct message *message, struct error *err)
 {
 	if (message->type == INIT_STARTED)
-		close_all(launcher->plan);
+		close_unneeded(launcher->plan);
 	return 0;
 }
 
 void gateway_stop(struct launcher *launcher)
 {
 	process_kill(gateway_run(launcher)->secret_watch, END_PATIENCE_MS);
-	close_all(launcher->plan);
+	close_unneeded(launcher->plan);
+	close_channel(&gateway_plan_to_fill(launcher->plan)->orders);
 }
 
 /* It cannot say that it is ready, but in a trial it can answer a question. */
