@@ -102,7 +102,6 @@ void checkout_disarm_nested(struct checkout *checkout, text_list *lines)
 	const inventory_changes changes =
 		inventory_compare(arena, &checkout->before, &checkout->after);
 
-	checkout->may_be_stale = checkout->run.guarded.count > 0;
 	if (changes.count == 0)
 		return;
 

@@ -285,7 +285,11 @@ void checkout_disarm(struct checkout *checkout, text_list *lines)
 {
 	checkout->after = take(checkout, &checkout->before, CARE_AT_EXIT);
 	report_closed(checkout, lines);
+
+	const size_t said = lines->count;
+
 	checkout_disarm_nested(checkout, lines);
+	checkout->may_be_stale |= lines->count > said;
 }
 
 static void find_obeyed(struct checkout *checkout, const inventory_changes *changes)
