@@ -25,8 +25,8 @@ import openai
 import sites
 from exchange import TOKEN, Reply, Request, json_reply
 
-ROUTES = [route for vendor in (anthropic, openai, google, github, npm, sites)
-          for route in vendor.ROUTES]
+ROUTES = (anthropic.ROUTES + openai.ROUTES + google.ROUTES + github.ROUTES + npm.ROUTES
+          + sites.ROUTES)
 LOG_LOCK = threading.Lock()
 
 
