@@ -25,7 +25,7 @@
 
 #define ROLE(name) (1U << ROLE_##name)
 #define NETWORKERS (ROLE(RELAY) | ROLE(NETWORK_AGENT) | ROLE(RESOLVER) | ROLE(SEARCH))
-#define WALKERS (ROLE(KEEPER) | ROLE(SWEEPER))
+#define WALKERS (ROLE(KEEPER) | ROLE(SWEEPER) | ROLE(GIT_SERVER))
 #define WRITERS (WALKERS | ROLE(LOGGER) | ROLE(LOGIN))
 #define AT(pointer) ((long)(pointer))
 
@@ -221,7 +221,9 @@ Test(roles, few_can_open_a_file_and_fewer_can_write_one)
 		{.call = "openat2",
 		 .arguments = {AT_FDCWD, AT("/dev/null"), AT(how), sizeof(how)},
 		 .allowed_to = WALKERS | ROLE(DIALER) | ROLE(LOGIN)},
-		{.call = "fchmod", .arguments = {SOCKET, 0600}, .allowed_to = ROLE(SWEEPER)},
+		{.call = "fchmod",
+		 .arguments = {SOCKET, 0600},
+		 .allowed_to = ROLE(SWEEPER) | ROLE(GIT_SERVER)},
 	};
 
 	try_in_every_role(attempts, COUNT_OF(attempts));
