@@ -89,10 +89,12 @@ static void finish(struct launcher *launcher)
 {
 	struct checkout *checkout = checkout_to_fill(&launcher->launch->facts);
 
-	/* What was written in the private copy of a submodule's directory is still to come. */
+	/* What was written in the private copy of a submodule or a nested repository is still to
+	 * come. */
 	LIST_EACH(guard, git_plan(launcher->plan)->guards)
-		checkout->may_be_stale |=
-			guard->is_work_tree && !git_plan(launcher->plan)->is_served;
+		checkout->may_be_stale |= checkout->is_running &&
+					  !git_plan(launcher->plan)->is_served &&
+					  !text_equal(guard->source, checkout->run.git_directory);
 	if (checkout->is_running && launcher->started_at)
 		checkout_disarm(checkout, &exit_report_to_fill(launcher->launch)->lines);
 }

@@ -374,6 +374,7 @@ void checkout_finish_left(struct checkout *checkout, text_list *lines)
 		git_bring_in_left(arena, checkout->run.git_directory, lines);
 	LIST_EACH(path, checkout->run.guarded)
 		git_bring_in_left(arena, path_join(arena, checkout->run.top, *path), lines);
+	checkout->may_be_stale = true;
 	checkout_conclude(checkout, lines);
 	checkout_name_obeyed(checkout, lines);
 }
