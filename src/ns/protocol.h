@@ -41,8 +41,8 @@ enum init_message {
 	INIT_BACKGROUND, /* Stop it when it tries to. */
 	INIT_SIGNAL,	 /* Send signal VALUE to the command. */
 	INIT_SIGNAL_JOB, /* Send it to the command's process group. */
-	INIT_KEY,	 /* Ctrl-C or Ctrl-\ is coming. Sent back if it is for the command's first
-				 group. */
+	INIT_KEY, /* Ctrl-C or Ctrl-\ is coming. The answer's VALUE is 1 if it is for the command's
+		     first group. */
 
 	/* From init or a guest. */
 	INIT_TERMINAL, /* The descriptor is the master of the private terminal. */

@@ -156,8 +156,9 @@ static void obey(struct reaper *reaper, const struct message *message)
 		deliver(reaper, message->value, message->type == INIT_SIGNAL_JOB);
 		break;
 	case INIT_KEY:
-		if (tcgetpgrp(init->terminal) == (init->group ? init->group : init->command))
-			tell_launcher(reaper, INIT_KEY, 0);
+		tell_launcher(reaper, INIT_KEY,
+			      tcgetpgrp(init->terminal) ==
+				      (init->group ? init->group : init->command));
 	}
 }
 

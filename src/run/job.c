@@ -14,6 +14,7 @@
 enum {
 	PATIENCE_MS = 1000,
 	/* What was typed ahead for the shell survives a command that is over this quickly. */
+	KEY_PATIENCE_MS = 2000,
 	TYPE_AHEAD_MS = 50,
 };
 
@@ -79,6 +80,7 @@ static void follow_keyboard(struct job *job)
 	if (terminal->key_signal && terminal->is_controlling) {
 		job->key_signal = terminal->key_signal;
 		job_tell(job, INIT_KEY, 0);
+		terminal->keys_held_until = clock_milliseconds() + KEY_PATIENCE_MS;
 	}
 	terminal->key_signal = 0;
 	if (job->inner_foreground == terminal->has_keyboard || job->has_exited)
@@ -201,7 +203,9 @@ void job_hear(struct job *job, const struct message *message)
 	if (message->type == INIT_STOPPED) {
 		mirror_stop(job, message->value);
 	} else if (message->type == INIT_KEY) {
-		share_key(job);
+		job->terminal.keys_held_until = 0;
+		if (message->value)
+			share_key(job);
 	} else if (message->type == INIT_EXITED) {
 		job->has_exited = true;
 		job->wait_status = message->value;

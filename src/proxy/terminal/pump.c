@@ -192,7 +192,9 @@ int terminal_watch(const struct terminal *terminal, bool may_take_keyboard,
 		polled[OUTER].events |= POLLOUT;
 	else
 		polled[MASTER].events |= POLLIN;
-	if (!is_empty(&terminal->input))
+	if (clock_until(terminal->keys_held_until))
+		pause = clock_until(terminal->keys_held_until);
+	else if (!is_empty(&terminal->input))
 		polled[MASTER].events |= POLLOUT;
 	if (!terminal->master_is_quiet && is_empty(&terminal->output))
 		polled[MASTER].fd = terminal->master;
@@ -212,7 +214,7 @@ void terminal_transfer(struct terminal *terminal, const struct pollfd polled[TER
 	if (polled[OUTER].revents & POLLIN)
 		read_keys(terminal);
 	/* The launcher looks at a signal's key before the command can die of it. */
-	if (!terminal->key_signal)
+	if (!terminal->key_signal && !clock_until(terminal->keys_held_until))
 		flush(&terminal->input, terminal->master);
 	if (polled[MASTER].revents & ~POLLOUT)
 		read_output(terminal);

@@ -35,7 +35,8 @@ struct terminal {
 	int64_t keyboard_paused_until;
 	/* Whether these keys were typed since the keyboard was taken. */
 	bool typed_interrupt, typed_suspend;
-	int key_signal; /* What the keys just read make the private terminal send, or 0. */
+	int64_t keys_held_until; /* Until init has seen whom a signal's key is for. */
+	int key_signal;		 /* What the keys just read make the private terminal send, or 0. */
 
 	struct terminal_buffer input, output;
 	bool output_is_verbatim; /* The outer terminal must add nothing to it. */
