@@ -139,6 +139,9 @@ aarch64: $(BUILD)/arm64 $(CJSON_SOURCE)/cJSON.c
 		$(MAKE) BUILD=$(BUILD)/aarch64 CC='aarch64-linux-gnu-gcc --sysroot=$(abspath $<)' \
 		EMULATOR=qemu-aarch64 CJSON_SOURCE=$(CJSON_SOURCE) static
 
+# These wait for files and other programs, so their size counts for more than their speed.
+$(foreach folder,tool cli repo feature ops run,$(BUILD)/plain/src/$(folder)/%.o): \
+	COMPILE += $(if $(filter -O2,$(CFLAGS)),-Os)
 $(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
 	$(COMPILE) -Itests -MMD -MP -c -o $@ $<
