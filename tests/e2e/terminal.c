@@ -244,7 +244,7 @@ Test(terminal, ctrl_c_for_an_inner_shells_job_spares_a_calling_script)
 	console_run(console, "sh -c '" SAYS_UP "exec sleep 600'", "up\r");
 	/* Init is slow to look, as on a busy machine. */
 	succeeds(
-		"init=$(pgrep -P $(fortify ps --json | jq '.[0].pid') -x fortify); kill -STOP $init\n"
+		"init=$(pgrep -P $(fortify ps --json | jq '.[0].pid') -x 'fortify(-reaper)?'); kill -STOP $init\n"
 		"{ sleep 0.5; kill -CONT $init; } &>/dev/null &");
 	console_type(console, CTRL_C);
 	console_see(console, INNER);
