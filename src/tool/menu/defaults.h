@@ -1,7 +1,7 @@
 /* Which application opens a type of file or link. */
 #pragma once
 
-#include "tool/menu/installed.h"
+#include "feature/desktop/application/installed.h"
 
 /*
  * For a type without a chosen default, an entry in the user's directory comes before the system's.

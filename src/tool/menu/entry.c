@@ -64,44 +64,6 @@ const char *entry_quote(struct arena *arena, const char *word)
 	return quote_with_codes(arena, text_escape(arena, word, "%", "%"));
 }
 
-/* Moves *TEXT past a word, and stores that at WORD without its quotes. Returns its end there. */
-static char *take_word(const char **text, char *word)
-{
-	const char *next = *text;
-
-	for (char quote = 0; *next && (quote || !strchr(" \t\n", *next)); next++) {
-		if (*next == '\\' && next[1] &&
-		    (!quote || (quote == '"' && strchr("\"`$\\", next[1]))))
-			*word++ = *++next;
-		else if (*next == quote)
-			quote = 0;
-		else if (!quote && strchr("\"'", *next))
-			quote = *next;
-		else
-			*word++ = *next;
-	}
-	*text = next;
-	return word;
-}
-
-/* The program and its arguments, without an `env NAME=VALUE` before them. */
-static text_list exec_words(struct arena *arena, const key_file *entry, const char *group)
-{
-	const char *value = key_file_get(entry, group, "Exec");
-	const char *text = key_file_unescape(arena, value ? value : "");
-	char *word = arena_alloc(arena, strlen(text) + 1);
-	text_list words = {0};
-
-	while (*(text += strspn(text, " \t\n"))) {
-		char *end = take_word(&text, word);
-
-		if (words.count > 0 || !(text_equal(path_name(word), "env") || strchr(word, '=')))
-			LIST_ADD(arena, words, word);
-		word = end + 1;
-	}
-	return words;
-}
-
 /* As firefox and firefox-esr are. */
 static bool are_alike(const char *left, const char *right)
 {
@@ -149,8 +111,8 @@ static size_t count_shared(const text_list *main, const text_list *words)
 static const char *rewrite_exec(struct rewriter *rewriter, const char *group)
 {
 	struct arena *arena = rewriter->arena;
-	const text_list main = exec_words(arena, rewriter->entry, ENTRY_GROUP);
-	const text_list words = exec_words(arena, rewriter->entry, group);
+	const text_list main = installed_exec_words(arena, rewriter->entry, ENTRY_GROUP);
+	const text_list words = installed_exec_words(arena, rewriter->entry, group);
 	size_t first = count_given(rewriter->route, &words);
 	text_list exec = {0};
 
@@ -168,8 +130,8 @@ static const char *rewrite_exec(struct rewriter *rewriter, const char *group)
 bool entry_is_sibling(struct arena *arena, const struct entry_route *route, const key_file *own,
 		      const key_file *other)
 {
-	const text_list main = exec_words(arena, own, ENTRY_GROUP);
-	const text_list words = exec_words(arena, other, ENTRY_GROUP);
+	const text_list main = installed_exec_words(arena, own, ENTRY_GROUP);
+	const text_list words = installed_exec_words(arena, other, ENTRY_GROUP);
 
 	return count_given(route, &main) && count_given(route, &words) &&
 	       text_equal(path_name(main.items[0]), path_name(words.items[0]));

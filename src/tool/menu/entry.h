@@ -1,9 +1,7 @@
 /* Turns an application's desktop entry into one that starts it through a launcher. */
 #pragma once
 
-#include "feature/desktop/key_file.h"
-
-#define ENTRY_GROUP "Desktop Entry"
+#include "feature/desktop/application/installed.h"
 
 /* How a launcher runs the application. */
 struct entry_route {

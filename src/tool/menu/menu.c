@@ -12,6 +12,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "base/whole_file.h"
+#include "feature/desktop/application/installed.h"
 #include "ops/directory.h"
 #include "policy/profile.h"
 #include "probe/probe.h"
@@ -19,7 +20,6 @@
 #include "probe/wrappers.h"
 #include "tool/menu/defaults.h"
 #include "tool/menu/entry.h"
-#include "tool/menu/installed.h"
 
 struct new_file {
 	const char *path;

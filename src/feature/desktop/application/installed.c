@@ -1,4 +1,4 @@
-#include "tool/menu/installed.h"
+#include "feature/desktop/application/installed.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,6 @@
 #include "feature/desktop/desktop.h"
 #include "probe/probe.h"
 #include "probe/wrappers.h"
-#include "tool/menu/entry.h"
 
 enum {
 	LARGEST_ENTRY = 1 << 20
@@ -76,4 +75,41 @@ int installed_check(const struct installed_entry *entry, struct error *err)
 					 entry->path, needed[i]);
 	}
 	return 0;
+}
+
+/* Moves *TEXT past a word, and stores that at WORD without its quotes. Returns its end there. */
+static char *take_word(const char **text, char *word)
+{
+	const char *next = *text;
+
+	for (char quote = 0; *next && (quote || !strchr(" \t\n", *next)); next++) {
+		if (*next == '\\' && next[1] &&
+		    (!quote || (quote == '"' && strchr("\"`$\\", next[1]))))
+			*word++ = *++next;
+		else if (*next == quote)
+			quote = 0;
+		else if (!quote && strchr("\"'", *next))
+			quote = *next;
+		else
+			*word++ = *next;
+	}
+	*text = next;
+	return word;
+}
+
+text_list installed_exec_words(struct arena *arena, const key_file *entry, const char *group)
+{
+	const char *value = key_file_get(entry, group, "Exec");
+	const char *text = key_file_unescape(arena, value ? value : "");
+	char *word = arena_alloc(arena, strlen(text) + 1);
+	text_list words = {0};
+
+	while (*(text += strspn(text, " \t\n"))) {
+		char *end = take_word(&text, word);
+
+		if (words.count > 0 || !(text_equal(path_name(word), "env") || strchr(word, '=')))
+			LIST_ADD(arena, words, word);
+		word = end + 1;
+	}
+	return words;
 }

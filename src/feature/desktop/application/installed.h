@@ -4,6 +4,8 @@
 #include "feature/desktop/key_file.h"
 #include "plan/facts.h"
 
+#define ENTRY_GROUP "Desktop Entry"
+
 struct installed_entry {
 	const char *name;
 	const char *path;
@@ -18,3 +20,6 @@ installed_list installed_entries(struct arena *arena, struct facts *facts);
 
 /* Fails unless it can be read, and starts a program. */
 int installed_check(const struct installed_entry *entry, struct error *err);
+
+/* The program of GROUP's Exec and its arguments, without an `env NAME=VALUE` before them. */
+text_list installed_exec_words(struct arena *arena, const key_file *entry, const char *group);
