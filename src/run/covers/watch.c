@@ -43,7 +43,7 @@ static void take_news(struct cover_watch *watch, int type, size_t number)
 					: "the command still has the old file, and what it writes there is lost"));
 }
 
-/* A shim kills the keeper as soon as init has exited, which we are then about to hear. */
+/* A shim kills the keeper and ends as soon as init has exited, which we are then about to hear. */
 static int miss_keeper(struct cover_watch *watch, struct error *err)
 {
 	if (watch->socket < 0 || watch->sandbox->shim.pid <= 0)
@@ -89,8 +89,11 @@ static int start_keeper(struct cover_watch *watch, struct error *err)
 
 	watch->starts_at = 0;
 	watch->deadline = clock_milliseconds() + PATIENCE_SECONDS * 1000;
-	return inner_helper_start(watch->sandbox, &order, watch->sandbox->mount_namespace,
-				  &watch->socket, err);
+
+	const int result = inner_helper_start(watch->sandbox, &order,
+					      watch->sandbox->mount_namespace, &watch->socket, err);
+
+	return result == -EPIPE || result == -ECONNRESET ? miss_keeper(watch, err) : result;
 }
 
 static int attend_to_keeper(struct cover_watch *watch, bool is_ready, struct error *err)
