@@ -82,7 +82,7 @@ static int list(const struct invocation *invocation, const char *operand, struct
 
 const struct command command_launcher = {
 	.name = "launcher",
-	.usage = "add [--force] PROFILE | remove PROFILE | list [--json]",
+	.usage = "add [--force] APP | remove APP | list [--json]",
 	.summary = "Make an application's command and menu entry start it in a sandbox.",
 	.flags =
 		(const struct flag[]){

@@ -14,6 +14,7 @@ const struct feature *const all_features[] = {
 	&checkout_feature, /* It disarms before git's finish(). */
 	&gateway_feature,  /* It adds its hosts to the network's rules. */
 	&network_feature,
+	&application_feature, /* The services go by its ID. */
 	&wayland_feature,
 	&x11_feature, /* Wayland's session type wins. */
 	&sound_feature,

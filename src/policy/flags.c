@@ -1,7 +1,10 @@
 #include "policy/flags.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -152,6 +155,26 @@ static const char *name_of_file(struct arena *arena, const char *real_path)
 				      name, text_digest(real_path));
 }
 
+/* A download that calls itself firefox must not get the state of the installed one. */
+const char *flags_name_of_command(struct arena *arena, const char *command)
+{
+	const char *last = strrchr(command, '/');
+	char real[PATH_MAX];
+
+	if (last &&
+	    fnmatch("?(/usr?(/local))/@(bin|games)/+([!/.])*([!/])", command, FNM_EXTMATCH) != 0)
+		return name_of_file(
+			arena, realpath(command, real) ? real : path_join(arena, "/", command));
+
+	char *name = arena_format(arena, "%.64s", last ? last + 1 : *command ? command : "_");
+
+	for (char *next = name; *next; next++)
+		if (!strchr(next == name ? TEXT_LETTERS TEXT_DIGITS : TEXT_LETTERS TEXT_DIGITS "-.",
+			    *next))
+			*next = '_';
+	return name;
+}
+
 /* A launch goes by the last of its profiles that persists something, or else by the first. */
 static int load_profile(struct policy *policy, const struct setting *setting, const char **name,
 			struct error *err)
@@ -199,6 +222,8 @@ static int apply_uses(const struct parser *parser, struct error *err)
 		else
 			TRY(policy_add_setting(policy, use->setting, err));
 	}
+	if (policy_has_auto_id(policy) && policy->command.count == 0 && *parser->next)
+		name = flags_name_of_command(&policy->arena, *parser->next);
 	policy->has_state_per_checkout = !policy_get(policy, OPTION_STATE) &&
 					 (is_for_projects || policy_get(policy, OPTION_REPOSITORY));
 	TRY(name_by_default(policy, OPTION_STATE, OPTION_PERSIST, name, err));

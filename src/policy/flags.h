@@ -18,3 +18,6 @@ struct flag {
  */
 int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
 		struct policy *policy, struct error *err);
+
+/* What a state or a profile is called that is named after the program COMMAND. */
+const char *flags_name_of_command(struct arena *arena, const char *command);

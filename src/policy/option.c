@@ -290,7 +290,7 @@ const struct option option_table[OPTION_COUNT] = {
 		.help = "share the session bus, filtered", .is_service = true, .heading = "D-Bus",
 		.is_bus = true, .learning = LEARNING_TRIED},
 	[OPTION_ID] = {.name = "id", .shape = SHAPE_VALUE, .placeholder = "APP_ID", .parse = value_application,
-		.help = "the application's ID, for portals and for the bus names that it may own", .alias = "dbus-id",
+		.help = "the application's ID, for portals and for the bus names that it may own; or auto", .alias = "dbus-id",
 		.learning = LEARNING_CARRIED},
 	[OPTION_MPRIS] = {.name = "mpris", .shape = SHAPE_SWITCH, .placeholder = NULL, .parse = NULL,
 		.help = "let the desktop's media keys control the application", .implies = &option_table[OPTION_DBUS]},

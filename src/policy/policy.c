@@ -134,3 +134,10 @@ const char *policy_describe(struct arena *arena, const struct setting *setting)
 		setting->text ? text_quote(arena, setting->text) : "", setting->second ? " " : "",
 		setting->second ? text_quote(arena, setting->second) : "");
 }
+
+bool policy_has_auto_id(const struct policy *policy)
+{
+	const struct setting *id = policy_get(policy, OPTION_ID);
+
+	return id && text_equal(id->text, POLICY_AUTO_ID);
+}

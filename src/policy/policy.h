@@ -60,6 +60,10 @@ const struct setting *policy_service(const struct policy *policy, enum option_id
 enum pulse_mode policy_pulse_mode(const struct policy *policy);
 enum x11_mode policy_x11_mode(const struct policy *policy);
 
+/* Whether --id has that value: then the application is whichever the command is. */
+#define POLICY_AUTO_ID "auto"
+bool policy_has_auto_id(const struct policy *policy);
+
 /* How the command gets its UID: IDS_CALLER, unless --identity or --user is given. */
 int policy_id_method(const struct policy *policy, enum id_method *method, struct error *err);
 

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "policy/bus.h"
 #include "policy/host.h"
+#include "policy/policy.h"
 #include "seccomp/names.h"
 
 static int check_path(const char *path, struct error *err)
@@ -177,7 +178,9 @@ int value_bus_policy(struct arena *arena, struct setting *setting, struct error 
 
 int value_application(struct arena *arena, struct setting *setting, struct error *err)
 {
-	return bus_check_application(setting->text, err);
+	return text_equal(setting->text, POLICY_AUTO_ID)
+		       ? 0
+		       : bus_check_application(setting->text, err);
 }
 
 int value_identity(struct arena *arena, struct setting *setting, struct error *err)

@@ -45,6 +45,10 @@ void probe_wrappers(const struct policy *policy, const struct plan *plan, struct
 		LIST_ADD(arena, names, *name);
 	if (policy->command.count > 0 && !strchr(policy->command.items[0], '/'))
 		LIST_ADD(arena, names, policy->command.items[0]);
+	/* One of an application's commands may run another, as firefox runs firefox-esr. */
+	if (policy->desktop_entries.count > 0 &&
+	    tree_inside_path(arena, &plan->spec.mounts, directory))
+		names = fd_list_directory(arena, AT_FDCWD, directory, "");
 	LIST_EACH(name, names) {
 		const char *path = path_join(arena, directory, *name);
 

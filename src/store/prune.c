@@ -154,6 +154,13 @@ static enum fate fate_of(const FTSENT *entry)
 	return S_ISLNK(status->st_mode) ? FATE_KEPT : FATE_REMOVED;
 }
 
+static void count_file(struct arena *arena, const FTSENT *entry, struct sifted *sifted)
+{
+	sifted->count++;
+	if (!sifted->first || entry->fts_pathlen < strlen(sifted->first))
+		sifted->first = arena_text(arena, entry->fts_path);
+}
+
 int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, struct error *err)
 {
 	AUTO_FTS FTS *walk = open_walk(top);
@@ -166,11 +173,8 @@ int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, stru
 			entry->fts_number = fate_of(entry);
 		if (entry->fts_number == FATE_REMOVED && remove_entry(entry) < 0)
 			return error_errno(err, "cannot remove %s", entry->fts_path);
-		if (entry->fts_number != FATE_KEPT || entry->fts_info != FTS_F)
-			continue;
-		sifted->count++;
-		if (!sifted->first || entry->fts_pathlen < strlen(sifted->first))
-			sifted->first = arena_text(arena, entry->fts_path);
+		if (entry->fts_number == FATE_KEPT && entry->fts_info == FTS_F)
+			count_file(arena, entry, sifted);
 	}
 	/* What lies too deep to be judged is kept. */
 	if (errno == ENAMETOOLONG) {
@@ -179,6 +183,25 @@ int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, stru
 		return 0;
 	}
 	return errno ? error_errno(err, "cannot read %s", top) : 0;
+}
+
+struct sifted prune_find_saved(struct arena *arena, const char *top, struct timespec since)
+{
+	AUTO_FTS FTS *walk = open_walk(top);
+	struct sifted saved = {0};
+
+	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+		const struct stat *status = entry->fts_statp;
+
+		if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
+			fts_set(walk, entry, FTS_SKIP);
+		else if (entry->fts_info == FTS_F && status->st_size > 0 &&
+			 (status->st_ctim.tv_sec > since.tv_sec ||
+			  (status->st_ctim.tv_sec == since.tv_sec &&
+			   status->st_ctim.tv_nsec >= since.tv_nsec)))
+			count_file(arena, entry, &saved);
+	}
+	return saved;
 }
 
 static int hand_back_entry(const FTSENT *entry, uid_t uid, gid_t gid)

@@ -6,7 +6,7 @@ TestSuite(guides, .init = guides_create_world, .fini = world_destroy);
 
 Test(guides, a_desktop_application)
 {
-	guides_follow_desktop("Write a profile for another application");
+	guides_follow_desktop("Do the same for any application");
 }
 
 Test(guides, a_coding_agent)

@@ -6,6 +6,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/application/names.h"
 #include "feature/desktop/theme/theme.h"
 #include "fuzz/fuzz.h"
 #include "ops/directory.h"
@@ -22,6 +23,7 @@ void fuzz_entry(const struct input *input)
 	const key_file made = key_file_parse(
 		input->arena, entry_rewrite(input->arena, &route, &entry, ENTRY_BESIDE, &remarks));
 
+	names_in_program(input->arena, "viewer", input->bytes, input->size);
 	entry_is_sibling(input->arena, &route, &entry, &entry);
 	LIST_EACH(line, made)
 		if (text_equal(line->key, "DBusActivatable") ||

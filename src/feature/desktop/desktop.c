@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "feature/desktop/application/application.h"
 #include "plan/planner.h"
 
 const char *probe_runtime_path(struct facts *facts, const char *name)
@@ -31,6 +32,8 @@ const char *desktop_application(struct planner *planner)
 {
 	const struct setting *id = policy_get(planner->policy, OPTION_ID);
 
+	if (application_facts(planner->facts)->id)
+		return application_facts(planner->facts)->id;
 	return id ? id->text
 		  : arena_format(planner->arena, "fortify.Sandbox_%s", planner->plan->id);
 }

@@ -2,16 +2,19 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "feature/list.h"
 #include "feature/state/login.h"
 #include "feature/state/rescue.h"
 #include "feature/state/use.h"
 #include "run/launcher.h"
+#include "store/prune.h"
 
 struct state_run {
 	struct state_use state;
 	struct login_use login;
 	struct rescue_use rescue;
+	struct timespec started;
 };
 
 DECLARE_PART(launcher, state_run);
@@ -99,6 +102,8 @@ static int start(struct launcher *launcher, struct error *err)
 	const struct plan *plan = launcher->plan;
 	struct state_run *run = state_run_to_fill(launcher);
 
+	/* Files get their times from this clock. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &run->started);
 	if (rescue_plan(plan)->origin) {
 		/* By the live list, the next fortify knows that it was left. It can do without
 		 * that. */
@@ -125,8 +130,39 @@ static void stop(struct launcher *launcher)
 	launcher->host.is_unclean |= !rescue_leave(&run->rescue);
 }
 
+/* A person who has saved ~/copy.txt in a home that lasts will look for it in their own. */
+static void tell_of_saved(struct launcher *launcher)
+{
+	const struct state_plan *state = state_plan(launcher->plan);
+	AUTO_ARENA struct arena arena = {0};
+
+	if (!rescue_plan(launcher->plan)->origin || !text_find(&state->kept, ""))
+		return;
+
+	const struct sifted saved =
+		prune_find_saved(&arena, state->tree, state_run(launcher)->started);
+
+	if (saved.count == 0)
+		return;
+
+	const char *name = text_quote(&arena, path_beneath(saved.first, state->tree));
+
+	report_say(
+		launcher->report, RUN_ASKED,
+		saved.count == 1
+			? arena_format(
+				  &arena,
+				  "~/%s was saved in the sandbox's own home, not in yours; it is %s",
+				  name, text_quote(&arena, saved.first))
+			: arena_format(
+				  &arena,
+				  "%zu files such as ~/%s were saved in the sandbox's own home, not in yours; they are in %s",
+				  saved.count, name, text_quote(&arena, state->tree)));
+}
+
 static void finish(struct launcher *launcher)
 {
+	tell_of_saved(launcher);
 	login_finish(&state_run_to_fill(launcher)->login, launcher);
 	rescue_report(&state_run_to_fill(launcher)->rescue, launcher->report);
 }

@@ -12,14 +12,20 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "base/whole_file.h"
+#include "feature/desktop/application/application.h"
 #include "feature/desktop/application/installed.h"
+#include "feature/desktop/bus/send.h"
+#include "feature/desktop/desktop.h"
 #include "ops/directory.h"
 #include "policy/profile.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "probe/wrappers.h"
+#include "tool/menu/app_profile.h"
 #include "tool/menu/defaults.h"
+#include "tool/menu/dialogs.h"
 #include "tool/menu/entry.h"
+#include "tool/menu/other_ways.h"
 
 struct new_file {
 	const char *path;
@@ -30,11 +36,11 @@ struct new_file {
 struct menu {
 	struct arena *arena;
 	struct facts *facts;
-	const char *scripts, *entries; /* The two directories. */
-	stamped_list present;	       /* The files of every launcher. */
+	const char *scripts, *entries, *services; /* The three directories. */
+	stamped_list present;			  /* The files of every launcher. */
 
 	struct entry_route route;
-	const char *wrapper, *entry_name;
+	const char *fortify, *wrapper, *entry_name;
 	LIST(struct new_file) wanted;
 	text_list taken_over; /* The names of applications' entries that are among those. */
 	text_list *remarks;
@@ -50,8 +56,10 @@ static struct menu survey(struct arena *arena, struct facts *facts, text_list *r
 	probe_caller(&(struct policy){0}, facts);
 	menu.scripts = resolve_typed(facts, "~/" WRAPPER_DIRECTORY).path;
 	menu.entries = probe_data_path(facts, "applications").path;
+	menu.services = probe_data_path(facts, "dbus-1/services").path;
 	stamp_find(arena, menu.scripts, &menu.present);
 	stamp_find(arena, menu.entries, &menu.present);
+	stamp_find(arena, menu.services, &menu.present);
 	return menu;
 }
 
@@ -115,23 +123,33 @@ static const char *lasting_path_of_fortify(struct menu *menu)
 	return own;
 }
 
+static void want(struct menu *menu, const char *directory, const char *name, const char *first_line,
+		 const char *rest)
+{
+	LIST_ADD(menu->arena, menu->wanted,
+		 (struct new_file){.path = path_join(menu->arena, directory, name),
+				   .text = stamp_text(menu->arena, menu->route.profile, name,
+						      first_line, rest),
+				   .mode = directory == menu->scripts ? 0755 : 0644});
+}
+
+static void want_script(struct menu *menu, const char *name, const char *options)
+{
+	want(menu, menu->scripts, name, "#!/bin/sh",
+	     arena_format(menu->arena, "exec %s %s \"$@\"\n",
+			  stamp_shell_word(menu->arena, menu->fortify), options));
+}
+
 static int want_wrapper(struct menu *menu, struct error *err)
 {
 	struct arena *arena = menu->arena;
-	const char *fortify = lasting_path_of_fortify(menu);
+	const char *fortify = menu->fortify = lasting_path_of_fortify(menu);
 	const char *options =
 		arena_format(arena, "exec --profile %s --append --", menu->route.profile);
 
 	if (!text_equal(text_printable(arena, menu->wrapper), menu->wrapper))
 		return error_set(err, EINVAL, "a desktop entry cannot name %s", menu->wrapper);
-	LIST_ADD(arena, menu->wanted,
-		 (struct new_file){.path = menu->wrapper,
-				   .text = stamp_text(arena, menu->route.profile,
-						      menu->route.profile, "#!/bin/sh",
-						      arena_format(arena, "exec %s %s \"$@\"\n",
-								   stamp_shell_word(arena, fortify),
-								   options)),
-				   .mode = 0755});
+	want_script(menu, menu->route.profile, options);
 	/* xdg-open and xdg-settings cannot run a program whose path is quoted. */
 	menu->route.start = entry_quote(arena, menu->wrapper);
 	if (!text_equal(menu->route.start, menu->wrapper) &&
@@ -142,11 +160,7 @@ static int want_wrapper(struct menu *menu, struct error *err)
 
 static void want_entry(struct menu *menu, const char *name, const char *keys)
 {
-	LIST_ADD(menu->arena, menu->wanted,
-		 (struct new_file){.path = path_join(menu->arena, menu->entries, name),
-				   .text = stamp_text(menu->arena, menu->route.profile, name,
-						      "[" ENTRY_GROUP "]", keys),
-				   .mode = 0644});
+	want(menu, menu->entries, name, "[" ENTRY_GROUP "]", keys);
 }
 
 /* An entry in the user's directory replaces the system's of the same name, wherever that is used.
@@ -163,6 +177,17 @@ static bool take_over(struct menu *menu, const struct installed_entry *entry, en
 	return true;
 }
 
+static bool may_stand_in(struct menu *menu, const char *directory, const char *name)
+{
+	const char *path = path_join(menu->arena, directory, name);
+
+	if (is_free(menu, path))
+		return true;
+	REMARK(menu, "%s is not this launcher's to change, so it does not lead to this sandbox",
+	       path);
+	return false;
+}
+
 static void take_over_siblings(struct menu *menu, const installed_list *installed,
 			       const struct installed_entry *own)
 {
@@ -171,10 +196,73 @@ static void take_over_siblings(struct menu *menu, const installed_list *installe
 	LIST_EACH(other, *installed)
 		if (other != own && installed_check(other, &ignored) == 0 &&
 		    entry_is_sibling(menu->arena, &menu->route, &own->keys, &other->keys) &&
-		    !take_over(menu, other, ENTRY_SIBLING))
-			REMARK(menu,
-			       "%s is not this launcher's to change, so it does not lead to this sandbox",
-			       path_join(menu->arena, menu->entries, other->name));
+		    may_stand_in(menu, menu->entries, other->name))
+			take_over(menu, other, ENTRY_SIBLING);
+}
+
+static void take_over_commands(struct menu *menu, const text_list *programs)
+{
+	struct arena *arena = menu->arena;
+	const text_list commands = other_ways_commands(menu->facts, programs);
+	text_list taken = {0};
+
+	LIST_EACH(command, commands) {
+		if (text_equal(*command, menu->route.profile) || **command == '-' ||
+		    !may_stand_in(menu, menu->scripts, *command))
+			continue;
+		want_script(menu, *command,
+			    arena_format(arena, "exec --profile %s -- %s", menu->route.profile,
+					 stamp_shell_word(arena, *command)));
+		LIST_ADD(arena, taken, *command);
+	}
+	if (taken.count > 0)
+		REMARK(menu, "its other commands use the sandbox too: %s",
+		       text_join(arena, &taken, ", "));
+}
+
+/* Otherwise a call to the application's bus name would start it outside, even one from inside. */
+static void take_over_services(struct menu *menu, const text_list *programs)
+{
+	struct arena *arena = menu->arena;
+	const bus_service_list services = other_ways_services(menu->facts, programs);
+
+	LIST_EACH(service, services) {
+		text_list words = {0};
+
+		LIST_ADD(arena, words, stamp_service_word(arena, menu->wrapper));
+		LIST_EACH(argument, service->arguments)
+			LIST_ADD(arena, words, stamp_service_word(arena, *argument));
+		if (may_stand_in(menu, menu->services, service->file))
+			want(menu, menu->services, service->file, "[" SERVICE_GROUP "]",
+			     arena_format(arena, "Name=%s\nExec=%s\n", service->name,
+					  text_join(arena, &words, " ")));
+	}
+}
+
+/* Adds the real path of COMMAND's program, unless that only interprets one, as java does. */
+static void add_program(struct menu *menu, const text_list *command, text_list *programs)
+{
+	for (size_t i = 1; i < command->count; i++)
+		if (command->items[i][0] != '-')
+			return;
+
+	const char *path = command->count > 0
+				   ? application_find_program(menu->facts, command->items[0]).path
+				   : NULL;
+
+	if (path)
+		LIST_ADD(menu->arena, *programs, path);
+}
+
+static void take_over_other_ways(struct menu *menu, const struct installed_entry *own)
+{
+	const text_list command = installed_command(menu->arena, own);
+	text_list programs = {0};
+
+	add_program(menu, menu->route.command, &programs);
+	add_program(menu, &command, &programs);
+	take_over_commands(menu, &programs);
+	take_over_services(menu, &programs);
 }
 
 static void advise_on_defaults(struct menu *menu, const struct installed_entry *own)
@@ -206,12 +294,11 @@ static const struct installed_entry *find_own(const installed_list *installed,
 	return NULL;
 }
 
-static int want_entries(struct menu *menu, const struct policy *policy, struct error *err)
+static int want_entries(struct menu *menu, const struct policy *policy, installed_list installed,
+			struct error *err)
 {
 	struct arena *arena = menu->arena;
 	const text_list *names = &policy->desktop_entries;
-	const installed_list installed =
-		names->count > 0 ? installed_entries(arena, menu->facts) : (installed_list){0};
 	const struct installed_entry *own = find_own(&installed, names);
 
 	if (!own) {
@@ -235,6 +322,8 @@ static int want_entries(struct menu *menu, const struct policy *policy, struct e
 
 	if (stands_in)
 		take_over_siblings(menu, &installed, own);
+	if (text_equal(policy->desktop_entry_profile, menu->route.profile))
+		take_over_other_ways(menu, own);
 	want_entry(menu, menu->entry_name,
 		   entry_rewrite(arena, &menu->route, &own->keys,
 				 stands_in ? ENTRY_HANDLER : ENTRY_BESIDE, menu->remarks));
@@ -311,6 +400,15 @@ static void update_cache(struct menu *menu)
 		unlink(cache);
 }
 
+/* The bus remembers its services. Where there is no bus, dbus-send would start one. */
+static void update_services(struct menu *menu)
+{
+	if (access(menu->services, F_OK) == 0 &&
+	    (facts_nonempty_variable(menu->facts, "DBUS_SESSION_BUS_ADDRESS") ||
+	     access(probe_runtime_path(menu->facts, "bus"), F_OK) == 0))
+		dbus_ask_bus(menu->arena, "ReloadConfig", NULL, &(text_list){0});
+}
+
 static void advise_on_command(struct menu *menu)
 {
 	const char *search = facts_variable(menu->facts, "PATH");
@@ -323,42 +421,78 @@ static void advise_on_command(struct menu *menu)
 		       menu->route.profile);
 }
 
-int menu_add(struct arena *arena, const char *profile, bool overwrite, text_list *remarks,
+static int check_packaging(struct menu *menu, struct error *err)
+{
+	if (menu->route.command->count == 0)
+		return 0;
+
+	const char *name = menu->route.command->items[0];
+	const struct host_path program = application_find_program(menu->facts, name);
+
+	return application_check_packaging(menu->arena, name, &program, err);
+}
+
+int menu_add(struct arena *arena, const char *app, bool overwrite, text_list *remarks,
 	     struct error *err)
 {
 	AUTO_POLICY struct policy policy = {0};
 	AUTO_FACTS struct facts facts = {0};
 	struct menu menu = survey(arena, &facts, remarks);
+	const installed_list installed = installed_entries(arena, &facts);
+	struct app_profile profile;
 
-	TRY(name_files(&menu, profile, err));
-	TRY(profile_load_named(&policy, profile, err));
-	menu.route.command = &policy.command;
-	REMARK(&menu, "made %s and %s/%s", menu.wrapper, menu.entries, menu.entry_name);
+	TRY(app_profile_choose(&facts, &installed, app, &profile, err));
+	TRY(name_files(&menu, profile.name, err));
 	TRY(check_edits(&menu, overwrite, err));
+	if (profile.text)
+		TRY(write_whole(arena,
+				&(struct new_file){
+					.path = profile.path, .text = profile.text, .mode = 0644},
+				err));
+	TRY(profile_load_named(&policy, profile.name, err));
+	menu.route.command = &policy.command;
+	TRY(check_packaging(&menu, err));
+	REMARK(&menu, "made %s and %s/%s", menu.wrapper, menu.entries, menu.entry_name);
 	TRY(want_wrapper(&menu, err));
-	TRY(want_entries(&menu, &policy, err));
+	TRY(want_entries(&menu, &policy, installed, err));
 	LIST_EACH(file, menu.wanted)
 		TRY(write_whole(arena, file, err));
 	TRY(remove_unwanted(&menu, err));
 	update_cache(&menu);
+	update_services(&menu);
+	if (profile.text)
+		app_profile_describe(arena, &profile, remarks);
+	if (policy_has_auto_id(&policy) && policy.command.count > 0)
+		dialogs_advise(arena, &facts, policy.command.items[0], remarks);
 	advise_on_command(&menu);
 	return 0;
 }
 
-int menu_remove(struct arena *arena, const char *profile, text_list *remarks, struct error *err)
+static bool has_launcher(const struct menu *menu, const char *profile)
+{
+	LIST_EACH(file, menu->present)
+		if (text_equal(file->profile, profile))
+			return true;
+	return false;
+}
+
+int menu_remove(struct arena *arena, const char *app, text_list *remarks, struct error *err)
 {
 	AUTO_FACTS struct facts facts = {0};
 	struct menu menu = survey(arena, &facts, remarks);
-	bool found = false;
+	const installed_list installed = installed_entries(arena, &facts);
+	struct app_profile profile = {.name = app};
 
-	TRY(name_files(&menu, profile, err));
-	LIST_EACH(file, menu.present)
-		found |= belongs(&menu, file);
-	if (!found)
-		return error_set(err, ENOENT, "%s has no launcher", profile);
+	if (!has_launcher(&menu, app) &&
+	    app_profile_choose(&facts, &installed, app, &profile, err) < 0)
+		profile.name = app;
+	TRY(name_files(&menu, profile.name, err));
+	if (!has_launcher(&menu, profile.name))
+		return error_set(err, ENOENT, "%s has no launcher", app);
 	TRY(check_edits(&menu, true, err));
 	TRY(remove_unwanted(&menu, err));
 	update_cache(&menu);
+	update_services(&menu);
 	return 0;
 }
 

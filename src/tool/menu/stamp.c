@@ -16,6 +16,11 @@ const char *stamp_shell_word(struct arena *arena, const char *text)
 	return arena_format(arena, "\"%s\"", text_escape(arena, text, "\"`$\\", "\\"));
 }
 
+const char *stamp_service_word(struct arena *arena, const char *text)
+{
+	return text_escape(arena, stamp_shell_word(arena, text_printable(arena, text)), "\\", "\\");
+}
+
 static const char *name_digest(struct arena *arena, const char *name)
 {
 	return arena_format(arena, ", name %016" PRIx64, text_digest(name));

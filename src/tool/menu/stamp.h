@@ -25,3 +25,5 @@ void stamp_find(struct arena *arena, const char *directory, stamped_list *files)
 
 /* TEXT as a word of a shell script. */
 const char *stamp_shell_word(struct arena *arena, const char *text);
+/* The same for the Exec of a bus service, which is escaped again as a value. */
+const char *stamp_service_word(struct arena *arena, const char *text);

@@ -7,6 +7,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/application/application.h"
 #include "feature/desktop/desktop.h"
 #include "probe/probe.h"
 #include "probe/wrappers.h"
@@ -97,7 +98,8 @@ static char *take_word(const char **text, char *word)
 	return word;
 }
 
-text_list installed_exec_words(struct arena *arena, const key_file *entry, const char *group)
+static text_list split_exec(struct arena *arena, const key_file *entry, const char *group,
+			    text_list *variables)
 {
 	const char *value = key_file_get(entry, group, "Exec");
 	const char *text = key_file_unescape(arena, value ? value : "");
@@ -107,9 +109,72 @@ text_list installed_exec_words(struct arena *arena, const key_file *entry, const
 	while (*(text += strspn(text, " \t\n"))) {
 		char *end = take_word(&text, word);
 
-		if (words.count > 0 || !(text_equal(path_name(word), "env") || strchr(word, '=')))
+		if (words.count == 0 && strchr(word, '='))
+			LIST_ADD(arena, *variables, word);
+		else if (words.count > 0 || !text_equal(path_name(word), "env"))
 			LIST_ADD(arena, words, word);
 		word = end + 1;
 	}
 	return words;
+}
+
+text_list installed_exec_words(struct arena *arena, const key_file *entry, const char *group)
+{
+	return split_exec(arena, entry, group, &(text_list){0});
+}
+
+text_list installed_variables(struct arena *arena, const struct installed_entry *entry)
+{
+	text_list variables = {0};
+
+	split_exec(arena, &entry->keys, ENTRY_GROUP, &variables);
+	return variables;
+}
+
+text_list installed_command(struct arena *arena, const struct installed_entry *entry)
+{
+	text_list words = installed_exec_words(arena, &entry->keys, ENTRY_GROUP);
+	size_t count = 0;
+
+	for (size_t i = 0; i < words.count && words.items[i][0] != '%'; i++)
+		if (i == 0 || words.items[i][0] != '-')
+			count = i + 1;
+	words.count = count;
+	return words;
+}
+
+const char *installed_stem(struct arena *arena, const char *name)
+{
+	const char *suffix = strrchr(name, '.');
+
+	return text_equal(suffix, ".desktop") ? arena_copy(arena, name, (size_t)(suffix - name))
+					      : name;
+}
+
+/* One that the menu shows comes first, and then the one with the fewest options. */
+static size_t rank(struct arena *arena, const struct installed_entry *entry)
+{
+	const bool is_hidden =
+		text_equal(key_file_get(&entry->keys, ENTRY_GROUP, "NoDisplay"), "true");
+
+	return installed_exec_words(arena, &entry->keys, ENTRY_GROUP).count +
+	       (is_hidden ? LARGEST_ENTRY : 0);
+}
+
+const struct installed_entry *installed_find_for(struct facts *facts,
+						 const installed_list *installed,
+						 const struct host_path *program)
+{
+	const struct installed_entry *best = NULL;
+
+	LIST_EACH(entry, *installed) {
+		const text_list command = installed_command(&facts->arena, entry);
+
+		if (command.count == 1 &&
+		    text_equal(application_find_program(facts, command.items[0]).path,
+			       program->path) &&
+		    (!best || rank(&facts->arena, entry) < rank(&facts->arena, best)))
+			best = entry;
+	}
+	return best;
 }

@@ -23,3 +23,17 @@ int installed_check(const struct installed_entry *entry, struct error *err);
 
 /* The program of GROUP's Exec and its arguments, without an `env NAME=VALUE` before them. */
 text_list installed_exec_words(struct arena *arena, const key_file *entry, const char *group);
+/* Each such NAME=VALUE of the entry's own Exec. */
+text_list installed_variables(struct arena *arena, const struct installed_entry *entry);
+
+/* Of those of the entry itself, the ones up to the last that is neither an option nor a file's
+ * place: "vlc", but "java -jar /opt/editor.jar". */
+text_list installed_command(struct arena *arena, const struct installed_entry *entry);
+
+/* NAME without its ".desktop". */
+const char *installed_stem(struct arena *arena, const char *name);
+
+/* The main one among the entries whose whole command is PROGRAM, or NULL. */
+const struct installed_entry *installed_find_for(struct facts *facts,
+						 const installed_list *installed,
+						 const struct host_path *program);

@@ -25,6 +25,9 @@ struct bus_facts {
 	struct host_path proxy;
 	struct host_path runtime_directory;
 	pid_t tray_pid; /* The first of its block; 0 if none is free. */
+	/* Under --id auto, the application's names: those that it gets, and those that another has.
+	 */
+	text_list own_names, taken_names;
 };
 
 struct portal_facts {
@@ -46,6 +49,7 @@ struct bus_plan {
 	const char *flatpak_info;
 	bool shows_log;	      /* Otherwise it is only read for refusals. */
 	const char *instance; /* The HOST_PORTAL_INSTANCE, or NULL. */
+	text_list taken_names;
 };
 
 DECLARE_PART(facts, bus_facts);
@@ -55,6 +59,10 @@ DECLARE_PART(plan, bus_plan);
 void probe_buses(const struct policy *policy, struct facts *facts);
 void probe_portal(struct facts *facts);
 void probe_tray(struct facts *facts);
+void probe_own_names(struct facts *facts);
+
+/* Whether NAME is among the PATTERNS, each of which ends in ".*". */
+bool bus_patterns_have(const text_list *patterns, const char *name);
 
 int plan_session_bus(struct planner *planner, const char *origin);
 int plan_system_bus(struct planner *planner, const char *origin);

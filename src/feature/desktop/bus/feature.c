@@ -17,6 +17,17 @@ static int probe(const struct policy *policy, struct facts *facts, struct error 
 	return 0;
 }
 
+static int prepare(const struct policy *policy, struct facts *facts, bool foresees,
+		   struct error *err)
+{
+	const struct host_path *session = &bus_facts(facts)->session.socket;
+
+	/* Where there is no bus, dbus-send would start one. */
+	if (policy_has_auto_id(policy) && session->path && !session->error)
+		probe_own_names(facts);
+	return portal_wake(policy, facts, foresees, err);
+}
+
 static int plan_services(struct planner *planner)
 {
 	TRY(desktop_add_service(planner, OPTION_DBUS, plan_session_bus));
@@ -43,7 +54,7 @@ static void explain(struct explainer *explainer)
 const struct feature bus_feature = {
 	.options = FEATURE_OPTIONS(OPTION_DBUS, OPTION_DBUS_SYSTEM, OPTION_TRAY, OPTION_A11Y),
 	.probe = probe,
-	.prepare = portal_wake,
+	.prepare = prepare,
 	.plan[PLAN_SERVICES] = plan_services,
 	.plan[PLAN_RULES] = plan_rules,
 	.explain[EXPLAIN_SIDECARS] = explain,

@@ -152,11 +152,15 @@ void bus_log_finish(struct launcher *launcher)
 	const struct bus_log *log = bus_log(launcher);
 	AUTO_ARENA struct arena arena = {0};
 
-	if (*log->wanted_name && clock_until(log->wanted_at + GIVING_UP_MS) > 0)
-		report_say(
-			launcher->report, RUN_HINT,
-			arena_format(
-				&arena,
-				"the command ended just after it was refused the bus name %s; if it needs that, add --dbus-own %s",
-				log->wanted_name, log->wanted_name));
+	if (!*log->wanted_name || clock_until(log->wanted_at + GIVING_UP_MS) <= 0)
+		return;
+	report_say(
+		launcher->report, RUN_HINT,
+		arena_format(
+			&arena, "the command ended just after it was refused the bus name %s%s",
+			log->wanted_name,
+			bus_patterns_have(&bus_plan(launcher->plan)->taken_names, log->wanted_name)
+				? ", which belongs to a program outside this sandbox; if that is the same application, close it first"
+				: arena_format(&arena, "; if it needs that, add --dbus-own %s",
+					       log->wanted_name)));
 }

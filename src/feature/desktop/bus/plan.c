@@ -92,7 +92,13 @@ static struct bus_policy default_policy(struct planner *planner)
 
 	for (size_t i = 0; i < COUNT_OF(rules); i++)
 		LIST_ADD(planner->arena, policy.rules, rules[i]);
-	if (policy_get(planner->policy, OPTION_ID))
+	LIST_EACH(name, bus_facts(planner->facts)->own_names)
+		LIST_ADD(planner->arena, policy.rules,
+			 arena_format(planner->arena, "--own=%s", *name));
+	LIST_EACH(name, bus_facts(planner->facts)->taken_names)
+		LIST_ADD(planner->arena, bus_plan_to_fill(planner->plan)->taken_names,
+			 arena_text(planner->arena, *name));
+	if (policy_get(planner->policy, OPTION_ID) && !policy_has_auto_id(planner->policy))
 		LIST_ADD(planner->arena, policy.rules,
 			 arena_format(planner->arena, "--own=%s.*", desktop_application(planner)));
 	return policy;
