@@ -32,3 +32,9 @@ Test(learn, a_gtk_program_shows_its_window)
 	desktop_start_session_bus("org.example.Echo org.example.Other");
 	scenario("learn", "a_gtk_program_shows_its_window");
 }
+
+Test(learn, an_editor_is_learned_without_its_document)
+{
+	desktop_start_sway();
+	scenario("learn", "an_editor_is_learned_without_its_document");
+}

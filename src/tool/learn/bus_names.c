@@ -18,16 +18,10 @@
 
 static text_list ask(struct arena *arena, const char *method, const char *argument)
 {
-	const struct dbus_call call = {
-		.destination = "org.freedesktop.DBus",
-		.object = "/",
-		.method = arena_format(arena, "org.freedesktop.DBus.%s", method),
-		.argument = argument};
-	const char *answer = "";
-	struct error ignored;
+	text_list words = {0};
 
-	return text_split(arena, dbus_send(arena, &call, &answer, &ignored) < 0 ? "" : answer,
-			  " \n");
+	dbus_ask_bus(arena, method, argument, &words);
+	return words;
 }
 
 text_list bus_names_list(struct arena *arena)

@@ -1,12 +1,18 @@
 /* What the profile keeps of the command line. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/redact/secret.h"
+#include "probe/probe.h"
 #include "probe/resolve.h"
 #include "tool/learn/lesson.h"
+
+/* The first file that these are given is the application. */
+#define INTERPRETERS                                                                               \
+	"@(python*|java|node*|electron*|perl|ruby|?(ba|da|z)sh|wish*|tclsh*|lua*|gjs|mono|dotnet|wine*)"
 
 enum {
 	LONGEST_COMMAND = 2000
@@ -62,4 +68,34 @@ void given_keep(struct lesson *lesson, const struct policy *policy)
 			draft_turn_off(lesson, option_table[id].name);
 	}
 	keep_command(lesson, &policy->command);
+}
+
+static void drop_last_word(struct lesson *lesson)
+{
+	entry_list *entries = &lesson->entries;
+
+	for (size_t i = entries->count; i-- > 0;) {
+		if (!text_equal(entries->items[i].key, "command"))
+			continue;
+		memmove(entries->items + i, entries->items + i + 1,
+			(--entries->count - i) * sizeof(*entries->items));
+		return;
+	}
+}
+
+void given_drop_documents(struct lesson *lesson)
+{
+	AUTO_FACTS struct facts facts = {0};
+	const text_list *words = &lesson->trial->command;
+	const size_t first = fnmatch(INTERPRETERS, path_name(words->items[0]), FNM_EXTMATCH) == 0;
+	size_t end = words->count;
+
+	probe_caller(lesson->trial, &facts);
+	probe_arguments(lesson->trial, &facts);
+	for (size_t i = facts.arguments.count;
+	     i-- > first && facts.arguments.items[i].index == --end;) {
+		LIST_ADD(&lesson->arena, lesson->documents,
+			 arena_text(&lesson->arena, facts.arguments.items[i].host.path));
+		drop_last_word(lesson);
+	}
 }

@@ -13,6 +13,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/bus/bus.h"
 #include "policy/profile.h"
 #include "policy/remedy.h"
 #include "probe/probe.h"
@@ -200,11 +201,51 @@ static int learn_paths_briefly(struct lesson *lesson, struct error *err)
 	return 0;
 }
 
+/* Unless the user has chosen a display or a home already. */
+static bool suits_app(const struct policy *policy)
+{
+	static const enum option_id chosen[] = {OPTION_WAYLAND, OPTION_X11, OPTION_HOME};
+
+	for (size_t i = 0; i < COUNT_OF(chosen); i++)
+		if (policy_service(policy, chosen[i]) || policy->turned_off[chosen[i]])
+			return false;
+	return true;
+}
+
+/* "app" gives those only while no other program has them. */
+static void drop_own_names(struct lesson *lesson, const struct facts *facts)
+{
+	size_t kept = 0;
+
+	LIST_EACH(entry, lesson->entries)
+		if (!text_equal(entry->key, "dbus-own") ||
+		    !bus_patterns_have(
+			    &bus_facts(facts)->own_names,
+			    text_trim(&lesson->arena, entry->json, strlen(entry->json), "\"")))
+			lesson->entries.items[kept++] = *entry;
+	lesson->entries.count = kept;
+}
+
+static int learn_window(struct lesson *lesson, struct baseline *baseline, struct error *err)
+{
+	lesson->starts_app = suits_app(&baseline->policy);
+	if (lesson->starts_app) {
+		draft_add(lesson, "extends", "app");
+		TRY(baseline_make(lesson, baseline, err));
+		drop_own_names(lesson, &baseline->facts);
+	}
+	if (policy_get(&baseline->policy, OPTION_SHARE_ARGS))
+		given_drop_documents(lesson);
+	return 0;
+}
+
 static int learn_all(struct lesson *lesson, struct error *err)
 {
 	AUTO_BASELINE struct baseline baseline = {0};
 
 	TRY(baseline_make(lesson, &baseline, err));
+	if (services_had_window(lesson))
+		TRY(learn_window(lesson, &baseline, err));
 	services_learn(lesson, &baseline);
 	TRY(learn_paths_briefly(lesson, err));
 	return baseline_make(lesson, &baseline, err);

@@ -26,6 +26,8 @@ struct lesson {
 	bool keeps_work;	/* It was not given --no-rescue. */
 	struct usage usage;
 	bool has_failed;
+	bool starts_app;     /* This run makes the profile extend "app". */
+	text_list documents; /* The paths that the profile's "share-args" stands for. */
 
 	entry_list entries;
 	text_list omissions; /* What is left out, and why. */
@@ -75,12 +77,15 @@ void keep_work(struct lesson *lesson, int namespace, const struct run_request *r
 
 /* given.c: adds the options and the command that the user gave, less their secrets. */
 void given_keep(struct lesson *lesson, const struct policy *policy);
+/* Moves the files at the end of that command to the lesson's documents. */
+void given_drop_documents(struct lesson *lesson);
 
 /* trial.c: opens the trial's policy up. EARLIER is what the file has. */
 int trial_prepare(struct lesson *lesson, const struct policy *earlier, struct error *err);
 int trial_add_files(struct lesson *lesson, struct error *err);
 
 /* services.c and paths.c: these add the entries that BASELINE lacks. */
+bool services_had_window(const struct lesson *lesson);
 void services_learn(struct lesson *lesson, const struct baseline *baseline);
 void paths_learn(struct lesson *lesson, const struct baseline *baseline);
 

@@ -91,13 +91,25 @@ static bool is_here(struct finder *finder, const struct need *need, bool writes)
 	return true;
 }
 
+/* An editor's backup or lock has the document's name in its own. */
+static bool is_of_document(struct finder *finder, const char *path)
+{
+	LIST_EACH(document, finder->lesson->documents)
+		if (path_beneath(path, *document) ||
+		    (strstr(path_name(path), path_name(*document)) &&
+		     text_equal(path_parent(&finder->scratch, path),
+				path_parent(&finder->scratch, *document))))
+			return true;
+	return false;
+}
+
 static void add(struct finder *finder, struct need need, bool writes)
 {
 	struct lesson *lesson = finder->lesson;
 	need_list *list = writes ? &finder->needs.writes : &finder->needs.reads;
 
-	if (is_here(finder, &need, writes) || is_never_shared(finder, need.path) ||
-	    (!writes && is_provided(finder, need.path)))
+	if (is_of_document(finder, need.path) || is_here(finder, &need, writes) ||
+	    is_never_shared(finder, need.path) || (!writes && is_provided(finder, need.path)))
 		return;
 	need.path = arena_text(&lesson->arena, need.path);
 	LIST_ADD(&lesson->arena, *list, need);

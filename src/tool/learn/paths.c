@@ -68,6 +68,20 @@ static void add_once(struct ruler *ruler, text_list *list, const char *path)
 		LIST_ADD(ruler->arena, *list, path);
 }
 
+/* The home of the profile "app" is writable, but has none of the user's files. */
+static const struct mount_op *unless_home(const struct places *places, const struct mount_op *op)
+{
+	return op && op->kind == MOUNT_BIND && text_equal(op->target, places->home) &&
+			       !text_equal(op->bind.source, op->target)
+		       ? NULL
+		       : op;
+}
+
+static bool is_shared_writable(const struct ruler *ruler, const char *path)
+{
+	return unless_home(ruler->places, needs_writable_share(ruler->arena, ruler->plan, path));
+}
+
 static bool is_own_already(const struct ruler *ruler, const char *unit)
 {
 	const struct mount_op *share = needs_writable_share(ruler->arena, ruler->plan, unit);
@@ -152,7 +166,7 @@ static bool changes_users_file(const struct ruler *ruler, const struct need *nee
 	if (need->is_directory && !need->is_removed && access(need->path, F_OK) == 0 &&
 	    places_is_programs(ruler->places, need->path))
 		return false;
-	return !needs_writable_share(ruler->arena, ruler->plan, need->path) &&
+	return !is_shared_writable(ruler, need->path) &&
 	       changes_is_users(ruler->arena, ruler->lesson, need->path);
 }
 
@@ -175,7 +189,7 @@ static void note_removal(struct ruler *ruler, const struct need *need)
 	const char *directory = path_parent(ruler->arena, need->path);
 
 	if (need->is_removed && places_is_mixed(ruler->places, directory) &&
-	    !needs_writable_share(ruler->arena, ruler->plan, directory) &&
+	    !is_shared_writable(ruler, directory) &&
 	    changes_is_users(ruler->arena, lesson, need->path))
 		draft_omit(
 			lesson,
@@ -352,12 +366,14 @@ static void learn_directory(struct lesson *lesson, const struct baseline *baseli
 			    const struct needs *needs)
 {
 	const struct mount_op *holder =
-		tree_holder(&baseline->plan.spec.mounts, lesson->places.directory);
+		unless_home(&lesson->places,
+			    tree_holder(&baseline->plan.spec.mounts, lesson->places.directory));
 
 	if (needs->checkout && !policy_get(&baseline->policy, OPTION_REPOSITORY))
 		draft_add(lesson, "repository", NULL);
 	if (needs->writes_here &&
-	    !needs_writable_share(&lesson->arena, &baseline->plan, lesson->places.directory)) {
+	    !unless_home(&lesson->places, needs_writable_share(&lesson->arena, &baseline->plan,
+							       lesson->places.directory))) {
 		if (holder && holder->kind == MOUNT_BIND &&
 		    text_equal(holder->target, lesson->places.directory))
 			draft_omit(

@@ -23,44 +23,40 @@ static void need(struct lesson *lesson, const struct policy *policy, enum option
 		draft_add(lesson, key ? key : option_table[id].name, value);
 }
 
-/* What the profile "desktop" has at once. */
-static void learn_singly(struct lesson *lesson, const struct policy *policy, bool wayland, bool x11,
-			 bool bus)
+bool services_had_window(const struct lesson *lesson)
 {
-	if (wayland)
-		need(lesson, policy, OPTION_WAYLAND, NULL, NULL);
-	if (wayland || x11)
-		need(lesson, policy, OPTION_THEME, NULL, NULL);
-	/* Programs take these if they are there, and most do without. */
-	if (bus)
-		need(lesson, policy, OPTION_DBUS, "try", "dbus");
-	if (has_used(lesson, "/dev/@(dri/*|nvidia*)", false))
-		need(lesson, policy, OPTION_GPU, "try", "gpu");
+	return has_used(lesson, "*/wayland-*", true) || has_used(lesson, "/tmp/.X11-unix/*", true);
 }
 
-static void learn_desktop(struct lesson *lesson, const struct policy *policy)
+static void learn_sound(struct lesson *lesson, const struct policy *policy)
 {
-	const bool wayland = has_used(lesson, "*/wayland-*", true);
-	const bool x11 = has_used(lesson, "/tmp/.X11-unix/*", true);
 	const bool sound = has_used(lesson, "*/pulse/native", true);
-	const bool bus = has_used(lesson, "*/@(bus|session)", true);
-	const bool is_desktop = wayland && bus && !policy_service(policy, OPTION_WAYLAND) &&
-				!policy->turned_off[OPTION_WAYLAND];
 
-	if (is_desktop)
-		draft_add(lesson, "extends", "desktop");
-	else
-		learn_singly(lesson, policy, wayland, x11, bus);
-	if (x11)
-		need(lesson, policy, OPTION_X11, NULL, NULL);
 	if (sound && policy->turned_off[OPTION_PULSE])
 		draft_omit(lesson, "sound, since the profile turns \"pulse\" off");
 	else if (lesson->usage.has_recorded && !policy_get(policy, OPTION_PULSE_MODE))
 		draft_add(lesson, "pulse-mode", "record");
 	else if (sound)
 		need(lesson, policy, OPTION_PULSE, NULL, NULL);
-	else if (is_desktop && !policy_service(policy, OPTION_PULSE))
+	else if (lesson->starts_app && !policy_get(policy, OPTION_PULSE) &&
+		 !policy_get(policy, OPTION_PULSE_MODE))
 		draft_turn_off(lesson, "pulse");
+}
+
+static void learn_desktop(struct lesson *lesson, const struct policy *policy)
+{
+	if (has_used(lesson, "*/wayland-*", true))
+		need(lesson, policy, OPTION_WAYLAND, NULL, NULL);
+	if (has_used(lesson, "/tmp/.X11-unix/*", true))
+		need(lesson, policy, OPTION_X11, NULL, NULL);
+	if (services_had_window(lesson))
+		need(lesson, policy, OPTION_THEME, NULL, NULL);
+	/* Programs take these if they are there, and most do without. */
+	if (has_used(lesson, "*/@(bus|session)", true))
+		need(lesson, policy, OPTION_DBUS, "try", "dbus");
+	if (has_used(lesson, "/dev/@(dri/*|nvidia*)", false))
+		need(lesson, policy, OPTION_GPU, "try", "gpu");
+	learn_sound(lesson, policy);
 	if (has_used(lesson, "*/cups.sock", true))
 		need(lesson, policy, OPTION_PRINT, "try", "print");
 	if (has_used(lesson, "/proc/self/uid_map", false) && !policy_get(policy, OPTION_NEST))
