@@ -41,7 +41,7 @@ Test(status, usage_counts_what_the_command_left_behind_too)
 Test(status, it_is_json_whatever_a_path_holds)
 {
 	prints("fortify exec --status-fd 3 --ro $'a\"\\n\\xff\\e' true 3>events 2>/dev/null || true\n"
-	       "python3 -m json.tool --json-lines events | jq -r .event",
+	       "python3 -m json.tool --json-lines <events | jq -r .event",
 	       "failed");
 }
 
