@@ -140,3 +140,11 @@ Test(x11_private, as_a_fallback_it_is_there_only_without_wayland)
 	       "none");
 	succeeds("fortify exec --wayland --x11-mode fallback --x11 xwininfo -root");
 }
+
+Test(x11_private, the_desktop_profile_has_a_display_in_an_x11_session)
+{
+	prints("fortify exec -p desktop sh -c 'echo ${DISPLAY-none}'", "none");
+	desktop_start_x11();
+	succeeds("fortify exec -p desktop xwininfo -root -tree | grep Openbox");
+	prints("fortify exec -p desktop --no-x11 sh -c 'echo ${DISPLAY-none}'", "none");
+}
