@@ -21,7 +21,14 @@ struct application {
 	const char *name;
 };
 
-/* By its file, by the last part of its ID, or as the menu shows it. */
+/* SuperTux 2 is called supertux too. */
+static bool is_called(const char *name, const char *app)
+{
+	return name && strncasecmp(name, app, strlen(app)) == 0 &&
+	       !name[strlen(app) + strspn(name + strlen(app), TEXT_DIGITS " .-")];
+}
+
+/* By its file; or, among those in the menu, by the last part of its ID or as it shows there. */
 static const struct installed_entry *find_entry(struct arena *arena,
 						const installed_list *installed, const char *app)
 {
@@ -29,15 +36,13 @@ static const struct installed_entry *find_entry(struct arena *arena,
 
 	LIST_EACH(entry, *installed) {
 		const char *stem = installed_stem(arena, entry->name);
-		const char *title = key_file_get(&entry->keys, ENTRY_GROUP, "Name");
 		const char *dot = strrchr(stem, '.');
 
 		if (text_equal(stem, installed_stem(arena, app)) || text_equal(entry->path, app))
 			return entry;
-		if (!text_equal(key_file_get(&entry->keys, ENTRY_GROUP, "NoDisplay"), "true") &&
-		    !similar &&
-		    (strcasecmp(dot ? dot + 1 : stem, app) == 0 ||
-		     (title && strcasecmp(title, app) == 0)))
+		if (!similar && installed_is_in_menu(entry) &&
+		    (is_called(dot ? dot + 1 : stem, app) ||
+		     is_called(key_file_get(&entry->keys, ENTRY_GROUP, "Name"), app)))
 			similar = entry;
 	}
 	return similar;

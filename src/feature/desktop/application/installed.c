@@ -151,14 +151,20 @@ const char *installed_stem(struct arena *arena, const char *name)
 					      : name;
 }
 
+bool installed_is_in_menu(const struct installed_entry *entry)
+{
+	return !text_equal(key_file_get(&entry->keys, ENTRY_GROUP, "NoDisplay"), "true");
+}
+
 /* One that the menu shows comes first, and then the one with the fewest options. */
 static size_t rank(struct arena *arena, const struct installed_entry *entry)
 {
-	const bool is_hidden =
-		text_equal(key_file_get(&entry->keys, ENTRY_GROUP, "NoDisplay"), "true");
+	const text_list words = installed_exec_words(arena, &entry->keys, ENTRY_GROUP);
+	size_t options = installed_is_in_menu(entry) ? 0 : LARGEST_ENTRY;
 
-	return installed_exec_words(arena, &entry->keys, ENTRY_GROUP).count +
-	       (is_hidden ? LARGEST_ENTRY : 0);
+	LIST_EACH(word, words)
+		options += **word == '-';
+	return options;
 }
 
 const struct installed_entry *installed_find_for(struct facts *facts,

@@ -30,6 +30,8 @@ text_list installed_variables(struct arena *arena, const struct installed_entry 
  * place: "vlc", but "java -jar /opt/editor.jar". */
 text_list installed_command(struct arena *arena, const struct installed_entry *entry);
 
+bool installed_is_in_menu(const struct installed_entry *entry);
+
 /* NAME without its ".desktop". */
 const char *installed_stem(struct arena *arena, const char *name);
 
