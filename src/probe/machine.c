@@ -1,7 +1,8 @@
-/* What programs read of the machine in /sys. */
+/* What programs read of the machine in /sys, and whether it has FUSE. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/cgroupfs.h"
 #include "base/fd.h"
@@ -93,4 +94,15 @@ void probe_machine(struct facts *facts)
 	add_directory(facts, processors, processors);
 	if (!facts->cgroup.way)
 		probe_own_cgroups(facts);
+}
+
+/* Root's sandbox opens it under another UID. */
+bool probe_fuse(void)
+{
+	const mode_t everyone = S_IROTH | S_IWOTH;
+	struct stat status;
+
+	return stat("/dev/fuse", &status) == 0 && S_ISCHR(status.st_mode) &&
+	       (geteuid() == 0 ? (status.st_mode & everyone) == everyone
+			       : access("/dev/fuse", R_OK | W_OK) == 0);
 }

@@ -56,3 +56,6 @@ struct host_path probe_config_path(struct facts *facts, const char *name);
 /* Turns FACTS into those of a sandbox without namespaces. */
 void probe_for_landlock(struct facts *facts);
 void probe_roots_secrets(const struct plan *plan, struct facts *facts);
+
+/* Whether a sandbox could open /dev/fuse. */
+bool probe_fuse(void);

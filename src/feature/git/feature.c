@@ -9,6 +9,7 @@
 #include "feature/git/served/served.h"
 #include "feature/list.h"
 #include "plan/tree.h"
+#include "probe/probe.h"
 #include "probe/resolve.h"
 
 static void locate(const struct policy *policy, struct facts *facts)
@@ -25,22 +26,11 @@ static void locate(const struct policy *policy, struct facts *facts)
 		search_path_distrust(git->elsewhere.path);
 }
 
-/* Root's sandbox opens it under another UID. */
-static bool can_open_fuse(void)
-{
-	const mode_t everyone = S_IROTH | S_IWOTH;
-	struct stat status;
-
-	return stat("/dev/fuse", &status) == 0 && S_ISCHR(status.st_mode) &&
-	       (geteuid() == 0 ? (status.st_mode & everyone) == everyone
-			       : access("/dev/fuse", R_OK | W_OK) == 0);
-}
-
 static int probe(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	if (policy_service(policy, OPTION_PROTECT_GIT)) {
 		probe_git(policy, facts);
-		git_facts_to_fill(facts)->lacks_fuse = !can_open_fuse();
+		git_facts_to_fill(facts)->lacks_fuse = !probe_fuse();
 	}
 	return 0;
 }

@@ -9,7 +9,6 @@
 #include "base/beneath.h"
 #include "base/fd.h"
 #include "base/kernel.h"
-#include "base/status.h"
 #include "base/text.h"
 #include "feature/git/served/volume.h"
 
@@ -30,13 +29,6 @@ static struct node *find_child(const struct volume *volume, const struct node *p
 	struct node **found = tfind(&key, &volume->nodes, compare_nodes);
 
 	return found ? *found : NULL;
-}
-
-static void *needed(void *memory)
-{
-	if (!memory)
-		_exit(STATUS_SETUP);
-	return memory;
 }
 
 struct node *node_of(fuse_req_t request, fuse_ino_t number)
@@ -78,10 +70,10 @@ void node_move(struct volume *volume, struct node *node, struct node *parent, co
 		tdelete(node, &volume->nodes, compare_nodes);
 	free(node->name);
 	node->parent = parent;
-	node->name = needed(strdup(parent ? name : ""));
+	node->name = served_needed(strdup(parent ? name : ""));
 	if (parent) {
 		parent->uses++;
-		needed(tsearch(node, &volume->nodes, compare_nodes));
+		served_needed(tsearch(node, &volume->nodes, compare_nodes));
 	}
 	node_release(volume, former, 1);
 	if (!parent)
@@ -202,7 +194,7 @@ int spot_open_node(struct spot *spot, struct volume *volume, struct node *node)
 struct node *spot_hold(struct spot *spot)
 {
 	if (!spot->node) {
-		spot->node = needed(calloc(1, sizeof(*spot->node)));
+		spot->node = served_needed(calloc(1, sizeof(*spot->node)));
 		spot->node->fd = -1;
 		node_become(spot->node, &spot->status);
 		node_move(spot->volume, spot->node, spot->parent, spot->name);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -16,25 +15,6 @@ enum {
 	BRIEFLY = 1,
 	FOR_LONG = 600
 };
-
-/* The kernel refuses to change a file whose owner the sandbox has no ID for. */
-static struct stat as_shown(const struct statx *status)
-{
-	return (struct stat){.st_ino = status->stx_ino,
-			     .st_mode = status->stx_mode,
-			     .st_nlink = status->stx_nlink,
-			     .st_uid = getuid(),
-			     .st_gid = getgid(),
-			     .st_size = (off_t)status->stx_size,
-			     .st_blksize = status->stx_blksize,
-			     .st_blocks = (blkcnt_t)status->stx_blocks,
-			     .st_atim = {.tv_sec = status->stx_atime.tv_sec,
-					 .tv_nsec = status->stx_atime.tv_nsec},
-			     .st_mtim = {.tv_sec = status->stx_mtime.tv_sec,
-					 .tv_nsec = status->stx_mtime.tv_nsec},
-			     .st_ctim = {.tv_sec = status->stx_ctime.tv_sec,
-					 .tv_nsec = status->stx_ctime.tv_nsec}};
-}
 
 /* A commit looks at the object of every directory. Git copes with one that is gone when it opens
  * it. */
@@ -69,7 +49,7 @@ void reply_entry(fuse_req_t request, struct spot *spot, int result, struct fuse_
 	}
 
 	const struct fuse_entry_param entry = {.ino = (uintptr_t)spot_hold(spot),
-					       .attr = as_shown(&spot->status),
+					       .attr = served_status(&spot->status),
 					       .attr_timeout = status_timeout(spot),
 					       .entry_timeout = name_timeout(spot)};
 
@@ -105,7 +85,7 @@ void reply_status(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *
 		return;
 	}
 
-	const struct stat shown = as_shown(&spot.status);
+	const struct stat shown = served_status(&spot.status);
 
 	fuse_reply_attr(request, &shown, status_timeout(&spot));
 }
@@ -223,7 +203,6 @@ static void serve_read(fuse_req_t request, fuse_ino_t number, size_t size, off_t
 {
 	AUTO_ARENA struct arena arena = {0};
 	const struct node *node = node_of(request, number);
-	struct fuse_bufvec source = FUSE_BUFVEC_INIT(size);
 	struct bytes text;
 
 	if (is_todo(&arena, fuse_req_userdata(request), node) &&
@@ -233,10 +212,7 @@ static void serve_read(fuse_req_t request, fuse_ino_t number, size_t size, off_t
 		fuse_reply_buf(request, text.start + text.size - left, size < left ? size : left);
 		return;
 	}
-	source.buf[0].flags = FUSE_BUF_IS_FD | FUSE_BUF_FD_SEEK | FUSE_BUF_FD_RETRY;
-	source.buf[0].fd = node->fd;
-	source.buf[0].pos = offset;
-	fuse_reply_data(request, &source, FUSE_BUF_NO_SPLICE);
+	served_reply_read(request, node->fd, size, offset);
 }
 
 static void serve_fsync(fuse_req_t request, fuse_ino_t number, int only_data,
@@ -302,25 +278,13 @@ static void serve_releasedir(fuse_req_t request, fuse_ino_t number, struct fuse_
 static void serve_statfs(fuse_req_t request, fuse_ino_t number)
 {
 	const struct volume *volume = fuse_req_userdata(request);
-	struct statvfs status;
 
-	if (fstatvfs(volume->top, &status) < 0)
-		fuse_reply_err(request, errno);
-	else
-		fuse_reply_statfs(request, &status);
-}
-
-/* A directory's default ACL takes the place of the umask. O_TRUNC comes as a request of its own. */
-static void negotiate(void *volume, struct fuse_conn_info *connection)
-{
-	connection->want |= connection->capable & FUSE_CAP_DONT_MASK;
-	connection->want &= ~(unsigned int)(FUSE_CAP_ATOMIC_O_TRUNC | FUSE_CAP_SPLICE_READ |
-					    FUSE_CAP_HANDLE_KILLPRIV);
+	served_reply_statfs(request, volume->top);
 }
 
 /* Without hard links, git renames its objects into place. */
 const struct fuse_lowlevel_ops served_calls = {
-	.init = negotiate,
+	.init = served_negotiate,
 	.lookup = serve_lookup,
 	.forget = serve_forget,
 	.getattr = reply_status,

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -58,7 +57,6 @@ static int watch(const struct server *server, int fd, void *owner)
 static int enter(struct helper_order *order, int launcher, struct error *err)
 {
 	static struct server server;
-	struct rlimit files;
 
 	server = (struct server){.plan = order->own,
 				 .launcher = {.socket = launcher, .type = SERVER_REFUSAL},
@@ -66,9 +64,7 @@ static int enter(struct helper_order *order, int launcher, struct error *err)
 	order->state = &server;
 	TRY(confine_join_sandbox(server.link, &order->spec.ids, err));
 	TRY(receive_source(&server, err));
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-		setrlimit(RLIMIT_NOFILE,
-			  &(struct rlimit){.rlim_cur = files.rlim_max, .rlim_max = files.rlim_max});
+	served_raise_limits();
 	server.events = epoll_create1(EPOLL_CLOEXEC);
 	server.lock_note = fd_from_bytes(GUARD_LOCK_NOTE, sizeof(GUARD_LOCK_NOTE) - 1);
 	if (server.events < 0 || server.lock_note < 0 ||
@@ -83,7 +79,6 @@ static int add_volume(struct server *server, struct error *err)
 {
 	const size_t index = (size_t)server->source.value - 1;
 	struct volume *volume = arena_alloc(&server->arena, sizeof(*volume));
-	struct fuse_args words = FUSE_ARGS_INIT(1, (char *[]){(char *)"fortify"});
 	int device = -1;
 
 	if (index >= server->plan->guards.count)
@@ -95,11 +90,8 @@ static int add_volume(struct server *server, struct error *err)
 				  .top = server->source.fd,
 				  .lock_note = server->lock_note,
 				  .root = {.name = (char *)"", .type = S_IFDIR, .fd = -1}};
-	volume->session = fuse_session_new(&words, &served_calls, sizeof(served_calls), volume);
-	if (!volume->session ||
-	    fuse_session_mount(volume->session,
-			       arena_format(&server->arena, "/dev/fd/%d", device)) < 0 ||
-	    watch(server, device, volume) < 0)
+	volume->session = served_start(&served_calls, volume, device);
+	if (!volume->session || watch(server, device, volume) < 0)
 		return error_errno(err, "cannot serve %s", volume->guard->source);
 	LIST_ADD(&server->arena, server->volumes, volume);
 	message_send(server->link, LINK_READY, 0);

@@ -1,13 +1,9 @@
 /* One directory that the file server shows. Failures return a negative errno. */
 #pragma once
 
-#define FUSE_USE_VERSION 35
-
-#include <fuse_lowlevel.h>
-#include <sys/stat.h>
-
 #include "base/refusal.h"
 #include "feature/git/guard.h"
+#include "proxy/served/served.h"
 
 /*
  * A file that the kernel knows of. When the host puts another at its path, that gets a new node, so

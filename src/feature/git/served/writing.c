@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -157,12 +156,7 @@ static ssize_t write_node(struct volume *volume, struct node *node, struct bytes
 			return (ssize_t)bytes.size;
 		}
 	}
-
-	const ssize_t written = pwritev2(
-		node->fd, &(struct iovec){.iov_base = (void *)bytes.start, .iov_len = bytes.size},
-		1, offset, appends ? RWF_APPEND : 0);
-
-	return written < 0 ? -errno : written;
+	return served_write(node->fd, bytes, offset, appends);
 }
 
 void serve_write(fuse_req_t request, fuse_ino_t number, const char *bytes, size_t size,
@@ -170,12 +164,9 @@ void serve_write(fuse_req_t request, fuse_ino_t number, const char *bytes, size_
 {
 	const ssize_t written = write_node(fuse_req_userdata(request), node_of(request, number),
 					   (struct bytes){.start = bytes, .size = size}, offset,
-					   !file->writepage && file->flags & O_APPEND);
+					   served_appends(file));
 
-	if (written < 0)
-		fuse_reply_err(request, (int)-written);
-	else
-		fuse_reply_write(request, (size_t)written);
+	served_reply_write(request, written);
 }
 
 static int resize(struct spot *spot, const struct git_entry *entry, off_t size)
@@ -198,13 +189,6 @@ static int resize(struct spot *spot, const struct git_entry *entry, off_t size)
 	return ftruncate(spot->node->is_writable ? spot->node->fd : fd, size) < 0 ? -errno : 0;
 }
 
-static struct timespec time_for(int fields, int given, int now, struct timespec time)
-{
-	return fields & now	? (struct timespec){.tv_nsec = UTIME_NOW}
-	       : fields & given ? time
-				: (struct timespec){.tv_nsec = UTIME_OMIT};
-}
-
 /*
  * On a file that the command may not write, a change of mode succeeds and changes nothing. Only an
  * object can be made younger, which keeps git from pruning it.
@@ -215,10 +199,7 @@ static int set_mode_and_times(struct spot *spot, const struct git_entry *entry,
 	const bool is_directory = S_ISDIR(spot->status.stx_mode);
 	const bool is_open = spot->node->is_own || entry->is_free ||
 			     (entry->kind == GIT_NOTE && !entry->is_foreign);
-	const struct timespec times[] = {
-		time_for(fields, FUSE_SET_ATTR_ATIME, FUSE_SET_ATTR_ATIME_NOW, wanted->st_atim),
-		time_for(fields, FUSE_SET_ATTR_MTIME, FUSE_SET_ATTR_MTIME_NOW, wanted->st_mtim)};
-
+	struct timespec times[2];
 	const bool is_trial = entry->kind == GIT_VALUE && entry->content == CONTENT_SETTINGS &&
 			      ((wanted->st_mode ^ spot->status.stx_mode) & ALLPERMS) == S_IXUSR;
 
@@ -240,6 +221,7 @@ static int set_mode_and_times(struct spot *spot, const struct git_entry *entry,
 		return 0;
 	if (!is_open && entry->kind != GIT_OBJECT)
 		return -EPERM;
+	served_times(wanted, fields, times);
 	return utimensat(spot->directory, spot->name, is_open ? times : NULL, AT_SYMLINK_NOFOLLOW) <
 			       0
 		       ? -errno
