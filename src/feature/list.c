@@ -8,6 +8,7 @@ _Static_assert((int)SIDECAR_COUNT <= (int)MOST_IMPORTS, "a role is the number of
 const struct feature *const all_features[] = {
 	&stage_feature,
 	&state_feature,
+	&documents_feature, /* Its saves are over before the state is left. */
 	&redact_feature,
 	&toolchain_feature, /* It adds to the copies of settings. */
 	&git_feature,

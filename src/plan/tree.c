@@ -192,3 +192,14 @@ bool tree_shows_the_same(const struct mount_op *op, const struct mount_op *holde
 	       text_equal(path_beneath(op->bind.source, mount_shown_path(holder)),
 			  path_beneath(op->target, holder->target));
 }
+
+/* What is planted in /etc would count as the system's settings. */
+const char *tree_room_beside(struct arena *arena, const mount_list *ops, const struct mount_op *op)
+{
+	const char *parent = path_parent(arena, op->target);
+
+	return op->read_only || op->is_directory || tree_holder_above(ops, op) ||
+			       text_equal(parent, "/") || path_beneath(parent, "/etc")
+		       ? NULL
+		       : parent;
+}

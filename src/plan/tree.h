@@ -40,3 +40,6 @@ bool tree_writes_host(const struct mount_op *op);
 
 /* Whether OP is a bind of what HOLDER, which may be NULL, shows at that place anyway. */
 bool tree_shows_the_same(const struct mount_op *op, const struct mount_op *holder);
+
+/* For a writable file that lies in the read-only root: its directory, to be made a private one. */
+const char *tree_room_beside(struct arena *arena, const mount_list *ops, const struct mount_op *op);

@@ -151,6 +151,16 @@ const struct role roles[ROLE_COUNT] = {
 		 "getdents64 getgid getuid lseek mkdirat openat openat2 pread64 pwritev2 read renameat "
 		 "renameat2 symlinkat sysinfo umask unlinkat utimensat write writev",
 		 .choices = CHOICES(DESCRIPTOR_FLAGS, FCNTL(F_DUPFD_CLOEXEC))},
+	/* Its root is /proc, and it has descriptors of the two directories that it joins. */
+	[ROLE_DOCUMENTS] =
+		{.name = "fortify-files",
+		 .calls = LOOKING
+		 "access chmod fallocate fchmod fchmodat fgetxattr flistxattr flock fremovexattr fsetxattr "
+		 "fstat fstatfs fsync ftruncate getdents64 getgid getuid linkat lseek mkdirat mknodat "
+		 "openat poll ppoll pread64 pwritev2 read renameat renameat2 sendfile symlinkat truncate "
+		 "umask unlinkat utimensat write writev",
+		 .choices = CHOICES(FCNTL(F_GETFD), FCNTL(F_DUPFD_CLOEXEC), FCNTL(F_OFD_GETLK),
+				    FCNTL(F_OFD_SETLK))},
 
 	[ROLE_MOUNTER] = {.name = "fortify-mount", .keeps_rights = true},
 	/* It plans the sandbox anew, and plans depend on variables. */

@@ -20,6 +20,10 @@
 #include "store/prune.h"
 #include "store/rescue.h"
 
+enum {
+	DEEPEST_PLACE = 64
+};
+
 /* Another UID must cross those above a place. As to sticky ones, see mount_op.marks_parent. */
 static mode_t mode_for(const char *rest, bool is_last)
 {
@@ -133,7 +137,7 @@ static int take_over(const void *argument, struct error *err)
 	return prune_hand_back(takeover->path, takeover->ids.uid, takeover->ids.gid, err);
 }
 
-/* Looks for a place that make_place() has given away. One lies at most five levels down. */
+/* Looks for a place that make_place() has given away. Only ours lead to one. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool find_other_owner(struct arena *arena, const char *path, int levels, struct stat *status)
 {
@@ -156,7 +160,7 @@ static int take_back(struct arena *arena, const char *path, struct error *err)
 {
 	struct stat status;
 
-	if (!find_other_owner(arena, path, 5, &status))
+	if (!find_other_owner(arena, path, DEEPEST_PLACE, &status))
 		return 0;
 	return program_call(take_over,
 			    &(struct takeover){.path = path,

@@ -4,6 +4,7 @@
  * read-only. To the other planners it is a MOUNT_TMPFS.
  */
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/state_names.h"
 #include "feature/state/rescue.h"
@@ -320,8 +321,11 @@ void rescue_beside_grant(const struct plan *running, struct plan_grant *grant, s
 	struct mount_op *share = grant->ops.items;
 	const struct rescue_plan *rescue = rescue_plan(running);
 	const struct mount_op *holder = tree_holder(&running->spec.mounts, share->target);
+	const char *room = running->joins && S_ISREG(grant->host->mode)
+				   ? tree_room_beside(arena, &running->spec.mounts, share)
+				   : NULL;
 
-	if (!rescue->origin || !holder || text_equal(holder->target, share->target))
+	if (!rescue->origin || (holder ? text_equal(holder->target, share->target) : !room))
 		return;
 	grant->make_place = rescue_make_places;
 	if (mount_is_rescued(holder)) {
@@ -333,12 +337,13 @@ void rescue_beside_grant(const struct plan *running, struct plan_grant *grant, s
 						   !text_equal(path_parent(arena, share->target),
 							       holder->target));
 		share->has_marked_place = true;
-	} else if (is_private(holder)) {
+	} else if (!holder || is_private(holder)) {
 		share->marks_parent = share->has_marked_place = true;
 		if (rescue->directory && !plan_uses_shim(running))
-			LIST_ADD(
-				arena, grant->place,
-				place_beside_share(arena, running,
-						   directory_around(arena, holder, share->target)));
+			LIST_ADD(arena, grant->place,
+				 place_beside_share(
+					 arena, running,
+					 holder ? directory_around(arena, holder, share->target)
+						: room));
 	}
 }

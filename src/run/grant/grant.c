@@ -164,7 +164,7 @@ static int begin(struct grants *grants, struct error *err)
 	if (grants->count >= MOST_GRANTS)
 		return error_set(err, E2BIG, "a sandbox takes %d grants", MOST_GRANTS);
 	if (control_grants_path(pending->option))
-		return grants_start_worker(grants, grant_serve_path, NULL, err);
+		return grants_start_worker(grants, grant_serve_path, grants->after_path, err);
 	return ask_feature(grants, err);
 }
 

@@ -18,6 +18,7 @@ struct grants {
 	struct sandbox *sandbox;
 	struct launcher *launcher;
 	struct helpers *helpers;
+	grant_step *after_path; /* NULL, or a feature's: it has each path once that is mounted. */
 
 	struct policy policy; /* The launch's, and all that was granted. */
 	bool has_own_settings;

@@ -26,7 +26,7 @@
 #define ROLE(name) (1U << ROLE_##name)
 #define NETWORKERS (ROLE(RELAY) | ROLE(NETWORK_AGENT) | ROLE(RESOLVER) | ROLE(SEARCH))
 #define WALKERS (ROLE(KEEPER) | ROLE(SWEEPER) | ROLE(GIT_SERVER))
-#define WRITERS (WALKERS | ROLE(LOGGER) | ROLE(LOGIN))
+#define WRITERS (WALKERS | ROLE(LOGGER) | ROLE(LOGIN) | ROLE(DOCUMENTS))
 #define AT(pointer) ((long)(pointer))
 
 enum {
@@ -223,7 +223,7 @@ Test(roles, few_can_open_a_file_and_fewer_can_write_one)
 		 .allowed_to = WALKERS | ROLE(DIALER) | ROLE(LOGIN)},
 		{.call = "fchmod",
 		 .arguments = {SOCKET, 0600},
-		 .allowed_to = ROLE(SWEEPER) | ROLE(GIT_SERVER)},
+		 .allowed_to = ROLE(SWEEPER) | ROLE(GIT_SERVER) | ROLE(DOCUMENTS)},
 	};
 
 	try_in_every_role(attempts, COUNT_OF(attempts));
