@@ -16,6 +16,17 @@ static bool needs_share(struct planner *planner, const mount_list *others, const
 	return writes && holder->read_only;
 }
 
+static const char *describe(struct planner *planner, const struct argument *argument)
+{
+	struct arena *arena = planner->arena;
+	const char *word = text_quote(arena, planner->policy->command.items[argument->index]);
+
+	return argument->is_companion
+		       ? arena_format(arena, "--share-args: %s of %s",
+				      text_quote(arena, path_name(argument->path)), word)
+		       : arena_format(arena, "--share-args: %s", word);
+}
+
 int plan_arguments(struct planner *planner)
 {
 	const struct setting *setting = policy_get(planner->policy, OPTION_SHARE_ARGS);
@@ -24,14 +35,11 @@ int plan_arguments(struct planner *planner)
 		return 0;
 
 	const mount_list others = planner_sorted_mounts(planner);
-	const bool writes = setting->number == ARGUMENTS_WRITE;
 
 	LIST_EACH(argument, planner->facts->arguments) {
 		const struct host_path *host = &argument->host;
-		const char *origin =
-			arena_format(planner->arena, "--share-args: %s",
-				     text_quote(planner->arena,
-						planner->policy->command.items[argument->index]));
+		const bool writes = setting->number == ARGUMENTS_WRITE && !argument->is_companion;
+		const char *origin = describe(planner, argument);
 		const bool shares = needs_share(planner, &others, host->path, writes);
 		const size_t first = planner->plan->spec.mounts.count;
 

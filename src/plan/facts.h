@@ -111,6 +111,7 @@ struct argument {
 	size_t index;	  /* In the command. */
 	const char *path; /* Absolute, and with the links that it was named through. */
 	bool is_relative;
+	bool is_companion; /* That word names another file, to which this one belongs. */
 	struct host_path host;
 };
 

@@ -109,6 +109,20 @@ static int find_user_directory(struct policy *policy, struct user_directory usua
 	return 0;
 }
 
+const char *directories_find(struct arena *arena, const char *name)
+{
+	struct user_directory directory = {0};
+	struct error ignored;
+
+	for (size_t i = 0; i < COUNT_OF(usual_places); i++) {
+		if (text_equal(usual_places[i].name, name)) {
+			directory = usual_places[i];
+			look_up(arena, &directory, &ignored);
+		}
+	}
+	return directory.path;
+}
+
 static const char *runtime_directory(struct arena *arena, bool is_inside)
 {
 	const char *host = getenv(RUNTIME);

@@ -6,3 +6,7 @@
 /* Writes them out in every setting that names a path, and fills in the policy's user directories.
  */
 int directories_expand(struct policy *policy, struct error *err);
+
+/* Where the one with that NAME is, perhaps with "~" in front. If that is unknown, its usual place.
+ */
+const char *directories_find(struct arena *arena, const char *name);

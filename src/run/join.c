@@ -13,6 +13,10 @@
 #include "run/enter.h"
 #include "run/remote.h"
 
+enum {
+	MOST_COMPANIONS = 100 /* They come last, and each uses up one of the sandbox's grants. */
+};
+
 struct joiner {
 	struct launch *launch;
 	const char *id; /* The running sandbox's. */
@@ -45,6 +49,7 @@ static int grant_arguments(struct report *report, const struct plan *plan, const
 			   struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
+	int companions = 0;
 
 	LIST_EACH(shared, plan->arguments) {
 		const struct setting setting = {
@@ -52,7 +57,17 @@ static int grant_arguments(struct report *report, const struct plan *plan, const
 			.text = shared->argument->path};
 		const char *warning = NULL;
 
-		if (remote_grant(&arena, id, &setting, &warning, err) < 0)
+		if (shared->argument->is_companion && ++companions > MOST_COMPANIONS) {
+			report_say(
+				report, RUN_WARNING,
+				arena_format(
+					&arena,
+					"--share-args: a running sandbox gets only the first %d files that belong to the arguments",
+					MOST_COMPANIONS));
+			break;
+		}
+		if (remote_grant(&arena, id, &setting, &warning, err) < 0 &&
+		    !shared->argument->is_companion)
 			return error_context(err, "--share-args");
 		if (warning)
 			report_say(report, RUN_WARNING, warning);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "feature/desktop/application/names.h"
 #include "feature/desktop/theme/theme.h"
+#include "feature/documents/documents.h"
 #include "fuzz/fuzz.h"
 #include "ops/directory.h"
 #include "probe/probe.h"
@@ -61,5 +62,18 @@ void fuzz_gsettings(const struct input *input)
 			.caller = {.home = "/tmp", .environment = (char *const *)variables}};
 
 		probe_gsettings(&facts);
+	}
+}
+
+void fuzz_playlist(const struct input *input)
+{
+	const text_list extensions = text_split(input->arena, "m3u pls cue xspf", " ");
+
+	LIST_EACH(extension, extensions) {
+		const text_list entries = playlist_parse(input->arena, *extension, input->bytes);
+
+		LIST_EACH(entry, entries)
+			if (!*entry)
+				abort();
 	}
 }

@@ -32,6 +32,7 @@ void fuzz_wayland_filter(const struct input *input);
 void fuzz_message(const struct input *input);
 void fuzz_sound(const struct input *input);
 void fuzz_lease(const struct input *input);
+void fuzz_playlist(const struct input *input);
 void fuzz_entry(const struct input *input);
 void fuzz_gsettings(const struct input *input);
 void fuzz_fsurc(const struct input *input);

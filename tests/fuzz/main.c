@@ -27,6 +27,7 @@ static const struct {
 	{.name = "lease", .run = fuzz_lease},
 	{.name = "fsurc", .run = fuzz_fsurc},
 	{.name = "sound", .run = fuzz_sound},
+	{.name = "playlist", .run = fuzz_playlist},
 	{.name = "entry", .run = fuzz_entry},
 	{.name = "gsettings", .run = fuzz_gsettings},
 	{.name = "url", .run = fuzz_url},

@@ -23,3 +23,9 @@ struct document_order {
 
 /* Starts a server, which answers on *SOCKET once the sandbox has the documents from it. */
 pid_t documents_start_server(const struct document_order *order, int *socket, struct error *err);
+
+/* Adds the files that belong to those of the arguments, such as a film's subtitles. */
+void probe_companions(struct facts *facts);
+
+/* The paths in the TEXT of a playlist whose name ends in EXTENSION. None has been checked. */
+text_list playlist_parse(struct arena *arena, const char *extension, const char *text);

@@ -50,14 +50,16 @@ DECLARE_PART(launcher, document_run);
 
 static int probe(const struct policy *policy, struct facts *facts, struct error *err)
 {
+	probe_companions(facts);
 	if (facts->arguments.count > 0)
 		document_facts_to_fill(facts)->lacks_fuse = !probe_fuse();
 	return 0;
 }
 
-static bool is_document(const struct mount_op *op)
+static bool is_document(const struct planner *planner, const struct mount_op *op)
 {
-	return op->kind == MOUNT_BIND && op->cause == CAUSE_ARGUMENT && !op->is_directory;
+	return op->kind == MOUNT_BIND && op->cause == CAUSE_ARGUMENT && !op->is_directory &&
+	       !planner->facts->arguments.items[op->argument].is_companion;
 }
 
 /* Programs write lock files and new versions beside a document, but the root is read-only. */
@@ -67,9 +69,10 @@ static int plan_room_beside(struct planner *planner)
 
 	LIST_EACH(shared, planner->plan->arguments) {
 		const struct mount_op *op = tree_at(ops, shared->argument->host.path);
-		const char *room = op && is_document(op) && planner->plan->engine != ENGINE_LANDLOCK
-					   ? tree_room_beside(planner->arena, ops, op)
-					   : NULL;
+		const char *room =
+			op && is_document(planner, op) && planner->plan->engine != ENGINE_LANDLOCK
+				? tree_room_beside(planner->arena, ops, op)
+				: NULL;
 
 		if (!room)
 			continue;
@@ -134,7 +137,7 @@ static int plan_servers(struct planner *planner)
 	const char *hindrance = find_hindrance(planner->facts, plan);
 
 	LIST_EACH(op, plan->spec.mounts) {
-		if (!is_document(op) || !can_serve(plan, op) ||
+		if (!is_document(planner, op) || !can_serve(plan, op) ||
 		    !has_usual_mode(planner->policy, op))
 			continue;
 
