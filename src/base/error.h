@@ -17,6 +17,7 @@
 /* The failures that someone further up treats differently from the rest. */
 enum error_kind {
 	ERROR_GENERAL,
+	ERROR_USAGE,	    /* An option or a profile is wrong. */
 	ERROR_NAMESPACES,   /* The host refuses user namespaces. */
 	ERROR_ID_MAPPING,   /* Root's sandbox cannot be moved to an unprivileged UID. */
 	ERROR_ABSENT,	    /* A desktop service is not there. */
@@ -35,6 +36,7 @@ enum error_kind {
 struct error {
 	int code;
 	enum error_kind kind;
+	bool is_from_call; /* The code is a failed call's errno, and not of our choosing. */
 	char text[1024];
 	char remedy[1024];
 };
@@ -53,6 +55,9 @@ int error_context(struct error *err, const char *context);
 
 int error_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 int error_classify(struct error *err, enum error_kind kind);
+
+/* One of the kinds that docs/ci.md lists for the event "failed". */
+const char *error_kind_name(const struct error *err);
 
 /* Whether a call that has failed with this errno says nothing of its subject, and may work later.
  */

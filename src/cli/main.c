@@ -167,7 +167,10 @@ static int try_command(const struct command *command, char *const *arguments,
 	struct flag *flags = command_flags(&policy->arena, command);
 	struct invocation invocation = {.policy = policy, .flags = flags + COMMON_FLAG_COUNT};
 
-	TRY(read_arguments(command, arguments, flags, &invocation, err));
+	if (read_arguments(command, arguments, flags, &invocation, err) < 0) {
+		flags_salvage_status(arguments, flags, command->takes_sandbox, policy);
+		return -err->code;
+	}
 	if (obey_common_flags(command, flags))
 		return 0;
 	if (command->takes_sandbox && !command->may_lack_sandbox && !invocation.sandbox)

@@ -92,9 +92,6 @@ static int read_option(struct parser *parser, const struct option *option, struc
 	TRY(refuse_value(parser, option->name, err));
 	LIST_ADD(&parser->policy->arena, parser->uses,
 		 (struct use){.setting = {.option = option, .text = text, .second = second}});
-	/* It should also hear of the mistakes that are yet to be found. */
-	if (option_id(option) == OPTION_STATUS_FD)
-		return policy_add(parser->policy, OPTION_STATUS_FD, text, NULL, err);
 	return 0;
 }
 
@@ -234,8 +231,8 @@ static int apply_uses(const struct parser *parser, struct error *err)
 	return name_by_default(policy, OPTION_NAME, OPTION_JOIN, state ? state->text : name, err);
 }
 
-int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
-		struct policy *policy, struct error *err)
+static int parse(char *const *arguments, struct flag *flags, bool with_options,
+		 struct policy *policy, struct error *err)
 {
 	struct parser parser = {
 		.next = arguments, .flags = flags, .with_options = with_options, .policy = policy};
@@ -256,4 +253,36 @@ int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
 		LIST_ADD(&policy->arena, policy->command, *parser.next);
 	}
 	return 0;
+}
+
+int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
+		struct policy *policy, struct error *err)
+{
+	return parse(arguments, flags, with_options, policy, err) < 0
+		       ? error_classify(err, ERROR_USAGE)
+		       : 0;
+}
+
+void flags_salvage_status(char *const *arguments, struct flag *flags, size_t operand_count,
+			  struct policy *policy)
+{
+	struct parser parser = {
+		.next = arguments, .flags = flags, .with_options = true, .policy = policy};
+	bool may_be_value = false; /* Of an option that is not known. */
+	struct error ignored;
+
+	while (*parser.next && !text_equal(*parser.next, "--")) {
+		const char *word = *parser.next++;
+
+		if (word[0] == '-' && word[1])
+			may_be_value =
+				read_argument(&parser, word, &ignored) < 0 && !parser.attached;
+		else if (may_be_value)
+			may_be_value = false;
+		else if (operand_count-- == 0)
+			break;
+	}
+	LIST_EACH(use, parser.uses)
+		if (option_id(use->setting.option) == OPTION_STATUS_FD)
+			policy_add_setting(policy, use->setting, &ignored);
 }

@@ -19,5 +19,12 @@ struct flag {
 int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
 		struct policy *policy, struct error *err);
 
+/*
+ * After a failure of flags_parse(): gives POLICY the --status-fd among ARGUMENTS, if there is one.
+ * OPERAND_COUNT other words may stand among the options.
+ */
+void flags_salvage_status(char *const *arguments, struct flag *flags, size_t operand_count,
+			  struct policy *policy);
+
 /* What a state or a profile is called that is named after the program COMMAND. */
 const char *flags_name_of_command(struct arena *arena, const char *command);

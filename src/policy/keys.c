@@ -160,9 +160,17 @@ static int apply_desktop_entry(struct policy *policy, const cJSON *value, struct
 
 int profile_apply_keys(struct policy *policy, const cJSON *object, struct error *err)
 {
+	const struct option *status = &option_table[OPTION_STATUS_FD];
+	const cJSON *descriptor = cJSON_GetObjectItemCaseSensitive(object, status->name);
+
+	/* First, so that its reader hears of a mistake in any other key. */
+	if (descriptor)
+		TRY(profile_apply_option(policy, status, descriptor, err));
 	for (const cJSON *value = object->child; value; value = value->next) {
 		const struct option *option = option_find(value->string);
 
+		if (value == descriptor)
+			continue;
 		if (text_equal(value->string, "extends") || text_equal(value->string, "command")) {
 			if (cJSON_IsNull(value))
 				return json_refuse_type(value->string, value, "a list of strings",

@@ -26,8 +26,9 @@ struct link {
 	const struct link *extender;
 	const char *label;
 	const char *identity; /* Its real path, or the name of a built-in one. */
-	const char *path;     /* NULL if it is built in. */
+	const char *path;     /* NULL if it is no file. */
 	const char *text;     /* Only if it is built in. */
+	const cJSON *object;  /* Only if it has been parsed already. */
 	const char *name;     /* NULL if it was named by its path. */
 	size_t rank;	      /* Which of the directories it was found in. */
 };
@@ -136,9 +137,9 @@ static int find_named(struct arena *arena, const char *name, struct link *link, 
 
 	TRY(profile_check_name(name, err));
 	link->name = name;
-	link->rank = is_own			   ? extender->rank + 1
-		     : extender && !extender->path ? directories.count
-						   : 0;
+	link->rank = is_own			  ? extender->rank + 1
+		     : extender && extender->text ? directories.count
+						  : 0;
 	for (; link->rank < directories.count; link->rank++) {
 		const char *path = arena_format(arena, "%s/profiles/%s" SUFFIX,
 						directories.items[link->rank], name);
@@ -222,7 +223,7 @@ static int load_extended(struct policy *policy, const struct link *link, const c
 
 static int load(struct policy *policy, const struct link *link, struct error *err)
 {
-	AUTO_JSON cJSON *object = NULL;
+	AUTO_JSON cJSON *parsed = NULL;
 
 	TRY(check_chain(&policy->arena, link, err));
 	/* One that is reached twice counts where it came first. */
@@ -233,10 +234,11 @@ static int load(struct policy *policy, const struct link *link, struct error *er
 	LIST_ADD(&policy->arena, policy->profiles, link->identity);
 	if (link->name)
 		LIST_ADD(&policy->arena, policy->profile_names, link->name);
-	if ((link->text ? json_parse(link->text, strlen(link->text), &object, err)
-			: json_read(link->path, &object, err)) < 0)
+	if (!link->object && (link->text ? json_parse(link->text, strlen(link->text), &parsed, err)
+					 : json_read(link->path, &parsed, err)) < 0)
 		return error_context(err, link->label);
 
+	const cJSON *object = link->object ? link->object : parsed;
 	bool is_legacy = cJSON_GetObjectItemCaseSensitive(object, "confinement");
 
 	if (!is_legacy)
@@ -273,4 +275,17 @@ int profile_load_file(struct policy *policy, const char *path, struct error *err
 	if (!text_equal(path, "-"))
 		identify_file(&policy->arena, &link, path);
 	return load(policy, &link, err);
+}
+
+int profile_load_object(struct policy *policy, const cJSON *object, const char *label,
+			struct error *err)
+{
+	const char *kept = arena_text(&policy->arena, label);
+	const struct link link = {.label = kept, .identity = kept, .object = object};
+
+	if (!cJSON_IsObject(object))
+		error_set(err, EINVAL, "%s: a profile must be an object", label);
+	else if (load(policy, &link, err) == 0)
+		return 0;
+	return error_classify(err, ERROR_USAGE);
 }

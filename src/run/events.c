@@ -148,10 +148,9 @@ void events_outside(struct events *events, const char *kind, const char *subject
 	emit(events, event);
 }
 
-void events_exited(struct events *events, const struct run_outcome *outcome)
+static cJSON *add_exit(cJSON *event, const struct run_outcome *outcome)
 {
 	const int status = outcome->wait_status;
-	cJSON *event = begin("exited");
 
 	json_add_amount(event, "code", WIFSIGNALED(status) ? -1 : WEXITSTATUS(status));
 	json_add_amount(event, "signal", WIFSIGNALED(status) ? WTERMSIG(status) : -1);
@@ -163,13 +162,24 @@ void events_exited(struct events *events, const struct run_outcome *outcome)
 	json_add_amount(event, "wall_ms", outcome->wall_ms);
 	json_add_amount(event, "cpu_ms", outcome->cpu_ms);
 	json_add_amount(event, "peak_memory_bytes", outcome->peak_bytes);
-	emit(events, event);
+	return event;
+}
+
+cJSON *events_describe_exit(const struct run_outcome *outcome)
+{
+	return add_exit(cJSON_CreateObject(), outcome);
+}
+
+void events_exited(struct events *events, const struct run_outcome *outcome)
+{
+	emit(events, add_exit(begin("exited"), outcome));
 }
 
 void events_failed(struct events *events, const struct error *failure, int status)
 {
 	cJSON *event = begin("failed");
 
+	json_add_text(event, "kind", error_kind_name(failure));
 	json_add_text(event, "error", failure->text);
 	json_add_text(event, "remedy", failure->remedy);
 	json_add_amount(event, "status", status);

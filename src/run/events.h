@@ -5,6 +5,8 @@
 #include "run/outlet.h"
 #include "run/run.h"
 
+struct cJSON;
+
 struct events {
 	struct outlet outlet; /* Its descriptor is -1 if there is no reader. */
 	bool has_begun;
@@ -23,5 +25,7 @@ void events_asked(struct events *events, const char *subject, const char *rule, 
 void events_answered(struct events *events, const char *subject, const char *answer);
 void events_appeared(struct events *events, const char *path, const char *rule);
 void events_outside(struct events *events, const char *kind, const char *subject, const char *rule);
+/* A new object with the keys of the event "exited", but for "event" and "version". */
+struct cJSON *events_describe_exit(const struct run_outcome *outcome);
 void events_exited(struct events *events, const struct run_outcome *outcome);
 void events_failed(struct events *events, const struct error *failure, int status);

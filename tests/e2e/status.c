@@ -24,6 +24,37 @@ Test(status, the_commands_own_status_can_be_told_from_ours)
 	ends_with("no-such-program", "[.event, .status]", "[\"failed\",127]");
 }
 
+Test(status, a_failure_has_a_kind)
+{
+	succeeds("echo '{\"ro\": 1}' >bad.json; fortify exec --name work --detach sleep infinity");
+	ends_with("--nope true", ".kind", "\"invalid\"");
+	ends_with("-c bad.json true", ".kind", "\"invalid\"");
+	ends_with("-p nope true", ".kind", "\"invalid\"");
+	ends_with("--net --allow-host a.test true", ".kind", "\"invalid\"");
+	ends_with("--ro /nowhere true", ".kind", "\"missing\"");
+	ends_with("no-such-program", ".kind", "\"command_not_found\"");
+	ends_with("--ro . ./bad.json", ".kind", "\"not_executable\"");
+	ends_with("--engine landlock --hostname a true", ".kind", "\"unsupported\"");
+	ends_with("--ro /root/a true", ".kind", "\"denied\"");
+	ends_with("--name work true", ".kind", "\"name_taken\"");
+	prints("prlimit --nofile=6 fortify exec --status-fd 3 true 3>&1 2>/dev/null | jq -r .kind || :",
+	       "resources");
+	succeeds("fortify kill work");
+}
+
+Test(status, a_mistake_is_reported_whatever_the_order)
+{
+	prints("echo '{\"ro\": 1, \"status-fd\": 3}' >bad.json\n"
+	       "for words in --nope '--nope value' '--net=1' '--timeout never' '--ro-at a b -Z'; do\n"
+	       "fortify exec $words --status-fd 3 true || :; done 3>events 2>/dev/null\n"
+	       "fortify exec -c bad.json true 3>>events 2>/dev/null || jq -r .kind events | uniq -c | xargs",
+	       "6 invalid");
+	/* These belong to the command. */
+	prints("for words in '--nope --' '--timeout never' '--nope=1'; do\n"
+	       "fortify exec $words gpg --status-fd 3 || :; done 3>&1 2>/dev/null | wc -l",
+	       "0");
+}
+
 Test(status, started_comes_first_and_names_the_sandbox)
 {
 	prints("fortify exec --status-fd 3 --deny-exec 'git push' sh -c 'git push; echo $FORTIFY_SANDBOX' 3>events >id 2>/dev/null & wait\n"
