@@ -68,7 +68,7 @@ static int conclude(const struct run_outcome *outcome)
 {
 	if (*outcome->detached_id)
 		puts(outcome->detached_id);
-	if (outcome->timed_out)
+	if (outcome->reason == END_TIMEOUT)
 		return STATUS_TIMEOUT;
 	if (outcome->interrupted)
 		die_of_interrupt();

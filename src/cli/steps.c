@@ -227,10 +227,10 @@ static void add_limits(struct explainer *explainer)
 	const struct plan_cgroup *cgroup = &plan->host.cgroup;
 	const char *first = NULL;
 
-	if (plan->spec.limits.timeout_ms)
+	if (plan->spec.limits.whole.timeout_ms)
 		explain_step(explainer, "limit", "time",
 			     arena_format(explainer->arena, "%" PRId64 " ms",
-					  plan->spec.limits.timeout_ms),
+					  plan->spec.limits.whole.timeout_ms),
 			     plan->origins.timeout);
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
 		first = first ? first : plan->origins.limits[limit];

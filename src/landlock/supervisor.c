@@ -5,6 +5,7 @@
 #include "base/signals.h"
 #include "base/status.h"
 #include "landlock/parts.h"
+#include "ns/descendants.h"
 #include "ns/state.h"
 
 /* Unlike init, it must outlive a killed launcher, and whatever is sent to the launcher's group. */

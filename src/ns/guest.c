@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/signals.h"
@@ -19,7 +20,8 @@ enum {
 static int leave_init_behind(struct init *guest, struct error *err)
 {
 	signals_block_all();
-	if (setsid() < 0 || fd_move_above(&guest->socket, STDERR_FILENO) < 0 ||
+	if (setsid() < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
+	    fd_move_above(&guest->socket, STDERR_FILENO) < 0 ||
 	    fd_close_others((int[]){guest->socket, guest->child_signals, guest->guard}, 3) < 0)
 		return error_errno(err, "cannot start a session");
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -82,7 +84,9 @@ static int receive_command(struct arena *arena, struct init *guest, struct spec 
 			return 0;
 		if (message.type == INIT_COMMAND)
 			guest->flags = (unsigned int)message.value;
-		if (message.type != INIT_DESCRIPTOR) {
+		if (message.type == INIT_LIMITS) {
+			memcpy(&guest->limits, message.data, sizeof(guest->limits));
+		} else if (message.type != INIT_DESCRIPTOR) {
 			TRY(read_words(arena, &message, spec, err));
 		} else if (message.value > STDERR_FILENO || dup2(message.fd, message.value) < 0) {
 			return error_errno(err, "cannot take a descriptor over");
@@ -128,6 +132,7 @@ pid_t init_admit(const struct init *init, int connection)
 			     .watch_way = init->watch_way,
 			     .terminal = -1,
 			     .child_signals = init->child_signals,
+			     .limits.grace_ms = spec.limits.whole.grace_ms,
 			     .is_guest = true};
 	pid_t child = fork();
 	struct error err;

@@ -21,7 +21,7 @@
  *  | <------- STARTED -------- | or a failure, at any point before
  *  |                           |
  *  | -- SIGNAL, ENTER, END --> | and the other messages to a running sandbox
- *  | <--- STOPPED, TIMEOUT --- |
+ *  | <--- STOPPED, REASON ---- |
  *  | <---- EXITED, USAGE ----- |
  */
 #pragma once
@@ -47,7 +47,7 @@ enum init_message {
 	/* From init or a guest. */
 	INIT_TERMINAL, /* The descriptor is the master of the private terminal. */
 	INIT_STARTED,  /* The command has been executed. */
-	INIT_USAGE,    /* The data is a struct rusage, of all its children. */
+	INIT_USAGE,    /* The data is a struct command_usage. It is the last message. */
 	INIT_STOPPED,  /* The command was stopped by signal VALUE. */
 	INIT_EXITED,   /* VALUE is its wait status. */
 
@@ -56,7 +56,8 @@ enum init_message {
 	INIT_SOURCE, /* The descriptor is the mount for the next bind that init cannot open. */
 	INIT_ENTER,  /* The descriptor is a socket for a guest. If VALUE is 1, the sandbox waits for
 			that. */
-	INIT_END,    /* End the sandbox. */
+	INIT_END, /* End the sandbox, or all that a guest has started. If VALUE is 1, without grace.
+		   */
 
 	/* From init. */
 	INIT_NETWORK_AGENT, /* Start that helper. The descriptor is its socket to init. */
@@ -67,12 +68,32 @@ enum init_message {
 	INIT_NAMESPACE,	    /* The descriptor is its mount namespace. */
 	INIT_UNUSABLE,	    /* The command's UID cannot use what mount op number VALUE shares. */
 	INIT_BUILT,	    /* The tree stands. Sent only if the spec has init wait. */
-	INIT_TIMEOUT,	    /* The time is up, and the sandbox is ending. */
+	INIT_REASON,	    /* From a guest too, before INIT_EXITED. VALUE is an enum end_reason. */
 	INIT_PID,	    /* From a shim, which shares init's socket. VALUE is init's. */
 	INIT_PROCESS, /* The descriptor is a pidfd of the command, which waits for INIT_PROCEED. */
 	INIT_NETWORK, /* The descriptor is its network namespace. */
 	INIT_LIVE_FILE, /* The descriptor writes to the MOUNT_FILE whose enum live_file is VALUE. */
 	INIT_LOOPBACK,	/* The descriptor is the enum loopback_view in VALUE. */
+
+	INIT_LIMITS, /* To a guest, before its command starts. The data is a struct command_limits.
+		      */
+};
+
+/* Why a command has ended. */
+enum end_reason {
+	END_BY_ITSELF, /* By an exit or a signal. */
+	END_TIMEOUT,
+	END_CPU,
+	END_MEMORY,
+	END_OUTPUT,
+	END_DISK,
+	END_CANCELLED,
+	END_REASON_COUNT
+};
+
+/* Of a command and all that it has started. */
+struct command_usage {
+	int64_t wall_ms, cpu_ms, peak_bytes;
 };
 
 /* Sockets in the sandbox's network. */
@@ -87,6 +108,7 @@ enum loopback_view {
 enum {
 	COMMAND_TERMINAL_FDS = 7,
 	COMMAND_LEADS_GROUP = 1 << 3,
+	COMMAND_ENDS_ALL = 1 << 4, /* When it exits, the guest kills all that it has left. */
 };
 
 enum init_phase {
@@ -105,6 +127,7 @@ static const struct message_rule messages_to_init[] = {
 	{.type = INIT_DESCRIPTOR, .phases = PHASE_ENTERING, .fd = FD_ALWAYS},
 	{.type = INIT_VARIABLES, .phases = PHASE_ENTERING, .fd = FD_ALWAYS},
 	{.type = INIT_DIRECTORY, .phases = PHASE_ENTERING, .fd = FD_ALWAYS},
+	{.type = INIT_LIMITS, .phases = PHASE_ENTERING},
 	{.type = INIT_PROCEED, .phases = PHASE_ENTERING},
 	{.type = INIT_FOREGROUND, .phases = PHASE_TERMINAL | PHASES_OF_COMMAND},
 	{.type = INIT_BACKGROUND, .phases = PHASE_TERMINAL | PHASES_OF_COMMAND},
@@ -112,7 +135,7 @@ static const struct message_rule messages_to_init[] = {
 	{.type = INIT_SIGNAL_JOB, .phases = PHASES_OF_COMMAND},
 	{.type = INIT_KEY, .phases = PHASES_OF_COMMAND},
 	{.type = INIT_ENTER, .phases = PHASE_RUNNING, .fd = FD_ALWAYS},
-	{.type = INIT_END, .phases = PHASE_RUNNING},
+	{.type = INIT_END, .phases = PHASES_OF_COMMAND},
 	{0},
 };
 
@@ -136,6 +159,6 @@ static const struct message_rule messages_from_init[] = {
 	{.type = INIT_EXITED,
 	 .phases = PHASE_BUILDING | PHASES_OF_COMMAND}, /* A shim says so of init. */
 	{.type = INIT_USAGE, .phases = PHASES_OF_COMMAND},
-	{.type = INIT_TIMEOUT, .phases = PHASE_RUNNING},
+	{.type = INIT_REASON, .phases = PHASES_OF_COMMAND},
 	{0},
 };

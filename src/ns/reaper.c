@@ -4,14 +4,17 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "ns/descendants.h"
 #include "ns/state.h"
 
 enum {
-	GRACE_MS = 1000 /* Between SIGTERM and SIGKILL. */
+	REAPING_MS = 1000, /* How long init waits for those that it has killed. */
+	KILL_AGAIN_MS = 5, /* A guest kills one by one, and so may miss the newest. */
 };
 
 enum stage {
@@ -24,6 +27,7 @@ enum stage {
 
 struct reaper {
 	struct init *init;
+	const struct command_limits *limits;
 	enum stage stage;
 	int guard; /* The socket to it, while that is listened to. */
 	bool has_exited;
@@ -46,10 +50,46 @@ static void tell_launcher(struct reaper *reaper, int type, int value)
 		reaper->has_lost_launcher = true;
 }
 
+static void signal_all(const struct init *init, int number)
+{
+	if (init->is_guest)
+		descendants_signal(number);
+	else
+		init->engine->signal_all(number);
+}
+
+static void kill_all(struct reaper *reaper)
+{
+	reaper->stage = STAGE_KILLING;
+	reaper->deadline =
+		clock_milliseconds() + (reaper->init->is_guest ? KILL_AGAIN_MS : REAPING_MS);
+	reaper->time_limit = 0;
+	signal_all(reaper->init, SIGKILL);
+}
+
+static void end_all(struct reaper *reaper, enum end_reason reason, bool with_grace)
+{
+	if (reason != END_BY_ITSELF && reaper->stage < STAGE_ENDING && !reaper->has_exited)
+		tell_launcher(reaper, INIT_REASON, (int)reason);
+	if (reaper->stage < STAGE_ENDING && with_grace && reaper->limits->grace_ms) {
+		reaper->stage = STAGE_ENDING;
+		reaper->deadline = clock_milliseconds() + reaper->limits->grace_ms;
+		reaper->time_limit = 0;
+		signal_all(reaper->init, SIGTERM);
+		signal_all(reaper->init, SIGCONT);
+	} else if (reaper->stage < (with_grace ? STAGE_ENDING : STAGE_KILLING)) {
+		kill_all(reaper);
+	}
+}
+
 static void start_lingering(struct reaper *reaper)
 {
 	if (reaper->stage != STAGE_RUNNING || !reaper->has_exited || reaper->joined.count > 0)
 		return;
+	if (reaper->init->flags & COMMAND_ENDS_ALL) {
+		kill_all(reaper);
+		return;
+	}
 	reaper->stage = reaper->init->is_guest ? STAGE_OVER : STAGE_LINGERING;
 	reaper->deadline = clock_milliseconds() + reaper->init->spec->limits.linger_ms;
 }
@@ -89,18 +129,19 @@ static void reap_children(struct reaper *reaper)
 		tell_launcher(reaper, INIT_EXITED, status);
 		reaper->has_exited = true;
 	}
-	start_lingering(reaper);
 	if (child < 0)
 		reaper->stage = STAGE_OVER;
+	start_lingering(reaper);
 }
 
 static void pass_deadline(struct reaper *reaper)
 {
-	reaper->stage = reaper->stage < STAGE_ENDING ? STAGE_ENDING : reaper->stage + 1;
-	reaper->deadline = clock_milliseconds() + GRACE_MS;
-	reaper->time_limit = 0;
-	reaper->init->engine->signal_all(reaper->stage == STAGE_ENDING ? SIGTERM : SIGKILL);
-	reaper->init->engine->signal_all(SIGCONT);
+	if (reaper->stage < STAGE_ENDING)
+		end_all(reaper, END_BY_ITSELF, true);
+	else if (reaper->stage == STAGE_ENDING || reaper->init->is_guest)
+		kill_all(reaper);
+	else
+		reaper->stage = STAGE_OVER;
 }
 
 /* In the background, init's own group holds the terminal, so the job stops if it touches it. */
@@ -130,7 +171,7 @@ static void deliver(struct reaper *reaper, int number, bool to_job)
 		kill(group > 1 ? -group : command, number);
 	} else if (reaper->stage < STAGE_ENDING && (number == SIGHUP || number == SIGINT ||
 						    number == SIGQUIT || number == SIGTERM)) {
-		pass_deadline(reaper);
+		end_all(reaper, END_BY_ITSELF, true);
 	}
 }
 
@@ -144,8 +185,7 @@ static void obey(struct reaper *reaper, const struct message *message)
 			admit(reaper, message);
 		break;
 	case INIT_END:
-		if (reaper->stage < STAGE_ENDING)
-			pass_deadline(reaper);
+		end_all(reaper, init->is_guest ? END_CANCELLED : END_BY_ITSELF, !message->value);
 		break;
 	case INIT_FOREGROUND:
 	case INIT_BACKGROUND:
@@ -179,8 +219,7 @@ static void hear_launcher(struct reaper *reaper)
 static void hear_guard(struct reaper *reaper)
 {
 	reaper->guard = -1;
-	reaper->stage = STAGE_ENDING;
-	pass_deadline(reaper);
+	kill_all(reaper);
 }
 
 /* Acts on the deadline that has passed, if any. Returns the time until the next, or -1. */
@@ -193,18 +232,37 @@ static int keep_time(struct reaper *reaper)
 	if (!next || clock_until(next) > 0)
 		return next ? clock_until(next) : -1;
 	if (next == reaper->time_limit)
-		tell_launcher(reaper, INIT_TIMEOUT, 0);
-	pass_deadline(reaper);
+		end_all(reaper, END_TIMEOUT, true);
+	else
+		pass_deadline(reaper);
 	return 0;
+}
+
+static void report_usage(const struct init *init, int64_t started_at)
+{
+	struct rusage used = {0};
+
+	getrusage(RUSAGE_CHILDREN, &used);
+	timeradd(&used.ru_utime, &used.ru_stime, &used.ru_utime);
+
+	const struct command_usage usage = {.wall_ms = clock_milliseconds() - started_at,
+					    .cpu_ms = (int64_t)used.ru_utime.tv_sec * 1000 +
+						      used.ru_utime.tv_usec / 1000,
+					    .peak_bytes = (int64_t)used.ru_maxrss * 1024};
+
+	message_send_data(init->socket, INIT_USAGE, 0, &usage, sizeof(usage));
 }
 
 void init_reap(struct init *init)
 {
-	int64_t allowed = init->is_guest ? 0 : init->spec->limits.timeout_ms;
+	const struct command_limits *limits =
+		init->is_guest ? &init->limits : &init->spec->limits.whole;
+	const int64_t started_at = clock_milliseconds();
 	struct reaper reaper = {.init = init,
+				.limits = limits,
 				.guard = init->is_guest ? -1 : init->guard,
-				.time_limit = allowed ? clock_milliseconds() + allowed : 0};
-	struct rusage usage;
+				.time_limit =
+					limits->timeout_ms ? started_at + limits->timeout_ms : 0};
 
 	while (reaper.stage != STAGE_OVER && !reaper.has_lost_launcher) {
 		struct pollfd sources[] = {
@@ -222,7 +280,7 @@ void init_reap(struct init *init)
 			reap_children(&reaper);
 	}
 	if (init->is_guest && reaper.has_lost_launcher)
-		deliver(&reaper, SIGKILL, true);
-	if (init->spec->reports_usage && getrusage(RUSAGE_CHILDREN, &usage) == 0)
-		message_send_data(init->socket, INIT_USAGE, 0, &usage, sizeof(usage));
+		descendants_end();
+	if (init->is_guest || init->spec->reports_usage)
+		report_usage(init, started_at);
 }

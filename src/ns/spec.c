@@ -109,7 +109,7 @@ static void code_confinement(struct codec *codec, struct spec *spec)
 
 static void code_limits(struct codec *codec, struct spec_limits *limits)
 {
-	CODE(codec, limits->timeout_ms);
+	CODE(codec, limits->whole);
 	CODE(codec, limits->linger_ms);
 	CODE(codec, limits->tmpfs_size);
 	CODE(codec, limits->processes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/resource.h>
 
 #include "base/codec.h"
 #include "ns/spec_mount.h"
@@ -41,9 +42,25 @@ struct spec_landlock {
 	bool overrides_modes; /* Root's command keeps CAP_DAC_OVERRIDE. */
 };
 
+enum {
+	DEFAULT_GRACE_MS = 1000
+};
+
+/* Of a command and all that it starts. An amount of 0 is none. */
+struct command_limits {
+	int64_t timeout_ms;
+	int64_t grace_ms; /* Between SIGTERM and SIGKILL. */
+	int64_t cpu_ms;
+	int64_t memory_bytes;
+	struct {
+		bool is_set;
+		rlim_t value;
+	} rlimits[RLIM_NLIMITS];
+};
+
 /* What holds without a cgroup. An amount of 0 is no limit. */
 struct spec_limits {
-	int64_t timeout_ms;
+	struct command_limits whole; /* Init holds the whole sandbox to these. */
 	int64_t linger_ms;
 	int64_t tmpfs_size;
 	/* Each process inherits these. */

@@ -24,6 +24,7 @@ struct init {
 	int child_signals;
 	pid_t group; /* The one for the command to join; 0 if it leads its own. */
 	pid_t command;
+	struct command_limits limits; /* A guest's, for its command. */
 	bool is_guest; /* This is a child of init's, which does init's work for one entered command.
 			*/
 };

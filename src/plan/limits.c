@@ -123,12 +123,25 @@ static void keep_cgroup(struct planner *planner)
 	planner->plan->spec.waits = true;
 }
 
+static int64_t amount_of(const struct policy *policy, enum option_id id, int64_t otherwise)
+{
+	const struct setting *setting = policy_get(policy, id);
+
+	return setting ? setting->number : otherwise;
+}
+
+struct command_limits plan_command_limits(const struct policy *policy)
+{
+	return (struct command_limits){.timeout_ms = amount_of(policy, OPTION_TIMEOUT, 0),
+				       .grace_ms = DEFAULT_GRACE_MS,
+				       .memory_bytes = amount_of(policy, OPTION_MEMORY, 0)};
+}
+
 int plan_limits(struct planner *planner)
 {
-	const struct setting *timeout = policy_get(planner->policy, OPTION_TIMEOUT);
 	struct plan *plan = planner->plan;
 
-	plan->spec.limits.timeout_ms = timeout ? timeout->number : 0;
+	plan->spec.limits.whole = plan_command_limits(planner->policy);
 	plan->origins.timeout = planner_origin(planner, OPTION_TIMEOUT);
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
 		if (policy_get(planner->policy, limit_option(limit)))

@@ -190,3 +190,6 @@ static inline bool plan_monitors(const struct plan *plan, enum refusal_kind kind
 {
 	return plan->monitored & 1U << kind;
 }
+
+/* What the options ask for one command and all that it starts. */
+struct command_limits plan_command_limits(const struct policy *policy);

@@ -162,7 +162,7 @@ const struct option option_table[OPTION_COUNT] = {
 
 	[OPTION_TIMEOUT] = {.name = "timeout", .shape = SHAPE_VALUE, .placeholder = "DURATION", .parse = value_duration,
 		.help = "end the sandbox after this long, and exit with 124", .takes_number = true, .heading = "Limits",
-		.works_with_landlock = true},
+		.works_with_landlock = true, .is_for_one_command = true},
 	[OPTION_PIDS] = {.name = "pids", .shape = SHAPE_VALUE, .placeholder = "N", .parse = value_count,
 		.help = "allow at most this many processes and threads", .takes_number = true,
 		.works_with_landlock = true},

@@ -199,9 +199,9 @@ static const char *interpreter_hint(struct facts *facts, const struct plan *plan
 const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 			  const struct run_outcome *outcome)
 {
-	if (outcome->timed_out)
+	if (outcome->reason == END_TIMEOUT)
 		return arena_format(&facts->arena, "%s: the time is up", plan->origins.timeout);
-	if (outcome->ran_out_of_memory)
+	if (outcome->reason == END_MEMORY)
 		return arena_format(
 			&facts->arena, "%s: the sandbox ran out of memory, and was killed",
 			plan->origins.limits[LIMIT_MEMORY] ? plan->origins.limits[LIMIT_MEMORY]

@@ -16,6 +16,11 @@
 #include "run/remote.h"
 #include "run/spawn.h"
 
+struct visitor {
+	struct job *job;
+	struct run_outcome *outcome;
+};
+
 static int send_command(const struct job *job, const struct visit *visit)
 {
 	const struct init_request request = {
@@ -31,6 +36,9 @@ static int send_command(const struct job *job, const struct visit *visit)
 	if (visit->directory &&
 	    message_give_fd(job->socket, INIT_DIRECTORY, 0,
 			    fd_from_bytes(visit->directory, strlen(visit->directory))) < 0)
+		return -1;
+	if (visit->limits && message_send_data(job->socket, INIT_LIMITS, 0, visit->limits,
+					       sizeof(*visit->limits)) < 0)
 		return -1;
 	if (spawn_send_standard_fds(&request, job->socket, INIT_DESCRIPTOR) < 0)
 		return -1;
@@ -59,21 +67,23 @@ static int start(struct job *job, const struct visit *visit, struct error *err)
 
 static int hear_guest(void *self, struct error *err)
 {
-	struct job *job = self;
+	const struct visitor *visitor = self;
+	struct job *job = visitor->job;
 	struct message message;
 
 	if (message_receive(job->socket, messages_from_init, PHASE_VISITING, &message, err) < 0)
 		return error_may_pass(err->code) ? -err->code : LOOP_END;
+	outcome_hear(visitor->outcome, &message);
 	job_hear(job, &message);
 	return 0;
 }
 
 static void watch(struct loop *loop, void *self)
 {
-	struct job *job = self;
+	struct visitor *visitor = self;
 
-	job_watch(job, loop);
-	loop_watch(loop, job->socket, POLLIN, hear_guest, job);
+	job_watch(visitor->job, loop);
+	loop_watch(loop, visitor->job->socket, POLLIN, hear_guest, visitor);
 }
 
 int enter_visit(const struct visit *visit, int socket, int answer, struct run_outcome *outcome,
@@ -87,17 +97,17 @@ int enter_visit(const struct visit *visit, int socket, int answer, struct run_ou
 
 	int result = job_open(&job, true, answer & ENTER_NEW_SESSION, err);
 
+	*outcome = (struct run_outcome){.wall_ms = -1, .cpu_ms = -1, .peak_bytes = -1};
 	job.socket = socket;
 	if (result == 0)
 		result = start(&job, visit, err);
 	if (result == 0)
-		result = loop_run(watch, &job, err);
+		result = loop_run(watch, &(struct visitor){.job = &job, .outcome = outcome}, err);
 	job_count_as_killed(&job);
 	fd_close(&socket);
 	job_close(&job);
-	if (result == 0)
-		*outcome = (struct run_outcome){.wait_status = job.wait_status,
-						.interrupted = job_share_interrupt(&job)};
+	outcome->wait_status = job.wait_status;
+	outcome->interrupted = result == 0 && job_share_interrupt(&job);
 	return result;
 }
 
@@ -122,7 +132,8 @@ int run_enter(const char *name, const struct policy *policy, struct run_outcome 
 	const text_list *command = &policy->command;
 	const bool has_options = policy->setting_count > 0;
 	AUTO_FACTS struct facts facts = {0};
-	struct visit visit = {.command = *command};
+	const struct command_limits limits = plan_command_limits(policy);
+	struct visit visit = {.command = *command, .limits = has_options ? &limits : NULL};
 	text_list own_variables = {0};
 	int socket = -1;
 

@@ -5,8 +5,9 @@
 
 struct visit {
 	text_list command;
-	text_list variables;   /* NAME=VALUE sets one, and NAME removes it. */
-	const char *directory; /* NULL for that of the sandbox's first command. */
+	text_list variables;		     /* NAME=VALUE sets one, and NAME removes it. */
+	const char *directory;		     /* NULL for that of the sandbox's first command. */
+	const struct command_limits *limits; /* NULL for none of its own. */
 
 	/* Unless it is NULL, it is called once the command runs. */
 	void (*on_start)(void *context);

@@ -154,11 +154,7 @@ static cJSON *add_exit(cJSON *event, const struct run_outcome *outcome)
 
 	json_add_amount(event, "code", WIFSIGNALED(status) ? -1 : WEXITSTATUS(status));
 	json_add_amount(event, "signal", WIFSIGNALED(status) ? WTERMSIG(status) : -1);
-	json_add_text(event, "reason",
-		      outcome->timed_out	   ? "timeout"
-		      : outcome->ran_out_of_memory ? "memory"
-		      : WIFSIGNALED(status)	   ? "signal"
-						   : "exit");
+	json_add_text(event, "reason", outcome_reason(outcome));
 	json_add_amount(event, "wall_ms", outcome->wall_ms);
 	json_add_amount(event, "cpu_ms", outcome->cpu_ms);
 	json_add_amount(event, "peak_memory_bytes", outcome->peak_bytes);

@@ -102,7 +102,6 @@ static int visit(struct joiner *joiner, const struct visit *visit, int socket, i
 	if (errors >= 0 && !joiner->started_at)
 		dup2(errors, STDERR_FILENO);
 	launch->outcome->wall_ms = clock_milliseconds() - joiner->started_at;
-	launch->outcome->cpu_ms = launch->outcome->peak_bytes = -1;
 	return result;
 }
 

@@ -2,9 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/time.h>
 
 #include "base/clock.h"
 #include "base/fd.h"
@@ -65,23 +62,13 @@ static void announce_start(struct launcher *launcher)
 	/* Not earlier, when both processors of a small machine have work. */
 	if (!launcher->host.is_listed && !launch->report.request->set_up_only)
 		list(launcher);
-	if (plan->spec.limits.timeout_ms)
+	if (plan->spec.limits.whole.timeout_ms)
 		launcher->kill_at =
-			launcher->started_at + plan->spec.limits.timeout_ms + KILL_AFTER_MS;
+			launcher->started_at + plan->spec.limits.whole.timeout_ms + KILL_AFTER_MS;
 	events_started(&launch->report.events, plan->id, plan->engine);
 	if (plan->detaches)
 		detach_succeed(&launch->caller, plan->id, launcher->log.writing);
 	cover_watch_start(&launcher->covers);
-}
-
-static void note_usage(struct run_outcome *outcome, const struct message *message)
-{
-	struct rusage usage;
-
-	memcpy(&usage, message->data, sizeof(usage));
-	timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
-	outcome->cpu_ms = (int64_t)usage.ru_utime.tv_sec * 1000 + usage.ru_utime.tv_usec / 1000;
-	outcome->peak_bytes = (int64_t)usage.ru_maxrss * 1024;
 }
 
 /* The command may have taken init over by now, so what it says is only ever passed on. */
@@ -94,10 +81,7 @@ static int hear_init(void *self, struct error *err)
 			    err) < 0)
 		return error_may_pass(err->code) ? -err->code : LOOP_END;
 	FEATURES_TRY(launcher->features, hear, launcher, &message, err);
-	if (message.type == INIT_USAGE)
-		note_usage(launcher->launch->outcome, &message);
-	if (message.type == INIT_TIMEOUT && !launcher->job.has_exited)
-		launcher->launch->outcome->timed_out = launcher->job.is_hurried = true;
+	outcome_hear(launcher->launch->outcome, &message);
 	job_hear(&launcher->job, &message);
 	return 0;
 }
@@ -125,7 +109,8 @@ static int give_up_on_init(void *self, struct error *err)
 
 	if (launcher->sandbox.hang_up.revents)
 		return 0;
-	launcher->launch->outcome->timed_out |= !launcher->job.has_exited && !launcher->was_ended;
+	if (!launcher->job.has_exited && !launcher->was_ended && !launcher->launch->outcome->reason)
+		launcher->launch->outcome->reason = END_TIMEOUT;
 	launcher->job.is_hurried = true;
 	job_count_as_killed(&launcher->job);
 	return LOOP_END;
@@ -207,7 +192,8 @@ static void end_sandbox(struct launcher *launcher)
 	cgroup_measure(&launcher->host.cgroup, &usage);
 	outcome->cpu_ms = usage.cpu_ms;
 	outcome->peak_bytes = usage.peak_bytes;
-	outcome->ran_out_of_memory = usage.ran_out_of_memory && job->wait_status != 0;
+	if (!outcome->reason && usage.ran_out_of_memory && job->wait_status != 0)
+		outcome->reason = END_MEMORY;
 }
 
 /* The host comes first: the rest may wait for a terminal, a file system or a server. */
@@ -256,7 +242,7 @@ int launcher_run(struct launch *launch, struct plan *plan, struct error *err)
 	grants_close(&launcher.grants);
 	parts_free(&launcher.parts);
 	plan->spec.mounts = as_launched;
-	if (result < 0 && launch->outcome->ran_out_of_memory)
+	if (result < 0 && launch->outcome->reason == END_MEMORY)
 		return error_set(err, ENOMEM,
 				 "the memory limit is too low for the command to start");
 	TRY(result);

@@ -1,6 +1,7 @@
 /* A sandbox's life, from a policy to its command's exit. */
 #pragma once
 
+#include "ns/protocol.h"
 #include "plan/plan.h"
 
 struct run_outcome {
@@ -8,11 +9,16 @@ struct run_outcome {
 	/* The user's Ctrl-C ended the command, so the launcher should seem to have died of it too.
 	 */
 	bool interrupted;
-	bool timed_out;
-	bool ran_out_of_memory;
+	bool has_exited; /* INIT_EXITED has come. */
+	enum end_reason reason;
 	int64_t wall_ms, cpu_ms, peak_bytes; /* Negative where it is not known. */
 	char detached_id[32]; /* If this is set, the sandbox runs on, and the rest is not. */
 };
+
+/* Takes in what init or a guest says of a command's end. Other messages are passed over. */
+void outcome_hear(struct run_outcome *outcome, const struct message *message);
+/* The word for it in the exited event. */
+const char *outcome_reason(const struct run_outcome *outcome);
 
 enum run_voice {
 	RUN_DETAIL, /* Only for -v. */

@@ -20,7 +20,7 @@
 #include "feature/outside/outside.h"
 #include "feature/outside/probe.h"
 #include "helper/helper.h"
-#include "landlock/parts.h"
+#include "ns/descendants.h"
 #include "probe/resolve.h"
 
 enum {

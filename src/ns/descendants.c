@@ -1,6 +1,6 @@
 /*
- * Without a PID namespace, the sandbox is whatever descends from the supervisor. Each is signalled
- * on its own, through its directory in /proc, which unlike its PID never comes to mean another.
+ * Each process is signalled on its own, through its directory in /proc, which unlike its PID never
+ * comes to mean another.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
-#include "landlock/parts.h"
+#include "ns/descendants.h"
 
 enum {
 	LARGEST_LIST = 64 << 20,
