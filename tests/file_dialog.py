@@ -1,17 +1,32 @@
-"""Opens a file and prints it, then saves one, each through GTK's native dialog."""
+"""file_dialog.py [TOOLKIT]: opens a file and prints it, then saves one, through native dialogs."""
+import importlib
+import sys
 from pathlib import Path
 
-import gi
 
-gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk  # noqa: E402
+def choose_with_gtk(title: str, version: str) -> Path:
+    importlib.import_module("gi").require_version("Gtk", f"{version}.0")
+    gtk, glib = (importlib.import_module(f"gi.repository.{name}") for name in ("Gtk", "GLib"))
+    dialog = gtk.FileChooserNative(title=title, action=getattr(gtk.FileChooserAction, title.upper()))
+    loop = glib.MainLoop()
+    dialog.connect("response", lambda *_: loop.quit())
+    dialog.show()
+    loop.run()
+    return Path(dialog.get_file().get_path())
 
 
-def choose(title: str, action: Gtk.FileChooserAction) -> Path:
-    dialog = Gtk.FileChooserNative(title=title, action=action)
-    assert dialog.run() == Gtk.ResponseType.ACCEPT
-    return Path(dialog.get_filename())
+def choose_with_qt(title: str, version: str) -> Path:
+    widgets = importlib.import_module(f"PyQt{version}.QtWidgets")
+    core = importlib.import_module(f"PyQt{version}.QtCore")
+    application = widgets.QApplication(["dialog"])
+    # Qt 6 asks for the portal's version at its start, and must have heard the answer.
+    core.QTimer.singleShot(3000, application.quit)
+    application.exec()
+    print("icons:", importlib.import_module(f"PyQt{version}.QtGui").QIcon.themeName(), flush=True)
+    return Path(getattr(widgets.QFileDialog, f"get{title}FileName")(None, title)[0])
 
 
-print(choose("Open", Gtk.FileChooserAction.OPEN).read_text(), flush=True)
-choose("Save", Gtk.FileChooserAction.SAVE).write_text("saved")
+toolkit = sys.argv[1] if len(sys.argv) > 1 else "gtk3"
+choose = choose_with_gtk if toolkit.startswith("gtk") else choose_with_qt
+print(choose("Open", toolkit[-1]).read_text(), flush=True)
+choose("Save", toolkit[-1]).write_text("saved")

@@ -12,7 +12,7 @@
 
 #define THEME_VARIABLES                                                                            \
 	"GTK_THEME GTK2_RC_FILES GTK_CSD GTK_OVERLAY_SCROLLING GDK_SCALE GDK_DPI_SCALE "           \
-	"QT_QPA_PLATFORMTHEME QT_STYLE_OVERRIDE QT_QUICK_CONTROLS_STYLE QT_FONT_DPI "              \
+	"QT_STYLE_OVERRIDE QT_QUICK_CONTROLS_STYLE QT_FONT_DPI "                                   \
 	"QT_SCALE_FACTOR QT_SCALE_FACTOR_ROUNDING_POLICY QT_SCREEN_SCALE_FACTORS "                 \
 	"QT_AUTO_SCREEN_SCALE_FACTOR QT_ENABLE_HIGHDPI_SCALING QT_WAYLAND_FORCE_DPI "              \
 	"QT_WAYLAND_DECORATION QT_WAYLAND_DISABLE_WINDOWDECORATION KDE_SESSION_VERSION "           \
@@ -125,9 +125,29 @@ static void add_settings(struct planner *planner, const char *origin)
 	planner_variable(planner, "GSETTINGS_SCHEMA_DIR", SCHEMAS_INSIDE, origin);
 }
 
+/*
+ * Qt shows the portal's dialogs only if no platform theme is named. It then takes the look from the
+ * first theme that is called as one of the desktops is.
+ */
+static void pass_qt_theme(struct planner *planner, const mount_list *tree, const char *origin)
+{
+	const char *name = facts_nonempty_variable(planner->facts, "QT_QPA_PLATFORMTHEME");
+	const char *desktops = plan_variable(planner->plan, "XDG_CURRENT_DESKTOP");
+
+	if (!name || text_equal(name, "xdgdesktopportal") || !tree_at(tree, "/.flatpak-info") ||
+	    !plan_variable(planner->plan, "DBUS_SESSION_BUS_ADDRESS"))
+		pass(planner, "QT_QPA_PLATFORMTHEME", origin);
+	else
+		planner_variable(planner, "XDG_CURRENT_DESKTOP",
+				 desktops ? arena_format(planner->arena, "%s:%s", name, desktops)
+					  : name,
+				 origin);
+}
+
 static void add_theme(struct planner *planner, const mount_list *tree, const char *origin)
 {
 	pass(planner, THEME_VARIABLES, origin);
+	pass_qt_theme(planner, tree, origin);
 	if (!policy_get(planner->policy, OPTION_ROOT))
 		pass(planner, "XDG_DATA_DIRS XDG_CONFIG_DIRS", origin);
 	/* IBus's own socket would let the sandbox see what is typed into other programs. */
