@@ -7,7 +7,8 @@ from pathlib import Path
 def choose_with_gtk(title: str, version: str) -> Path:
     importlib.import_module("gi").require_version("Gtk", f"{version}.0")
     gtk, glib = (importlib.import_module(f"gi.repository.{name}") for name in ("Gtk", "GLib"))
-    dialog = gtk.FileChooserNative(title=title, action=getattr(gtk.FileChooserAction, title.upper()))
+    action = getattr(gtk.FileChooserAction, title.upper())
+    dialog = gtk.FileChooserNative(title=title, action=action)
     loop = glib.MainLoop()
     dialog.connect("response", lambda *_: loop.quit())
     dialog.show()

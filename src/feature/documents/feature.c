@@ -16,7 +16,7 @@
 #include "probe/probe.h"
 #include "run/launcher.h"
 
-#define ONLY_IN_PLACE "a file of --share-args can be written to, but not replaced by renaming"
+#define ONLY_IN_PLACE "a file of --share-args cannot be replaced by renaming, from either side"
 
 enum {
 	MOST_SERVERS = 64,
@@ -40,7 +40,7 @@ struct document_run {
 		const char *path;
 		pid_t pid;
 		int socket;
-		bool owes_answer;
+		bool owes_answer, is_dismissed;
 	} directories[MOST_SERVERS];
 };
 
@@ -97,6 +97,17 @@ static bool can_serve(const struct plan *plan, const struct mount_op *share)
 		!tree_shows_the_same(share, holder));
 }
 
+/* In a home that lasts, the file that a share lay on must not later open as an empty document. */
+static void mark_place(const struct plan *plan, struct mount_op *share)
+{
+	share->has_marked_place |= can_serve(plan, share);
+}
+
+static void plan_granted(const struct plan *running, struct plan_grant *grant, struct plan *wider)
+{
+	mark_place(running, grant->ops.items);
+}
+
 /* A server has the host's directory either to write to or not. */
 static bool has_usual_mode(const struct policy *policy, const struct mount_op *share)
 {
@@ -137,6 +148,8 @@ static int plan_servers(struct planner *planner)
 	const char *hindrance = find_hindrance(planner->facts, plan);
 
 	LIST_EACH(op, plan->spec.mounts) {
+		if (op->cause == CAUSE_ARGUMENT)
+			mark_place(plan, op);
 		if (!is_document(planner, op) || !can_serve(plan, op) ||
 		    !has_usual_mode(planner->policy, op))
 			continue;
@@ -211,6 +224,8 @@ static int hear_server(void *self, struct error *err)
 				  text_quote(&arena, arena_copy(&arena, message.data, NAME_MAX))));
 		return 0;
 	}
+	if (result < 0 && !directory->owes_answer && !directory->is_dismissed)
+		warn(directory, "the server has died, and no file can be used any more");
 	if (!directory->owes_answer)
 		return 0;
 	if (result < 0 || message.value)
@@ -243,9 +258,10 @@ static int hear(struct launcher *launcher, struct message *message, struct error
 {
 	struct document_run *run = document_run_to_fill(launcher);
 
+	/* A tree that is to outlast the sandbox could not be read without its servers. */
+	if (message->type != INIT_BUILT || launcher->report->request->mount_namespace)
+		return 0;
 	LIST_EACH(order, document_plan(launcher->plan)->orders) {
-		if (message->type != INIT_BUILT)
-			break;
 		TRY(start_server(launcher, *order, err));
 		signals_allow_ending();
 		while (run->directories[run->count - 1].owes_answer)
@@ -321,6 +337,7 @@ static void stop(struct launcher *launcher)
 		struct served_directory *directory = &run->directories[--run->count];
 
 		directory->owes_answer = false;
+		directory->is_dismissed = true;
 		shutdown(directory->socket, SHUT_WR);
 		while (directory->socket >= 0 &&
 		       poll(&(struct pollfd){.fd = directory->socket, .events = POLLIN}, 1,
@@ -337,6 +354,7 @@ const struct feature documents_feature = {
 	.probe = probe,
 	.plan[PLAN_GAPS] = plan_room_beside,
 	.plan[PLAN_WHOLE] = plan_servers,
+	.plan_grant = plan_granted,
 	.explain[EXPLAIN_RULES] = explain,
 	.hint = hint,
 	.start = start,
