@@ -30,6 +30,7 @@ struct command {
 	bool takes_sandbox;  /* The first of them names a running sandbox, and more options may
 				follow. */
 	bool may_lack_sandbox;
+	bool has_events; /* With --status-fd, all that it says goes there. */
 	bool (*offers)(
 		enum option_id id); /* Unless it is NULL, it takes only these of the table. */
 	const struct flag *flags;   /* Its own, ending with a zeroed one; or NULL. */

@@ -20,15 +20,15 @@ static void announce(const void *listener, const struct plan *plan)
 		step_list steps = steps_of(&arena, plan);
 
 		LIST_EACH(step, steps)
-			print_line(steps_format(&arena, step));
+			print_say(RUN_DETAIL, steps_format(&arena, step));
 		LIST_EACH(note, plan->notes)
-			print_line(*note);
+			print_say(RUN_DETAIL, *note);
 	}
 	LIST_EACH(warning, plan->warnings)
 		print_warning(*warning);
 	LIST_EACH(hint, plan->hints)
 		if (!invocation->quiet)
-			print_line(*hint);
+			print_say(RUN_HINT, *hint);
 }
 
 static enum run_voice softest_for(const struct invocation *invocation)
@@ -91,6 +91,7 @@ const struct command command_exec = {
 	.summary = "Run a command (by default $SHELL) in a new sandbox.",
 	.takes_policy = true,
 	.takes_operands = true,
+	.has_events = true,
 	.run = run,
 };
 

@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "cli/print.h"
 #include "proxy/outside/protocol.h"
-#include "run/run.h"
+#include "run/events.h"
 #include "version.h"
 
 const struct command *const command_table[] = {&command_exec,
@@ -160,19 +160,31 @@ static int read_arguments(const struct command *command, char *const *arguments,
 	return flags_parse(arguments, flags, command->takes_policy, policy, err);
 }
 
+/* Where its lines go is known only once the arguments are read. */
+static bool owes_recovery;
+
+static void recover(void)
+{
+	if (owes_recovery)
+		print_rescued();
+	owes_recovery = false;
+}
+
 /* EARLIER are the common flags that came before the command's name. */
 static int try_command(const struct command *command, char *const *arguments,
 		       const struct flag *earlier, struct policy *policy, struct error *err)
 {
 	struct flag *flags = command_flags(&policy->arena, command);
 	struct invocation invocation = {.policy = policy, .flags = flags + COMMON_FLAG_COUNT};
+	const int result = read_arguments(command, arguments, flags, &invocation, err);
 
-	if (read_arguments(command, arguments, flags, &invocation, err) < 0) {
+	if (result < 0)
 		flags_salvage_status(arguments, flags, command->takes_sandbox, policy);
-		return -err->code;
-	}
-	if (obey_common_flags(command, flags))
+	else if (obey_common_flags(command, flags))
 		return 0;
+	print_as_events(command->has_events && events_take_messages(policy));
+	recover();
+	TRY(result);
 	if (command->takes_sandbox && !command->may_lack_sandbox && !invocation.sandbox)
 		return refuse_usage(command, NULL, err);
 	if (policy->command.count > 0 && !command->takes_operands && !command->verbs)
@@ -200,8 +212,9 @@ static int run_command(const struct command *command, char *const *arguments,
 	AUTO_POLICY struct policy policy = {0};
 	int result = try_command(command, arguments, earlier, &policy, err);
 
-	if (result < 0 && command == &command_exec)
-		run_report_failure(&policy, err, status_of(err));
+	print_as_events(false);
+	if (result < 0 && command->has_events && run_report_failure(&policy, err, status_of(err)))
+		return status_of(err);
 	return result;
 }
 
@@ -290,13 +303,11 @@ int main(int count, char **arguments)
 		return bwrap_main(arguments + 1);
 
 	struct error err;
-	bool has_swept = false;
-	int status = run_adopt_process(&has_swept, &err);
+	int status = run_adopt_process(&owes_recovery, &err);
 
-	if (has_swept)
-		print_rescued();
 	if (status == 0)
 		status = dispatch(count > 0 ? arguments + 1 : arguments, &err);
+	recover();
 	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
 		status = error_errno(&err, "cannot write to standard output");
 	if (status >= 0)

@@ -9,6 +9,9 @@
 #include "base/text.h"
 #include "feature/checkout/checkout.h"
 #include "feature/state/rescue.h"
+#include "run/events.h"
+
+static bool is_diverted;
 
 static void print_labelled(const char *label, const char *text)
 {
@@ -22,9 +25,22 @@ static void print_labelled(const char *label, const char *text)
 		is_raw ? "\r\n" : "\n");
 }
 
+void print_as_events(bool is_wanted)
+{
+	is_diverted = is_wanted;
+}
+
+void print_say(enum run_voice voice, const char *text)
+{
+	if (is_diverted)
+		events_message(NULL, voice, text);
+	else
+		print_labelled(voice == RUN_WARNING ? "warning: " : "", text);
+}
+
 void print_line(const char *text)
 {
-	print_labelled("", text);
+	print_say(RUN_ASKED, text);
 }
 
 void print_error(const struct error *err)
@@ -36,7 +52,7 @@ void print_error(const struct error *err)
 
 void print_warning(const char *text)
 {
-	print_labelled("warning: ", text);
+	print_say(RUN_WARNING, text);
 }
 
 void print_rescued(void)

@@ -4,7 +4,12 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "run/run.h"
 
+/* From here on, lines wait to go out with the next event of --status-fd instead. */
+void print_as_events(bool is_wanted);
+
+void print_say(enum run_voice voice, const char *text);
 void print_line(const char *text);
 void print_error(const struct error *err);
 

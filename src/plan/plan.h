@@ -118,7 +118,8 @@ struct plan {
 
 	/* The launcher, to list the sandbox: */
 	const char *name;
-	bool must_be_listed; /* The launch fails if other commands could not find it. */
+	bool must_be_listed;	/* The launch fails if other commands could not find it. */
+	bool has_status_stream; /* Then standard error is the command's alone. */
 	bool detaches;
 	int64_t log_size;		/* The most that is kept of what it then writes. */
 	bool has_service[OPTION_COUNT]; /* Not set for one that was tried, and is absent. */

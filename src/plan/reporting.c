@@ -36,7 +36,7 @@ int plan_reporting(struct planner *planner)
 	plan->detaches = policy_get(planner->policy, OPTION_DETACH);
 	plan->must_be_listed = plan->name || plan->detaches;
 	plan->log_size = log_size ? log_size->number : DEFAULT_LOG_SIZE;
-	plan->spec.reports_usage = status;
+	plan->has_status_stream = plan->spec.reports_usage = status;
 	plan->monitored = monitor ? (unsigned int)monitor->number : 0;
 	plan->home = planner->facts->home.path;
 	plan->directory = planner->facts->caller.directory;

@@ -191,7 +191,7 @@ const struct option option_table[OPTION_COUNT] = {
 		.help = "keep at most this much of the output of --detach (default: 16M)", .takes_number = true,
 		.works_with_landlock = true, .may_differ_on_join = true},
 	[OPTION_STATUS_FD] = {.name = "status-fd", .shape = SHAPE_VALUE, .placeholder = "N", .parse = value_descriptor,
-		.help = "write events to descriptor N, as JSON Lines", .takes_number = true,
+		.help = "write events and fortify's messages to descriptor N, as JSON Lines", .takes_number = true,
 		.works_with_landlock = true, .may_differ_on_join = true, .is_used_up = true,
 		.learning = LEARNING_NOT_SAVED},
 	[OPTION_MONITOR] = {.name = "monitor", .shape = SHAPE_VALUE, .placeholder = "KINDS", .parse = value_kinds,

@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "base/socket.h"
 #include "base/status.h"
+#include "run/events.h"
 
 /* All that the child says to its parent, unless it fails. The data is the ID. */
 enum {
@@ -62,6 +63,7 @@ int detach_fork(const struct policy *policy, int *caller, struct run_outcome *ou
 		detach_fail(*caller, err);
 	}
 	fd_close(&childs_end);
+	events_forget_early();
 	if (message_receive(parents_end, messages_from_child, PHASE_ONLY, &message, err) < 0) {
 		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 		return -err->code;

@@ -13,7 +13,10 @@
 
 enum {
 	FORMAT_VERSION = 1,
+	LONGEST_MESSAGE = 5000, /* Escaped, it still fits an outlet's packet. */
 };
+
+static struct queue early;
 
 /* The caller may have made it non-blocking. */
 static int write_line(const struct outlet *outlet, char tag, const char *line)
@@ -48,10 +51,23 @@ int events_open(struct events *events, const struct policy *policy, struct error
 	return 0;
 }
 
+bool events_take_messages(const struct policy *policy)
+{
+	struct events events;
+	struct error ignored;
+
+	return events_open(&events, policy, &ignored) == 0 && events.outlet.fd > STDERR_FILENO;
+}
+
 static void pass_early_lines_on(struct events *events)
 {
-	for (; events->early.first; queue_drop_first(&events->early))
-		outlet_add(&events->outlet, 0, events->early.first->text);
+	for (; events->outlet.fd >= 0 && early.first; queue_drop_first(&early))
+		outlet_add(&events->outlet, 0, early.first->text);
+}
+
+void events_forget_early(void)
+{
+	queue_clear(&early);
 }
 
 void events_close(struct events *events)
@@ -73,10 +89,10 @@ static void emit(struct events *events, cJSON *event)
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	if (events->outlet.fd >= 0 && events->has_begun)
+	if (events && events->outlet.fd >= 0 && events->has_begun)
 		outlet_add(&events->outlet, 0, json_line(&arena, event));
-	else if (events->outlet.fd >= 0)
-		queue_add(&events->early, 0, json_line(&arena, event));
+	else if (!events || events->outlet.fd >= 0)
+		queue_add(&early, 0, json_line(&arena, event));
 	cJSON_Delete(event);
 }
 
@@ -91,6 +107,20 @@ void events_started(struct events *events, const char *id, enum engine engine)
 	events->has_begun = true;
 	emit(events, event);
 	pass_early_lines_on(events);
+}
+
+void events_message(struct events *events, enum run_voice voice, const char *text)
+{
+	static const char *const levels[] = {[RUN_DETAIL] = "detail",
+					     [RUN_HINT] = "hint",
+					     [RUN_ASKED] = "info",
+					     [RUN_WARNING] = "warning"};
+	AUTO_ARENA struct arena arena = {0};
+	cJSON *event = begin("message");
+
+	json_add_text(event, "level", levels[voice]);
+	json_add_text(event, "text", arena_copy(&arena, text, strnlen(text, LONGEST_MESSAGE)));
+	emit(events, event);
 }
 
 void events_denied(struct events *events, const struct refusal *refusal)

@@ -10,13 +10,19 @@ struct cJSON;
 struct events {
 	struct outlet outlet; /* Its descriptor is -1 if there is no reader. */
 	bool has_begun;
-	struct queue early; /* What is refused before the start waits for it. */
 };
 
 /* Fails if the policy names a descriptor that cannot be written to. */
 int events_open(struct events *events, const struct policy *policy, struct error *err);
+/* Whether POLICY names a stream that can take fortify's messages in place of standard error. */
+bool events_take_messages(const struct policy *policy);
 /* Waits for a stalled reader, though no more than a second at a time. */
 void events_close(struct events *events);
+
+/* Events wait for the first "started" or "failed" of this process. So EVENTS may be NULL before. */
+void events_message(struct events *events, enum run_voice voice, const char *text);
+/* For the parent of a child that will send those that wait. */
+void events_forget_early(void);
 
 void events_started(struct events *events, const char *id, enum engine engine);
 void events_denied(struct events *events, const struct refusal *refusal);

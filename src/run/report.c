@@ -27,21 +27,29 @@ int report_open(struct report *report, const struct run_request *request, struct
 {
 	*report = (struct report){
 		.request = request,
+		.says_events = !request->usage && events_take_messages(request->policy),
 		.words = {.fd = STDERR_FILENO, .write = write_words, .context = request}};
 	return events_open(&report->events, request->policy, err);
 }
 
-static void own_up_to_losses(struct report *report)
+static void pass_on(struct report *report, enum run_voice voice, const char *text)
+{
+	if (report->says_events)
+		events_message(&report->events, voice, text);
+	else
+		outlet_add(&report->words, (char)voice, text);
+}
+
+void report_own_up_to_losses(struct report *report)
 {
 	AUTO_ARENA struct arena arena = {0};
 
 	if (report->dropped)
-		outlet_add(
-			&report->words, RUN_ASKED,
-			arena_format(
-				&arena,
-				"%zu lines are left out here, since standard error was not being read",
-				report->dropped));
+		pass_on(report, RUN_ASKED,
+			arena_format(&arena,
+				     "%zu lines are left out here, since %s was not being read",
+				     report->dropped,
+				     report->says_events ? "--status-fd" : "standard error"));
 	report->dropped = 0;
 }
 
@@ -49,17 +57,18 @@ void report_say_now(struct report *report, enum run_voice voice, const char *tex
 {
 	if (report->request->set_up_only || voice < report->request->softest)
 		return;
-	if (report->words.lines.size > LARGEST_BACKLOG) {
+	if ((report->says_events ? &report->events.outlet : &report->words)->lines.size >
+	    LARGEST_BACKLOG) {
 		report->dropped++;
 		return;
 	}
-	own_up_to_losses(report);
-	outlet_add(&report->words, (char)voice, text);
+	report_own_up_to_losses(report);
+	pass_on(report, voice, text);
 }
 
 static bool must_hold(const struct report *report)
 {
-	return report->terminal && terminal_is_occupied(report->terminal);
+	return !report->says_events && report->terminal && terminal_is_occupied(report->terminal);
 }
 
 static void say_held(struct report *report)
@@ -98,12 +107,13 @@ static int say_held_if_free(void *self, struct error *err)
 
 void report_drain(struct report *report, bool is_hurried)
 {
-	own_up_to_losses(report);
+	report_own_up_to_losses(report);
 	outlet_drain(&report->words, is_hurried);
 }
 
 void report_close(struct report *report, bool is_hurried)
 {
+	report_own_up_to_losses(report);
 	events_close(&report->events);
 	arena_free(&report->feed.arena);
 	arena_free(&report->arena);
@@ -153,7 +163,7 @@ void report_minor_refusals(struct report *report, bool has_failed)
 	text_list lines = {0};
 
 	LIST_EACH(refusal, report->minor)
-		if (is_new_advice(report, refusal))
+		if (!report->says_events && is_new_advice(report, refusal))
 			LIST_ADD(&report->arena, lines, describe(&report->arena, refusal));
 	for (size_t i = 0; i < lines.count; i++)
 		report_say(report,
@@ -192,7 +202,7 @@ static void tell(struct report *report, struct refusal refusal, bool is_said)
 	feed_add_refusal(&report->feed, line);
 	if (report->overhear)
 		report->overhear(report->overhearer, &refusal);
-	if (is_notice || !is_said)
+	if (!report->says_events && (is_notice || !is_said))
 		report_say(report, is_asked ? RUN_ASKED : RUN_HINT, line);
 }
 

@@ -11,6 +11,7 @@ struct report {
 	struct outlet words;
 	size_t dropped; /* Lines for which there was no room. */
 	struct events events;
+	bool says_events; /* Its words are events too, and not for standard error. */
 	struct refusal_channel seen;
 	struct arena arena;
 	text_list advice;	    /* For paths: what the lines so far have said to do. */
@@ -26,6 +27,8 @@ struct report {
 
 /* report_close() must follow a success. */
 int report_open(struct report *report, const struct run_request *request, struct error *err);
+/* Says how many lines were left out, if any. */
+void report_own_up_to_losses(struct report *report);
 /* Waits for the user's words to be written, as outlet_drain() does. */
 void report_drain(struct report *report, bool is_hurried);
 void report_close(struct report *report, bool is_hurried);

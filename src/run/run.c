@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fd.h"
@@ -153,6 +154,7 @@ static int plan_and_run(struct launch *launch, struct error *err)
 
 	if (hint)
 		report_say(&launch->report, RUN_HINT, hint);
+	report_own_up_to_losses(&launch->report);
 	events_exited(&launch->report.events, launch->outcome);
 	return 0;
 }
@@ -178,15 +180,16 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 	return result;
 }
 
-void run_report_failure(const struct policy *policy, const struct error *failure, int status)
+bool run_report_failure(const struct policy *policy, const struct error *failure, int status)
 {
 	struct events events;
 	struct error ignored;
 
 	if (events_open(&events, policy, &ignored) < 0 || events.outlet.fd < 0)
-		return;
+		return false;
 	events_failed(&events, failure, status);
 	events_close(&events);
+	return events.outlet.fd > STDERR_FILENO && !events.outlet.is_broken && !events.outlet.error;
 }
 
 /* Which engine works shows only in trying: here with an empty sandbox, in which nothing runs. */

@@ -65,8 +65,9 @@ int run_foresee(const struct policy *policy, struct facts *facts, struct plan *p
  */
 int run_enter(const char *name, const struct policy *policy, struct run_outcome *outcome,
 	      struct error *err);
-/* Tells the reader of the policy's --status-fd, if there is one, why fortify exits with STATUS. */
-void run_report_failure(const struct policy *policy, const struct error *failure, int status);
+/* Tells the reader of the policy's --status-fd, if there is one, why fortify exits with STATUS.
+ * Returns whether standard error can go without. */
+bool run_report_failure(const struct policy *policy, const struct error *failure, int status);
 /* Both stages of planning, from FACTS that probe_facts() has filled in. */
 int run_make_plan(const struct policy *policy, struct facts *facts, struct plan *plan,
 		  struct error *err);

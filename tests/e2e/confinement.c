@@ -13,7 +13,6 @@ ROOT_SUITE(confinement);
 #define ON_THE_HOST                                                                                \
 	"fortify-relay hhhhhh - filter\n"                                                          \
 	"fortify-resolve hhhhhh - filter\n"                                                        \
-	"fortify-writer hhhhhh - filter\n"                                                         \
 	"fortify-writer hhhhhh - filter\n"
 #define GUEST "fortify ssssss - filter\n"
 #define INIT "init ssssss - filter"
@@ -22,12 +21,12 @@ static void is_confined(const char *options, const char *expected)
 {
 	succeeds("touch key ~/notes; : >$T/launch.log");
 
-	const pid_t launcher = background(
-		"launch", format("exec fortify exec " EVERY_HELPER
-				 "%s sh -c 'cat $0; exec sleep 999' $PWD/key 3>/dev/null",
-				 options));
+	const pid_t launcher =
+		background("launch", format("exec fortify exec " EVERY_HELPER
+					    "%s sh -c 'cat $0; exec sleep 999' $PWD/key 3>&1",
+					    options));
 
-	eventually("grep 'refused.*/key' $T/launch.log");
+	eventually("grep '\"denied\".*/key' $T/launch.log");
 	background("guest", "exec fortify enter work sleep 998");
 	eventually("fortify enter work pgrep -fx 'sleep 998'");
 	world_act_as_root();

@@ -15,7 +15,7 @@ Test(embedding, the_static_binary_needs_nothing_but_proc)
 	prints("mkdir -p empty/{bin,proc,old}; cp /bin/busybox $T/bin/fortify-static empty/bin\n"
 	       "echo \"$PROFILE\" | unshare -m sh -ec 'mount --bind empty empty; cd empty; mount -t proc proc proc; pivot_root . old\n"
 	       "exec /bin/busybox sh -ec \"umount -l /old; exec env -i /bin/busybox nsenter -S 7777 -G 7777 /bin/fortify-static exec -c - --status-fd 3\"' 3>events 2>said || cat said\n"
-	       "jq -r '.reason // .event' events",
+	       "jq -r 'select(.text | not) | .reason // .event' events",
 	       "7777\n10\nstarted\nexit");
 }
 

@@ -81,7 +81,7 @@ Test(status, the_command_cannot_write_to_it)
 	succeeds("fortify exec --keep-fd 3 sh -c 'echo >&3' 3>events");
 	fails("fortify exec --status-fd 3 sh -c 'echo >&3 || echo >/proc/1/fd/3' 3>events",
 	      "Bad file descriptor");
-	refuses("fortify exec --status-fd 3 --keep-fd 3 true 3>events", "could forge events");
+	ends_with("--keep-fd 3 true", ".error | test(\"could forge events\")", "true");
 	refuses("fortify exec --status-fd 1 true", "could forge events");
 	refuses("fortify exec --status-fd 3 true", "not open for writing");
 }

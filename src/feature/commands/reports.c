@@ -93,15 +93,17 @@ void report_denial(struct report *report, const struct guard_plan *guard, int nu
 			report, refusal_of(REFUSAL_EXEC,
 					   "an exec whose arguments the command rules cannot read",
 					   "the command rules", ""));
-		report_say(report, RUN_ASKED,
-			   "refused an exec whose arguments the command rules cannot read");
+		if (!report->says_events)
+			report_say(report, RUN_ASKED,
+				   "refused an exec whose arguments the command rules cannot read");
 		return;
 	}
 
 	const char *command =
 		arena_format(&arena, "%s%s%s", rule->program, rule->words.count ? " " : "",
 			     text_join(&arena, &rule->words, " "));
-	bool is_said = !guard_monitors(guard, REFUSAL_EXEC) || rule->action == COMMAND_KILL;
+	bool is_said = (!guard_monitors(guard, REFUSAL_EXEC) && !report->says_events) ||
+		       rule->action == COMMAND_KILL;
 
 	if (is_said)
 		report_say(report, RUN_ASKED,

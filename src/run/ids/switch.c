@@ -211,11 +211,12 @@ static int start(const struct spawn_request *request, struct shim *shim, int *so
 		return error_errno(err, "cannot make the set-up socket");
 
 	/* machinectl makes a terminal on its output raw, and prints a newline when it ends. */
-	bool captures = ids->method == IDS_SYSTEMD;
-	AUTO_CLOSE int output = captures ? memfd_create("machinectl", MFD_CLOEXEC) : -1;
+	bool captures = ids->method == IDS_SYSTEMD || request->plan->has_status_stream;
+	AUTO_CLOSE int output = captures ? memfd_create("switcher", MFD_CLOEXEC) : -1;
 
 	if (captures && output < 0)
-		return error_errno(err, "cannot make a file for machinectl's output");
+		return error_errno(err, "cannot make a file for the output of %s",
+				   command.items[0]);
 	if (ids->method == IDS_SETUID)
 		TRY(setuid_start(ids, command.items, &shim->switcher, err));
 	else if (program_start(command.items, captures ? output : STDERR_FILENO, &shim->switcher,
