@@ -1,7 +1,7 @@
 /* The files of --share-args, on a drive of their own and under other UIDs. */
 #include "harness/accounts.h"
 
-SUITE(documents);
+ROOT_SUITE(documents);
 
 static void plug_stick_in(const char *owner)
 {

@@ -78,11 +78,13 @@ static void serve_getattr(fuse_req_t request, fuse_ino_t number, struct fuse_fil
 }
 
 /* Every file shows as the command's own, so no owner is changed. */
-static int set_status(struct inode *node, const struct stat *wanted, int fields, pid_t process)
+static int set_status(struct inode *node, const struct stat *wanted, int fields, pid_t process,
+		      uint64_t handle)
 {
 	struct timespec times[2];
 
-	if (fields & FUSE_SET_ATTR_SIZE && (wanted->st_size > 0 || !draft_replaces(node, process)))
+	if (fields & FUSE_SET_ATTR_SIZE &&
+	    (wanted->st_size > 0 || !draft_replaces(node, process, handle)))
 		TRY(or_errno(node->writer_count > 0
 				     ? ftruncate(node->fd, wanted->st_size)
 				     : truncate(own_link(node->path).path, wanted->st_size)));
@@ -98,7 +100,10 @@ static void serve_setattr(fuse_req_t request, fuse_ino_t number, struct stat *wa
 {
 	struct inode *node = inode_of(number);
 
-	reply_status(request, node, set_status(node, wanted, fields, fuse_req_ctx(request)->pid));
+	/* O_TRUNC comes without the handle that has just been opened. */
+	reply_status(request, node,
+		     set_status(node, wanted, fields, fuse_req_ctx(request)->pid,
+				file ? file->fh : node->newest_writer));
 }
 
 static void serve_access(fuse_req_t request, fuse_ino_t number, int mode)
@@ -229,13 +234,15 @@ static void add_handle(struct inode *node, int fd, struct fuse_file_info *file)
 	node->open_count++;
 	node->writer_count += writes;
 	file->fh = ++count << 1 | writes;
+	if (writes)
+		node->newest_writer = file->fh;
 }
 
 static void serve_open(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *file)
 {
 	struct inode *node = inode_of(number);
 	const int fd =
-		inode_reopen(node, (file->flags & O_ACCMODE) == O_RDONLY ? O_RDONLY : O_RDWR);
+		reopen(node->path, (file->flags & O_ACCMODE) == O_RDONLY ? O_RDONLY : O_RDWR);
 
 	if (fd < 0) {
 		reply_result(request, fd);
@@ -285,6 +292,8 @@ static void serve_create(fuse_req_t request, fuse_ino_t parent, const char *name
 		return;
 	}
 	add_handle(node, fd_take(&fd), file);
+	if (draft_of(node))
+		draft_of(node)->handle = file->fh;
 	fuse_reply_create(request, &entry, file);
 }
 
@@ -306,15 +315,21 @@ static void serve_fsync(fuse_req_t request, fuse_ino_t number, int only_data,
 			struct fuse_file_info *file)
 {
 	struct inode *node = inode_of(number);
-	const int result = draft_commit(node);
+	const int result = draft_of(node) ? document_save(node->document, node) : 0;
 
 	reply_result(request, result < 0 ? result : or_errno(fsync(node->fd)));
+}
+
+static bool writes_draft(const struct inode *node, const struct fuse_file_info *file)
+{
+	return draft_of(node) && draft_of(node)->handle == file->fh;
 }
 
 static void serve_flush(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *file)
 {
 	struct inode *node = inode_of(number);
-	const int result = file->fh & 1 ? draft_flush(node, fuse_req_ctx(request)->pid) : 0;
+	const int result =
+		writes_draft(node, file) ? draft_flush(node, fuse_req_ctx(request)->pid) : 0;
 
 	locks_drop(node, file, false);
 	reply_result(request, result);
@@ -325,7 +340,7 @@ static void serve_release(fuse_req_t request, fuse_ino_t number, struct fuse_fil
 	struct inode *node = inode_of(number);
 
 	node->writer_count -= file->fh & 1;
-	if (node->writer_count == 0)
+	if (writes_draft(node, file) || (draft_of(node) && node->writer_count == 0))
 		draft_end(node, true);
 	locks_drop(node, file, true);
 	if (--node->open_count == 0)

@@ -114,7 +114,7 @@ int inode_status(const struct inode *node, struct stat *status)
 	return 0;
 }
 
-int inode_reopen(const struct inode *node, int flags)
+int reopen(int path, int flags)
 {
-	return or_errno(open(own_link(node->path).path, flags | O_NONBLOCK | O_CLOEXEC));
+	return or_errno(open(own_link(path).path, flags | O_NONBLOCK | O_CLOEXEC));
 }

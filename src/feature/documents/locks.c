@@ -34,10 +34,12 @@ static int descriptor_for(fuse_ino_t number, const struct fuse_file_info *file)
 		if (holder->node == node && holder->owner == file->lock_owner)
 			return holder->fd;
 
-	int fd = inode_reopen(node, O_RDWR);
+	const struct draft *draft = draft_of(node);
+	const int path = draft && draft->emptied >= 0 ? draft->emptied : node->path;
+	int fd = reopen(path, O_RDWR);
 
 	if (fd < 0)
-		TRY(fd = inode_reopen(node, O_RDONLY));
+		TRY(fd = reopen(path, O_RDONLY));
 	LIST_ADD(&server.arena, holders,
 		 (struct holder){
 			 .node = node, .owner = file->lock_owner, .handle = file->fh, .fd = fd});

@@ -16,7 +16,10 @@
 #include "feature/documents/server.h"
 
 enum {
-	EXIT_CODE_FIELD = 49 /* In /proc/PID/stat, after the name. */
+	/* In /proc/PID/stat, counted from after the name. */
+	FLAGS_FIELD = 6,
+	EXIT_CODE_FIELD = 49,
+	FLAG_EXITING = 4,
 };
 
 struct document *document_at(const struct inode *parent, const char *name)
@@ -85,7 +88,7 @@ static int open_to_save(const struct document *document, int *old)
 	if (path == -ENOENT)
 		return status.st_mode ? -EPERM : 0;
 	TRY(path);
-	return or_errno(*old = open(own_link(path).path, O_RDWR | O_CLOEXEC));
+	return *old = reopen(path, O_RDWR);
 }
 
 /* Makes a file whose NAME is PREFIX, a random number, and as much of the REST as fits. */
@@ -104,7 +107,7 @@ static int create_unique(int directory, const char *prefix, const char *rest, mo
 static int fill(int to, const struct inode *node)
 {
 	AUTO_CLOSE int from = node->fd >= 0 ? or_errno(fcntl(node->fd, F_DUPFD_CLOEXEC, 0))
-					    : inode_reopen(node, O_RDONLY);
+					    : reopen(node->path, O_RDONLY);
 	struct stat status;
 
 	TRY(from);
@@ -181,6 +184,7 @@ static void forget_draft(struct document *document, bool is_kept)
 		return;
 	if (!is_kept)
 		unlinkat(server.top.path, document->draft.name, 0);
+	fd_close(&document->draft.emptied);
 	inode_release(&document->draft.node);
 }
 
@@ -198,7 +202,7 @@ static bool must_stay(const struct document *document, const struct inode *node,
 {
 	struct stat status;
 
-	return node == document->draft.node && document->draft.keeps_file && old >= 0 &&
+	return node == document->draft.node && document->draft.emptied >= 0 && old >= 0 &&
 	       (locks_are_on(node) || (fstat(old, &status) == 0 && status.st_nlink > 1));
 }
 
@@ -268,7 +272,7 @@ static int open_draft(struct document *document, mode_t mode, pid_t writer)
 	AUTO_CLOSE int old = -1;
 
 	TRY(open_to_save(document, &old));
-	document->draft = (struct draft){.writer = writer};
+	document->draft = (struct draft){.writer = writer, .emptied = -1};
 	return create_unique(server.top.path, "unsaved-", document->name, mode & ACCESSPERMS,
 			     document->draft.name);
 }
@@ -285,7 +289,7 @@ int draft_create(struct document *document, mode_t mode, pid_t writer, struct in
 	return fd_take(&fd);
 }
 
-bool draft_replaces(struct inode *node, pid_t writer)
+bool draft_replaces(struct inode *node, pid_t writer, uint64_t handle)
 {
 	struct document *document = node->document;
 	struct stat status;
@@ -294,23 +298,25 @@ bool draft_replaces(struct inode *node, pid_t writer)
 	    inode_status(node, &status) < 0 || status.st_size == 0)
 		return false;
 
-	AUTO_CLOSE int fd = open_draft(document, status.st_mode, writer);
+	AUTO_CLOSE int emptied = fcntl(node->path, F_DUPFD_CLOEXEC, 0);
+	AUTO_CLOSE int fd = emptied < 0 ? -1 : open_draft(document, status.st_mode, writer);
 
 	if (fd < 0 || inode_become(node, fd) < 0)
 		return false;
 	node->uses++;
 	document->draft.node = node;
-	document->draft.keeps_file = true;
+	document->draft.handle = handle;
+	document->draft.emptied = fd_take(&emptied);
 	return true;
 }
 
-static struct draft *draft_of(const struct inode *node)
+struct draft *draft_of(const struct inode *node)
 {
 	return node->document && node->document->draft.node == node ? &node->document->draft : NULL;
 }
 
-/* The kernel closes the files of a killed process as it does those of any other. */
-static bool is_being_killed(pid_t process)
+/* One of the numbers in /proc/PID/stat; 0 if it cannot be read. */
+static long read_field(pid_t process, size_t index)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *line =
@@ -318,8 +324,7 @@ static bool is_being_killed(pid_t process)
 	const char *rest = line ? strrchr(line, ')') : NULL;
 	const text_list fields = text_split(&arena, rest ? rest + 1 : "", " \n");
 
-	return fields.count > EXIT_CODE_FIELD &&
-	       WTERMSIG((int)strtol(fields.items[EXIT_CODE_FIELD], NULL, 10)) != 0;
+	return index < fields.count ? strtol(fields.items[index], NULL, 10) : 0;
 }
 
 /* A shell closes one descriptor of a file as soon as it has copied that. */
@@ -330,7 +335,7 @@ static bool may_hold(pid_t process, const char *name)
 	const text_list numbers = fd_list_directory(&arena, AT_FDCWD, directory, "");
 
 	if (errno)
-		return true;
+		return !(read_field(process, FLAGS_FIELD) & FLAG_EXITING);
 	LIST_EACH(number, numbers) {
 		char path[PATH_MAX] = "";
 
@@ -342,37 +347,28 @@ static bool may_hold(pid_t process, const char *name)
 	return false;
 }
 
-int draft_commit(struct inode *node)
-{
-	return draft_of(node) ? document_save(node->document, node) : 0;
-}
-
 /* Only now can the writer be told of a failure: no one waits for the answer to a release. */
 int draft_flush(struct inode *node, pid_t closer)
 {
-	struct draft *draft = draft_of(node);
+	struct draft *draft = &node->document->draft;
 	struct stat status;
 
-	if (!draft)
-		return 0;
-	draft->is_cut_short = is_being_killed(closer);
+	/* The kernel closes the files of a killed process as it does those of any other. */
+	draft->is_cut_short = WTERMSIG(read_field(closer, EXIT_CODE_FIELD)) != 0;
 	TRY(inode_status(node, &status));
 	if (draft->is_cut_short || status.st_size == 0 || closer != draft->writer ||
-	    node->writer_count > 1 || may_hold(closer, node->document->name))
+	    may_hold(closer, node->document->name))
 		return 0;
-	return draft_commit(node);
+	return document_save(node->document, node);
 }
 
 void draft_end(struct inode *node, bool is_whole)
 {
 	struct document *document = node->document;
-	const struct draft *draft = draft_of(node);
+	const struct draft *draft = &node->document->draft;
 	struct stat status = {0};
-
-	if (!draft)
-		return;
-
-	const int result = is_whole && !draft->is_cut_short ? draft_commit(node) : -ECANCELED;
+	const int result =
+		is_whole && !draft->is_cut_short ? document_save(document, node) : -ECANCELED;
 
 	if (result == 0)
 		return;

@@ -21,6 +21,7 @@ struct inode {
 	int path; /* Opened with O_PATH. */
 	int fd;	  /* While the command has it open. */
 	size_t open_count, writer_count;
+	uint64_t newest_writer;	   /* Its handle. */
 	struct document *document; /* NULL unless it is a version of one. */
 };
 
@@ -32,7 +33,9 @@ struct document {
 		struct inode *node; /* NULL if there is none. */
 		char name[NAME_MAX + 1];
 		pid_t writer;
-		bool keeps_file; /* The command has emptied the file, and not made a new one. */
+		uint64_t handle; /* The draft ends when this is closed. */
+		int emptied; /* The host's file, opened with O_PATH; -1 if the command has made a
+				new one. */
 		bool is_cut_short;
 	} draft;
 };
@@ -63,7 +66,8 @@ void inode_forget(struct inode *node, uint64_t uses);
 /* From now on it stands for the file that is open as FD, also to those who have it open. */
 int inode_become(struct inode *node, int fd);
 int inode_status(const struct inode *node, struct stat *status);
-int inode_reopen(const struct inode *node, int flags);
+/* Opens what the descriptor PATH refers to. */
+int reopen(int path, int flags);
 
 #define AUTO_INODE __attribute__((cleanup(inode_release)))
 
@@ -85,12 +89,13 @@ int document_remove(struct document *document);
 
 /* For the process WRITER, which makes the document anew. Returns the draft open. */
 int draft_create(struct document *document, mode_t mode, pid_t writer, struct inode **node);
-/* Whether NODE, which WRITER wants empty, has become a draft instead. */
-bool draft_replaces(struct inode *node, pid_t writer);
-/* These do nothing unless NODE is a draft. The process CLOSER has closed a descriptor of it. */
+/* Whether NODE, which WRITER wants empty through that HANDLE, has become a draft instead. */
+bool draft_replaces(struct inode *node, pid_t writer, uint64_t handle);
+/* NULL unless NODE is one. */
+struct draft *draft_of(const struct inode *node);
+/* The rest are for a NODE that is one. The process CLOSER has closed a descriptor of its handle. */
 int draft_flush(struct inode *node, pid_t closer);
-int draft_commit(struct inode *node);
-/* No one writes to it any more. Unless it IS_WHOLE, the host keeps the file that it has. */
+/* Unless it IS_WHOLE, the host keeps the file that it has. */
 void draft_end(struct inode *node, bool is_whole);
 
 /* locks.c */
