@@ -140,7 +140,7 @@ aarch64: $(BUILD)/arm64 $(CJSON_SOURCE)/cJSON.c
 		EMULATOR=qemu-aarch64 CJSON_SOURCE=$(CJSON_SOURCE) static
 
 # These wait for files and other programs, so their size counts for more than their speed.
-$(foreach folder,tool cli repo feature ops run,$(BUILD)/plain/src/$(folder)/%.o): \
+$(foreach folder,tool cli repo feature ops run proxy/x11,$(BUILD)/plain/src/$(folder)/%.o): \
 	COMPILE += $(if $(filter -O2,$(CFLAGS)),-Os)
 $(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
@@ -218,7 +218,7 @@ OLDER := $(if $(filter bookworm,$(CODENAME)),,$(BUILD)/debian12)
 $(BUILD)/debian12:
 	scripts/fetch-debian $@ bookworm "$$(dpkg --print-architecture)" sway
 
-# Debian 12's Xwayland cannot be resized.
+# From 23.2, Xwayland takes its size and its buffers in other ways than Debian 12's.
 $(BUILD)/debian13-xwayland:
 	scripts/fetch-debian $@ trixie "$$(dpkg --print-architecture)" xwayland
 

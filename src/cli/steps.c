@@ -104,6 +104,7 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 		[LISTENER_COMPOSITOR] = "served through a security context",
 		[LISTENER_WAYLAND_FILTER] = "served through the Wayland filter",
 		[LISTENER_SOUND_FILTER] = "served through the sound filter",
+		[LISTENER_X11] = "served by a private X server",
 		[LISTENER_OUTSIDE] = "for calls to the host",
 	};
 

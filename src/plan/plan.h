@@ -72,9 +72,10 @@ struct plan_sidecar {
 	const struct sidecar_hooks *hooks; /* For the launcher; or NULL. */
 	LIST(struct setting) options;	   /* The policy whose facts that needs. */
 	const char *ready_line;		   /* What it prints, if it cannot write to a descriptor. */
-	bool is_lazy;			   /* The command need not wait for it. */
-	bool is_client;			   /* Of the one before it, whose sockets it imports. */
-	bool is_quiet;			   /* What it prints is shown only if it fails to start. */
+	bool is_deferred; /* Not the launcher starts it, but a helper of its feature's. */
+	bool is_lazy;	  /* The command need not wait for it. */
+	bool is_client;	  /* Of the one before it, whose sockets it imports. */
+	bool is_quiet;	  /* What it prints is shown only if it fails to start. */
 };
 
 struct plan_cgroup {

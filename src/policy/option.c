@@ -259,7 +259,7 @@ const struct option option_table[OPTION_COUNT] = {
 		.help = "give the command an X server of its own, in one window of your desktop", .is_service = true, .letter = 'X',
 		.learning = LEARNING_TRIED},
 	[OPTION_X11_MODE] = {.name = "x11-mode", .shape = SHAPE_VALUE, .placeholder = "shared|private|fallback", .parse = value_choice,
-		.help = "shared lets it read and type into your windows; fallback is private, but only without Wayland",
+		.help = "shared lets it read and type into your windows; fallback is private, and starts when it is needed",
 		.implies = &option_table[OPTION_X11]},
 	[OPTION_PULSE] = {.name = "pulse", .shape = SHAPE_SWITCH, .placeholder = NULL, .parse = NULL,
 		.help = "let the command play sound, through PulseAudio or pipewire-pulse", .is_service = true,

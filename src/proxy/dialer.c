@@ -17,9 +17,10 @@ static const struct message_rule answers[] = {
 	{.type = DIALER_DIALLED, .phases = PHASE_ONLY, .fd = FD_MAYBE}, {0}};
 
 /* By its path each time, since the server may have been restarted; but never through a link. */
-static int dial(const char *server)
+static int dial(const struct service_filter *filter)
 {
-	AUTO_CLOSE int file = fd_open_exact(server, O_PATH);
+	AUTO_CLOSE int opened = filter->server ? fd_open_exact(filter->server, O_PATH) : -1;
+	const int file = filter->server ? opened : filter->server_file;
 	AUTO_CLOSE int connection = file < 0 ? -1 : socket_connect(fd_link(file).path, SOCK_STREAM);
 
 	/* Each message then carries our UID, for which PulseAudio asks no cookie. */
@@ -29,12 +30,12 @@ static int dial(const char *server)
 	return fd_take(&connection);
 }
 
-static int serve_filter(void *server, int filter, struct error *err)
+static int serve_filter(void *service, int filter, struct error *err)
 {
 	for (;;) {
 		TRY(message_expect(filter, DIALER_DIAL, NULL, err));
 
-		AUTO_CLOSE int connection = dial(server);
+		AUTO_CLOSE int connection = dial(service);
 
 		if (connection < 0 || message_send_fd(filter, DIALER_DIALLED, 0, connection) < 0)
 			message_send(filter, DIALER_DIALLED, 0);
@@ -50,7 +51,9 @@ int dialer_start_with_filter(struct service_filter filter, enum role_id role, he
 		return error_errno(err, "cannot listen");
 	TRY(helper_start(&(struct helper_job){.role = ROLE_DIALER,
 					      .serve = serve_filter,
-					      .argument = (void *)filter.server,
+					      .argument = &filter,
+					      .kept = &filter.server_file,
+					      .kept_count = !filter.server,
 					      .group = helpers},
 			 &dialer, err));
 	filter.dialer = dialer;

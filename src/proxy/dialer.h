@@ -9,6 +9,7 @@
 /* The argument of a filter's job. */
 struct service_filter {
 	const char *server;
+	int server_file; /* Instead of that path: an O_PATH descriptor of the socket. */
 	const void *plan;
 	int listener; /* For the sandbox's clients. */
 	int dialer;

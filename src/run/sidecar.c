@@ -29,12 +29,6 @@ enum {
 	MOST_RECORDS_A_TURN = 64,
 };
 
-static const struct message_rule products[] = {
-	{.type = INIT_EXPORT, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
-	{.type = INIT_LISTENER, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
-	{0},
-};
-
 static const struct plan_sidecar *order_of(const struct sidecars *sidecars,
 					   const struct sidecar *sidecar)
 {
@@ -55,30 +49,22 @@ static bool is_a_trial(const struct sidecars *sidecars)
 	return sidecars->report->request->set_up_only;
 }
 
-static size_t count_products(const struct plan *own)
+static void tell(const struct sidecars *sidecars, enum run_voice voice, const char *text)
 {
-	size_t count = 0;
-
-	LIST_EACH(op, own->spec.mounts)
-		count += op->kind == MOUNT_EXPORT ? op->tmpfs.view_count
-						  : op->kind == MOUNT_LISTENER;
-	return count;
+	if (sidecars->starter > 0)
+		log_send_text(sidecars->starter, voice == RUN_WARNING ? LOG_WARNING : LOG_LINE, 0,
+			      text);
+	else
+		report_say(sidecars->report, voice, text);
 }
 
-/* *VIEW becomes the application's. */
-static int take_products(struct sidecar *sidecar, const struct plan *own, int *view,
-			 struct error *err)
+/* *VIEW becomes the caller's. */
+static int take_views(struct sidecar *sidecar, const struct plan *own, int *view, struct error *err)
 {
-	for (size_t left = count_products(own); left > 0; left--) {
-		AUTO_MESSAGE struct message message;
-
-		TRY(message_receive(sidecar->sandbox.socket, products, PHASE_ONLY, &message, err));
-		if (message.type == INIT_LISTENER)
-			TRY(hooks_of(sidecar)->serve(own, &sidecar->sandbox.helpers, message.fd,
-						     &sidecar->lifeline, err));
-		else
-			*(*view > 0 ? &sidecar->spare_view : view) = fd_take(&message.fd);
-	}
+	LIST_EACH(op, own->spec.mounts)
+		for (size_t i = 0; op->kind == MOUNT_EXPORT && i < op->tmpfs.view_count; i++)
+			TRY(message_expect(sidecar->sandbox.socket, INIT_EXPORT,
+					   *view > 0 ? &sidecar->spare_view : view, err));
 	return 0;
 }
 
@@ -100,7 +86,6 @@ static int start(struct sidecars *sidecars, unsigned int role, int *view, struct
 		.name = order->name,
 		.sandbox = SANDBOX_NONE,
 		.ready = -1,
-		.lifeline = -1,
 		.spare_view = -1,
 		.output = {.pipe = -1, .socket = -1, .launcher = sidecars->launcher}};
 	if (!is_a_trial(sidecars))
@@ -122,13 +107,14 @@ static int start(struct sidecars *sidecars, unsigned int role, int *view, struct
 			  err));
 	if (hooks_of(sidecar)->start)
 		TRY(hooks_of(sidecar)->start(sidecars->launcher, sidecar, output, err));
-	return take_products(sidecar, &own, view, err);
+	return take_views(sidecar, &own, view, err);
 }
 
 int sidecars_start(struct sidecars *sidecars, struct mount_imports *imports, struct error *err)
 {
 	for (unsigned int role = 0; role < MOST_IMPORTS; role++)
-		if (sidecars->plan->sidecars[role].program)
+		if (sidecars->plan->sidecars[role].program &&
+		    sidecars->plan->sidecars[role].is_deferred == (sidecars->starter > 0))
 			TRY(start(sidecars, role, &imports->fds[role], err));
 	return 0;
 }
@@ -149,8 +135,8 @@ static void say(struct sidecars *sidecars, const struct sidecar *sidecar, const 
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	report_say(sidecars->report, RUN_ASKED,
-		   arena_format(&arena, "%s: %s", order_of(sidecars, sidecar)->service, line));
+	tell(sidecars, RUN_ASKED,
+	     arena_format(&arena, "%s: %s", order_of(sidecars, sidecar)->service, line));
 }
 
 static void hear_line(struct sidecars *sidecars, struct sidecar *sidecar, const char *line)
@@ -172,7 +158,7 @@ static void hear_record(struct sidecars *sidecars, struct sidecar *sidecar, stru
 	if (message->type == LOG_LINE)
 		hear_line(sidecars, sidecar, message->data);
 	else if (message->type == LOG_WARNING)
-		report_say(sidecars->report, RUN_WARNING, message->data);
+		tell(sidecars, RUN_WARNING, message->data);
 	else if (message->type == LOG_REFUSAL)
 		report_refusal(sidecars->report, refusal_from(message));
 	else if (hooks_of(sidecar)->take)
@@ -184,9 +170,8 @@ static void lose_output(struct sidecars *sidecars, struct sidecar *sidecar, cons
 	AUTO_ARENA struct arena arena = {0};
 
 	log_reader_close(&sidecar->output);
-	report_say(sidecars->report, RUN_WARNING,
-		   arena_format(&arena, "the rest of the log of %s is lost: %s", sidecar->name,
-				reason));
+	tell(sidecars, RUN_WARNING,
+	     arena_format(&arena, "the rest of the log of %s is lost: %s", sidecar->name, reason));
 }
 
 static void hear_output(struct sidecars *sidecars, struct sidecar *sidecar)
@@ -269,8 +254,9 @@ static int await_ready(struct sidecars *sidecars, struct sidecar *sidecar, struc
 {
 	AUTO_ARENA struct arena arena = {0};
 	const int64_t deadline = clock_milliseconds() + READY_PATIENCE_MS;
-	struct pollfd polled[POLL_COUNT + 1] = {
-		[POLL_COUNT] = {.fd = sidecar->ready, .events = POLLIN}};
+	struct pollfd polled[POLL_COUNT + 2] = {
+		[POLL_COUNT] = {.fd = sidecar->ready, .events = POLLIN},
+		[POLL_COUNT + 1] = {.fd = sidecars->starter ?: -1, .events = POLLIN}};
 
 	if (await_start(sidecar, order_of(sidecars, sidecar)->is_client, err) < 0) {
 		error_context(err, sidecar->name);
@@ -285,6 +271,8 @@ static int await_ready(struct sidecars *sidecars, struct sidecar *sidecar, struc
 		    poll(polled, COUNT_OF(polled), clock_until(deadline)) == 0)
 			return error_set(err, ETIMEDOUT, "%s is not ready after %d seconds",
 					 sidecar->name, READY_PATIENCE_MS / 1000);
+		if (polled[POLL_COUNT + 1].revents)
+			return error_set(err, ECANCELED, "the sandbox has ended");
 		if (polled[OUTPUT].revents)
 			hear_output(sidecars, sidecar);
 		if (polled[INIT].revents)
@@ -326,9 +314,9 @@ static void report_end(struct sidecars *sidecars, struct sidecar *sidecar)
 	/* A client exits when its server does, which is news enough. */
 	if (order->is_client && text_after(end, "exited"))
 		return;
-	report_say(sidecars->report, RUN_WARNING,
-		   arena_format(&arena, "%s %s; the command has lost its %s", sidecar->name, end,
-				order->service));
+	tell(sidecars, RUN_WARNING,
+	     arena_format(&arena, "%s %s; the command has lost its %s", sidecar->name, end,
+			  order->service));
 }
 
 static int attend_to_output(void *self, struct error *err)
@@ -376,7 +364,6 @@ void sidecars_stop(struct sidecars *sidecars)
 			let_finish(sidecar);
 		destroy(sidecars, sidecar);
 		fd_close(&sidecar->ready);
-		fd_close(&sidecar->lifeline);
 		fd_close(&sidecar->spare_view);
 	}
 }

@@ -13,7 +13,6 @@ struct sidecar {
 	const char *name; /* NULL until it is started. */
 	struct sandbox sandbox;
 	int ready;	/* It may exit when this is closed. */
-	int lifeline;	/* For serve(), below. */
 	int spare_view; /* Of its sockets, for the sidecar that is its client. */
 	bool is_ready;
 
@@ -26,9 +25,6 @@ struct sidecar_hooks {
 	/* It has been spawned. LOG is the writing end of its output. */
 	int (*start)(struct launcher *launcher, struct sidecar *sidecar, int log,
 		     struct error *err);
-	/* Has the MOUNT_LISTENER of its OWN plan served, until *LIFELINE is closed. */
-	int (*serve)(const struct plan *own, struct helpers *helpers, int listener, int *lifeline,
-		     struct error *err);
 	log_parser *parse;
 	/* Gets each LOG_RECORD that the parser sends, which it must not trust. */
 	void (*take)(struct launcher *launcher, struct message *message);
@@ -40,6 +36,11 @@ struct sidecars {
 	struct launcher *launcher;
 	const struct plan *plan;
 	struct report *report;
+	/*
+	 * Above 0 in a helper, which has the deferred ones: its socket to the launcher. What there
+	 * is to say goes there, as LOG_LINE or LOG_WARNING.
+	 */
+	int starter;
 	struct sidecar each[MOST_IMPORTS];
 };
 

@@ -22,6 +22,7 @@
 #define KEEPS(name) (1ULL << CAP_##name)
 
 #define LOOKING "faccessat faccessat2 lstat newfstatat readlink readlinkat stat statx "
+#define CARRYING_CLIPS "lseek memfd_create poll ppoll pread64 recvfrom write writev "
 #define ASKING_SERVERS "connect gettimeofday poll ppoll read recvfrom sendto write writev "
 
 /* clang-format off */
@@ -136,6 +137,9 @@ const struct role roles[ROLE_COUNT] = {
 					    SETTING(SOL_SOCKET, SO_PASSCRED))},
 	[ROLE_SOUND] = {.name = "fortify-sound", .calls = "accept4 poll ppoll recvfrom"},
 	[ROLE_WAYLAND] = {.name = "fortify-wayland", .calls = "accept4 poll ppoll"},
+	[ROLE_X11_RELAY] = {.name = "fortify-x11", .calls = "accept4 poll ppoll"},
+	[ROLE_X11_BRIDGE] = {.name = "fortify-bridge", .calls = CARRYING_CLIPS},
+	[ROLE_FRAME] = {.name = "fortify-frame", .calls = CARRYING_CLIPS "pipe2 read"},
 	[ROLE_JUDGE] = {.name = "fortify-judge", .calls = "fstatfs lseek memfd_create read write"},
 	/* F_NOTIFY has signals sent only to its caller. */
 	[ROLE_LOGIN] =
@@ -169,6 +173,8 @@ const struct role roles[ROLE_COUNT] = {
 	[ROLE_UNDO] = {.name = "fortify-undo", .keeps_rights = true},
 	[ROLE_OBJECTS] = {.name = "fortify-objects", .keeps_rights = true},
 	[ROLE_SECRETS] = {.name = "fortify-secrets", .keeps_rights = true},
+	/* It plans and starts sidecars, as the launcher does. */
+	[ROLE_DISPLAY] = {.name = "fortify-display", .keeps_rights = true, .variables = "*"},
 	/* It starts the user's program as the user would. */
 	[ROLE_RUNNER] = {.name = "fortify-run", .keeps_rights = true, .variables = "*"},
 };

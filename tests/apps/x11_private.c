@@ -16,8 +16,21 @@ Test(x11_private, a_newer_xwayland_follows_its_windows_size)
 {
 	install_newer_xwayland();
 	desktop_start_newer_sway();
-	prints("fortify exec --x11-mode private echo no warning", "no warning");
-	scenario("x11_private", "on_wayland_its_window_follows_the_size");
+	scenario("x11_frame", "keys_arrive_and_the_size_follows");
+}
+
+Test(x11_private, a_newer_xwayland_shares_the_clipboard)
+{
+	install_newer_xwayland();
+	desktop_start_newer_sway();
+	scenario("x11_frame", "text_and_images_cross_both_ways");
+}
+
+Test(x11_private, a_newer_xwayland_outlasts_its_window)
+{
+	install_newer_xwayland();
+	desktop_start_newer_sway();
+	scenario("x11_frame", "closing_asks_the_application");
 }
 
 Test(x11_private, featherpad_is_typed_into_and_saves)
@@ -46,4 +59,16 @@ Test(x11_private, an_applications_profile_falls_back_to_it)
 	succeeds("echo '<body bgcolor=#ff00ff>' >page.html");
 	background("browser", "exec fortify exec -p chromium -- chromium --no-first-run page.html");
 	eventually("xwd -root | od -An -tx1 | grep -cE '(ff 00 ff .. ){3}'");
+}
+
+Test(x11_private, on_x11_mousepad_keeps_unsaved_text)
+{
+	desktop_start_x11();
+	scenario("x11_frame", "mousepad_keeps_unsaved_text -p desktop");
+}
+
+Test(x11_private, on_wayland_mousepad_keeps_unsaved_text)
+{
+	desktop_start_sway();
+	scenario("x11_frame", "mousepad_keeps_unsaved_text -p desktop --env GDK_BACKEND=x11");
 }

@@ -95,6 +95,21 @@ Test(confinement, so_does_the_wayland_filter)
 	       "fortify-dial hhhhhh - filter\nfortify-wayland hhhhhh - filter");
 }
 
+Test(confinement, so_do_the_helpers_of_a_private_display)
+{
+	desktop_start_x11();
+
+	const pid_t launcher =
+		background("launch", "exec fortify exec --name work --x11 sleep 999");
+
+	eventually("fortify enter work xwininfo -root");
+	world_act_as_root();
+	prints(format("$SOURCE/tests/scenarios/audit %d | grep -E 'bridge|dial|frame|x11'",
+		      launcher),
+	       "fortify-bridge hhhhhh - filter\nfortify-dial hhhhhh - filter\n"
+	       "fortify-frame hhhhhh - filter\nfortify-x11 hhhhhh - filter");
+}
+
 /* REFUSED makes the sidecar log a refusal, of which fortify says SAID. */
 static void has_a_log_reader(const char *options, const char *refused, const char *said)
 {

@@ -4,6 +4,7 @@
 
 SUITE(x11_private);
 
+#define SIDECAR_INITS "$(pgrep -d, -P $(pgrep -P %d fortify-display))"
 #define PRIVATE "fortify exec --x11-mode private "
 
 Test(x11_private, on_x11_it_neither_sees_nor_types_into_other_windows)
@@ -12,22 +13,10 @@ Test(x11_private, on_x11_it_neither_sees_nor_types_into_other_windows)
 	scenario("x11_private", "on_x11_it_neither_sees_nor_types_into_other_windows --net");
 }
 
-Test(x11_private, on_x11_its_window_has_the_keyboard_follows_the_size_and_closes)
-{
-	desktop_start_x11();
-	scenario("x11_private", "on_x11_its_window_has_the_keyboard_and_follows_the_size");
-}
-
 Test(x11_private, on_wayland_it_neither_sees_nor_types_into_other_windows)
 {
 	desktop_start_newer_sway();
 	scenario("x11_private", "on_wayland_it_neither_sees_nor_types_into_other_windows");
-}
-
-Test(x11_private, on_wayland_its_window_has_the_keyboard)
-{
-	desktop_start_sway();
-	scenario("x11_private", "on_wayland_its_window_has_the_keyboard");
 }
 
 Test(x11_private, no_share_shows_the_hosts_display)
@@ -71,7 +60,7 @@ Test(x11_private, the_server_is_confined_and_its_end_is_said)
 		background("sandbox", "exec " PRIVATE "sh -c 'xev -event structure; sleep 600'");
 
 	eventually("grep MapNotify $T/sandbox.log");
-	world_export("SERVER", succeeds(format("pgrep -P $(pgrep -d, -P %d) Xephyr", launcher)));
+	world_export("SERVER", succeeds(format("pgrep -P " SIDECAR_INITS " Xephyr", launcher)));
 	prints("ls -A /proc/$SERVER/root$HOME /proc/$SERVER/root$T | grep -cE 'work|cookies' || "
 	       "grep Seccomp: /proc/$SERVER/status",
 	       "0\nSeccomp:\t2");
@@ -92,7 +81,7 @@ Test(x11_private, nothing_outlives_the_launcher)
 
 	eventually("grep MapNotify $T/sandbox.log");
 	world_export("SIDECARS",
-		     succeeds(format("pgrep -d, -P $(pgrep -d, -P %d) 'Xephyr|openbox' | grep ,",
+		     succeeds(format("pgrep -d, -P " SIDECAR_INITS " 'Xephyr|openbox' | grep ,",
 				     launcher)));
 	succeeds(format("kill -KILL %d", launcher));
 	eventually("! ps -o state= -p $SIDECARS | grep -v Z");
@@ -108,7 +97,7 @@ Test(x11_private, what_is_missing_or_broken_is_said)
 	       "jq -r '.checks[] | select(.name == \"private-x11\") | .remedy // .ok' | cut -d';' -f1; done",
 	       "install it: apt install xserver-xephyr\ntrue");
 	succeeds("printf '#!/bin/sh\\necho broken; exit 3' >$T/bin/Xephyr; chmod +x $T/bin/Xephyr");
-	refuses("PATH=$T/bin " PRIVATE "true", "needs xprop", "apt install x11-utils",
+	refuses("PATH=$T/bin " PRIVATE "true", "needs openbox", "apt install openbox",
 		"--x11-mode shared");
 	refuses(PRIVATE "true", "display: broken", "Xephyr exited with 3 before it was ready");
 }
@@ -130,15 +119,21 @@ Test(x11_private, every_short_spelling_means_it)
 	       "1");
 }
 
-Test(x11_private, as_a_fallback_it_is_there_only_without_wayland)
+Test(x11_private, beside_wayland_it_starts_at_its_first_client)
 {
-	desktop_start_x11();
-	succeeds(
-		"fortify exec --try wayland --x11-mode fallback xwininfo -root -tree | grep Openbox");
 	desktop_start_newer_sway();
-	prints("fortify exec --try wayland --x11-mode fallback sh -c 'echo ${DISPLAY-none}'",
-	       "none");
-	succeeds("fortify exec --wayland --x11-mode fallback --x11 xwininfo -root");
+	scenario("x11_private", "beside_wayland_it_starts_at_its_first_client");
+}
+
+Test(x11_private, beside_wayland_a_broken_server_troubles_only_its_clients)
+{
+	desktop_start_sway();
+	succeeds(
+		"printf '#!/bin/sh\\necho broken; exit 3' >$T/bin/Xwayland; chmod +x $T/bin/Xwayland");
+	prints("fortify exec -p desktop foot true 2>&1 | grep -c fortify: || :", "0");
+	fails("fortify exec -p desktop xwininfo -root", "display: broken",
+	      "no X11 display: Xwayland exited with 3 before it was ready");
+	refuses("fortify exec -p desktop --x11 true", "Xwayland exited with 3");
 }
 
 Test(x11_private, the_desktop_profile_has_a_display_in_an_x11_session)

@@ -29,6 +29,7 @@ void fuzz_git_list(const struct input *input);
 void fuzz_gitconfig(const struct input *input);
 void fuzz_wayland(const struct input *input);
 void fuzz_wayland_filter(const struct input *input);
+void fuzz_frame(const struct input *input);
 void fuzz_message(const struct input *input);
 void fuzz_sound(const struct input *input);
 void fuzz_lease(const struct input *input);

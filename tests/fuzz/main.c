@@ -23,6 +23,7 @@ static const struct {
 	{.name = "git_list", .run = fuzz_git_list},
 	{.name = "wayland", .run = fuzz_wayland},
 	{.name = "wayland_filter", .run = fuzz_wayland_filter},
+	{.name = "frame", .run = fuzz_frame},
 	{.name = "message", .run = fuzz_message},
 	{.name = "lease", .run = fuzz_lease},
 	{.name = "fsurc", .run = fuzz_fsurc},

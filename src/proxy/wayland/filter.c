@@ -13,32 +13,18 @@
 #include "base/fd.h"
 #include "base/message.h"
 #include "proxy/dialer.h"
-#include "proxy/wayland/session.h"
 
 enum {
-	MOST_WAITING_FDS = 256,
 	MOST_FDS_AT_ONCE = 28, /* libwayland takes no more from one read. */
 	CONTROL_SIZE =
-		CMSG_SPACE(MOST_WAITING_FDS * sizeof(int)) + CMSG_SPACE(sizeof(struct ucred)),
-};
-
-/* The receiver queues descriptors, so they need only come in order, and no later than their bytes.
- */
-struct end {
-	int socket;
-	size_t fd_count;
-	int fds[MOST_WAITING_FDS]; /* Those that it has sent. */
-};
-
-struct connection {
-	struct end ends[WAYLAND_SIDE_COUNT];
-	struct wayland_session session;
+		CMSG_SPACE(WAYLAND_MOST_FDS * sizeof(int)) + CMSG_SPACE(sizeof(struct ucred)),
 };
 
 struct filter {
 	int listener, dialer;
+	bool passes_all;
 	size_t count;
-	struct connection *connections[WAYLAND_MOST_CONNECTIONS];
+	struct wayland_connection *connections[WAYLAND_MOST_CONNECTIONS];
 };
 
 static enum wayland_side other(enum wayland_side side)
@@ -46,17 +32,17 @@ static enum wayland_side other(enum wayland_side side)
 	return side == WAYLAND_CLIENT ? WAYLAND_COMPOSITOR : WAYLAND_CLIENT;
 }
 
-static void drop_fds(struct end *end, size_t count)
+static void drop_fds(struct wayland_end *end, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		close(end->fds[i]);
+		fd_close(&end->fds[i]);
 	end->fd_count -= count;
 	memmove(end->fds, end->fds + count, end->fd_count * sizeof(int));
 }
 
 static void end_connection(struct filter *filter, size_t index)
 {
-	struct connection *connection = filter->connections[index];
+	struct wayland_connection *connection = filter->connections[index];
 
 	for (enum wayland_side side = 0; side < WAYLAND_SIDE_COUNT; side++) {
 		drop_fds(&connection->ends[side], connection->ends[side].fd_count);
@@ -77,7 +63,7 @@ static int admit(struct filter *filter, struct error *err)
 		return 0;
 	TRY(dialer_ask(filter->dialer, &compositor, err));
 
-	struct connection *connection =
+	struct wayland_connection *connection =
 		compositor < 0 ? MAP_FAILED
 			       : mmap(NULL, sizeof(*connection), PROT_READ | PROT_WRITE,
 				      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -91,7 +77,7 @@ static int admit(struct filter *filter, struct error *err)
 }
 
 /* False if one was lost. */
-static bool take_fds(struct end *end, struct msghdr *header)
+static bool take_fds(struct wayland_end *end, struct msghdr *header)
 {
 	bool has_all = !(header->msg_flags & MSG_CTRUNC);
 
@@ -104,7 +90,7 @@ static bool take_fds(struct end *end, struct msghdr *header)
 			int fd = -1;
 
 			memcpy(&fd, CMSG_DATA(part) + i * sizeof(fd), sizeof(fd));
-			has_all &= end->fd_count < MOST_WAITING_FDS;
+			has_all &= end->fd_count < WAYLAND_MOST_FDS;
 			if (has_all)
 				end->fds[end->fd_count++] = fd;
 			else
@@ -114,7 +100,7 @@ static bool take_fds(struct end *end, struct msghdr *header)
 	return has_all;
 }
 
-static bool receive(struct connection *connection, enum wayland_side side)
+bool wayland_receive(struct wayland_connection *connection, enum wayland_side side)
 {
 	struct wayland_stream *stream = &connection->session.from[side];
 	alignas(struct cmsghdr) char control[CONTROL_SIZE];
@@ -129,16 +115,24 @@ static bool receive(struct connection *connection, enum wayland_side side)
 	if (size < 0)
 		return errno == EAGAIN;
 	stream->size += (size_t)size;
-	return take_fds(&connection->ends[side], &header) && size > 0 &&
-	       wayland_session_hear(&connection->session, side);
+	return take_fds(&connection->ends[side], &header) && size > 0;
+}
+
+int wayland_take_fd(struct wayland_connection *connection, enum wayland_side side)
+{
+	struct wayland_end *end = &connection->ends[side];
+	const int fd = end->fd_count ? fd_take(end->fds) : -1;
+
+	drop_fds(end, fd >= 0);
+	return fd;
 }
 
 /* If the other side has gone, what it said last is still to be read, so this only drops the rest.
  */
-static bool forward(struct connection *connection, enum wayland_side side)
+static bool forward(struct wayland_connection *connection, enum wayland_side side)
 {
 	struct wayland_stream *stream = &connection->session.from[side];
-	struct end *end = &connection->ends[side];
+	struct wayland_end *end = &connection->ends[side];
 	const size_t fd_count = MIN(end->fd_count, MOST_FDS_AT_ONCE);
 	alignas(struct cmsghdr) char control[CMSG_SPACE(MOST_FDS_AT_ONCE * sizeof(int))] = {0};
 	struct iovec data = {.iov_base = stream->bytes,
@@ -169,7 +163,7 @@ static bool forward(struct connection *connection, enum wayland_side side)
 }
 
 /* A side is heard only once the other has taken all that it said before. */
-static struct pollfd watch(const struct connection *connection, enum wayland_side side)
+static struct pollfd watch(const struct wayland_connection *connection, enum wayland_side side)
 {
 	const struct wayland_stream *from = connection->session.from;
 	const short events = (short)((from[side].passed ? 0 : POLLIN) |
@@ -178,13 +172,25 @@ static struct pollfd watch(const struct connection *connection, enum wayland_sid
 	return (struct pollfd){.fd = events ? connection->ends[side].socket : -1, .events = events};
 }
 
-static bool attend(struct connection *connection, const struct pollfd polled[WAYLAND_SIDE_COUNT])
+static bool hear(const struct filter *filter, struct wayland_connection *connection,
+		 enum wayland_side side)
+{
+	if (!wayland_receive(connection, side))
+		return false;
+	if (!filter->passes_all)
+		return wayland_session_hear(&connection->session, side);
+	connection->session.from[side].passed = connection->session.from[side].size;
+	return true;
+}
+
+static bool attend(const struct filter *filter, struct wayland_connection *connection,
+		   const struct pollfd polled[WAYLAND_SIDE_COUNT])
 {
 	for (enum wayland_side side = 0; side < WAYLAND_SIDE_COUNT; side++) {
 		const struct wayland_stream *stream = &connection->session.from[side];
 
 		if (!stream->passed && polled[side].revents & ~POLLOUT &&
-		    !receive(connection, side))
+		    !hear(filter, connection, side))
 			return false;
 		if (stream->passed && !forward(connection, side))
 			return false;
@@ -207,18 +213,30 @@ static int take_turn(struct filter *filter, struct error *err)
 	for (size_t i = filter->count; i-- > 0;) {
 		const struct pollfd *pair = pairs + i * WAYLAND_SIDE_COUNT;
 
-		if ((pair[0].revents || pair[1].revents) && !attend(filter->connections[i], pair))
+		if ((pair[0].revents || pair[1].revents) &&
+		    !attend(filter, filter->connections[i], pair))
 			end_connection(filter, i);
 	}
 	return polled[0].revents ? admit(filter, err) : 0;
 }
 
-int wayland_filter_serve(void *service_filter, int launcher, struct error *err)
+static int serve(const struct service_filter *service, bool passes_all, int launcher,
+		 struct error *err)
 {
-	const struct service_filter *service = service_filter;
-	struct filter filter = {.listener = service->listener, .dialer = service->dialer};
+	struct filter filter = {
+		.listener = service->listener, .dialer = service->dialer, .passes_all = passes_all};
 
 	message_send(launcher, WAYLAND_FILTER_READY, 0);
 	for (;;)
 		TRY(take_turn(&filter, err));
+}
+
+int wayland_filter_serve(void *service_filter, int launcher, struct error *err)
+{
+	return serve(service_filter, false, launcher, err);
+}
+
+int wayland_filter_pass_all(void *service_filter, int launcher, struct error *err)
+{
+	return serve(service_filter, true, launcher, err);
 }

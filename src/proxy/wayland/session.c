@@ -5,21 +5,10 @@
 #include "proxy/wayland/globals.h"
 #include "proxy/wayland/wire.h"
 
-enum {
-	HEADER_SIZE = 8,
-};
-
 enum verdict {
 	PASS,
 	DROP,
 	END,
-};
-
-struct wayland_message {
-	uint32_t object;
-	uint32_t opcode;
-	const uint8_t *arguments;
-	size_t size; /* Of those. */
 };
 
 static uint32_t word_at(const uint8_t *bytes, size_t index)
@@ -30,17 +19,36 @@ static uint32_t word_at(const uint8_t *bytes, size_t index)
 	return word;
 }
 
+struct wayland_message wayland_message_at(const uint8_t *header)
+{
+	return (struct wayland_message){.object = word_at(header, 0),
+					.opcode = word_at(header, 1) & UINT16_MAX,
+					.arguments = header + WAYLAND_HEADER_SIZE,
+					.size = (word_at(header, 1) >> 16) - WAYLAND_HEADER_SIZE};
+}
+
+uint32_t wayland_word(const struct wayland_message *message, size_t index)
+{
+	return index < message->size / sizeof(uint32_t) ? word_at(message->arguments, index) : 0;
+}
+
+const char *wayland_text(const struct wayland_message *message, size_t index)
+{
+	const size_t size = wayland_word(message, index);
+	const size_t start = (index + 1) * sizeof(uint32_t);
+
+	if (size == 0 || size > message->size - start)
+		return "";
+
+	const char *text = (const char *)message->arguments + start;
+
+	return strnlen(text, size) == size - 1 ? text : "";
+}
+
 /* Both a global's announcement and its binding start with its name and its interface. */
 static bool is_of_ordinary_global(const struct wayland_message *message)
 {
-	if (message->size < 2 * sizeof(uint32_t))
-		return false;
-
-	const size_t size = word_at(message->arguments, 1);
-	const char *interface = (const char *)message->arguments + 2 * sizeof(uint32_t);
-
-	return size > 0 && size <= message->size - 2 * sizeof(uint32_t) &&
-	       strnlen(interface, size) == size - 1 && wayland_is_ordinary(interface);
+	return wayland_is_ordinary(wayland_text(message, 1));
 }
 
 static uint32_t *find_shown(struct wayland_session *session, uint32_t name)
@@ -105,20 +113,17 @@ bool wayland_session_hear(struct wayland_session *session, enum wayland_side sid
 {
 	struct wayland_stream *stream = &session->from[side];
 
-	while (stream->size - stream->passed >= HEADER_SIZE) {
+	while (stream->size - stream->passed >= WAYLAND_HEADER_SIZE) {
 		uint8_t *start = stream->bytes + stream->passed;
 		const size_t size = word_at(start, 1) >> 16;
 		const size_t left = stream->size - stream->passed;
 
-		if (size < HEADER_SIZE || size % sizeof(uint32_t) != 0)
+		if (size < WAYLAND_HEADER_SIZE || size % sizeof(uint32_t) != 0)
 			return false;
 		if (size > left)
 			break;
 
-		const struct wayland_message message = {.object = word_at(start, 0),
-							.opcode = word_at(start, 1) & UINT16_MAX,
-							.arguments = start + HEADER_SIZE,
-							.size = size - HEADER_SIZE};
+		const struct wayland_message message = wayland_message_at(start);
 		const enum verdict verdict = side == WAYLAND_CLIENT
 						     ? judge_request(session, &message)
 						     : judge_event(session, &message);

@@ -16,6 +16,7 @@ enum wayland_side {
 };
 
 enum {
+	WAYLAND_HEADER_SIZE = 8,
 	WAYLAND_MOST_GLOBALS = 1 << 14, /* Each time that a screen is plugged in adds one. */
 	WAYLAND_MOST_OBJECTS = 1 << 22,
 };
@@ -35,6 +36,18 @@ struct wayland_session {
 	struct wayland_stream from[WAYLAND_SIDE_COUNT];
 	uint8_t registries[WAYLAND_MOST_OBJECTS / 8]; /* One bit for each object. */
 };
+
+struct wayland_message {
+	uint32_t object;
+	uint32_t opcode;
+	const uint8_t *arguments;
+	size_t size; /* Of those. */
+};
+
+struct wayland_message wayland_message_at(const uint8_t *header);
+/* The argument that starts at the word INDEX. One that is missing or broken is 0, or "". */
+uint32_t wayland_word(const struct wayland_message *message, size_t index);
+const char *wayland_text(const struct wayland_message *message, size_t index);
 
 /* Judges the whole messages that SIDE's stream has gained. False if the session must end. */
 bool wayland_session_hear(struct wayland_session *session, enum wayland_side side);

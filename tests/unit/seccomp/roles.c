@@ -23,7 +23,7 @@
 #include "helper/helper.h"
 #include "seccomp/names.h"
 
-#define ROLE(name) (1U << ROLE_##name)
+#define ROLE(name) (1ULL << ROLE_##name)
 #define NETWORKERS (ROLE(RELAY) | ROLE(NETWORK_AGENT) | ROLE(RESOLVER) | ROLE(SEARCH))
 #define WALKERS (ROLE(KEEPER) | ROLE(SWEEPER) | ROLE(GIT_SERVER))
 #define WRITERS (WALKERS | ROLE(LOGGER) | ROLE(LOGIN) | ROLE(DOCUMENTS))
@@ -40,7 +40,7 @@ enum {
 struct attempt {
 	const char *call;
 	long arguments[6];
-	unsigned int allowed_to;
+	uint64_t allowed_to;
 };
 
 struct trial {
@@ -108,8 +108,8 @@ static void try_in_every_role(const struct attempt *attempts, size_t count)
 
 Test(roles, only_these_keep_their_rights)
 {
-	const unsigned int trusted = ROLE(MOUNTER) | ROLE(GRANT) | ROLE(LEASE) | ROLE(UNDO) |
-				     ROLE(OBJECTS) | ROLE(SECRETS) | ROLE(RUNNER);
+	const uint64_t trusted = ROLE(MOUNTER) | ROLE(GRANT) | ROLE(LEASE) | ROLE(UNDO) |
+				 ROLE(OBJECTS) | ROLE(SECRETS) | ROLE(RUNNER) | ROLE(DISPLAY);
 
 	for (enum role_id role = 0; role < ROLE_COUNT; role++)
 		cr_expect_eq(roles[role].keeps_rights, trusted >> role & 1, "%s", roles[role].name);
@@ -244,8 +244,8 @@ Test(roles, each_has_only_the_variables_of_its_row)
 		cr_expect_eq(status_of(&(struct helper_job){.role = role,
 							    .serve = find_variable,
 							    .argument = getenv("TOKEN")}),
-			     role == ROLE_RUNNER || role == ROLE_GRANT ? 7
-			     : role == ROLE_RESOLVER		       ? 4
-								       : 0,
+			     role == ROLE_RUNNER || role == ROLE_GRANT || role == ROLE_DISPLAY ? 7
+			     : role == ROLE_RESOLVER					       ? 4
+											       : 0,
 			     "%s", roles[role].name);
 }

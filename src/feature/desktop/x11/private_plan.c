@@ -5,23 +5,20 @@
 #include "base/kernel.h"
 #include "feature/desktop/gpu/gpu.h"
 #include "feature/desktop/theme/theme.h"
-#include "feature/desktop/wayland/wayland.h"
 #include "feature/desktop/x11/x11.h"
 #include "feature/list.h"
-#include "run/sidecar.h"
 
-#define SIZE "1280x720"
 #define READY_LINE "managing"
 #define OR_SHARE "or add --x11-mode shared, which lets the command type into your other windows"
 
-/* Windows fill the screen, and keep a title bar to be closed by. No menu starts anything. */
+/* Windows fill the screen, and get a title bar from the bridge. No menu starts anything. */
 static const char openbox_settings[] =
 	"<openbox_config xmlns='http://openbox.org/3.4/rc'>"
-	"<theme><titleLayout>NLMC</titleLayout></theme>"
+	"<theme><titleLayout>NLMC</titleLayout><keepBorder>no</keepBorder></theme>"
 	"<desktops><number>1</number></desktops>"
 	"<menu><file>/run/fortify/menu.xml</file></menu>"
-	"<applications><application type='normal'><maximized>yes</maximized></application>"
-	"</applications>"
+	"<applications><application type='normal'><maximized>yes</maximized><decor>no</decor>"
+	"</application></applications>"
 	"</openbox_config>\n";
 
 static const char *display_name(struct planner *planner)
@@ -48,15 +45,13 @@ static int plan_server(struct planner *planner)
 
 static int plan_xwayland(struct planner *planner)
 {
-	const struct x11_plan *x11 = x11_plan(planner->served);
+	const int frame = x11_plan(planner->served)->frame;
 
 	TRY(plan_server(planner));
-	TRY(desktop_add_service(planner, OPTION_WAYLAND, plan_wayland));
+	LIST_ADD(planner->arena, planner->plan->spec.command.kept_fds, frame);
+	planner_variable(planner, "WAYLAND_SOCKET", arena_format(planner->arena, "%d", frame),
+			 ORIGIN_DEFAULT);
 	TRY(desktop_add_service(planner, OPTION_GPU, plan_gpu));
-	if (x11->facts->takes_size)
-		planner_words(planner, (const char *[]){"-geometry", SIZE, NULL});
-	if (x11->facts->draws_frame)
-		planner_words(planner, (const char *[]){"-decorate", NULL});
 	if (!planner->plan->has_service[OPTION_GPU])
 		planner_words(planner, (const char *[]){"-shm", NULL});
 	return plan_asked_variables(planner);
@@ -85,33 +80,17 @@ static int plan_xephyr(struct planner *planner)
 			 host->over_tcp ? host->display
 					: arena_format(planner->arena, ":0%s", host->screen),
 			 ORIGIN_DEFAULT);
-	planner_words(planner, (const char *[]){"-screen", SIZE, "-resizeable", "-no-host-grab",
-						"-title", x11_plan(planner->served)->title, NULL});
+	planner_words(planner, (const char *[]){"-no-host-grab", "-parent",
+						arena_format(planner->arena, "%d",
+							     x11_plan(planner->served)->frame),
+						NULL});
 	return plan_asked_variables(planner);
-}
-
-/*
- * When Xephyr's window is resized, its monitor keeps the old size until a client asks for it. So
- * xrandr asks, at the start and after each change.
- */
-static const char *follow_resizing(struct planner *planner)
-{
-	const struct private_x11_facts *facts = x11_plan(planner->served)->facts;
-
-	planner_share(planner, &facts->xprop,
-		      (struct mount_op){.target = "/run/fortify/xprop", .read_only = true});
-	planner_share(planner, &facts->xrandr,
-		      (struct mount_op){.target = "/run/fortify/xrandr", .read_only = true});
-	return "/bin/sh -c '/run/fortify/xprop -root -spy _NET_DESKTOP_GEOMETRY | while read _; do "
-	       "/run/fortify/xrandr >/dev/null 2>&1; echo " READY_LINE "; done'";
 }
 
 static int plan_window_manager(struct planner *planner)
 {
 	const struct host_path *cache = x11_plan(planner->served)->font_cache;
-	const char *startup = x11_plan(planner->served)->facts->uses_wayland
-				      ? "/bin/sh -c 'echo " READY_LINE "'"
-				      : follow_resizing(planner);
+	const char *announce = "/bin/sh -c 'echo " READY_LINE "'";
 
 	if (S_ISDIR(cache->mode))
 		planner_share(
@@ -125,7 +104,7 @@ static int plan_window_manager(struct planner *planner)
 	planner_file(planner, "/run/fortify/menu.xml", "<openbox_menu/>\n", NULL);
 	planner_words(planner,
 		      (const char *[]){"--sm-disable", "--config-file", "/run/fortify/openbox.xml",
-				       "--startup", startup, NULL});
+				       "--startup", announce, NULL});
 	return plan_asked_variables(planner);
 }
 
@@ -156,8 +135,6 @@ static int check_host(struct planner *planner, const char *origin)
 		    !x11_facts(planner->facts)->is_understood)
 			TRY(planner_need_display(planner, origin));
 		TRY(need_program(planner, &facts->server, "Xephyr", "xserver-xephyr", origin));
-		TRY(need_program(planner, &facts->xprop, "xprop", "x11-utils", origin));
-		TRY(need_program(planner, &facts->xrandr, "xrandr", "x11-xserver-utils", origin));
 	}
 	TRY(need_program(planner, &facts->window_manager, "openbox", "openbox", origin));
 	if (!planner->plan->spec.host_network || !x11_facts(planner->facts)->display ||
@@ -170,11 +147,10 @@ static int check_host(struct planner *planner, const char *origin)
 	return error_remedy(planner->err, "use --no-net --allow-host '*' instead; " OR_SHARE);
 }
 
-/* The directory would stop showing new names, and so the private server's socket. */
 static int check_shares(struct planner *planner, const char *origin)
 {
 	LIST_EACH(op, planner->plan->spec.mounts) {
-		if (!text_after(op->target, X11_SOCKETS "/"))
+		if (!path_beneath(op->target, X11_SOCKETS))
 			continue;
 		error_set(planner->err, EEXIST, "%s: " X11_SOCKETS " belongs to the server of %s",
 			  op->origin, origin);
@@ -190,69 +166,65 @@ static void add_option(struct planner *planner, struct plan_sidecar *sidecar, en
 		 (struct setting){.option = &option_table[id], .text = text});
 }
 
-static void add_server(struct planner *planner, const char *origin)
+static void add_sidecars(struct planner *planner, const char *origin)
 {
-	static const struct sidecar_hooks xwayland_hooks = {.serve = wayland_start};
 	const struct private_x11_facts *facts = private_x11_facts(planner->facts);
-	struct plan_sidecar server = {.name = "Xephyr",
+	struct plan_sidecar server = {.name = facts->uses_wayland ? "Xwayland" : "Xephyr",
 				      .program = &facts->server,
 				      .service = "display",
 				      .origin = origin,
-				      .plan = plan_xephyr,
+				      .plan = facts->uses_wayland ? plan_xwayland : plan_xephyr,
+				      .is_deferred = true,
 				      .is_quiet = true};
 
-	if (facts->uses_wayland) {
-		add_option(planner, &server, OPTION_WAYLAND, NULL);
-		server.name = "Xwayland";
-		server.plan = plan_xwayland;
-		server.hooks = &xwayland_hooks;
-		add_option(planner, &server, OPTION_ID, desktop_application(planner));
-		if (policy_service(planner->policy, OPTION_GPU))
-			add_option(planner, &server, OPTION_TRY, "gpu");
-	} else {
+	if (!facts->uses_wayland)
 		add_option(planner, &server, OPTION_X11_MODE, "shared");
-	}
+	else if (policy_service(planner->policy, OPTION_GPU))
+		add_option(planner, &server, OPTION_TRY, "gpu");
 	planner_add_sidecar(planner, SIDECAR_X_SERVER, server);
-	if (facts->uses_wayland && !facts->takes_size)
-		planner_warn(
-			planner,
-			arena_format(
-				planner->arena,
-				"%s: this Xwayland is always as large as your screen, so make its window full-screen; Xwayland 23.2 can be resized",
-				origin));
+	planner_add_sidecar(planner, SIDECAR_WINDOW_MANAGER,
+			    (struct plan_sidecar){.name = "openbox",
+						  .program = &facts->window_manager,
+						  .service = "window manager",
+						  .origin = origin,
+						  .plan = plan_window_manager,
+						  .ready_line = READY_LINE,
+						  .is_deferred = true,
+						  .is_client = true,
+						  .is_quiet = true});
 }
 
 int plan_private_x11(struct planner *planner, const char *origin)
 {
 	const struct facts *facts = planner->facts;
-	const text_list *command = &planner->policy->command;
-	struct plan *plan = planner->plan;
+	const struct private_x11_facts *x11 = private_x11_facts(facts);
 
-	TRY(check_host(planner, origin));
-	TRY(check_shares(planner, origin));
-	*x11_plan_to_fill(plan) = (struct x11_plan){
-		.facts = private_x11_facts(facts),
-		.title = arena_format(planner->arena, "%s (private display)",
-				      command->count ? path_name(command->items[0]) : "fortify"),
+	if (check_host(planner, origin) < 0 || check_shares(planner, origin) < 0)
+		return error_classify(planner->err,
+				      x11->is_spare ? ERROR_ABSENT : planner->err->kind);
+	*x11_plan_to_fill(planner->plan) = (struct x11_plan){
+		.facts = x11,
 		.font_cache = &theme_facts(facts)->font_cache,
 		.host_socket =
-			x11_facts(facts)->socket.error ? NULL : x11_facts(facts)->socket.path};
-	add_server(planner, origin);
-	planner_add_sidecar(
-		planner, SIDECAR_WINDOW_MANAGER,
-		(struct plan_sidecar){.name = "openbox",
-				      .program = &private_x11_facts(facts)->window_manager,
-				      .service = "window manager",
-				      .origin = origin,
-				      .plan = plan_window_manager,
-				      .ready_line = READY_LINE,
-				      .is_client = true,
-				      .is_quiet = true});
-	planner_import(
-		planner, SIDECAR_X_SERVER,
-		(struct mount_op){.rank = RANK_ASKED, .target = X11_SOCKETS, .origin = origin});
-	planner_variable(planner, "DISPLAY",
-			 arena_format(planner->arena, ":%d", private_x11_facts(facts)->number),
+			x11_facts(facts)->socket.error ? NULL : x11_facts(facts)->socket.path,
+		.is_awaited = !x11->is_fallback};
+	add_sidecars(planner, origin);
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_TMPFS,
+						 .rank = RANK_ASKED,
+						 .target = X11_SOCKETS,
+						 .tmpfs.mode = 01777,
+						 .origin = origin});
+	planner_mount(planner,
+		      (struct mount_op){.kind = MOUNT_LISTENER,
+					.rank = RANK_ASKED,
+					.target = arena_format(planner->arena, X11_SOCKETS "/X%d",
+							       x11->number),
+					.origin = origin,
+					.listener.server = LISTENER_X11});
+	planner_variable(planner, "DISPLAY", arena_format(planner->arena, ":%d", x11->number),
 			 origin);
+	/* SDL 2 would take X11 wherever there is a DISPLAY. */
+	if (x11->is_spare)
+		planner_variable(planner, "SDL_VIDEODRIVER", "wayland,x11", origin);
 	return 0;
 }

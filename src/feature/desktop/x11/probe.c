@@ -6,7 +6,6 @@
 #include "base/fd.h"
 #include "base/socket.h"
 #include "base/text.h"
-#include "feature/desktop/wayland/wayland.h"
 #include "feature/desktop/x11/x11.h"
 #include "ops/xauth.h"
 #include "probe/resolve.h"
@@ -72,16 +71,10 @@ static void find_display(const struct policy *policy, struct facts *facts)
 
 void probe_x11(const struct policy *policy, struct facts *facts)
 {
-	const enum x11_mode mode = policy_x11_mode(policy);
 	struct x11_facts *x11 = x11_facts_to_fill(facts);
 
-	private_x11_facts_to_fill(facts)->is_needless =
-		mode == X11_FALLBACK && !policy_get(policy, OPTION_X11) &&
-		policy_service(policy, OPTION_WAYLAND) && !probe_wayland_socket(facts).error;
-	if (private_x11_facts_to_fill(facts)->is_needless)
-		return;
 	find_display(policy, facts);
-	if (mode != X11_SHARED)
+	if (policy_x11_mode(policy) != X11_SHARED)
 		probe_private_x11(policy, facts);
 	else if (x11->is_understood)
 		x11->cookie = xauth_find_cookie(&facts->arena, x11->number, &x11->cookie_size);
