@@ -162,20 +162,36 @@ int json_parse(const char *text, size_t size, cJSON **object, struct error *err)
 	return refuse_duplicates(*object, err);
 }
 
+/* TEXT is NULL, and errno set, if the file could not be read. */
+static int parse_file(const char *text, size_t size, cJSON **object, struct error *err)
+{
+	if (!text && errno == EFBIG)
+		return error_set(err, EFBIG, "the file is over %d MiB", JSON_MAX_SIZE >> 20);
+	return text ? json_parse(text, size, object, err) : error_errno(err, "cannot read it");
+}
+
+int json_read_descriptor(int fd, cJSON **object, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	size_t size = 0;
+	const char *text = fd_read_all(&arena, fd, JSON_MAX_SIZE, &size);
+
+	return parse_file(text, size, object, err);
+}
+
 int json_read(const char *path, cJSON **object, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *home = getenv("HOME");
 	size_t size = 0;
-	const char *text =
-		text_equal(path, "-")
-			? fd_read_all(&arena, STDIN_FILENO, JSON_MAX_SIZE, &size)
-			: fd_read_file(&arena, path_absolute(&arena, path, ".", home ? home : "~"),
-				       JSON_MAX_SIZE, &size);
 
-	if (!text && errno == EFBIG)
-		return error_set(err, EFBIG, "the file is over %d MiB", JSON_MAX_SIZE >> 20);
-	return text ? json_parse(text, size, object, err) : error_errno(err, "cannot read it");
+	if (text_equal(path, "-"))
+		return json_read_descriptor(STDIN_FILENO, object, err);
+
+	const char *text = fd_read_file(&arena, path_absolute(&arena, path, ".", home ? home : "~"),
+					JSON_MAX_SIZE, &size);
+
+	return parse_file(text, size, object, err);
 }
 
 static const char *type_name(const cJSON *value)

@@ -24,6 +24,7 @@ int json_parse(const char *text, size_t size, cJSON **object, struct error *err)
 
 /* PATH may start with "~", or be "-" for standard input. */
 int json_read(const char *path, cJSON **object, struct error *err);
+int json_read_descriptor(int fd, cJSON **object, struct error *err);
 
 /* Fails, saying that KEY must be WANTED ("a list of strings") and what VALUE is instead. */
 int json_refuse_type(const char *key, const cJSON *value, const char *wanted, struct error *err);

@@ -172,6 +172,14 @@ const char *flags_name_of_command(struct arena *arena, const char *command)
 	return name;
 }
 
+static int load_descriptor(struct policy *policy, struct setting setting, struct error *err)
+{
+	if (setting.option->parse(&policy->arena, &setting, err) < 0 ||
+	    profile_load_descriptor(policy, (int)setting.number, err) < 0)
+		return policy->has_bad_setting ? -err->code : error_context(err, "--config-fd");
+	return 0;
+}
+
 /* A launch goes by the last of its profiles that persists something, or else by the first. */
 static int load_profile(struct policy *policy, const struct setting *setting, const char **name,
 			struct error *err)
@@ -180,7 +188,11 @@ static int load_profile(struct policy *policy, const struct setting *setting, co
 	const size_t persisted = policy_count_persisted(policy);
 	const size_t loaded = policy->profiles.count;
 
-	TRY((is_named ? profile_load_named : profile_load_file)(policy, setting->text, err));
+	if (option_id(setting->option) == OPTION_CONFIG_FD)
+		TRY(load_descriptor(policy, *setting, err));
+	else
+		TRY((is_named ? profile_load_named : profile_load_file)(policy, setting->text,
+									err));
 	if (loaded == 0 || policy_count_persisted(policy) > persisted)
 		*name = is_named ? setting->text
 				 : name_of_file(&policy->arena, policy->profiles.items[loaded]);
@@ -207,7 +219,8 @@ static int apply_uses(const struct parser *parser, struct error *err)
 
 	LIST_EACH(use, parser->uses)
 		if (option_id(use->setting.option) == OPTION_PROFILE ||
-		    option_id(use->setting.option) == OPTION_CONFIG)
+		    option_id(use->setting.option) == OPTION_CONFIG ||
+		    option_id(use->setting.option) == OPTION_CONFIG_FD)
 			TRY(load_profile(policy, &use->setting, &name, err));
 
 	/* --no-repository shares less of a project, and is no wish to mix it with the others. */

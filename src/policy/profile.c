@@ -289,3 +289,18 @@ int profile_load_object(struct policy *policy, const cJSON *object, const char *
 		return 0;
 	return error_classify(err, ERROR_USAGE);
 }
+
+int profile_load_descriptor(struct policy *policy, int fd, struct error *err)
+{
+	const char *label = arena_format(&policy->arena, "descriptor %d", fd);
+	AUTO_JSON cJSON *object = NULL;
+
+	if (fd == STDOUT_FILENO || fd == STDERR_FILENO)
+		return error_set(err, EINVAL, "%s is for the command's output", label);
+	fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) & ~O_NONBLOCK);
+	if (json_read_descriptor(fd, &object, err) < 0)
+		return error_context(err, label);
+	close(fd);
+	TRY(fd_fill_standard(0, err));
+	return profile_load_object(policy, object, label, err);
+}

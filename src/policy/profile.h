@@ -8,6 +8,8 @@ struct cJSON;
 /* These merge a profile into POLICY. A PATH of "-" is standard input. */
 int profile_load_named(struct policy *policy, const char *name, struct error *err);
 int profile_load_file(struct policy *policy, const char *path, struct error *err);
+/* Reads FD to its end, and closes it. */
+int profile_load_descriptor(struct policy *policy, int fd, struct error *err);
 /* LABEL names it in errors; a second profile with the same one is passed over. OBJECT may be freed
  * afterwards. */
 int profile_load_object(struct policy *policy, const struct cJSON *object, const char *label,
