@@ -107,6 +107,7 @@ const struct command command_enter = {
 	.takes_operands = true,
 	.takes_sandbox = true,
 	.takes_policy = true,
+	.has_events = true,
 	.offers = is_for_one_command,
 	.run = run,
 };

@@ -195,3 +195,6 @@ static inline bool plan_monitors(const struct plan *plan, enum refusal_kind kind
 
 /* What the options ask for one command and all that it starts. */
 struct command_limits plan_command_limits(const struct policy *policy);
+
+/* Refuses a --status-fd that the command would have too. */
+int plan_check_status(const struct policy *policy, struct error *err);

@@ -8,18 +8,19 @@ enum {
 	DEFAULT_LOG_SIZE = 16 << 20
 };
 
-static int check_status(struct planner *planner, const struct setting *status)
+int plan_check_status(const struct policy *policy, struct error *err)
 {
-	bool is_passed = status->number <= STDERR_FILENO;
+	const struct setting *status = policy_get(policy, OPTION_STATUS_FD);
+	AUTO_ARENA struct arena arena = {0};
+	bool is_passed = status && status->number <= STDERR_FILENO;
 
-	POLICY_EACH(kept, planner->policy, OPTION_KEEP_FD)
-		is_passed |= kept->number == status->number;
+	POLICY_EACH(kept, policy, OPTION_KEEP_FD)
+		is_passed |= status && kept->number == status->number;
 	if (!is_passed)
 		return 0;
-	error_set(planner->err, EINVAL,
-		  "%s: the command has that descriptor, and could forge events",
-		  policy_describe(planner->arena, status));
-	return error_remedy(planner->err, "use another, as in --status-fd 3 3>status.jsonl");
+	error_set(err, EINVAL, "%s: the command has that descriptor, and could forge events",
+		  policy_describe(&arena, status));
+	return error_remedy(err, "use another, as in --status-fd 3 3>status.jsonl");
 }
 
 int plan_reporting(struct planner *planner)
@@ -40,5 +41,5 @@ int plan_reporting(struct planner *planner)
 	plan->monitored = monitor ? (unsigned int)monitor->number : 0;
 	plan->home = planner->facts->home.path;
 	plan->directory = planner->facts->caller.directory;
-	return status ? check_status(planner, status) : 0;
+	return plan_check_status(planner->policy, planner->err);
 }

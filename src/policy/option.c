@@ -192,7 +192,7 @@ const struct option option_table[OPTION_COUNT] = {
 		.works_with_landlock = true, .may_differ_on_join = true},
 	[OPTION_STATUS_FD] = {.name = "status-fd", .shape = SHAPE_VALUE, .placeholder = "N", .parse = value_descriptor,
 		.help = "write events and fortify's messages to descriptor N, as JSON Lines", .takes_number = true,
-		.works_with_landlock = true, .may_differ_on_join = true, .is_used_up = true,
+		.works_with_landlock = true, .may_differ_on_join = true, .is_used_up = true, .is_for_one_command = true,
 		.learning = LEARNING_NOT_SAVED},
 	[OPTION_MONITOR] = {.name = "monitor", .shape = SHAPE_VALUE, .placeholder = "KINDS", .parse = value_kinds,
 		.help = "report what is refused: " REFUSAL_KINDS, .bare = REFUSAL_KINDS,

@@ -63,7 +63,8 @@ static int admit(const struct control *control, int connection, const struct mes
 
 	message_send_fd(connection, CONTROL_ANSWER,
 			(plan->spec.command.new_session ? ENTER_NEW_SESSION : 0) |
-				(plan->ids.method != IDS_CALLER ? ENTER_OTHER_UID : 0),
+				(plan->ids.method != IDS_CALLER ? ENTER_OTHER_UID : 0) |
+				(plan->engine == ENGINE_LANDLOCK ? ENTER_LANDLOCK : 0),
 			names);
 	if (message_send_fd(control->job->socket, INIT_ENTER, joins, connection) == 0)
 		return 0;

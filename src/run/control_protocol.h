@@ -39,6 +39,7 @@ enum control_message {
 enum {
 	ENTER_NEW_SESSION = 1 << 0,
 	ENTER_OTHER_UID = 1 << 1,
+	ENTER_LANDLOCK = 1 << 2,
 };
 
 static inline bool control_grants_path(enum option_id id)

@@ -12,6 +12,7 @@
 #include "run/descriptors.h"
 #include "run/diagnose.h"
 #include "run/enter.h"
+#include "run/events.h"
 #include "run/job.h"
 #include "run/remote.h"
 #include "run/spawn.h"
@@ -19,6 +20,12 @@
 struct visitor {
 	struct job *job;
 	struct run_outcome *outcome;
+};
+
+struct entered {
+	struct events events;
+	const char *id;
+	enum engine engine;
 };
 
 static int send_command(const struct job *job, const struct visit *visit)
@@ -126,14 +133,24 @@ static int choose_directory(const struct policy *policy, struct facts *facts,
 	return 0;
 }
 
-int run_enter(const char *name, const struct policy *policy, struct run_outcome *outcome,
-	      struct error *err)
+static void announce_start(void *context)
+{
+	struct entered *entered = context;
+
+	events_started(&entered->events, entered->id, entered->engine);
+}
+
+static int enter(const char *name, const struct policy *policy, struct entered *entered,
+		 struct run_outcome *outcome, struct error *err)
 {
 	const text_list *command = &policy->command;
 	const bool has_options = policy->setting_count > 0;
 	AUTO_FACTS struct facts facts = {0};
 	const struct command_limits limits = plan_command_limits(policy);
-	struct visit visit = {.command = *command, .limits = has_options ? &limits : NULL};
+	struct visit visit = {.command = *command,
+			      .limits = has_options ? &limits : NULL,
+			      .on_start = announce_start,
+			      .context = entered};
 	text_list own_variables = {0};
 	int socket = -1;
 
@@ -142,9 +159,11 @@ int run_enter(const char *name, const struct policy *policy, struct run_outcome 
 		probe_caller(&(struct policy){0}, &facts);
 	TRY(choose_directory(policy, &facts, &visit.directory, err));
 
-	const int answer = remote_enter(&facts.arena, name, &own_variables, &socket, err);
+	const int answer =
+		remote_enter(&facts.arena, name, &entered->id, &own_variables, &socket, err);
 
 	TRY(answer);
+	entered->engine = answer & ENTER_LANDLOCK ? ENGINE_LANDLOCK : ENGINE_NAMESPACES;
 	if (has_options)
 		visit.variables =
 			plan_entered_variables(&facts.arena, policy, &facts, &own_variables);
@@ -155,4 +174,20 @@ int run_enter(const char *name, const struct policy *policy, struct run_outcome 
 	return err->kind == ERROR_EXEC && err->code == ENOENT && command->count > 0
 		       ? diagnose_entry(name, command->items[0], err)
 		       : -err->code;
+}
+
+int run_enter(const char *name, const struct policy *policy, struct run_outcome *outcome,
+	      struct error *err)
+{
+	struct entered entered;
+
+	TRY(plan_check_status(policy, err));
+	TRY(events_open(&entered.events, policy, err));
+
+	const int result = enter(name, policy, &entered, outcome, err);
+
+	if (result == 0)
+		events_exited(&entered.events, outcome);
+	events_close(&entered.events);
+	return result;
 }

@@ -223,8 +223,8 @@ int remote_end(const char *name, struct error *err)
 	return 0;
 }
 
-int remote_enter(struct arena *arena, const char *name, text_list *own_variables, int *socket,
-		 struct error *err)
+int remote_enter(struct arena *arena, const char *name, const char **id, text_list *own_variables,
+		 int *socket, struct error *err)
 {
 	AUTO_REMOTE struct remote remote;
 	AUTO_MESSAGE struct message answer = {.fd = -1};
@@ -237,6 +237,7 @@ int remote_enter(struct arena *arena, const char *name, text_list *own_variables
 
 	if (!names)
 		return error_errno(err, "cannot read the sandbox's variables");
+	*id = remote.listing.id;
 	*own_variables = text_split_nuls(arena, names, size);
 	*socket = fd_take(&remote.socket);
 	return answer.value;

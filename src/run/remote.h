@@ -16,9 +16,9 @@ struct description {
 };
 
 /* Returns with the SOCKET that a guest is about to take over, and the bits of the answer.
- * OWN_VARIABLES gets the names of those that fortify has set there. */
-int remote_enter(struct arena *arena, const char *name, text_list *own_variables, int *socket,
-		 struct error *err);
+ * OWN_VARIABLES gets the names of those that fortify has set there, and ID the sandbox's. */
+int remote_enter(struct arena *arena, const char *name, const char **id, text_list *own_variables,
+		 int *socket, struct error *err);
 
 /* The same for a launch with these TERMS, and the sandbox that has this very NAME, whose ID it
  * gives. */
