@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
+#include "base/program.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/print.h"
 #include "cli/steps.h"
+#include "feature/desktop/notify/notify.h"
 #include "run/run.h"
 #include "tool/learn/learn.h"
 
@@ -38,10 +40,8 @@ static enum run_voice softest_for(const struct invocation *invocation)
 
 static void notify(const void *listener, enum run_voice voice, const char *text)
 {
-	if (voice == RUN_WARNING)
-		print_warning(text);
-	else if (voice >= softest_for(listener))
-		print_line(text);
+	if (voice >= softest_for(listener))
+		print_on_stderr(voice == RUN_WARNING, text);
 }
 
 /* A shell leaves a loop on Ctrl-C only if its child died of the signal. It still shows 130. */
@@ -61,11 +61,24 @@ static struct run_request request_for(const struct invocation *invocation)
 				    .listener = invocation,
 				    .softest = softest_for(invocation),
 				    .announce = announce,
-				    .notify = notify};
+				    .notify = notify,
+				    .repeat = notify_say};
+}
+
+/* In a terminal, the command's own words tell of it. */
+static void notify_of_failed_start(int wait_status)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	notify_say(arena_format(
+		&arena, "the command %s at its start; run it in a terminal to read its messages",
+		program_describe_end(&arena, wait_status)));
 }
 
 static int conclude(const struct run_outcome *outcome)
 {
+	if (run_has_failed_at_start(outcome))
+		notify_of_failed_start(outcome->wait_status);
 	if (*outcome->detached_id)
 		puts(outcome->detached_id);
 	if (outcome->reason == END_TIMEOUT)

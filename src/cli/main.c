@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
+#include "feature/desktop/notify/notify.h"
 #include "proxy/outside/protocol.h"
 #include "run/events.h"
 #include "version.h"
@@ -305,13 +306,14 @@ int main(int count, char **arguments)
 	struct error err;
 	int status = run_adopt_process(&owes_recovery, &err);
 
+	notify_open();
 	if (status == 0)
 		status = dispatch(count > 0 ? arguments + 1 : arguments, &err);
 	recover();
 	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
 		status = error_errno(&err, "cannot write to standard output");
-	if (status >= 0)
-		return status;
-	print_error(&err);
-	return status_of(&err);
+	if (status < 0)
+		print_error(&err);
+	notify_close();
+	return status < 0 ? status_of(&err) : status;
 }

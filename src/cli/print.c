@@ -8,12 +8,13 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "feature/checkout/checkout.h"
+#include "feature/desktop/notify/notify.h"
 #include "feature/state/rescue.h"
 #include "run/events.h"
 
 static bool is_diverted;
 
-static void print_labelled(const char *label, const char *text)
+void print_on_stderr(bool is_warning, const char *text)
 {
 	AUTO_ARENA struct arena arena = {0};
 	struct termios modes;
@@ -21,8 +22,8 @@ static void print_labelled(const char *label, const char *text)
 	/* While a command runs, the terminal may be raw. */
 	bool is_raw = tcgetattr(STDERR_FILENO, &modes) == 0 && !(modes.c_oflag & OPOST);
 
-	fprintf(stderr, "fortify: %s%s%s", label, text_printable(&arena, text),
-		is_raw ? "\r\n" : "\n");
+	fprintf(stderr, "fortify: %s%s%s", is_warning ? "warning: " : "",
+		text_printable(&arena, text), is_raw ? "\r\n" : "\n");
 }
 
 void print_as_events(bool is_wanted)
@@ -35,7 +36,8 @@ void print_say(enum run_voice voice, const char *text)
 	if (is_diverted)
 		events_message(NULL, voice, text);
 	else
-		print_labelled(voice == RUN_WARNING ? "warning: " : "", text);
+		print_on_stderr(voice == RUN_WARNING, text);
+	notify_say(text);
 }
 
 void print_line(const char *text)
@@ -67,6 +69,8 @@ void print_rescued(void)
 	checkouts_recover(&arena, &lines);
 	LIST_EACH(line, lines)
 		print_warning(*line);
+	/* Its descriptor must not pass for one that the caller has opened for an option. */
+	notify_flush();
 }
 
 int print_json(cJSON *value, struct error *err)

@@ -16,6 +16,9 @@ void print_error(const struct error *err);
 /* That the sandbox is weaker than usual. Not even -q silences this. */
 void print_warning(const char *text);
 
+/* The same, but never as a desktop notification too. For a process that can only write. */
+void print_on_stderr(bool is_warning, const char *text);
+
 /* Says where the files are that killed or detached sandboxes have left for --rescue. */
 void print_rescued(void);
 

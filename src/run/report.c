@@ -57,6 +57,8 @@ void report_say_now(struct report *report, enum run_voice voice, const char *tex
 {
 	if (report->request->set_up_only || voice < report->request->softest)
 		return;
+	if (report->request->repeat)
+		report->request->repeat(text);
 	if ((report->says_events ? &report->events.outlet : &report->words)->lines.size >
 	    LARGEST_BACKLOG) {
 		report->dropped++;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -41,6 +42,7 @@ enum {
 	MOST_ATTEMPTS = 20,
 	JOIN_PATIENCE_MS = 30000,
 	JOIN_AGAIN_MS = 10,
+	START_MS = 10000,
 };
 
 /* Whether root's shares can be ID-mapped shows only in trying. If not, the plan changes. */
@@ -178,6 +180,15 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 	if (result < 0 && launch.caller >= 0)
 		detach_fail(launch.caller, err);
 	return result;
+}
+
+bool run_has_failed_at_start(const struct run_outcome *outcome)
+{
+	const int status = outcome->wait_status;
+	const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	return status != 0 && outcome->reason == END_BY_ITSELF && outcome->wall_ms <= START_MS &&
+	       (!signal || signal == SIGABRT || signal == SIGTRAP || signal == SIGSEGV);
 }
 
 bool run_report_failure(const struct policy *policy, const struct error *failure, int status)

@@ -42,6 +42,8 @@ struct run_request {
 	/* It may be called in another process, which can do little more than write to standard
 	 * error. */
 	void (*notify)(const void *listener, enum run_voice voice, const char *text);
+	/* Unless NULL, it gets each of those lines too, in the launcher, and must not wait. */
+	void (*repeat)(const char *text);
 };
 
 /*
@@ -71,3 +73,6 @@ bool run_report_failure(const struct policy *policy, const struct error *failure
 /* Both stages of planning, from FACTS that probe_facts() has filled in. */
 int run_make_plan(const struct policy *policy, struct facts *facts, struct plan *plan,
 		  struct error *err);
+
+/* Whether the command has failed or crashed so soon that it had probably not begun its work. */
+bool run_has_failed_at_start(const struct run_outcome *outcome);

@@ -140,6 +140,9 @@ const struct role roles[ROLE_COUNT] = {
 	[ROLE_X11_RELAY] = {.name = "fortify-x11", .calls = "accept4 poll ppoll"},
 	[ROLE_X11_BRIDGE] = {.name = "fortify-bridge", .calls = CARRYING_CLIPS},
 	[ROLE_FRAME] = {.name = "fortify-frame", .calls = CARRYING_CLIPS "pipe2 read"},
+	[ROLE_NOTIFIER] = {.name = "fortify-notify",
+			   .calls = "poll ppoll recvfrom",
+			   .variables = "DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR"},
 	[ROLE_JUDGE] = {.name = "fortify-judge", .calls = "fstatfs lseek memfd_create read write"},
 	/* F_NOTIFY has signals sent only to its caller. */
 	[ROLE_LOGIN] =

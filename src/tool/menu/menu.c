@@ -16,6 +16,7 @@
 #include "feature/desktop/application/installed.h"
 #include "feature/desktop/bus/send.h"
 #include "feature/desktop/desktop.h"
+#include "feature/desktop/notify/notify.h"
 #include "ops/directory.h"
 #include "policy/profile.h"
 #include "probe/probe.h"
@@ -26,6 +27,9 @@
 #include "tool/menu/dialogs.h"
 #include "tool/menu/entry.h"
 #include "tool/menu/other_ways.h"
+
+/* By this first argument, a desktop entry tells its script that no one reads standard error. */
+#define FROM_ENTRY "--fortify-notify"
 
 struct new_file {
 	const char *path;
@@ -136,8 +140,12 @@ static void want(struct menu *menu, const char *directory, const char *name, con
 static void want_script(struct menu *menu, const char *name, const char *options)
 {
 	want(menu, menu->scripts, name, "#!/bin/sh",
-	     arena_format(menu->arena, "exec %s %s \"$@\"\n",
-			  stamp_shell_word(menu->arena, menu->fortify), options));
+	     arena_format(menu->arena,
+			  "[ \"${1-}\" != " FROM_ENTRY " ] || { shift; export " NOTIFY_VARIABLE
+			  "=%s; }\n"
+			  "exec %s %s \"$@\"\n",
+			  menu->route.profile, stamp_shell_word(menu->arena, menu->fortify),
+			  options));
 }
 
 static int want_wrapper(struct menu *menu, struct error *err)
@@ -151,10 +159,12 @@ static int want_wrapper(struct menu *menu, struct error *err)
 		return error_set(err, EINVAL, "a desktop entry cannot name %s", menu->wrapper);
 	want_script(menu, menu->route.profile, options);
 	/* xdg-open and xdg-settings cannot run a program whose path is quoted. */
-	menu->route.start = entry_quote(arena, menu->wrapper);
-	if (!text_equal(menu->route.start, menu->wrapper) &&
+	menu->route.start =
+		arena_format(arena, "%s " FROM_ENTRY, entry_quote(arena, menu->wrapper));
+	if (!text_equal(entry_quote(arena, menu->wrapper), menu->wrapper) &&
 	    text_equal(entry_quote(arena, fortify), text_printable(arena, fortify)))
-		menu->route.start = arena_format(arena, "%s %s", fortify, options);
+		menu->route.start = arena_format(arena, "env " NOTIFY_VARIABLE "=%s %s %s",
+						 menu->route.profile, fortify, options);
 	return 0;
 }
 
@@ -230,6 +240,7 @@ static void take_over_services(struct menu *menu, const text_list *programs)
 		text_list words = {0};
 
 		LIST_ADD(arena, words, stamp_service_word(arena, menu->wrapper));
+		LIST_ADD(arena, words, FROM_ENTRY);
 		LIST_EACH(argument, service->arguments)
 			LIST_ADD(arena, words, stamp_service_word(arena, *argument));
 		if (may_stand_in(menu, menu->services, service->file))

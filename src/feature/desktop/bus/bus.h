@@ -56,6 +56,7 @@ DECLARE_PART(facts, bus_facts);
 DECLARE_PART(facts, portal_facts);
 DECLARE_PART(plan, bus_plan);
 
+struct bus_address probe_session_bus(struct facts *facts);
 void probe_buses(const struct policy *policy, struct facts *facts);
 void probe_portal(struct facts *facts);
 void probe_tray(struct facts *facts);

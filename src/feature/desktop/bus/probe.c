@@ -63,15 +63,18 @@ static struct bus_address find_bus(struct facts *facts, const char *variable, co
 	return find_by_address(facts, address);
 }
 
+struct bus_address probe_session_bus(struct facts *facts)
+{
+	return find_bus(facts, "DBUS_SESSION_BUS_ADDRESS", probe_runtime_path(facts, "bus"));
+}
+
 /* Toolkits ask the session bus, which starts the accessibility bus if no one has yet. */
 static int ask_for_accessibility_bus(struct facts *facts, const char **address, struct error *err)
 {
 	static const struct dbus_call question = {.destination = "org.a11y.Bus",
 						  .object = "/org/a11y/bus",
 						  .method = "org.a11y.Bus.GetAddress"};
-	const struct host_path session =
-		find_bus(facts, "DBUS_SESSION_BUS_ADDRESS", probe_runtime_path(facts, "bus"))
-			.socket;
+	const struct host_path session = probe_session_bus(facts).socket;
 
 	/* libdbus would start one. */
 	if (!session.path || session.error)
@@ -98,8 +101,7 @@ void probe_buses(const struct policy *policy, struct facts *facts)
 	struct bus_facts *bus = bus_facts_to_fill(facts);
 
 	if (policy_service(policy, OPTION_DBUS)) {
-		bus->session = find_bus(facts, "DBUS_SESSION_BUS_ADDRESS",
-					probe_runtime_path(facts, "bus"));
+		bus->session = probe_session_bus(facts);
 		bus->runtime_directory = resolve_typed(facts, probe_runtime_path(facts, ""));
 	}
 	if (policy_get(policy, OPTION_DBUS_SYSTEM))
