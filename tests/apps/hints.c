@@ -15,3 +15,15 @@ Test(hints, featherpad_starts_with_the_options_that_are_suggested)
 		   "exec fortify exec --wayland --dbus-own org.featherpad.FeatherPad featherpad");
 	eventually("swaymsg -t get_tree | grep Untitled");
 }
+
+/* What fortify itself says of a launch, in which mpv cannot open its file. */
+#define SAID(launch) "{ fortify exec " launch " 2>&1 || [ $? = 2 ]; } | sed -n 's/^fortify: //p'"
+
+Test(hints, mpv_is_not_told_of_a_display_when_its_file_is_missing)
+{
+	desktop_start_newer_sway();
+	prints("{ " SAID("mpv film.mkv") "; " SAID("--wayland mpv film.mkv") "; } | wc -l", "0");
+	succeeds("touch film.mkv");
+	prints(SAID("--wayland mpv film.mkv"),
+	       "film.mkv is not shared; add --share-args, or --share-args=rw to change it");
+}

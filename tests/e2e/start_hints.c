@@ -61,7 +61,36 @@ Test(start_hints, a_missing_display_is_said_with_the_option_that_helps)
 	says("--wayland foot false", "");
 	says("--wayland xeyes", "xeyes " NEEDS_X11);
 	succeeds("printf '#!/bin/sh\\nexec xeyes' >eyes; chmod +x eyes");
-	says("--ro . --wayland ./eyes", "./eyes has failed at its start; if it cannot use Wayland, "
-					"add --x11");
+	/* Nothing shows why a script has failed. */
+	says("--ro . --wayland ./eyes", "");
 	says("--ro . ./eyes", "");
+}
+
+Test(start_hints, chromium_is_told_of_user_namespaces)
+{
+	desktop_start_newer_sway();
+	says("--wayland chromium",
+	     "chromium needs user namespaces for Chromium's own sandbox; add --userns");
+	says("--userns chromium --headless a b", "");
+	says("chromium --no-sandbox --headless a b", "");
+}
+
+#define NOT_SHARED " is not shared; add --share-args, or --share-args=rw to change it"
+
+Test(start_hints, an_argument_that_is_not_shared_is_named)
+{
+	succeeds("mkdir test; echo words | tee notes ~/letter; ln -s /etc/passwd link");
+	says("cat /etc/passwd notes", "notes" NOT_SHARED);
+	says("sh -c 'cat $0' ../work/notes", "../work/notes" NOT_SHARED);
+	says("ls test/", "test/" NOT_SHARED);
+	prints("fortify exec --share-args cat notes", "words");
+	says("--share-args grep other notes", "");
+	says("--ro . grep other notes", "");
+	says("--ro . --hide notes cat notes", "");
+	says("--ro-at . /data grep other notes", "");
+	says("cat absent", "");
+	says("false test ~ /tmp /", "");
+	says("echo notes", "");
+	desktop_start_sway();
+	says("--wayland foot true notes", "notes" NOT_SHARED);
 }
