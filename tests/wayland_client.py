@@ -5,6 +5,7 @@ globals: prints the name and the interface of each.
 bind NAME INTERFACE: binds that global in several ways, and prints what became of each connection.
 sync COUNT: waits for the compositor that many times, for scripts/bench.
 flood: makes many buffers from descriptors without waiting, in writes of random sizes.
+hoard: leaves descriptors waiting on many connections, and prints what became of two others.
 """
 import os
 import random
@@ -87,6 +88,24 @@ def flood() -> None:
     print("taken" if connection.sync() else "ended")
 
 
+def hoard() -> None:
+    """Descriptors wait in the filter for as long as their message is not whole."""
+    earlier = Connection()
+    file = os.memfd_create("pool")
+    os.ftruncate(file, 4096)
+    hoarders = []
+    for count in [250, 100, 30, 10, 3, 1]:
+        for _ in range(4):
+            hoarders.append(Connection())
+            socket.send_fds(hoarders[-1].socket, [b"\1"], [file] * count)
+    for connection in earlier, Connection():
+        shm, name = connection.new(), connection.globals["wl_shm"]
+        data = message(REGISTRY, 0, name, b"wl_shm\0", 1, shm)
+        data += b"".join(message(shm, 0, connection.new(), 4096) for _ in range(28))
+        socket.send_fds(connection.socket, [data], [file] * 28)
+        print("served" if connection.sync() else "ended")
+
+
 if sys.argv[1] == "globals":
     for interface, name in Connection().globals.items():
         print(name, interface)
@@ -96,5 +115,7 @@ elif sys.argv[1] == "bind":
 elif sys.argv[1] == "sync":
     waiting = Connection()
     assert all(waiting.sync() for _ in range(int(sys.argv[2])))
+elif sys.argv[1] == "hoard":
+    hoard()
 else:
     flood()

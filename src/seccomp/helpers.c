@@ -15,6 +15,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "seccomp/roles.h"
@@ -40,6 +41,7 @@
 #define GETTING(level, option) ONLY(getsockopt, IS(1, level), IS(2, option))
 #define SOCKET(family, type, protocol) ONLY(socket, IS(0, family), TYPE_IS(type), IS(2, protocol))
 #define IP_SOCKETS(type) SOCKET(AF_INET, type, 0), SOCKET(AF_INET6, type, 0)
+#define OWN_FD_LIMIT ONLY(prlimit64, IS(0, 0), IS(1, RLIMIT_NOFILE))
 #define OPENING_TO_READ ONLY(openat, MASKED(2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY))
 
 /* For fdopendir(), and for libevent. */
@@ -136,8 +138,12 @@ const struct role roles[ROLE_COUNT] = {
 			 .choices = CHOICES(SOCKET(AF_UNIX, SOCK_STREAM, 0),
 					    SETTING(SOL_SOCKET, SO_PASSCRED))},
 	[ROLE_SOUND] = {.name = "fortify-sound", .calls = "accept4 poll ppoll recvfrom"},
-	[ROLE_WAYLAND] = {.name = "fortify-wayland", .calls = "accept4 poll ppoll"},
-	[ROLE_X11_RELAY] = {.name = "fortify-x11", .calls = "accept4 poll ppoll"},
+	[ROLE_WAYLAND] = {.name = "fortify-wayland",
+			  .calls = "accept4 poll ppoll",
+			  .choices = CHOICES(OWN_FD_LIMIT)},
+	[ROLE_X11_RELAY] = {.name = "fortify-x11",
+			    .calls = "accept4 poll ppoll",
+			    .choices = CHOICES(OWN_FD_LIMIT)},
 	[ROLE_X11_BRIDGE] = {.name = "fortify-bridge", .calls = CARRYING_CLIPS},
 	[ROLE_FRAME] = {.name = "fortify-frame", .calls = CARRYING_CLIPS "pipe2 read"},
 	[ROLE_NOTIFIER] = {.name = "fortify-notify",

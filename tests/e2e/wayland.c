@@ -92,6 +92,12 @@ Test(wayland, the_filter_keeps_floods_and_descriptors_in_order)
 	scenario("wayland_filter", "floods_pass");
 }
 
+Test(wayland, clients_that_hoard_descriptors_leave_room_for_the_others)
+{
+	desktop_start_older_sway();
+	scenario("wayland_filter", "hoarders_leave_room");
+}
+
 Test(wayland, no_share_shows_the_compositors_own_socket)
 {
 	const char *connect = "--rw-at $XDG_RUNTIME_DIR /host attempt connect /host/wayland-1";

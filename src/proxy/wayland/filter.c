@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,6 +16,8 @@
 #include "proxy/dialer.h"
 
 enum {
+	MOST_WAITING_IN_ALL = 4096,
+	OWN_FDS = 4, /* The listener, two helpers' sockets, and a client that is turned away. */
 	MOST_FDS_AT_ONCE = 28, /* libwayland takes no more from one read. */
 	CONTROL_SIZE =
 		CMSG_SPACE(WAYLAND_MOST_FDS * sizeof(int)) + CMSG_SPACE(sizeof(struct ucred)),
@@ -23,6 +26,7 @@ enum {
 struct filter {
 	int listener, dialer;
 	bool passes_all;
+	size_t most_connections, most_waiting_fds;
 	size_t count;
 	struct wayland_connection *connections[WAYLAND_MOST_CONNECTIONS];
 };
@@ -59,7 +63,7 @@ static int admit(struct filter *filter, struct error *err)
 
 	if (client < 0 && errno != EAGAIN && errno != ECONNABORTED)
 		return error_errno(err, "cannot accept a client");
-	if (client < 0 || filter->count == WAYLAND_MOST_CONNECTIONS)
+	if (client < 0 || filter->count == filter->most_connections)
 		return 0;
 	TRY(dialer_ask(filter->dialer, &compositor, err));
 
@@ -198,6 +202,27 @@ static bool attend(const struct filter *filter, struct wayland_connection *conne
 	return true;
 }
 
+/* Ends the connection that holds the most, if too many descriptors wait in all. */
+static bool shed(struct filter *filter)
+{
+	size_t total = 0;
+	size_t most = 0;
+	size_t holder = 0;
+
+	for (size_t i = 0; i < filter->count; i++) {
+		const struct wayland_end *ends = filter->connections[i]->ends;
+		const size_t held =
+			ends[WAYLAND_CLIENT].fd_count + ends[WAYLAND_COMPOSITOR].fd_count;
+
+		total += held;
+		holder = held > most ? i : holder;
+		most = MAX(most, held);
+	}
+	if (total > filter->most_waiting_fds)
+		end_connection(filter, holder);
+	return total > filter->most_waiting_fds;
+}
+
 static int take_turn(struct filter *filter, struct error *err)
 {
 	struct pollfd polled[1 + WAYLAND_MOST_CONNECTIONS * WAYLAND_SIDE_COUNT];
@@ -213,11 +238,33 @@ static int take_turn(struct filter *filter, struct error *err)
 	for (size_t i = filter->count; i-- > 0;) {
 		const struct pollfd *pair = pairs + i * WAYLAND_SIDE_COUNT;
 
-		if ((pair[0].revents || pair[1].revents) &&
-		    !attend(filter, filter->connections[i], pair))
+		if (!pair[0].revents && !pair[1].revents)
+			continue;
+		if (!attend(filter, filter->connections[i], pair))
 			end_connection(filter, i);
+		else if (shed(filter))
+			return 0; /* The connections have changed places. */
 	}
 	return polled[0].revents ? admit(filter, err) : 0;
+}
+
+/*
+ * No client may use up the descriptors that the others need. A quarter of them is for sockets, and
+ * half for those that wait. The rest is room for one more read.
+ */
+static int share_out_fds(struct filter *filter, struct error *err)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+		return error_errno(err, "cannot read the limit on descriptors");
+	limit.rlim_cur = limit.rlim_max;
+	if (setrlimit(RLIMIT_NOFILE, &limit) < 0)
+		getrlimit(RLIMIT_NOFILE, &limit);
+	filter->most_connections =
+		MIN(WAYLAND_MOST_CONNECTIONS, limit.rlim_cur / 4 / WAYLAND_SIDE_COUNT);
+	filter->most_waiting_fds = MIN(limit.rlim_cur / 2 - OWN_FDS, MOST_WAITING_IN_ALL);
+	return 0;
 }
 
 static int serve(const struct service_filter *service, bool passes_all, int launcher,
@@ -226,6 +273,7 @@ static int serve(const struct service_filter *service, bool passes_all, int laun
 	struct filter filter = {
 		.listener = service->listener, .dialer = service->dialer, .passes_all = passes_all};
 
+	TRY(share_out_fds(&filter, err));
 	message_send(launcher, WAYLAND_FILTER_READY, 0);
 	for (;;)
 		TRY(take_turn(&filter, err));
