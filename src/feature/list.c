@@ -24,6 +24,7 @@ const struct feature *const all_features[] = {
 	&print_feature,
 	&a11y_feature, /* After the bus and the displays. */
 	&theme_feature,
+	&glycin_feature,
 	&desktop_feature,
 	&commands_feature,
 	&outside_feature,

@@ -15,5 +15,6 @@ enum sidecar_role {
 extern const struct feature stage_feature, state_feature, redact_feature, toolchain_feature,
 	git_feature, checkout_feature, gateway_feature, network_feature, application_feature,
 	wayland_feature, x11_feature, sound_feature, gpu_feature, bus_feature, print_feature,
-	a11y_feature, theme_feature, desktop_feature, commands_feature, outside_feature,
-	ssh_feature, refusals_feature, hints_feature, nix_feature, documents_feature;
+	a11y_feature, theme_feature, glycin_feature, desktop_feature, commands_feature,
+	outside_feature, ssh_feature, refusals_feature, hints_feature, nix_feature,
+	documents_feature;

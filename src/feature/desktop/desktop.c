@@ -38,15 +38,30 @@ const char *desktop_application(struct planner *planner)
 		  : arena_format(planner->arena, "fortify.Sandbox_%s", planner->plan->id);
 }
 
-const char *desktop_flatpak_info(struct planner *planner)
+static const char *describe_as_flatpak(struct planner *planner, bool is_build)
 {
 	const struct plan *plan = planner->plan;
 
 	return arena_format(planner->arena,
-			    "[Application]\nname=%s\n\n[Instance]\ninstance-id=fortify-%s\n\n"
+			    "[Application]\nname=%s%s\n\n[Instance]\ninstance-id=fortify-%s\n%s\n"
 			    "[Context]\nshared=%s\n",
-			    desktop_application(planner), plan->id,
+			    desktop_application(planner), is_build ? ".Devel" : "", plan->id,
+			    is_build ? "build=true\n" : "",
 			    plan->spec.host_network ? "network;" : "");
+}
+
+const char *desktop_flatpak_info(struct planner *planner)
+{
+	return describe_as_flatpak(planner, false);
+}
+
+/*
+ * In a Flatpak, glycin has the host start its image loaders, unless that is a developer's build.
+ * Portals are not misled: they read the file of the bus proxy's sandbox.
+ */
+void desktop_mark_as_flatpak(struct planner *planner, const char *origin)
+{
+	planner_file(planner, "/.flatpak-info", describe_as_flatpak(planner, true), origin);
 }
 
 int desktop_add_service(struct planner *planner, enum option_id id, service_planner *plan)

@@ -12,8 +12,10 @@ int desktop_add_service(struct planner *planner, enum option_id id, service_plan
 
 /* The ID by which the compositor and the portals know the sandbox. */
 const char *desktop_application(struct planner *planner);
-/* What /.flatpak-info holds: portals and PipeWire tell a sandboxed client by that file. */
+/* What the bus proxy's /.flatpak-info holds: portals tell a sandboxed client by that file. */
 const char *desktop_flatpak_info(struct planner *planner);
+/* Gives the command such a file too, for its toolkit and for PipeWire. */
+void desktop_mark_as_flatpak(struct planner *planner, const char *origin);
 
 /* No share may lead around a filter or a security context. Without an ORIGIN, there is none. */
 void desktop_hide_server(struct planner *planner, const struct host_path *socket,

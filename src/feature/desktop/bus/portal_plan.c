@@ -48,7 +48,7 @@ static void share_documents(struct planner *planner, const char *inside, const c
  * link. */
 static void lead_to_portals(struct planner *planner, const char *origin)
 {
-	planner_file(planner, "/.flatpak-info", desktop_flatpak_info(planner), origin);
+	desktop_mark_as_flatpak(planner, origin);
 	planner_link(planner, planner_runtime_path(planner, "flatpak-info"), "/.flatpak-info",
 		     origin);
 	if (policy_get(planner->policy, OPTION_ROOT))

@@ -110,6 +110,6 @@ int plan_pipewire(struct planner *planner, const char *origin)
 	TRY(planner_need_server(planner, socket, origin,
 				"start PipeWire, or set PIPEWIRE_REMOTE to its socket"));
 	planner_share_socket(planner, socket, planner_runtime_path(planner, "pipewire-0"), origin);
-	planner_file(planner, "/.flatpak-info", desktop_flatpak_info(planner), origin);
+	desktop_mark_as_flatpak(planner, origin);
 	return 0;
 }
