@@ -20,6 +20,27 @@ Test(sound, paplay_reaches_pipewire_pulse)
 	desktop_hear("fortify exec --pulse " PLAY);
 }
 
+Test(sound, alsa_programs_play_whatever_the_systems_default_is)
+{
+	const char *play = "fortify exec --pulse --ro . --ro-at $T/conf.d /etc/alsa/conf.d ";
+
+	desktop_start_pipewire();
+	desktop_make_tone();
+	succeeds("mkdir $T/conf.d");
+	fails(format("%s env -u ALSA_CONFIG_PATH aplay -f cd tone.raw", play), "audio open error");
+	succeeds(format("%s aplay -f cd -s 100 tone.raw; %s amixer info", play, play));
+	/* As pipewire-alsa does, which cannot be installed beside PulseAudio. */
+	succeeds(
+		"printf '%s.!default { type pipewire }\\n' pcm ctl >$T/conf.d/99-pipewire-default.conf");
+	fails(format("%s env -u ALSA_CONFIG_PATH aplay -f cd tone.raw", play), "audio open error");
+	desktop_hear(format("%s aplay -f cd tone.raw", play));
+	fails(format("%s arecord -d 1 /dev/null", play), "refused to record");
+	succeeds(format(
+		"%s sh -c 'echo \"pcm.!default { type file slave.pcm null file /tmp/own }\" >~/.asoundrc\n"
+		"aplay -f cd tone.raw && test -s /tmp/own'",
+		play));
+}
+
 Test(sound, pulse_server_is_obeyed_in_all_its_spellings)
 {
 	desktop_start_pulseaudio("");

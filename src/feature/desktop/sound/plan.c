@@ -4,6 +4,8 @@
 #include "feature/desktop/sound/sound.h"
 
 #define COOKIE_INSIDE "/run/fortify/pulse-cookie"
+#define ALSA_SETTINGS "/run/fortify/alsa.conf"
+#define ALSA_DEFAULTS "/run/fortify/alsa-defaults.conf"
 
 /* The option by which the server is filtered, or NULL if it is whole or was not asked for. */
 static const char *find_limit(struct planner *planner)
@@ -66,6 +68,24 @@ static int check_remote_server(struct planner *planner, const char *limit, const
 	return error_classify(planner->err, ERROR_ABSENT);
 }
 
+/*
+ * Whatever the system makes ALSA's default, only the pulse plug-in leads anywhere here. The system
+ * says that from a hook, which runs after every file has been read, so this takes a later hook.
+ */
+static void lead_alsa_to_pulse(struct planner *planner, const char *origin)
+{
+	planner_file(planner, ALSA_DEFAULTS,
+		     "pcm.!default { type pulse hint.description \"PulseAudio\" }\n"
+		     "ctl.!default { type pulse }\n",
+		     origin);
+	planner_file(planner, ALSA_SETTINGS,
+		     "<confdir:alsa.conf>\n"
+		     "@hooks [ { func load files [ \"" ALSA_DEFAULTS
+		     "\" \"~/.asoundrc\" ] errors false } ]\n",
+		     origin);
+	planner_variable(planner, "ALSA_CONFIG_PATH", ALSA_SETTINGS, origin);
+}
+
 int plan_pulse(struct planner *planner, const char *origin)
 {
 	const struct pulse_facts *pulse = pulse_facts(planner->facts);
@@ -87,6 +107,9 @@ int plan_pulse(struct planner *planner, const char *origin)
 		TRY(check_remote_server(planner, limit, origin));
 	}
 	planner_variable(planner, "PULSE_SERVER", server, origin);
+	/* With PipeWire's own socket, its plug-in works too. */
+	if (limit || !policy_service(planner->policy, OPTION_PIPEWIRE))
+		lead_alsa_to_pulse(planner, origin);
 	if (pulse->cookie)
 		planner_rely_on(planner, &pulse->cookie_file, origin);
 	/* A copy works under every UID, and the host's file stays out of reach. */
