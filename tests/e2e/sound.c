@@ -41,6 +41,43 @@ Test(sound, alsa_programs_play_whatever_the_systems_default_is)
 		play));
 }
 
+#define IN_EACH_MODE(script) "for mode in playback record full; do " script "; done"
+
+/* STOP ends the server, and START starts it again. */
+static void outlast_a_restart(const char *stop, void (*start)(void))
+{
+	desktop_make_tone();
+	succeeds(IN_EACH_MODE(
+		"fortify exec --detach --name $mode --pulse-mode $mode --ro . sleep infinity;"
+		"fortify enter $mode pactl info"));
+	succeeds(stop);
+	eventually("! pactl info && ! test -e $XDG_RUNTIME_DIR/pulse/pid");
+	succeeds(IN_EACH_MODE("if fortify enter $mode pactl info; then false; fi"));
+	start();
+	desktop_hear("fortify enter full paplay --raw tone.raw");
+	succeeds(IN_EACH_MODE(
+		"head -c 4000 tone.raw | fortify enter $mode pacat; fortify kill $mode"));
+}
+
+static void start_pulseaudio(void)
+{
+	desktop_start_pulseaudio("");
+}
+
+Test(sound, it_comes_back_after_a_restart_of_pulseaudio)
+{
+	start_pulseaudio();
+	outlast_a_restart("pactl exit", start_pulseaudio);
+}
+
+Test(sound, it_comes_back_after_a_restart_of_pipewire_pulse)
+{
+	desktop_start_pipewire();
+	outlast_a_restart(
+		"kill $(cat $XDG_RUNTIME_DIR/pulse/pid); rm -f $XDG_RUNTIME_DIR/pulse/pid",
+		desktop_start_pipewire_pulse);
+}
+
 Test(sound, pulse_server_is_obeyed_in_all_its_spellings)
 {
 	desktop_start_pulseaudio("");

@@ -118,16 +118,6 @@ Test(sound_filter, the_filter_shows_the_cookie_to_another_users_server)
 	      "Access denied");
 }
 
-Test(sound_filter, it_outlasts_a_restart_of_the_server)
-{
-	desktop_start_pulseaudio("");
-	succeeds(START_WORK("--pulse-mode playback") "fortify enter work pactl info; pactl exit");
-	eventually("! test -e $XDG_RUNTIME_DIR/pulse/pid");
-	fails("fortify enter work pactl info", "Connection");
-	desktop_start_pulseaudio("");
-	succeeds("fortify enter work pactl info; fortify kill work");
-}
-
 Test(sound_filter, its_death_is_said_and_leaves_no_way_in)
 {
 	desktop_start_pulseaudio("");

@@ -83,6 +83,10 @@ void desktop_start_pulseaudio(const char *arguments)
 	eventually("test -S $XDG_RUNTIME_DIR/pulse/native && pactl list short sinks | grep null");
 }
 
+#define FOR_PIPEWIRE                                                                               \
+	"export DBUS_{SESSION,SYSTEM}_BUS_ADDRESS=$PIPEWIRE_BUS\n"                                 \
+	"export PIPEWIRE_CONFIG_DIR=$T/pipewire WIREPLUMBER_CONFIG_DIR=$T/wireplumber; exec "
+
 void desktop_start_pipewire(void)
 {
 	desktop_start_bus("PIPEWIRE_BUS", "unix:path=$T/pipewire-bus", "");
@@ -90,15 +94,15 @@ void desktop_start_pipewire(void)
 	succeeds(
 		"mkdir $T/pipewire; cp /usr/share/pipewire/*.conf $T/pipewire; cp -r /usr/share/wireplumber $T\n"
 		"find $T/wireplumber -name 90-enable-all.lua -exec sed -i '/monitor.enable/d' {} +");
-
-	const char *start =
-		"export DBUS_{SESSION,SYSTEM}_BUS_ADDRESS=$PIPEWIRE_BUS\n"
-		"export PIPEWIRE_CONFIG_DIR=$T/pipewire WIREPLUMBER_CONFIG_DIR=$T/wireplumber; exec";
-
-	background("pipewire", format("%s pipewire", start));
+	background("pipewire", FOR_PIPEWIRE "pipewire");
 	eventually("test -S $XDG_RUNTIME_DIR/pipewire-0");
-	background("wireplumber", format("%s wireplumber", start));
-	background("pipewire-pulse", format("%s pipewire-pulse", start));
+	background("wireplumber", FOR_PIPEWIRE "wireplumber");
+	desktop_start_pipewire_pulse();
+}
+
+void desktop_start_pipewire_pulse(void)
+{
+	background("pipewire-pulse", FOR_PIPEWIRE "pipewire-pulse");
 	eventually("test -S $XDG_RUNTIME_DIR/pulse/native && "
 		   "pactl load-module module-null-sink sink_name=null");
 	eventually("pactl get-default-sink | grep -x null");

@@ -30,6 +30,8 @@ void desktop_start_session_bus(const char *names);
 /* Both have one null sink, named "null". ARGUMENTS are those of the socket's module. */
 void desktop_start_pulseaudio(const char *arguments);
 void desktop_start_pipewire(void);
+/* The last part of that, for when it has been stopped. */
+void desktop_start_pipewire_pulse(void);
 
 /* Writes tone.raw: a second of loud noise, as `paplay --raw` takes it. */
 void desktop_make_tone(void);

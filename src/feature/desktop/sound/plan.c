@@ -4,6 +4,7 @@
 #include "feature/desktop/sound/sound.h"
 
 #define COOKIE_INSIDE "/run/fortify/pulse-cookie"
+#define SERVER_DIRECTORY "/run/fortify/pulse"
 #define ALSA_SETTINGS "/run/fortify/alsa.conf"
 #define ALSA_DEFAULTS "/run/fortify/alsa-defaults.conf"
 
@@ -44,6 +45,31 @@ static void serve_through_filter(struct planner *planner, const char *origin, co
 						 .origin = origin,
 						 .listener.server = LISTENER_SOUND_FILTER});
 	give_cookie(planner, blank_cookie, sizeof(blank_cookie), origin);
+}
+
+/*
+ * A server that restarts makes its socket anew, which only a share of its directory shows. That
+ * gives no more than the socket does, if the directory is the server's own.
+ */
+static void share_server(struct planner *planner, const char *inside, const char *origin)
+{
+	const struct pulse_facts *pulse = pulse_facts(planner->facts);
+
+	if (!pulse->has_own_directory || planner_has_other_uid(planner)) {
+		planner_share_socket(planner, &pulse->socket, inside, origin);
+		return;
+	}
+	planner_rely_on(planner, &pulse->socket, origin);
+	planner_mount(planner, (struct mount_op){.kind = MOUNT_BIND,
+						 .rank = RANK_DEFAULT,
+						 .target = SERVER_DIRECTORY,
+						 .origin = origin,
+						 .read_only = true,
+						 .is_directory = true,
+						 .allows_sockets = true,
+						 .bind.source = path_parent(planner->arena,
+									    pulse->socket.path)});
+	planner_link(planner, inside, SERVER_DIRECTORY "/native", origin);
 }
 
 static int check_remote_server(struct planner *planner, const char *limit, const char *origin)
@@ -101,7 +127,7 @@ int plan_pulse(struct planner *planner, const char *origin)
 		if (limit)
 			serve_through_filter(planner, limit, inside);
 		else
-			planner_share_socket(planner, &pulse->socket, inside, origin);
+			share_server(planner, inside, origin);
 		server = arena_format(planner->arena, "unix:%s", inside);
 	} else {
 		TRY(check_remote_server(planner, limit, origin));

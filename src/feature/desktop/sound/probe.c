@@ -69,6 +69,10 @@ void probe_pulse(struct facts *facts)
 					       : probe_runtime_path(facts, "pulse/native"));
 		consider_socket(facts, "/run/pulse/native");
 	}
+	pulse_facts_to_fill(facts)->has_own_directory = text_equal(
+		pulse_facts(facts)->socket.path,
+		path_join(&facts->arena, resolve_typed(facts, probe_runtime_path(facts, "")).path,
+			  "pulse/native"));
 	consider_cookie(facts, facts_nonempty_variable(facts, "PULSE_COOKIE"), "");
 	consider_cookie(facts, facts_nonempty_variable(facts, "XDG_CONFIG_HOME"), "pulse/cookie");
 	consider_cookie(facts, facts->caller.home, ".config/pulse/cookie");

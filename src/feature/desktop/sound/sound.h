@@ -6,6 +6,7 @@
 
 struct pulse_facts {
 	struct host_path socket;   /* No path if there is only a remote server. */
+	bool has_own_directory;	   /* It is $XDG_RUNTIME_DIR/pulse/native. */
 	const char *remote_server; /* The entries of PULSE_SERVER that need a network. */
 	struct host_path cookie_file;
 	const char *cookie;
