@@ -6,12 +6,15 @@ bind NAME INTERFACE: binds that global in several ways, and prints what became o
 sync COUNT: waits for the compositor that many times, for scripts/bench.
 flood: makes many buffers from descriptors without waiting, in writes of random sizes.
 hoard: leaves descriptors waiting on many connections, and prints what became of two others.
+input_method TEXT: is an input method, which puts that into the first field that takes the focus.
+drag X Y X Y: is a mouse, on a screen of 1280 by 720, and drags from one place to the other.
 """
 import os
 import random
 import socket
 import struct
 import sys
+import time
 
 DISPLAY, REGISTRY = 1, 2
 
@@ -36,6 +39,13 @@ class Connection:
 
     def new(self) -> int:
         self.last += 1
+        return self.last
+
+    def send(self, target: int, opcode: int, *words: int | bytes) -> None:
+        self.socket.sendall(message(target, opcode, *words))
+
+    def bind(self, interface: str) -> int:
+        self.send(REGISTRY, 0, self.globals[interface], interface.encode() + b"\0", 1, self.new())
         return self.last
 
     def sync(self) -> bool:
@@ -106,6 +116,37 @@ def hoard() -> None:
         print("served" if connection.sync() else "ended")
 
 
+def input_method(text: str) -> None:
+    activate, done = 0, 5
+    connection = Connection()
+    seat, manager = connection.bind("wl_seat"), connection.bind("zwp_input_method_manager_v2")
+    method = connection.new()
+    connection.send(manager, 0, seat, method)
+    events: list[int] = []
+    while activate not in events or events[-1] != done:
+        target, word = struct.unpack("=II", connection.input.read(8))
+        connection.input.read((word >> 16) - 8)
+        events += [word & 0xffff] * (target == method)
+    connection.send(method, 0, text.encode() + b"\0")
+    connection.send(method, 3, events.count(done))
+    assert connection.sync()
+
+
+def drag(from_x: int, from_y: int, to_x: int, to_y: int) -> None:
+    move, button, frame, left = 1, 2, 4, 0x110
+    connection = Connection()
+    seat, manager = connection.bind("wl_seat"), connection.bind("zwlr_virtual_pointer_manager_v1")
+    pointer = connection.new()
+    connection.send(manager, 0, seat, pointer)
+    path = [(move, from_x + (to_x - from_x) * step // 10, from_y + (to_y - from_y) * step // 10,
+             1280, 720) for step in range(11)]
+    for opcode, *words in [path[1], path[0], (button, left, 1), *path, (button, left, 0), path[-1]]:
+        time.sleep(0.1)
+        connection.send(pointer, opcode, int(time.monotonic() * 1000) % 2**32, *words)
+        connection.send(pointer, frame)
+    assert connection.sync()
+
+
 if sys.argv[1] == "globals":
     for interface, name in Connection().globals.items():
         print(name, interface)
@@ -115,6 +156,10 @@ elif sys.argv[1] == "bind":
 elif sys.argv[1] == "sync":
     waiting = Connection()
     assert all(waiting.sync() for _ in range(int(sys.argv[2])))
+elif sys.argv[1] == "input_method":
+    input_method(sys.argv[2])
+elif sys.argv[1] == "drag":
+    drag(*map(int, sys.argv[2:]))
 elif sys.argv[1] == "hoard":
     hoard()
 else:

@@ -98,6 +98,17 @@ Test(wayland, clients_that_hoard_descriptors_leave_room_for_the_others)
 	scenario("wayland_filter", "hoarders_leave_room");
 }
 
+Test(wayland, an_input_method_passes_the_filter)
+{
+	desktop_start_older_sway();
+	scenario("wayland_filter", "an_input_method_passes");
+}
+
+Test(wayland, the_descriptors_of_gpu_buffers_pass_the_filter)
+{
+	scenario("wayland_filter", "gpu_buffers_pass");
+}
+
 Test(wayland, no_share_shows_the_compositors_own_socket)
 {
 	const char *connect = "--rw-at $XDG_RUNTIME_DIR /host attempt connect /host/wayland-1";
