@@ -89,7 +89,8 @@ void desktop_start_pulseaudio(const char *arguments)
 
 void desktop_start_pipewire(void)
 {
-	desktop_start_bus("PIPEWIRE_BUS", "unix:path=$T/pipewire-bus", "");
+	if (!*succeeds("echo ${PIPEWIRE_BUS-}"))
+		desktop_start_bus("PIPEWIRE_BUS", "unix:path=$T/pipewire-bus", "");
 	/* The stock settings, without the parts that look for hardware. */
 	succeeds(
 		"mkdir $T/pipewire; cp /usr/share/pipewire/*.conf $T/pipewire; cp -r /usr/share/wireplumber $T\n"

@@ -29,6 +29,7 @@ void desktop_start_session_bus(const char *names);
 
 /* Both have one null sink, named "null". ARGUMENTS are those of the socket's module. */
 void desktop_start_pulseaudio(const char *arguments);
+/* It uses the bus in PIPEWIRE_BUS, or else starts one. */
 void desktop_start_pipewire(void);
 /* The last part of that, for when it has been stopped. */
 void desktop_start_pipewire_pulse(void);
