@@ -103,9 +103,25 @@ static void mark_place(const struct plan *plan, struct mount_op *share)
 	share->has_marked_place |= can_serve(plan, share);
 }
 
+/* Whether OP is a file that a granted directory shows anyway. Its bind would be in a save's way. */
+static bool is_needless(const struct plan *wider, const struct mount_op *op, const char *granted)
+{
+	const struct mount_op *holder = tree_holder_above(&wider->spec.mounts, op);
+
+	return holder && text_equal(holder->target, granted) && tree_writes_host(holder) &&
+	       !mount_is_guard(holder) && tree_writes_host(op) && tree_shows_the_same(op, holder) &&
+	       !op->is_directory && !op->bind.devices && !op->allows_sockets;
+}
+
 static void plan_granted(const struct plan *running, struct plan_grant *grant, struct plan *wider)
 {
+	mount_list *ops = &wider->spec.mounts;
+
 	mark_place(running, grant->ops.items);
+	for (size_t i = ops->count; i-- > 0;)
+		if (is_needless(wider, &ops->items[i], grant->path))
+			memmove(&ops->items[i], &ops->items[i + 1],
+				(--ops->count - i) * sizeof(*ops->items));
 }
 
 /* A server has the host's directory either to write to or not. */
