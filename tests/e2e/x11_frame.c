@@ -24,6 +24,12 @@ ON_BOTH(a_program_that_cannot_be_asked_is_disconnected)
 ON_BOTH(keys_arrive_and_the_size_follows)
 ON_BOTH(a_lone_window_keeps_filling_it)
 
+Test(x11_frame, on_wayland_it_waits_for_a_slow_compositor)
+{
+	desktop_start_sway();
+	scenario("x11_frame", "it_waits_for_a_slow_compositor");
+}
+
 Test(x11_frame, on_x11_the_icon_is_the_applications)
 {
 	desktop_start_x11();

@@ -436,7 +436,8 @@ int wayland_frame_hear(struct wayland_frame *self, enum wayland_side side, struc
 
 /*
  * A compositor takes a new object only at a number that has been in use, or at the next. So each
- * is used once, for a callback, which is answered and deleted.
+ * is used once, for a callback, which is answered and deleted. Xwayland waits for that, or the
+ * filter would take one of those answers for an event of its registry.
  */
 static void reserve_numbers(struct wayland_frame *self)
 {
@@ -465,7 +466,8 @@ int wayland_frame_serve(void *frame, int starter, struct error *err)
 	for (;;) {
 		struct pollfd polled[4 + COUNT_OF(self->clipboard.transfers)] = {
 			{.fd = ends[WAYLAND_COMPOSITOR].socket, .events = POLLIN},
-			{.fd = ends[WAYLAND_CLIENT].socket, .events = POLLIN},
+			{.fd = self->unwanted_events ? -1 : ends[WAYLAND_CLIENT].socket,
+			 .events = POLLIN},
 			{.fd = self->frame.bridge, .events = POLLIN}};
 
 		wayland_clipboard_watch(&self->clipboard, polled + 3);
