@@ -81,8 +81,10 @@ static int conclude(const struct run_outcome *outcome)
 		notify_of_failed_start(outcome->wait_status);
 	if (*outcome->detached_id)
 		puts(outcome->detached_id);
-	if (outcome->reason == END_TIMEOUT)
+	if (outcome->reason == END_TIMEOUT || outcome->reason == END_CPU)
 		return STATUS_TIMEOUT;
+	if (outcome->reason == END_MEMORY)
+		return STATUS_SIGNAL_BASE + SIGKILL;
 	if (outcome->interrupted)
 		die_of_interrupt();
 	return status_of_wait(outcome->wait_status);
@@ -95,6 +97,14 @@ static int run(const struct invocation *invocation, struct error *err)
 
 	TRY(invocation->sandbox ? run_enter(invocation->sandbox, invocation->policy, &outcome, err)
 				: run_policy(&request, &outcome, err));
+	if (invocation->sandbox && outcome.reason &&
+	    !policy_get(invocation->policy, OPTION_STATUS_FD)) {
+		AUTO_ARENA struct arena arena = {0};
+
+		notify(invocation, RUN_HINT,
+		       arena_format(&arena, "the command has hit a limit: %s",
+				    outcome_reason(&outcome)));
+	}
 	return conclude(&outcome);
 }
 

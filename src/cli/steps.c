@@ -214,6 +214,29 @@ static void add_confinement(struct explainer *explainer)
 	add_features(explainer, EXPLAIN_RULES);
 }
 
+/* Those that need no cgroup. */
+static void add_own_limits(struct explainer *explainer)
+{
+	const struct plan *plan = explainer->plan;
+	const struct spec_limits *limits = &plan->spec.limits;
+	const int64_t disk = limits->tmpfs_size + limits->measured_disk_bytes;
+	struct arena *arena = explainer->arena;
+
+	if (limits->whole.grace_ms != DEFAULT_GRACE_MS)
+		explain_step(explainer, "limit", "time after SIGTERM",
+			     arena_format(arena, "%" PRId64 " ms", limits->whole.grace_ms),
+			     plan->origins.grace);
+	if (limits->whole.cpu_ms)
+		explain_step(explainer, "limit", "processor time in all",
+			     arena_format(arena, "%" PRId64 " ms", limits->whole.cpu_ms),
+			     plan->origins.cpu_time);
+	if (disk)
+		explain_step(explainer, "limit", "private directories",
+			     arena_format(arena, "%" PRId64 " bytes", disk), plan->origins.disk);
+	LIST_EACH(origin, plan->origins.rlimits)
+		explain_step(explainer, "limit", "each process", "by setrlimit", *origin);
+}
+
 static void add_limits(struct explainer *explainer)
 {
 	static const char *const names[] = {[LIMIT_PIDS] = "processes",
@@ -233,13 +256,15 @@ static void add_limits(struct explainer *explainer)
 			     arena_format(explainer->arena, "%" PRId64 " ms",
 					  plan->spec.limits.whole.timeout_ms),
 			     plan->origins.timeout);
+	add_own_limits(explainer);
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
 		first = first ? first : plan->origins.limits[limit];
 		if (plan->origins.limits[limit] || cgroup->amounts[limit])
 			explain_step(explainer, "limit", names[limit],
-				     cgroup->amounts[limit] ? "by the cgroup"
-				     : limit == LIMIT_PIDS  ? "by RLIMIT_NPROC"
-							    : "for each process",
+				     cgroup->amounts[limit]  ? "by the cgroup"
+				     : limit == LIMIT_PIDS   ? "by RLIMIT_NPROC"
+				     : limit == LIMIT_MEMORY ? "by measuring"
+							     : "for each process",
 				     plan->origins.limits[limit] ? plan->origins.limits[limit]
 								 : "your own cgroup");
 	}

@@ -12,6 +12,7 @@
 static int stand_apart(struct init *init, const struct init_request *request, struct error *err)
 {
 	TRY(init_arrange_descriptors(init, request, err));
+	init_take_limits(init);
 	if (setsid() < 0 || prctl(PR_SET_DUMPABLE, 0) < 0 ||
 	    prctl(PR_SET_NAME, "fortify-reaper") < 0)
 		return error_errno(err, "cannot start a session");
@@ -25,10 +26,8 @@ static int start(struct init *init, const struct init_request *request, struct e
 	TRY(stand_apart(init, request, err));
 	TRY(own_directory_make(init->spec, err));
 	TRY(init_found_group(init, err));
-	if (init->spec->waits) {
-		message_send(init->socket, INIT_BUILT, 0);
-		TRY(message_expect(init->socket, INIT_PROCEED, NULL, err));
-	}
+	if (init->spec->waits)
+		TRY(init_await_leave(init, err));
 	if (init->flags & COMMAND_TERMINAL_FDS)
 		TRY(init_open_terminal(init, err));
 	return init_start_command(init, err);

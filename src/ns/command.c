@@ -9,7 +9,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
-#include "ns/state.h"
+#include "ns/meter.h"
 
 static int do_nothing(void *unused)
 {
@@ -117,6 +117,11 @@ static int become_command(const struct init *init, const filter_program *denials
 	if (init->spec->announces_commands)
 		TRY(init_announce_command(init, &answers, err));
 	limits.processes += limits.processes && keeps_founder(init);
+	TRY(init_set_rlimits(&limits.whole, err));
+	if (init->is_guest)
+		TRY(init_set_rlimits(&init->limits, err));
+	if (init->is_guest && filter_denies(&init->spec->calls))
+		TRY(init_confine_guest(init, err));
 	if (init_limit_process(&limits) < 0)
 		return error_errno(err, "cannot set the command's limits");
 	if (denials->count > 0 && filter_install(denials, 0) < 0)
@@ -134,6 +139,7 @@ int init_start_command(struct init *init, struct error *err)
 	filter_program denials = {0};
 	struct error failure = {0};
 
+	TRY(meter_check(init, err));
 	TRY(enter_directory(&init->spec->command, err));
 	TRY(compile_denials(&arena, init, &denials, err));
 	environ = (char **)init->spec->command.environment.items;

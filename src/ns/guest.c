@@ -4,13 +4,16 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/signals.h"
 #include "base/text.h"
-#include "ns/state.h"
+#include "ns/meter.h"
 
 enum {
 	LARGEST_COMMAND = 6 << 20 /* The kernel takes no more. */
@@ -22,11 +25,36 @@ static int leave_init_behind(struct init *guest, struct error *err)
 	signals_block_all();
 	if (setsid() < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
 	    fd_move_above(&guest->socket, STDERR_FILENO) < 0 ||
-	    fd_close_others((int[]){guest->socket, guest->child_signals, guest->guard}, 3) < 0)
+	    fd_close_others((int[]){guest->socket, guest->child_signals, guest->guard,
+				    guest->cgroup_files[CGROUP_FILE_MEMORY]},
+			    4) < 0)
 		return error_errno(err, "cannot start a session");
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		dup3(guest->child_signals, fd, O_CLOEXEC);
 	return 0;
+}
+
+int init_confine_guest(const struct init *guest, struct error *err)
+{
+	/* Without namespaces, Landlock keeps each command's signals among its own processes. */
+	if (guest->is_joined || (guest->engine->confine && guest->spec->landlock.scopes))
+		return 0;
+	if (guest->engine->confine)
+		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	return filter_refuse_broadcast(guest->spec->filter) < 0
+		       ? error_errno(err, "cannot load the system call filter")
+		       : 0;
+}
+
+/* guest_list.c says why. */
+static void mark_as_entered(void)
+{
+	struct rlimit locks;
+
+	if (getrlimit(RLIMIT_LOCKS, &locks) < 0 || locks.rlim_max == 0)
+		return;
+	locks.rlim_cur = locks.rlim_max = MIN(locks.rlim_max, INT_MAX) - 1;
+	setrlimit(RLIMIT_LOCKS, &locks);
 }
 
 static void change_variables(struct arena *arena, const text_list *changes,
@@ -113,6 +141,12 @@ static void turn_away(const struct spec *spec, int socket, struct error *err)
 static int start(struct arena *arena, struct init *guest, struct spec *spec, struct error *err)
 {
 	TRY(leave_init_behind(guest, err));
+	if (!guest->is_joined)
+		mark_as_entered();
+	/* While it waits; but if calls are denied, the guard must find it with no more filters than
+	 * init. */
+	if (!filter_denies(&spec->calls))
+		TRY(init_confine_guest(guest, err));
 	TRY(receive_command(arena, guest, spec, err));
 	TRY(count_processes(spec, err));
 	TRY(init_found_group(guest, err));
@@ -121,7 +155,7 @@ static int start(struct arena *arena, struct init *guest, struct spec *spec, str
 	return init_start_command(guest, err);
 }
 
-pid_t init_admit(const struct init *init, int connection)
+pid_t init_admit(const struct init *init, int connection, bool is_joined)
 {
 	struct arena arena = {0};
 	struct spec spec = *init->spec;
@@ -132,7 +166,10 @@ pid_t init_admit(const struct init *init, int connection)
 			     .watch_way = init->watch_way,
 			     .terminal = -1,
 			     .child_signals = init->child_signals,
-			     .limits.grace_ms = spec.limits.whole.grace_ms,
+			     .limits.grace_ms = DEFAULT_GRACE_MS,
+			     .cgroup_files[CGROUP_FILE_MEMORY] =
+				     init->cgroup_files[CGROUP_FILE_MEMORY],
+			     .is_joined = is_joined,
 			     .is_guest = true};
 	pid_t child = fork();
 	struct error err;
@@ -150,9 +187,9 @@ pid_t init_admit(const struct init *init, int connection)
 	}
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
 	message_send(guest.socket, INIT_STARTED, 0);
+	/* Init's meter sleeps while nothing runs. */
+	if (meter_has_limits(init))
+		kill(getppid(), SIGCHLD);
 	init_reap(&guest);
-	/* A session's leader takes the foreground group with it, by SIGHUP. */
-	if (guest.terminal >= 0)
-		tcsetpgrp(guest.terminal, getpgrp());
 	_exit(0);
 }

@@ -1,5 +1,6 @@
 #include "ns/init.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -10,6 +11,7 @@
 #include "base/kernel.h"
 #include "base/process.h"
 #include "base/status.h"
+#include "ns/descendants.h"
 #include "ns/helper_link.h"
 #include "ns/mounter.h"
 #include "ns/network.h"
@@ -94,8 +96,10 @@ int init_watch_children(struct init *init, struct error *err)
 		kernel_reset_signal(number);
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGNAL_OUT_OF_MEMORY);
 	init->child_signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	sigaddset(&set, SIGTTOU); /* So that tcsetpgrp() works from the background. */
+	sigdelset(&set, SIGNAL_OUT_OF_MEMORY); /* Only a guest hears it. */
+	sigaddset(&set, SIGTTOU);	       /* So that tcsetpgrp() works from the background. */
 	if (init->child_signals < 0 || sigprocmask(SIG_SETMASK, &set, NULL) < 0)
 		return error_errno(err, "cannot watch for children");
 	return 0;
@@ -132,12 +136,30 @@ static int build(struct init *init, struct set_up *set_up, struct error *err)
 	TRY(process_die_with_parent(init->socket, err));
 	if (setsid() < 0)
 		return error_errno(err, "cannot start a session");
+	init_take_limits(init);
 	TRY(take_ids(init, set_up, err));
 	set_up->proc = open("/proc", O_PATH | O_CLOEXEC);
 	TRY(call_helpers(init, set_up, err));
 	TRY(mounter_start(&set_up->mounter, err));
 	TRY(confine_main_thread(init, set_up, err));
 	return mounter_finish(&set_up->mounter, err);
+}
+
+int init_await_leave(struct init *init, struct error *err)
+{
+	static const struct message_rule rules[] = {
+		{.type = INIT_CGROUP_FILE, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
+		{.type = INIT_PROCEED, .phases = PHASE_ONLY},
+		{0}};
+	struct message message;
+
+	message_send(init->socket, INIT_BUILT, 0);
+	for (;;) {
+		TRY(message_receive(init->socket, rules, PHASE_ONLY, &message, err));
+		if (message.type == INIT_PROCEED)
+			return 0;
+		init->cgroup_files[(unsigned int)message.value % CGROUP_FILE_COUNT] = message.fd;
+	}
 }
 
 static int meet_launcher_and_helpers(struct init *init, const struct set_up *set_up,
@@ -155,10 +177,8 @@ static int meet_launcher_and_helpers(struct init *init, const struct set_up *set
 		init_report_unusable(init);
 	/* The launcher may have a proxy to wait for, or warnings that should come before any
 	 * output. */
-	if (spec->waits) {
-		message_send(init->socket, INIT_BUILT, 0);
-		TRY(message_expect(init->socket, INIT_PROCEED, NULL, err));
-	}
+	if (spec->waits)
+		TRY(init_await_leave(init, err));
 	if (init->flags & COMMAND_TERMINAL_FDS)
 		TRY(init_open_terminal(init, err));
 	return spec->guard_origin ? init_submit_to_guard(init, set_up->proc, err) : 0;
@@ -195,9 +215,11 @@ void init_serve(struct init *init)
 	init_reap(init);
 }
 
+/* Inside an entered command, kill(-1) is refused. */
 static void signal_namespace(int number)
 {
-	kill(-1, number);
+	if (kill(-1, number) < 0 && errno == EPERM)
+		descendants_signal(number);
 }
 
 void init_main(const struct init_request *request, int socket)

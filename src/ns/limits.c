@@ -1,8 +1,10 @@
 /* The limits that each process inherits. */
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
+#include "base/rlimit_names.h"
 #include "ns/state.h"
 
 static int lower(int resource, int64_t amount)
@@ -37,12 +39,32 @@ static int narrow_affinity(int64_t thousandths)
 	return sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
-/* RLIMIT_AS would also count what runtimes reserve and never use. */
+int init_set_rlimits(const struct command_limits *limits, struct error *err)
+{
+	for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
+		const rlim_t value = limits->rlimits[resource].value;
+
+		if (!limits->rlimits[resource].is_set ||
+		    setrlimit(resource, &(struct rlimit){.rlim_cur = value, .rlim_max = value}) ==
+			    0)
+			continue;
+		error_errno(err, "--rlimit %s: cannot set it", rlimit_name(resource));
+		return error_remedy(err,
+				    "ask for no more than the hard limit, which ulimit -Ha shows");
+	}
+	return 0;
+}
+
+void init_take_limits(struct init *init)
+{
+	init->limits = init->spec->limits.whole;
+	if (init->spec->limits.has_memory_cgroup)
+		init->oom_score = open("/proc/self/oom_score_adj", O_RDWR | O_CLOEXEC);
+}
+
 int init_limit_process(const struct spec_limits *limits)
 {
 	if (lower(RLIMIT_NPROC, limits->processes) < 0)
-		return -1;
-	if (lower(RLIMIT_DATA, limits->data_bytes) < 0)
 		return -1;
 	return limits->processor_thousandths ? narrow_affinity(limits->processor_thousandths) : 0;
 }

@@ -14,7 +14,7 @@
  *  | <- [LIVE_FILE] [LOOPBACK] |
  *  | <- [NETWORK] [NAMESPACE]- |
  *  | <- [UNUSABLE] [BUILT] --- | the launcher sets limits, and waits for the sidecars
- *  | ------- [PROCEED] ------> |
+ *  | - [CGROUP_FILE] [PROCEED]>|
  *  | <------ [TERMINAL] ------ |
  *  | - [FORE- or BACKGROUND] > | lets the guard attach, applies Landlock, starts the command
  *  | <------ [PROCESS] ------- | for the portals; the command waits for one more PROCEED
@@ -77,6 +77,14 @@ enum init_message {
 
 	INIT_LIMITS, /* To a guest, before its command starts. The data is a struct command_limits.
 		      */
+	INIT_CGROUP_FILE, /* To init. The descriptor reads the enum cgroup_file in VALUE. */
+};
+
+/* Of the sandbox's cgroup. */
+enum cgroup_file {
+	CGROUP_FILE_CPU,    /* cpu.stat */
+	CGROUP_FILE_MEMORY, /* memory.events, if it limits memory. */
+	CGROUP_FILE_COUNT
 };
 
 /* Why a command has ended. */
@@ -109,6 +117,8 @@ enum {
 	COMMAND_TERMINAL_FDS = 7,
 	COMMAND_LEADS_GROUP = 1 << 3,
 	COMMAND_ENDS_ALL = 1 << 4, /* When it exits, the guest kills all that it has left. */
+	COMMAND_UNMEASURED =
+		1 << 5, /* No one reads its usage, so the guest need not wake for that. */
 };
 
 enum init_phase {

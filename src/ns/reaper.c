@@ -2,15 +2,15 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/time.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "ns/descendants.h"
-#include "ns/state.h"
+#include "base/status.h"
+#include "ns/guest_list.h"
+#include "ns/meter.h"
 
 enum {
 	REAPING_MS = 1000, /* How long init waits for those that it has killed. */
@@ -20,6 +20,7 @@ enum {
 enum stage {
 	STAGE_RUNNING,
 	STAGE_LINGERING, /* The command and all that joined have exited; the others may finish. */
+	STAGE_KEEPING,	 /* A guest has reported, and is only the parent of what is left. */
 	STAGE_ENDING,	 /* They have had SIGTERM. */
 	STAGE_KILLING,	 /* And SIGKILL. They are reaped so that their usage counts. */
 	STAGE_OVER,
@@ -27,13 +28,13 @@ enum stage {
 
 struct reaper {
 	struct init *init;
-	const struct command_limits *limits;
 	enum stage stage;
 	int guard; /* The socket to it, while that is listened to. */
 	bool has_exited;
 	bool has_lost_launcher;
-	struct arena arena;
-	LIST(pid_t) joined; /* The guests that the sandbox waits for, as it does for the command. */
+	int cancelled_by; /* The signal that a guest has passed on to end its command, or 0. */
+	struct meter meter;
+	struct guest_list guests;
 	int64_t deadline;   /* Of the stage. */
 	int64_t time_limit; /* 0 if there is none, or no longer. */
 	pid_t parked_group; /* The terminal's foreground group while the job is in the background.
@@ -71,9 +72,9 @@ static void end_all(struct reaper *reaper, enum end_reason reason, bool with_gra
 {
 	if (reason != END_BY_ITSELF && reaper->stage < STAGE_ENDING && !reaper->has_exited)
 		tell_launcher(reaper, INIT_REASON, (int)reason);
-	if (reaper->stage < STAGE_ENDING && with_grace && reaper->limits->grace_ms) {
+	if (reaper->stage < STAGE_ENDING && with_grace && reaper->init->limits.grace_ms) {
 		reaper->stage = STAGE_ENDING;
-		reaper->deadline = clock_milliseconds() + reaper->limits->grace_ms;
+		reaper->deadline = clock_milliseconds() + reaper->init->limits.grace_ms;
 		reaper->time_limit = 0;
 		signal_all(reaper->init, SIGTERM);
 		signal_all(reaper->init, SIGCONT);
@@ -82,33 +83,84 @@ static void end_all(struct reaper *reaper, enum end_reason reason, bool with_gra
 	}
 }
 
+static void report_usage(struct reaper *reaper)
+{
+	struct init *init = reaper->init;
+
+	if (init->socket < 0 || !(init->is_guest || init->spec->reports_usage))
+		return;
+
+	const struct command_usage usage = meter_usage(&reaper->meter);
+
+	message_send_data(init->socket, INIT_USAGE, 0, &usage, sizeof(usage));
+}
+
+/* Init has a copy of the socket. */
+static void take_leave(struct reaper *reaper)
+{
+	struct init *guest = reaper->init;
+
+	/* A session's leader takes the foreground group with it, by SIGHUP. */
+	if (guest->terminal >= 0)
+		tcsetpgrp(guest->terminal, getpgrp());
+	fd_close(&guest->terminal);
+	report_usage(reaper);
+	shutdown(guest->socket, SHUT_RDWR);
+	fd_close(&guest->socket);
+}
+
+/* What a command has left is under the sandbox's limits alone. */
+static void start_keeping(struct reaper *reaper)
+{
+	take_leave(reaper);
+	reaper->stage = reaper->init->is_joined ? STAGE_OVER : STAGE_KEEPING;
+	reaper->init->limits = (struct command_limits){0};
+	reaper->time_limit = 0;
+	if (!meter_has_limits(reaper->init))
+		reaper->meter.next_at = 0;
+}
+
 static void start_lingering(struct reaper *reaper)
 {
-	if (reaper->stage != STAGE_RUNNING || !reaper->has_exited || reaper->joined.count > 0)
+	const struct init *init = reaper->init;
+
+	if (reaper->stage != STAGE_RUNNING || !reaper->has_exited ||
+	    guests_count(&reaper->guests, true) > 0)
 		return;
-	if (reaper->init->flags & COMMAND_ENDS_ALL) {
+	if (!init->is_guest) {
+		reaper->stage = STAGE_LINGERING;
+		reaper->deadline = clock_milliseconds() + init->spec->limits.linger_ms;
+	} else if (init->flags & COMMAND_ENDS_ALL) {
 		kill_all(reaper);
-		return;
+	} else if (reaper->cancelled_by) {
+		end_all(reaper, END_BY_ITSELF, true);
+	} else {
+		start_keeping(reaper);
 	}
-	reaper->stage = reaper->init->is_guest ? STAGE_OVER : STAGE_LINGERING;
-	reaper->deadline = clock_milliseconds() + reaper->init->spec->limits.linger_ms;
 }
 
-static void admit(struct reaper *reaper, const struct message *message)
+static void admit(struct reaper *reaper, struct message *message)
 {
-	const pid_t guest = init_admit(reaper->init, message->fd);
-
-	if (guest < 0 || !message->value)
-		return;
-	LIST_ADD(&reaper->arena, reaper->joined, guest);
-	reaper->stage = STAGE_RUNNING;
+	if (guests_admit(&reaper->guests, reaper->init, fd_take(&message->fd), message->value) &&
+	    message->value)
+		reaper->stage = STAGE_RUNNING;
 }
 
-static void forget_guest(struct reaper *reaper, pid_t child)
+static void report_exit(struct reaper *reaper, int status)
 {
-	LIST_EACH(guest, reaper->joined)
-		if (*guest == child)
-			*guest = reaper->joined.items[--reaper->joined.count];
+	const enum end_reason reason = reaper->stage < STAGE_ENDING
+					       ? meter_judge_exit(&reaper->meter, status)
+					       : END_BY_ITSELF;
+
+	if (reason != END_BY_ITSELF)
+		tell_launcher(reaper, INIT_REASON, (int)reason);
+	tell_launcher(reaper, INIT_EXITED, status);
+	reaper->has_exited = true;
+	/* A program may take SIGINT for less than the end, and go on. */
+	if (reaper->cancelled_by == SIGINT && status_of_wait(status) != STATUS_SIGNAL_BASE + SIGINT)
+		reaper->cancelled_by = 0;
+	if (reaper->init->is_guest && (reason == END_CPU || reason == END_MEMORY))
+		reaper->init->flags |= COMMAND_ENDS_ALL;
 }
 
 static void reap_children(struct reaper *reaper)
@@ -118,20 +170,61 @@ static void reap_children(struct reaper *reaper)
 	pid_t child;
 
 	while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0) {
-		if (!WIFSTOPPED(status))
-			forget_guest(reaper, child);
+		/* What has run out in its time was its command's doing. */
+		if (guests_hear(&reaper->guests, child, status)) {
+			meter_saw_oom_kill(&reaper->meter);
+			meter_forgive_disk(&reaper->meter);
+		}
 		if (child != init->command || reaper->has_exited)
 			continue;
-		if (WIFSTOPPED(status)) {
+		if (WIFSTOPPED(status))
 			tell_launcher(reaper, INIT_STOPPED, WSTOPSIG(status));
-			continue;
-		}
-		tell_launcher(reaper, INIT_EXITED, status);
-		reaper->has_exited = true;
+		else
+			report_exit(reaper, status);
 	}
+	guests_sweep(&reaper->guests, init);
 	if (child < 0)
 		reaper->stage = STAGE_OVER;
 	start_lingering(reaper);
+}
+
+static void hear_signals(struct reaper *reaper)
+{
+	struct signalfd_siginfo info;
+
+	if (read(reaper->init->child_signals, &info, sizeof(info)) <= 0)
+		return;
+	if (info.ssi_signo == SIGCHLD)
+		reap_children(reaper);
+	else if (reaper->init->is_guest && (pid_t)info.ssi_pid == getppid())
+		end_all(reaper, END_MEMORY, false);
+	if (!reaper->meter.next_at && meter_has_limits(reaper->init))
+		reaper->meter.next_at = clock_milliseconds() + METER_INTERVAL_MS;
+}
+
+/* Entered commands go before the sandbox does. Their guests measure the disk themselves. */
+static void read_meter(struct reaper *reaper)
+{
+	struct meter *meter = &reaper->meter;
+	const enum end_reason reason = meter_read(meter);
+	const pid_t culprit =
+		reason == END_MEMORY ? guests_heaviest(&reaper->guests, &meter->census) : 0;
+
+	if (culprit)
+		kill(culprit, SIGNAL_OUT_OF_MEMORY);
+	else if (reason == END_DISK && guests_count(&reaper->guests, false) > 0)
+		meter_forgive_disk(meter);
+	else if (reason != END_BY_ITSELF && !guests_are_sweeping(&reaper->guests))
+		end_all(reaper, reason, false);
+	if (reaper->init->command <= 0 && guests_are_alone(&reaper->guests, &meter->census))
+		meter->next_at = 0;
+}
+
+/* The kernel has taken an entered command's process, if there was one. */
+static void hear_cgroup(struct reaper *reaper)
+{
+	if (meter_saw_oom_kill(&reaper->meter) && guests_count(&reaper->guests, false) == 0)
+		end_all(reaper, END_MEMORY, false);
 }
 
 static void pass_deadline(struct reaper *reaper)
@@ -168,6 +261,9 @@ static void deliver(struct reaper *reaper, int number, bool to_job)
 	if (!reaper->has_exited) {
 		pid_t group = to_job ? getpgid(command) : 0;
 
+		if (reaper->init->is_guest &&
+		    (number == SIGTERM || (number == SIGINT && !reaper->cancelled_by)))
+			reaper->cancelled_by = number;
 		kill(group > 1 ? -group : command, number);
 	} else if (reaper->stage < STAGE_ENDING && (number == SIGHUP || number == SIGINT ||
 						    number == SIGQUIT || number == SIGTERM)) {
@@ -175,7 +271,7 @@ static void deliver(struct reaper *reaper, int number, bool to_job)
 	}
 }
 
-static void obey(struct reaper *reaper, const struct message *message)
+static void obey(struct reaper *reaper, struct message *message)
 {
 	const struct init *init = reaper->init;
 
@@ -222,65 +318,68 @@ static void hear_guard(struct reaper *reaper)
 	kill_all(reaper);
 }
 
-/* Acts on the deadline that has passed, if any. Returns the time until the next, or -1. */
-static int keep_time(struct reaper *reaper)
+static bool is_due(int64_t deadline)
 {
-	int64_t next = reaper->stage == STAGE_RUNNING ? 0 : reaper->deadline;
-
-	if (reaper->time_limit && (!next || reaper->time_limit < next))
-		next = reaper->time_limit;
-	if (!next || clock_until(next) > 0)
-		return next ? clock_until(next) : -1;
-	if (next == reaper->time_limit)
-		end_all(reaper, END_TIMEOUT, true);
-	else
-		pass_deadline(reaper);
-	return 0;
+	return deadline && clock_until(deadline) == 0;
 }
 
-static void report_usage(const struct init *init, int64_t started_at)
+static int64_t stage_deadline(const struct reaper *reaper)
 {
-	struct rusage used = {0};
+	return reaper->stage == STAGE_RUNNING || reaper->stage == STAGE_KEEPING ? 0
+										: reaper->deadline;
+}
 
-	getrusage(RUSAGE_CHILDREN, &used);
-	timeradd(&used.ru_utime, &used.ru_stime, &used.ru_utime);
+/* Acts on a deadline that has passed, if any. Returns the time until the next, or -1. */
+static int keep_time(struct reaper *reaper)
+{
+	const int64_t reading = reaper->stage < STAGE_KILLING ? reaper->meter.next_at : 0;
 
-	const struct command_usage usage = {.wall_ms = clock_milliseconds() - started_at,
-					    .cpu_ms = (int64_t)used.ru_utime.tv_sec * 1000 +
-						      used.ru_utime.tv_usec / 1000,
-					    .peak_bytes = (int64_t)used.ru_maxrss * 1024};
-
-	message_send_data(init->socket, INIT_USAGE, 0, &usage, sizeof(usage));
+	if (is_due(reaper->time_limit))
+		end_all(reaper, END_TIMEOUT, true);
+	else if (is_due(stage_deadline(reaper)))
+		pass_deadline(reaper);
+	else if (is_due(reading))
+		read_meter(reaper);
+	else
+		return clock_sooner(clock_sooner(clock_sooner(-1, reading), reaper->time_limit),
+				    stage_deadline(reaper));
+	return 0;
 }
 
 void init_reap(struct init *init)
 {
-	const struct command_limits *limits =
-		init->is_guest ? &init->limits : &init->spec->limits.whole;
-	const int64_t started_at = clock_milliseconds();
+	const int64_t allowed = init->limits.timeout_ms;
+	const int memory_events = init->is_guest ? 0 : init->cgroup_files[CGROUP_FILE_MEMORY];
 	struct reaper reaper = {.init = init,
-				.limits = limits,
 				.guard = init->is_guest ? -1 : init->guard,
-				.time_limit =
-					limits->timeout_ms ? started_at + limits->timeout_ms : 0};
+				.time_limit = allowed ? clock_milliseconds() + allowed : 0};
 
+	meter_start(&reaper.meter, init);
 	while (reaper.stage != STAGE_OVER && !reaper.has_lost_launcher) {
 		struct pollfd sources[] = {
 			{.fd = init->socket, .events = POLLIN, .revents = 0},
 			{.fd = init->child_signals, .events = POLLIN, .revents = 0},
-			{.fd = reaper.guard, .events = POLLIN, .revents = 0}};
-		struct signalfd_siginfo ignored;
+			{.fd = reaper.guard, .events = POLLIN, .revents = 0},
+			{.fd = memory_events ? memory_events : -1,
+			 .events = POLLPRI,
+			 .revents = 0}};
 
-		poll(sources, COUNT_OF(sources), keep_time(&reaper));
+		/* The command can lower our limit on descriptors so far that this fails. */
+		if (poll(sources, COUNT_OF(sources), keep_time(&reaper)) < 0 && errno == EINVAL)
+			reaper.has_lost_launcher = true;
 		if (sources[2].revents)
 			hear_guard(&reaper);
+		if (sources[3].revents)
+			hear_cgroup(&reaper);
 		if (sources[0].revents)
 			hear_launcher(&reaper);
-		if (sources[1].revents && read(init->child_signals, &ignored, sizeof(ignored)) > 0)
-			reap_children(&reaper);
+		if (sources[1].revents)
+			hear_signals(&reaper);
 	}
 	if (init->is_guest && reaper.has_lost_launcher)
 		descendants_end();
-	if (init->is_guest || init->spec->reports_usage)
-		report_usage(init, started_at);
+	if (init->is_guest)
+		take_leave(&reaper);
+	else
+		report_usage(&reaper);
 }

@@ -113,7 +113,8 @@ static void code_limits(struct codec *codec, struct spec_limits *limits)
 	CODE(codec, limits->linger_ms);
 	CODE(codec, limits->tmpfs_size);
 	CODE(codec, limits->processes);
-	CODE(codec, limits->data_bytes);
+	CODE(codec, limits->measured_disk_bytes);
+	codec_flag(codec, &limits->has_memory_cgroup);
 	CODE(codec, limits->processor_thousandths);
 	codec_text(codec, &limits->processes_origin);
 }

@@ -63,9 +63,11 @@ struct spec_limits {
 	struct command_limits whole; /* Init holds the whole sandbox to these. */
 	int64_t linger_ms;
 	int64_t tmpfs_size;
+	int64_t measured_disk_bytes; /* In its place, where the private directories are no tmpfs. */
 	/* Each process inherits these. */
-	int64_t processes, data_bytes, processor_thousandths;
+	int64_t processes, processor_thousandths;
 	const char *processes_origin;
+	bool has_memory_cgroup;
 };
 
 struct spec_command {

@@ -12,6 +12,9 @@ struct init_engine {
 	int (*confine)(const struct spec *spec, struct error *err);
 };
 
+/* From init to a guest: the sandbox is out of memory, and your command has to go. */
+#define SIGNAL_OUT_OF_MEMORY SIGUSR1
+
 struct init {
 	const struct spec *spec;
 	unsigned int flags; /* As in the request. */
@@ -24,7 +27,11 @@ struct init {
 	int child_signals;
 	pid_t group; /* The one for the command to join; 0 if it leads its own. */
 	pid_t command;
-	struct command_limits limits; /* A guest's, for its command. */
+	struct command_limits limits; /* The sandbox's, or in a guest its command's. */
+	/* These are 0 if there is none. */
+	int cgroup_files[CGROUP_FILE_COUNT];
+	int oom_score;	/* Init's oom_score_adj. */
+	bool is_joined; /* The guest's command is of equal rank with the first. */
 	bool is_guest; /* This is a child of init's, which does init's work for one entered command.
 			*/
 };
@@ -33,6 +40,8 @@ struct init {
 int init_arrange_descriptors(const struct init *init, const struct init_request *request,
 			     struct error *err);
 int init_watch_children(struct init *init, struct error *err);
+/* Says INIT_BUILT, and waits for the answer. */
+int init_await_leave(struct init *init, struct error *err);
 /* Tells the launcher that the command runs, and returns when the sandbox should end. */
 void init_serve(struct init *init);
 
@@ -60,6 +69,9 @@ int init_restrict_with_landlock(const struct spec *spec, struct error *err);
 int init_allow_descriptors(const struct spec *spec, int ruleset, uint64_t handled);
 /* limits.c, for a command that is about to be executed. Returns -1 with errno set if it cannot. */
 int init_limit_process(const struct spec_limits *limits);
+int init_set_rlimits(const struct command_limits *limits, struct error *err);
+/* From the spec. It opens init's oom_score_adj, for which init must still be dumpable. */
+void init_take_limits(struct init *init);
 
 /* command.c */
 int init_found_group(struct init *init, struct error *err);
@@ -70,4 +82,6 @@ int init_start_command(struct init *init, struct error *err);
 void init_reap(struct init *init);
 /* guest.c: runs the command of the `fortify enter` at the other end of CONNECTION. Returns the
  * guest's PID, or -1. */
-pid_t init_admit(const struct init *init, int connection);
+pid_t init_admit(const struct init *init, int connection, bool is_joined);
+/* Keeps an entered command from signalling the whole sandbox. */
+int init_confine_guest(const struct init *guest, struct error *err);

@@ -74,9 +74,8 @@ static int set_limit(struct arena *arena, const char *path, enum limit limit, in
 				    arena_format(arena, "%" PRId64 " %d",
 						 amount * (CPU_PERIOD_US / 1000), CPU_PERIOD_US));
 	/* A kernel without swap has no such file. */
-	if (limit == LIMIT_MEMORY &&
-	    ((cgroup_write(path, "memory.swap.max", "0") < 0 && errno != ENOENT) ||
-	     cgroup_write(path, "memory.oom.group", "1") < 0))
+	if (limit == LIMIT_MEMORY && cgroup_write(path, "memory.swap.max", "0") < 0 &&
+	    errno != ENOENT)
 		return -1;
 	return cgroup_write(path, limit == LIMIT_MEMORY ? "memory.max" : "pids.max",
 			    arena_format(arena, "%" PRId64, amount));
@@ -104,6 +103,13 @@ int cgroup_enforce(const struct cgroup *cgroup, const struct plan_cgroup *limits
 	return 0;
 }
 
+int cgroup_open_file(const struct cgroup *cgroup, const char *name)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	return open(path_join(&arena, cgroup->path, name), O_RDONLY | O_CLOEXEC);
+}
+
 /* The number that follows KEY, or the first if that is NULL; otherwise -1. */
 static int64_t read_number(const char *path, const char *file, const char *key)
 {
@@ -122,7 +128,8 @@ void cgroup_measure(const struct cgroup *cgroup, struct cgroup_usage *usage)
 	int64_t microseconds = read_number(cgroup->path, "cpu.stat", "usage_usec");
 	int64_t peak = read_number(cgroup->path, "memory.peak", NULL);
 
-	usage->cpu_ms = microseconds < 0 ? usage->cpu_ms : microseconds / 1000;
+	if (usage->cpu_ms < 0 && microseconds >= 0)
+		usage->cpu_ms = microseconds / 1000;
 	usage->peak_bytes = peak < 0 ? usage->peak_bytes : peak;
 	usage->ran_out_of_memory = read_number(cgroup->path, "memory.events", "oom_kill") > 0;
 }

@@ -27,7 +27,9 @@ int cgroup_create(struct cgroup *cgroup, const struct plan *plan, struct leases 
 /* Moves INIT there unless it was born there, and sets the limits. */
 int cgroup_enforce(const struct cgroup *cgroup, const struct plan_cgroup *limits, pid_t init,
 		   struct error *err);
-/* Replaces what the cgroup knows better. */
+/* For reading. Returns -1 with errno set if it cannot. */
+int cgroup_open_file(const struct cgroup *cgroup, const char *name);
+/* Replaces what the cgroup knows better. Its processor time includes the set-up. */
 void cgroup_measure(const struct cgroup *cgroup, struct cgroup_usage *usage);
 /* Has the user's systemd make the plan's parent cgroup, and move this process there. */
 int cgroup_ask_systemd(const struct plan *plan, struct error *err);

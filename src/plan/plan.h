@@ -97,7 +97,8 @@ struct plan_host {
 
 /* The options behind what has no origin of its own. */
 struct plan_origins {
-	const char *engine, *network, *hostname, *linger, *timeout;
+	const char *engine, *network, *hostname, *linger, *timeout, *grace, *cpu_time, *disk;
+	text_list rlimits;
 	const char *limits[LIMIT_COUNT];
 	text_list widenings, denials; /* Of the filter. */
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/rlimit_names.h"
 #include "base/text.h"
 #include "policy/value.h"
 
@@ -55,23 +56,62 @@ int value_count(struct arena *arena, struct setting *setting, struct error *err)
 	return error_remedy(err, "give one from 1 to 4000000");
 }
 
-int value_size(struct arena *arena, struct setting *setting, struct error *err)
+/* Returns -1 if TEXT is none. */
+static int64_t read_size(const char *text)
 {
 	static const char units[] = "KMGT";
 	double bytes = 0;
-	const char *rest = read_amount(setting->text, &bytes);
+	const char *rest = read_amount(text, &bytes);
 	const char *unit = rest && *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
 
 	if (unit) {
 		bytes *= (double)(INT64_C(1) << 10 * (unit - units + 1));
 		rest += rest[1] == 'i' ? 2 : 1;
 	}
-	if (!rest || (*rest && strcasecmp(rest, "B") != 0) || bytes < 0x1p20 || bytes > 0x1p60) {
-		error_set(err, EINVAL, "not a size of at least 1M");
-		return error_remedy(err, "write bytes, or a number and K, M, G or T: 512M, 1.5G");
+	return !rest || (*rest && strcasecmp(rest, "B") != 0) || bytes > 0x1p60 ? -1
+										: (int64_t)bytes;
+}
+
+int value_size(struct arena *arena, struct setting *setting, struct error *err)
+{
+	setting->number = read_size(setting->text);
+	if (setting->number >= 1 << 20)
+		return 0;
+	error_set(err, EINVAL, "not a size of at least 1M");
+	return error_remedy(err, "write bytes, or a number and K, M, G or T: 512M, 1.5G");
+}
+
+int value_rlimit_resource(const char *text)
+{
+	for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
+		const char *rest =
+			rlimit_name(resource) ? text_after(text, rlimit_name(resource)) : NULL;
+
+		if (rest && *rest == '=')
+			return resource;
 	}
-	setting->number = (int64_t)bytes;
-	return 0;
+	return -1;
+}
+
+int value_rlimit(struct arena *arena, struct setting *setting, struct error *err)
+{
+	text_list names = {0};
+
+	if (value_rlimit_resource(setting->text) < 0) {
+		for (int resource = 0; resource < RLIM_NLIMITS; resource++)
+			if (rlimit_name(resource))
+				LIST_ADD(arena, names, rlimit_name(resource));
+		error_set(err, EINVAL, "not NAME=VALUE with the name of a limit");
+		return error_remedy(err, "the names are %s", text_join(arena, &names, ", "));
+	}
+
+	const char *value = strchr(setting->text, '=') + 1;
+
+	setting->number = read_size(value);
+	if (setting->number >= 0 || text_equal(value, "unlimited"))
+		return 0;
+	error_set(err, EINVAL, "not a value for a limit");
+	return error_remedy(err, "write a number, which K, M, G or T may follow, or unlimited");
 }
 
 int value_processors(struct arena *arena, struct setting *setting, struct error *err)

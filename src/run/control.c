@@ -167,7 +167,9 @@ static int serve(struct control *control, struct control_client *client, struct 
 		break;
 	case CONTROL_END:
 		control->was_asked_to_end = true;
-		break;
+		message_send(client->socket, CONTROL_ANSWER,
+			     (int)(control->grants->plan->spec.limits.whole.grace_ms / 1000));
+		return 0;
 	}
 	message_send(client->socket, CONTROL_ANSWER, 0);
 	return 0;

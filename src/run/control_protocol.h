@@ -20,7 +20,7 @@ enum control_message {
 	 */
 	CONTROL_GRANT,
 	CONTROL_SHOW,	/* The answer has init's PID, and a descriptor that holds JSON. */
-	CONTROL_END,	/* End the sandbox. */
+	CONTROL_END,	/* End the sandbox. The answer's VALUE is its grace, in seconds. */
 	CONTROL_SIGNAL, /* Send signal VALUE to the command. */
 	/* As CONTROL_ENTER but for the names, if the descriptor holds the sandbox's own terms. */
 	CONTROL_JOIN,

@@ -19,16 +19,11 @@ static bool has_sanitizer(const struct host_path *program)
 	       libraries_mention(start, "liblsan.");
 }
 
-/* At its start it maps terabytes. At exit it stops each thread by ptrace. */
+/* At exit it stops each thread by ptrace. */
 const char *devel_hint_for_sanitizer(struct arena *arena, const struct plan *plan, const char *name)
 {
 	static const char *const variables[] = {"ASAN_OPTIONS", "LSAN_OPTIONS"};
 
-	if (plan->spec.limits.data_bytes)
-		return arena_format(
-			arena,
-			"%s has a sanitizer, which cannot reserve its memory under %s without a cgroup; leave that out",
-			name, plan->origins.limits[LIMIT_MEMORY]);
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		const char *options = plan_variable(plan, variables[i]);
 
@@ -47,14 +42,14 @@ const char *devel_hint(struct facts *facts, const struct plan *plan, int wait_st
 	const text_list *words = &plan->spec.command.words;
 
 	if (wait_status == 0 || (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) != SIGABRT) ||
-	    words->count == 0 || (plan_may_trace(&plan->spec) && !plan->spec.limits.data_bytes))
+	    words->count == 0 || plan_may_trace(&plan->spec))
 		return NULL;
 
 	const char *name = words->items[0];
 	const struct host_path program = resolve_program(facts, plan_variable(plan, "PATH"), name);
 
 	for (size_t i = 0; !program.error && i < COUNT_OF(tracers); i++)
-		if (text_equal(path_name(program.path), tracers[i]) && !plan_may_trace(&plan->spec))
+		if (text_equal(path_name(program.path), tracers[i]))
 			return arena_format(&facts->arena,
 					    "%s cannot look into other processes here; add --devel",
 					    name);

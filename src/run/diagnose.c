@@ -201,6 +201,13 @@ const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 {
 	if (outcome->reason == END_TIMEOUT)
 		return arena_format(&facts->arena, "%s: the time is up", plan->origins.timeout);
+	if (outcome->reason == END_CPU)
+		return arena_format(&facts->arena, "%s: the processor time is used up",
+				    plan->origins.cpu_time);
+	if (outcome->reason == END_DISK)
+		return arena_format(&facts->arena,
+				    "%s: the private directories are full; allow more with --disk",
+				    plan->origins.disk);
 	if (outcome->reason == END_MEMORY)
 		return arena_format(
 			&facts->arena, "%s: the sandbox ran out of memory, and was killed",

@@ -34,7 +34,8 @@ static int send_command(const struct job *job, const struct visit *visit)
 		.flags = job->terminal.fds | (getpgrp() == getpid() ? COMMAND_LEADS_GROUP : 0),
 		.output = -1};
 
-	if (message_give_fd(job->socket, INIT_COMMAND, (int)request.flags,
+	if (message_give_fd(job->socket, INIT_COMMAND,
+			    (int)request.flags | (visit->wants_usage ? 0 : COMMAND_UNMEASURED),
 			    fd_from_words(&visit->command)) < 0)
 		return -1;
 	if (visit->variables.count > 0 &&
@@ -149,6 +150,7 @@ static int enter(const char *name, const struct policy *policy, struct entered *
 	const struct command_limits limits = plan_command_limits(policy);
 	struct visit visit = {.command = *command,
 			      .limits = has_options ? &limits : NULL,
+			      .wants_usage = policy_get(policy, OPTION_STATUS_FD),
 			      .on_start = announce_start,
 			      .context = entered};
 	text_list own_variables = {0};

@@ -8,6 +8,7 @@ struct visit {
 	text_list variables;		     /* NAME=VALUE sets one, and NAME removes it. */
 	const char *directory;		     /* NULL for that of the sandbox's first command. */
 	const struct command_limits *limits; /* NULL for none of its own. */
+	bool wants_usage;
 
 	/* Unless it is NULL, it is called once the command runs. */
 	void (*on_start)(void *context);

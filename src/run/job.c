@@ -203,7 +203,7 @@ void job_hear(struct job *job, const struct message *message)
 	if (message->type == INIT_STOPPED) {
 		mirror_stop(job, message->value);
 	} else if (message->type == INIT_REASON) {
-		job->is_hurried |= message->value == END_TIMEOUT;
+		job->is_hurried |= message->value == END_TIMEOUT || message->value == END_CPU;
 	} else if (message->type == INIT_KEY) {
 		job->terminal.keys_held_until = 0;
 		if (message->value)

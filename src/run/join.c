@@ -127,6 +127,7 @@ static int join(struct joiner *joiner, const struct plan *plan, struct error *er
 		     &(struct visit){.command = plan->spec.command.words,
 				     .variables = own_variables(&arena, policy, plan),
 				     .directory = plan->spec.command.directory,
+				     .wants_usage = plan->spec.reports_usage,
 				     .on_start = announce_start,
 				     .context = joiner},
 		     fd_take(&socket), answer, err);

@@ -11,7 +11,7 @@
 #include "run/engine.h"
 
 enum {
-	KILL_AFTER_MS = 2000, /* Init takes a second to end a sandbox. */
+	KILL_AFTER_MS = 1000, /* Beyond the grace. */
 	HURRIED_PATIENCE_MS = 1000,
 	LIST_AGAIN_MS = 10,
 };
@@ -63,8 +63,8 @@ static void announce_start(struct launcher *launcher)
 	if (!launcher->host.is_listed && !launch->report.request->set_up_only)
 		list(launcher);
 	if (plan->spec.limits.whole.timeout_ms)
-		launcher->kill_at =
-			launcher->started_at + plan->spec.limits.whole.timeout_ms + KILL_AFTER_MS;
+		launcher->kill_at = launcher->started_at + plan->spec.limits.whole.timeout_ms +
+				    plan->spec.limits.whole.grace_ms + KILL_AFTER_MS;
 	events_started(&launch->report.events, plan->id, plan->engine);
 	if (plan->detaches)
 		detach_succeed(&launch->caller, plan->id, launcher->log.writing);
@@ -88,7 +88,8 @@ static int hear_init(void *self, struct error *err)
 
 static void begin_end(struct launcher *launcher)
 {
-	const int64_t deadline = clock_milliseconds() + KILL_AFTER_MS;
+	const int64_t deadline =
+		clock_milliseconds() + launcher->plan->spec.limits.whole.grace_ms + KILL_AFTER_MS;
 
 	if (!launcher->kill_at || deadline < launcher->kill_at)
 		launcher->kill_at = deadline;
@@ -192,7 +193,7 @@ static void end_sandbox(struct launcher *launcher)
 	cgroup_measure(&launcher->host.cgroup, &usage);
 	outcome->cpu_ms = usage.cpu_ms;
 	outcome->peak_bytes = usage.peak_bytes;
-	if (!outcome->reason && usage.ran_out_of_memory && job->wait_status != 0)
+	if (!outcome->reason && !outcome->has_exited && usage.ran_out_of_memory)
 		outcome->reason = END_MEMORY;
 }
 

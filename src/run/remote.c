@@ -213,10 +213,14 @@ int remote_end(const char *name, struct error *err)
 		message_send(remote.socket, CONTROL_END, 0);
 
 	const int64_t deadline = clock_milliseconds() + END_PATIENCE_MS;
+	int grace_seconds = 0;
 
 	do {
+		if (!grace_seconds && message_is_waiting(remote.socket))
+			message_expect_value(remote.socket, CONTROL_ANSWER, &grace_seconds,
+					     &(struct error){0});
 		wake(&remote);
-		if (clock_until(deadline) == 0)
+		if (clock_until(deadline + grace_seconds * INT64_C(1000)) == 0)
 			pidfd_send_signal(remote.process, SIGKILL, NULL, 0);
 	} while (poll(&(struct pollfd){.fd = remote.process, .events = POLLIN}, 1, ROUND_MS) == 0);
 	host_sweep();

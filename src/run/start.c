@@ -103,13 +103,27 @@ static void warn_unusable(const struct launcher *launcher, size_t index)
 			   acl_for(&arena, &plan->ids, op), text_quote(&arena, op->bind.source)));
 }
 
+static int enforce_cgroup(struct launcher *launcher, struct error *err)
+{
+	const struct cgroup *cgroup = &launcher->host.cgroup;
+	const int socket = launcher->sandbox.socket;
+
+	TRY(cgroup_enforce(cgroup, &launcher->plan->host.cgroup, launcher->sandbox.init, err));
+	if (message_give_fd(socket, INIT_CGROUP_FILE, CGROUP_FILE_CPU,
+			    cgroup_open_file(cgroup, "cpu.stat")) < 0 ||
+	    (launcher->plan->spec.limits.has_memory_cgroup &&
+	     message_give_fd(socket, INIT_CGROUP_FILE, CGROUP_FILE_MEMORY,
+			     cgroup_open_file(cgroup, "memory.events")) < 0))
+		return error_errno(err, "cannot let the sandbox read its cgroup");
+	return 0;
+}
+
 static int let_proceed(struct launcher *launcher, struct error *err)
 {
-	const struct plan *plan = launcher->plan;
 	struct sandbox *sandbox = &launcher->sandbox;
 
 	if (launcher->host.cgroup.path)
-		TRY(cgroup_enforce(&launcher->host.cgroup, &plan->host.cgroup, sandbox->init, err));
+		TRY(enforce_cgroup(launcher, err));
 
 	TRY(sidecars_await_ready(&launcher->sidecars, err));
 

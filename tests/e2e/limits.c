@@ -53,8 +53,8 @@ Test(limits, what_cannot_hold_for_the_whole_tree_is_refused_or_said)
 	refuses("fortify exec --cpus 1 true", "takes a cgroup");
 	succeeds(
 		"fortify exec dd if=/dev/zero of=/dev/null bs=200M count=1; fortify exec sh -c 'head -c 60M /dev/zero >/tmp/a'");
-	fails("fortify exec -q --memory 100M --best-effort-limits dd if=/dev/zero of=/dev/null bs=200M count=1",
-	      "warning: --memory 100M: without a cgroup", "memory exhausted");
+	exits("fortify exec --memory 100M --best-effort-limits dd if=/dev/zero of=/dev/null bs=200M",
+	      137, "warning: --memory 100M: without a cgroup", "ran out of memory");
 	fails("fortify exec --memory 50M --best-effort-limits sh -c 'head -c 30M /dev/zero | tee /tmp/a >~/b'",
 	      "No space left");
 	exits("fortify exec --cpus 0.5 --best-effort-limits nproc | grep -x 1", 0,
@@ -65,6 +65,9 @@ Test(limits, bad_amounts_are_named)
 {
 	refuses("fortify exec --memory 512 true", "at least 1M");
 	refuses("fortify exec --memory 1X true", "512M");
+	refuses("fortify exec --rlimit stak=1M true", "stack");
+	refuses("fortify exec --rlimit stack true", "NAME=VALUE");
+	refuses("fortify exec --rlimit stack=-1 true", "unlimited");
 	refuses("fortify exec --pids 0 true", "from 1");
 	refuses("fortify exec --cpus -1 true", "0.01");
 	refuses("fortify exec --timeout soon true", "not a duration");

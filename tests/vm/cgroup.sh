@@ -18,7 +18,7 @@ memory_holds_for_the_tree() {
 	exits 137 fortify exec --memory 250M --status-fd 3 "$@" -- \
 		sh -c 'for _ in 1 2 3; do sh -c "$0" - 60 & done; wait' "$eat" 3>events 2>err
 	grep '"signal":9,"reason":"memory"' events || fail "$(cat events)"
-	grep 'memory 250M: the sandbox ran out of memory' err
+	grep 'memory 250M: the sandbox ran out of memory' events
 	eventually no_cgroup_left
 }
 
@@ -36,7 +36,33 @@ root_test_memory_as_root() {
 }
 
 test_a_full_tmp_stays_inside() {
-	exits 137 fortify exec --memory 50M -- sh -c 'cat /dev/zero >/tmp/full'
+	exits 1 fortify exec --memory 50M --status-fd 3 -- sh -c 'cat /dev/zero >/tmp/full' 3>events
+	grep '"reason":"disk"' events || fail "$(cat events)"
+}
+
+test_disk_and_memory_are_apart() {
+	fortify exec --memory 50M --disk 200M -- sh -c 'head -c 100M /dev/zero >/tmp/large'
+	exits 137 fortify exec --memory 50M --disk 200M --status-fd 3 -- sh -c "$eat" - 60 3>events
+	grep '"reason":"memory"' events || fail "$(cat events)"
+}
+
+test_an_entered_command_runs_out_of_memory_alone() {
+	fortify exec --name work --detach --memory 170M -- sh -c "$eat" - 600
+	eventually sleeping 1
+	prints 1000 fortify enter work -- cat /proc/self/oom_score_adj
+	exits 137 fortify enter --status-fd 3 work -- dd if=/dev/zero of=/dev/null bs=100M count=99 3>events
+	grep '"reason":"memory"' events || fail "$(cat events)"
+	fortify enter work -- true
+	sleeping 1
+	fortify kill work
+}
+
+# No reading of /proc would catch these children.
+test_the_cgroup_counts_all_processor_time() {
+	fortify exec --memory 100M --cpu-time 1m -- true
+	exits 124 fortify exec --memory 100M --cpu-time 2 --timeout 2m --status-fd 3 -- \
+		perl -e '$SIG{CHLD} = "IGNORE"; for (;;) { fork or exit; wait }' 3>events
+	grep '"reason":"cpu"' events || fail "$(cat events)"
 }
 
 test_cpu_time_is_rationed() {

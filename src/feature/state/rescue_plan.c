@@ -3,6 +3,7 @@
  * save either fails or outlasts even a killed launcher. If there is no room on the disk, it is
  * read-only. To the other planners it is a MOUNT_TMPFS.
  */
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -290,6 +291,12 @@ int plan_rescue(struct planner *planner)
 	struct plan *plan = planner->plan;
 	mount_list *ops = &plan->spec.mounts;
 
+	if (policy_get(planner->policy, OPTION_DISK) && find_reason(planner)) {
+		error_set(planner->err, ENOTSUP,
+			  "--disk cannot limit the files that %s keeps on the host",
+			  policy_describe(planner->arena, find_reason(planner)));
+		return error_remedy(planner->err, "add --no-rescue");
+	}
 	if (plan->engine == ENGINE_LANDLOCK)
 		return keep_home_alone(planner);
 	if (!begin(planner))
