@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "feature/documents/server.h"
 
+/* For this long, reads of an open file do not ask again whether the host has changed it. */
+#define STATUS_SECONDS 0.02
+
 /* A directory's names, as they were when the command began to read it. */
 struct listing {
 	struct arena arena;
@@ -69,7 +72,7 @@ static void reply_status(fuse_req_t request, const struct inode *node, int resul
 	if (result < 0 || (result = inode_status(node, &status)) < 0)
 		reply_result(request, result);
 	else
-		fuse_reply_attr(request, &status, 0);
+		fuse_reply_attr(request, &status, S_ISREG(status.st_mode) ? STATUS_SECONDS : 0);
 }
 
 static void serve_getattr(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *file)

@@ -17,6 +17,7 @@ struct holder {
 
 struct wish {
 	fuse_req_t request;
+	fuse_ino_t number;
 	int fd;
 	int operation; /* For flock(); 0 for a range. */
 	struct flock range;
@@ -60,6 +61,8 @@ static bool try_lock(struct wish *wish)
 			return false;
 		result = -EINTR;
 	}
+	/* The next read must show what the last holder has written. */
+	fuse_lowlevel_notify_inval_inode(server.session, wish->number, -1, 0);
 	fuse_reply_err(wish->request, -result);
 	return true;
 }
@@ -85,6 +88,7 @@ void serve_setlk(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *f
 		 struct flock *range, int waits)
 {
 	ask((struct wish){.request = request,
+			  .number = number,
 			  .fd = descriptor_for(number, file),
 			  .range = *range,
 			  .waits = waits});
@@ -93,6 +97,7 @@ void serve_setlk(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *f
 void serve_flock(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *file, int operation)
 {
 	ask((struct wish){.request = request,
+			  .number = number,
 			  .fd = descriptor_for(number, file),
 			  .operation = operation,
 			  .waits = !(operation & LOCK_NB)});

@@ -148,10 +148,10 @@ static int enter(void *argument, int launcher, struct error *err)
 }
 
 /* Returns false if no request was waiting. */
-static bool answer(struct fuse_session *session)
+static bool answer(void)
 {
 	static struct fuse_buf request;
-	const int size = fuse_session_receive_buf(session, &request);
+	const int size = fuse_session_receive_buf(server.session, &request);
 
 	if (size <= 0)
 		return size == -EINTR;
@@ -161,7 +161,7 @@ static bool answer(struct fuse_session *session)
 	/* Older libfuse does not know this one, which has the same layout and O_TMPFILE set. */
 	if (header->opcode == OPCODE_TMPFILE)
 		header->opcode = FUSE_CREATE;
-	fuse_session_process_buf(session, &request);
+	fuse_session_process_buf(server.session, &request);
 	return true;
 }
 
@@ -181,19 +181,19 @@ static bool hear_launcher(void)
 
 static int serve(void *argument, int launcher, struct error *err)
 {
-	struct fuse_session *session = served_start(&document_calls, NULL, device);
 	struct pollfd polled[] = {{.fd = launcher, .events = POLLIN},
 				  {.fd = device, .events = POLLIN}};
 
-	if (!session)
+	server.session = served_start(&document_calls, NULL, device);
+	if (!server.session)
 		return error_errno(err, "cannot use FUSE");
 	do {
 		poll(polled, COUNT_OF(polled), locks_retry() ? LOCK_RETRY_MS : -1);
-		if (polled[1].revents && !answer(session) && polled[1].revents & POLLERR)
+		if (polled[1].revents && !answer() && polled[1].revents & POLLERR)
 			polled[1].fd = -1;
 	} while (!polled[0].revents || hear_launcher());
 	/* The command's last files may have been closed only as it ended. */
-	while (answer(session))
+	while (answer())
 		continue;
 	LIST_EACH(document, server.documents)
 		if ((*document)->draft.node)

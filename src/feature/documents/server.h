@@ -46,6 +46,7 @@ extern struct server {
 	struct inode top; /* The sandbox's own directory. */
 	int host;	  /* The host's. */
 	int launcher;
+	struct fuse_session *session;
 	bool writes;
 	LIST(struct document *) documents;
 } server;
