@@ -79,10 +79,10 @@ Test(start_hints, chromium_is_told_of_user_namespaces)
 
 Test(start_hints, an_argument_that_is_not_shared_is_named)
 {
-	succeeds("mkdir test; echo words | tee notes ~/letter; ln -s /etc/passwd link");
+	succeeds("mkdir test; echo words | tee notes ~/.netrc");
 	says("cat /etc/passwd notes", "notes" NOT_SHARED);
 	says("sh -c 'cat $0' ../work/notes", "../work/notes" NOT_SHARED);
-	says("ls test/", "test/" NOT_SHARED);
+	says("cat ~/.netrc", "");
 	prints("fortify exec --share-args cat notes", "words");
 	says("--share-args grep other notes", "");
 	says("--ro . grep other notes", "");

@@ -149,8 +149,8 @@ static const char *lacks_argument(struct facts *facts, const struct plan *plan)
 	LIST_EACH(argument, facts->arguments) {
 		const char *word = words->items[argument->index];
 
-		/* A plain word such as "test" may be a directory's name by chance. */
-		if ((S_ISREG(argument->host.mode) || strchr(word, '/')) &&
+		/* A word such as "test" may name a directory by chance. Dotfiles hold secrets. */
+		if (S_ISREG(argument->host.mode) && !strstr(argument->host.path, "/.") &&
 		    !tree_inside_path(&facts->arena, &plan->spec.mounts, argument->host.path) &&
 		    is_left_out(&facts->arena, plan, argument->path))
 			return arena_format(
