@@ -31,6 +31,37 @@ int process_die_with_parent(int socket, struct error *err)
 	return 0;
 }
 
+static struct {
+	pid_t self, parent;
+} noted;
+
+void process_note_parent(void)
+{
+	noted.self = getpid();
+	noted.parent = getppid();
+}
+
+int process_open_parent(void)
+{
+	const pid_t parent = noted.self == getpid() ? noted.parent : getppid();
+
+	/* It is outside our PID namespace. */
+	if (parent == 0) {
+		errno = ENOTSUP;
+		return -1;
+	}
+
+	AUTO_CLOSE int process = pidfd_open(parent, 0);
+	const pid_t its_session = getsid(parent);
+
+	/* A child is born into its parent's session, so one in another has adopted us. */
+	if (getppid() == parent &&
+	    (its_session < 0 || its_session == getsid(0) || getsid(0) == getpid()))
+		return fd_take(&process);
+	errno = ESRCH;
+	return -1;
+}
+
 int process_await(pid_t child, int patience_ms)
 {
 	AUTO_CLOSE int process = patience_ms < 0 ? -1 : pidfd_open(child, 0);

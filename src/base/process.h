@@ -8,6 +8,11 @@
 /* For a process whose parent holds the other end of SOCKET. Exits if that is gone already. */
 int process_die_with_parent(int socket, struct error *err);
 
+/* Call this early: once the parent has died, another process passes for it. */
+void process_note_parent(void);
+/* A pidfd of that whole process, whichever thread has started us. ESRCH if it has died. */
+int process_open_parent(void);
+
 /* Reaps the child. Returns its wait status, or -1 if it is still there. */
 int process_await(pid_t child, int patience_ms);
 /* The same after SIGKILL, which cannot end a wait for a FUSE server. Does nothing for -1 or 0. */

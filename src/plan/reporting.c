@@ -41,5 +41,10 @@ int plan_reporting(struct planner *planner)
 	plan->monitored = monitor ? (unsigned int)monitor->number : 0;
 	plan->home = planner->facts->home.path;
 	plan->directory = planner->facts->caller.directory;
+	if (plan->detaches && policy_get(planner->policy, OPTION_DIE_WITH_PARENT)) {
+		error_set(planner->err, EINVAL,
+			  "--die-with-parent: --detach makes a sandbox outlive its caller");
+		return error_remedy(planner->err, "leave one of the two out");
+	}
 	return plan_check_status(planner->policy, planner->err);
 }

@@ -107,6 +107,8 @@ int enter_visit(const struct visit *visit, int socket, int answer, struct run_ou
 
 	*outcome = (struct run_outcome){.wall_ms = -1, .cpu_ms = -1, .peak_bytes = -1};
 	job.socket = socket;
+	if (result == 0 && visit->policy)
+		result = job_restrict(&job, visit->policy, &outcome->reason, err);
 	if (result == 0)
 		result = start(&job, visit, err);
 	if (result == 0)
@@ -151,6 +153,7 @@ static int enter(const char *name, const struct policy *policy, struct entered *
 	struct visit visit = {.command = *command,
 			      .limits = has_options ? &limits : NULL,
 			      .wants_usage = policy_get(policy, OPTION_STATUS_FD),
+			      .policy = policy,
 			      .on_start = announce_start,
 			      .context = entered};
 	text_list own_variables = {0};

@@ -9,6 +9,7 @@ struct visit {
 	const char *directory;		     /* NULL for that of the sandbox's first command. */
 	const struct command_limits *limits; /* NULL for none of its own. */
 	bool wants_usage;
+	const struct policy *policy; /* NULL, or it is for job_restrict(). */
 
 	/* Unless it is NULL, it is called once the command runs. */
 	void (*on_start)(void *context);

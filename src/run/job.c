@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/process.h"
 #include "base/signals.h"
 
 enum {
@@ -20,11 +21,38 @@ enum {
 
 int job_open(struct job *job, bool has_terminal, bool new_session, struct error *err)
 {
-	*job = (struct job){.socket = -1, .signals = -1, .terminal = {.outer = -1, .master = -1}};
+	*job = (struct job){
+		.socket = -1, .signals = -1, .parent = -1, .terminal = {.outer = -1, .master = -1}};
 	if (has_terminal)
 		TRY(terminal_open(&job->terminal, new_session, err));
 	job->signals = signals_open();
 	return job->signals < 0 ? error_errno(err, "cannot catch signals") : 0;
+}
+
+static int follow_parent(struct job *job, struct error *err)
+{
+	job->parent = process_open_parent();
+	if (job->parent >= 0)
+		return 0;
+	if (errno == ESRCH)
+		return error_set(err, EINTR, "--die-with-parent: the caller has ended");
+	if (errno == ENOTSUP)
+		return error_set(err, ENOTSUP,
+				 "--die-with-parent: the caller is outside this PID namespace");
+	return error_errno(err, "--die-with-parent: cannot watch the caller");
+}
+
+int job_restrict(struct job *job, const struct policy *policy, enum end_reason *reason,
+		 struct error *err)
+{
+	job->reason = reason;
+	return policy_get(policy, OPTION_DIE_WITH_PARENT) ? follow_parent(job, err) : 0;
+}
+
+static bool is_asked_to_end(const struct job *job)
+{
+	return signals_ask_to_end() ||
+	       poll(&(struct pollfd){.fd = job->parent, .events = POLLIN}, 1, 0) > 0;
 }
 
 /* Signals wait for the command, unless set-up hangs, as it can on a dead network file system. */
@@ -33,7 +61,7 @@ int job_await_message(struct job *job, enum init_phase phase, struct message *me
 {
 	message->fd = -1;
 	while (poll(&(struct pollfd){.fd = job->socket, .events = POLLIN}, 1, PATIENCE_MS) == 0) {
-		job->is_hurried = signals_ask_to_end();
+		job->is_hurried = is_asked_to_end(job);
 		if (job->is_hurried)
 			return error_set(err, EINTR, "interrupted while setting the sandbox up");
 	}
@@ -243,6 +271,25 @@ static int hear_signals(void *self, struct error *err)
 	return 0;
 }
 
+static void end(struct job *job, enum end_reason reason)
+{
+	if (!*job->reason)
+		*job->reason = reason;
+	if (!job->is_ending)
+		job_tell(job, INIT_END, 0);
+	job->is_ending = true;
+}
+
+static int miss_parent(void *self, struct error *err)
+{
+	struct job *job = self;
+
+	fd_close(&job->parent);
+	job->is_hurried = true;
+	end(job, job->has_exited ? END_BY_ITSELF : END_CANCELLED);
+	return 0;
+}
+
 void job_watch(struct job *job, struct loop *loop)
 {
 	const int timeout = terminal_watch(&job->terminal, !job->has_exited, job->polled);
@@ -252,6 +299,7 @@ void job_watch(struct job *job, struct loop *loop)
 	loop_at(loop, timeout < 0 ? 0 : clock_milliseconds() + timeout, NULL, NULL);
 	loop_always(loop, transfer, job);
 	loop_watch(loop, job->signals, POLLIN, hear_signals, job);
+	loop_watch(loop, job->parent, POLLIN, miss_parent, job);
 }
 
 void job_close(struct job *job)
@@ -260,10 +308,11 @@ void job_close(struct job *job)
 	if (!terminal_drain(&job->terminal, 0)) {
 		terminal_release_keyboard(&job->terminal);
 		while (!terminal_drain(&job->terminal, PATIENCE_MS) && !job->is_hurried)
-			job->is_hurried = signals_ask_to_end();
+			job->is_hurried = is_asked_to_end(job);
 	}
 	terminal_close(&job->terminal);
 	fd_close(&job->signals);
+	fd_close(&job->parent);
 }
 
 bool job_share_interrupt(const struct job *job)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ns/protocol.h"
+#include "policy/policy.h"
 #include "proxy/terminal/terminal.h"
 #include "run/loop.h"
 
@@ -18,6 +19,10 @@ struct job {
 	int wait_status;
 	bool is_hurried; /* Someone wants this process gone, so it should not wait for a reader. */
 
+	int parent;		 /* Its pidfd, under --die-with-parent. */
+	enum end_reason *reason; /* The outcome's. */
+	bool is_ending;		 /* It has asked init to end the command. */
+
 	bool inner_foreground; /* What init was last told. */
 	bool was_asked_to_stop;
 	bool saw_terminal_interrupt;
@@ -26,6 +31,10 @@ struct job {
 
 /* Signals must be blocked. job_close() must follow in any case. */
 int job_open(struct job *job, bool has_terminal, bool new_session, struct error *err);
+
+/* Takes on POLICY's --die-with-parent. If that ends the command, it sets *REASON. */
+int job_restrict(struct job *job, const struct policy *policy, enum end_reason *reason,
+		 struct error *err);
 
 /* Waits for the next message of set-up, or for a signal if set-up hangs. */
 int job_await_message(struct job *job, enum init_phase phase, struct message *message,

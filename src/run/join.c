@@ -128,6 +128,7 @@ static int join(struct joiner *joiner, const struct plan *plan, struct error *er
 				     .variables = own_variables(&arena, policy, plan),
 				     .directory = plan->spec.command.directory,
 				     .wants_usage = plan->spec.reports_usage,
+				     .policy = policy,
 				     .on_start = announce_start,
 				     .context = joiner},
 		     fd_take(&socket), answer, err);

@@ -86,13 +86,17 @@ static int hear_init(void *self, struct error *err)
 	return 0;
 }
 
-static void begin_end(struct launcher *launcher)
+static void expect_end(struct launcher *launcher)
 {
 	const int64_t deadline =
 		clock_milliseconds() + launcher->plan->spec.limits.whole.grace_ms + KILL_AFTER_MS;
 
 	if (!launcher->kill_at || deadline < launcher->kill_at)
 		launcher->kill_at = deadline;
+}
+
+static void begin_end(struct launcher *launcher)
+{
 	launcher->was_ended = launcher->job.is_hurried = true;
 	job_tell(&launcher->job, INIT_END, 0);
 }
@@ -124,6 +128,8 @@ static int finish_turn(void *self, struct error *err)
 	helpers_reap(&launcher->helpers);
 	if (launcher->control.was_asked_to_end && !launcher->was_ended)
 		begin_end(launcher);
+	if (launcher->was_ended || launcher->job.is_ending)
+		expect_end(launcher);
 	return 0;
 }
 

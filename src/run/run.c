@@ -22,6 +22,7 @@ int run_adopt_process(bool *has_swept, struct error *err)
 {
 	/* While SIGCHLD is ignored, the kernel reaps children and their status is lost. */
 	signal(SIGCHLD, SIG_DFL);
+	process_note_parent();
 	TRY(fd_fill_standard(0, err));
 	*has_swept = host_sweep();
 	return 0;

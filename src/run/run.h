@@ -63,7 +63,7 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 int run_foresee(const struct policy *policy, struct facts *facts, struct plan *plan,
 		struct error *err);
 /* Runs POLICY's command in the running sandbox that has this name or ID, as run_policy() would.
- * Only --env and --chdir count. In enter.c.
+ * Only the options for one command count. In enter.c.
  */
 int run_enter(const char *name, const struct policy *policy, struct run_outcome *outcome,
 	      struct error *err);

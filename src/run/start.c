@@ -54,6 +54,8 @@ static int spawn(struct launcher *launcher, struct error *err)
 						    .helpers = &launcher->helpers};
 		TRY(output_log_open(&launcher->log, err));
 	}
+	TRY(job_restrict(&launcher->job, launcher->report->request->policy,
+			 &launcher->launch->outcome->reason, err));
 	if (plan->ids.method != IDS_CALLER)
 		descriptors_open_to_other_uids(&plan->spec.command);
 
