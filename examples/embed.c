@@ -7,13 +7,15 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The profile goes to fortify's standard input, and the events come from its descriptor 3. */
+/* The events come from fortify's descriptor 3, and the profile goes to its descriptor 4. */
 static pid_t start(const char *fortify, FILE **profile, FILE **events)
 {
-	const char *arguments[] = {fortify, "exec", "-q", "-c", "-", "--status-fd", "3", NULL};
+	const char *arguments[] = {fortify,	    "exec",	     "--die-with-parent",
+				   "--status-fd=3", "--config-fd=4", NULL};
 	posix_spawn_file_actions_t actions;
 	int input[2];
 	int status[2];
@@ -22,7 +24,7 @@ static pid_t start(const char *fortify, FILE **profile, FILE **events)
 	if (pipe2(input, O_CLOEXEC) < 0 || pipe2(status, O_CLOEXEC) < 0)
 		return -1;
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, input[0], 4);
 	posix_spawn_file_actions_adddup2(&actions, status[1], 3);
 	if (posix_spawnp(&child, fortify, &actions, NULL, (char *const *)arguments, environ) != 0)
 		child = -1;
@@ -57,6 +59,11 @@ static cJSON *read_last_event(FILE *stream)
 	while (getline(&line, &size, stream) > 0) {
 		cJSON_Delete(last);
 		last = cJSON_Parse(line);
+
+		const char *level = cJSON_GetStringValue(cJSON_GetObjectItem(last, "level"));
+
+		if (level && strcmp(level, "warning") == 0)
+			fputs(line, stderr);
 	}
 	free(line);
 	fclose(stream);

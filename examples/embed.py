@@ -10,17 +10,18 @@ from typing import Any
 
 def run(fortify: str, profile: dict[str, Any]) -> dict[str, Any]:
     """Returns the last event: "exited", or "failed" if the command never ran."""
+    config = os.memfd_create("profile")
+    os.pwrite(config, json.dumps(profile).encode(), 0)
     reading, writing = os.pipe()
-    with subprocess.Popen(
-        [fortify, "exec", "-q", "-c", "-", "--status-fd", str(writing)],
-        stdin=subprocess.PIPE,
-        pass_fds=[writing],
-    ) as process, open(reading, "rb") as status:
+    options = ["--die-with-parent", f"--config-fd={config}", f"--status-fd={writing}"]
+    with subprocess.Popen([fortify, "exec", *options], pass_fds=[config, writing]):
+        os.close(config)
         os.close(writing)
-        assert process.stdin
-        with process.stdin:
-            process.stdin.write(json.dumps(profile).encode())
-        events: list[dict[str, Any]] = [json.loads(line) for line in status]
+        with open(reading, "rb") as status:
+            events: list[dict[str, Any]] = [json.loads(line) for line in status]
+    for event in events:
+        if event.get("level") == "warning":
+            print(event["text"], file=sys.stderr)
     return events[-1]
 
 

@@ -10,6 +10,7 @@ enum {
 	STATUS_NOT_EXECUTABLE = 126,
 	STATUS_NOT_FOUND = 127,
 	STATUS_SIGNAL_BASE = 128,
+	STATUS_OUTPUT = 153, /* As for SIGXFSZ, which the kernel's limit on a file sends. */
 };
 
 /* A wait status as a shell would give it. */

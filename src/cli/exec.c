@@ -85,6 +85,11 @@ static int conclude(const struct run_outcome *outcome)
 		return STATUS_TIMEOUT;
 	if (outcome->reason == END_MEMORY)
 		return STATUS_SIGNAL_BASE + SIGKILL;
+	if (outcome->reason == END_OUTPUT)
+		return STATUS_OUTPUT;
+	/* Its output may have been dropped. */
+	if (outcome->reason == END_CANCELLED && outcome->wait_status == 0)
+		return STATUS_SIGNAL_BASE + SIGTERM;
 	if (outcome->interrupted)
 		die_of_interrupt();
 	return status_of_wait(outcome->wait_status);

@@ -257,6 +257,9 @@ static void add_limits(struct explainer *explainer)
 					  plan->spec.limits.whole.timeout_ms),
 			     plan->origins.timeout);
 	add_own_limits(explainer);
+	if (plan->origins.output_size)
+		explain_step(explainer, "limit", "output", "by counting",
+			     plan->origins.output_size);
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
 		first = first ? first : plan->origins.limits[limit];
 		if (plan->origins.limits[limit] || cgroup->amounts[limit])

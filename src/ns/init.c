@@ -32,9 +32,9 @@ int init_arrange_descriptors(const struct init *init, const struct init_request 
 	AUTO_ARENA struct arena arena = {0};
 	LIST(int) keep = {0};
 
-	for (int fd = request->replaces_input ? STDIN_FILENO : STDOUT_FILENO;
-	     request->output >= 0 && fd <= STDERR_FILENO; fd++)
-		dup2(request->output, fd);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (init_request_standard(request, fd) != fd)
+			dup2(init_request_standard(request, fd), fd);
 	LIST_ADD(&arena, keep, init->socket);
 	for (size_t i = 0; i < MOST_IMPORTS; i++)
 		LIST_ADD(&arena, keep, request->imports.fds[i]);

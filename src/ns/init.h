@@ -12,8 +12,17 @@ struct init_request {
 	unsigned int flags;	   /* COMMAND_TERMINAL_FDS and COMMAND_LEADS_GROUP */
 	struct mount_imports imports;
 	int output;	     /* Unless it is -1, it replaces both of the caller's outputs. */
+	const int *pipes;    /* Unless NULL, one for each output, which comes before that; or 0. */
 	bool replaces_input; /* And the input too. */
 };
+
+/* The launcher's descriptor that becomes the command's FD, from 0 to 2. */
+static inline int init_request_standard(const struct init_request *request, int fd)
+{
+	if (fd > 0 && request->pipes && request->pipes[fd - 1] > 0)
+		return request->pipes[fd - 1];
+	return request->output >= 0 && (fd > 0 || request->replaces_input) ? request->output : fd;
+}
 
 /*
  * For the first process of new namespaces. Sets the sandbox up, runs the command, and exits when

@@ -98,6 +98,7 @@ struct plan_host {
 /* The options behind what has no origin of its own. */
 struct plan_origins {
 	const char *engine, *network, *hostname, *linger, *timeout, *grace, *cpu_time, *disk;
+	const char *output_size;
 	text_list rlimits;
 	const char *limits[LIMIT_COUNT];
 	text_list widenings, denials; /* Of the filter. */

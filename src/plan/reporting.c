@@ -1,4 +1,4 @@
-/* --name, --detach, --log-size, --status-fd and --monitor. */
+/* --name, --detach, --log-size, --output-size, --status-fd and --monitor. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -29,6 +29,7 @@ int plan_reporting(struct planner *planner)
 	const struct setting *status = policy_get(planner->policy, OPTION_STATUS_FD);
 	const struct setting *monitor = policy_get(planner->policy, OPTION_MONITOR);
 	const struct setting *log_size = policy_get(planner->policy, OPTION_LOG_SIZE);
+	const struct setting *output_size = policy_get(planner->policy, OPTION_OUTPUT_SIZE);
 	struct plan *plan = planner->plan;
 
 	plan->spec.lends_namespace = true;
@@ -38,6 +39,8 @@ int plan_reporting(struct planner *planner)
 	plan->must_be_listed = plan->name || plan->detaches;
 	plan->log_size = log_size ? log_size->number : DEFAULT_LOG_SIZE;
 	plan->has_status_stream = plan->spec.reports_usage = status;
+	plan->origins.output_size =
+		output_size ? policy_describe(planner->arena, output_size) : NULL;
 	plan->monitored = monitor ? (unsigned int)monitor->number : 0;
 	plan->home = planner->facts->home.path;
 	plan->directory = planner->facts->caller.directory;

@@ -81,6 +81,15 @@ int value_size(struct arena *arena, struct setting *setting, struct error *err)
 	return error_remedy(err, "write bytes, or a number and K, M, G or T: 512M, 1.5G");
 }
 
+int value_bytes(struct arena *arena, struct setting *setting, struct error *err)
+{
+	setting->number = read_size(setting->text);
+	if (setting->number >= 0)
+		return 0;
+	error_set(err, EINVAL, "not a size");
+	return error_remedy(err, "write bytes, or a number and K, M, G or T: 64K, 1.5M");
+}
+
 int value_rlimit_resource(const char *text)
 {
 	for (int resource = 0; resource < RLIM_NLIMITS; resource++) {

@@ -20,6 +20,8 @@ int value_duration(struct arena *arena, struct setting *setting, struct error *e
 int value_count(struct arena *arena, struct setting *setting, struct error *err);
 /* The number is in bytes. */
 int value_size(struct arena *arena, struct setting *setting, struct error *err);
+/* The same, but it may be under 1M. */
+int value_bytes(struct arena *arena, struct setting *setting, struct error *err);
 /* NAME=VALUE. The number is the value, or -1 for unlimited. */
 int value_rlimit(struct arena *arena, struct setting *setting, struct error *err);
 /* The RLIMIT_* that such a TEXT names, or -1. */

@@ -208,6 +208,9 @@ const char *diagnose_exit(struct facts *facts, const struct plan *plan,
 		return arena_format(&facts->arena,
 				    "%s: the private directories are full; allow more with --disk",
 				    plan->origins.disk);
+	if (outcome->reason == END_OUTPUT)
+		return arena_format(&facts->arena, "%s: the command wrote more, which is cut off",
+				    plan->origins.output_size);
 	if (outcome->reason == END_MEMORY)
 		return arena_format(
 			&facts->arena, "%s: the sandbox ran out of memory, and was killed",

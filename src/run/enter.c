@@ -32,6 +32,7 @@ static int send_command(const struct job *job, const struct visit *visit)
 {
 	const struct init_request request = {
 		.flags = job->terminal.fds | (getpgrp() == getpid() ? COMMAND_LEADS_GROUP : 0),
+		.pipes = job->copier.pipes,
 		.output = -1};
 
 	if (message_give_fd(job->socket, INIT_COMMAND,
@@ -60,6 +61,7 @@ static int start(struct job *job, const struct visit *visit, struct error *err)
 	/* If the guest has given up, its own words are waiting on the socket. */
 	if (send_command(job, visit) < 0 && errno != EPIPE && errno != ECONNRESET)
 		return error_errno(err, "cannot hand the command to the sandbox");
+	copier_let_go(&job->copier);
 	for (;;) {
 		TRY(job_await_message(job, PHASE_ENTERING, &message, err));
 		if (message.type == INIT_STARTED)
@@ -108,14 +110,19 @@ int enter_visit(const struct visit *visit, int socket, int answer, struct run_ou
 	*outcome = (struct run_outcome){.wall_ms = -1, .cpu_ms = -1, .peak_bytes = -1};
 	job.socket = socket;
 	if (result == 0 && visit->policy)
-		result = job_restrict(&job, visit->policy, &outcome->reason, err);
+		result = job_restrict(&job, visit->policy, -1, &outcome->reason, err);
 	if (result == 0)
 		result = start(&job, visit, err);
 	if (result == 0)
 		result = loop_run(watch, &(struct visitor){.job = &job, .outcome = outcome}, err);
 	job_count_as_killed(&job);
 	fd_close(&socket);
+	job.socket = -1;
+	if (result == 0)
+		job_await_output(&job, NULL);
 	job_close(&job);
+	if (result == 0)
+		result = job_check_output(&job, err);
 	outcome->wait_status = job.wait_status;
 	outcome->interrupted = result == 0 && job_share_interrupt(&job);
 	return result;

@@ -11,6 +11,7 @@
 #include "base/fd.h"
 #include "base/process.h"
 #include "base/signals.h"
+#include "run/output_log.h"
 
 enum {
 	PATIENCE_MS = 1000,
@@ -42,11 +43,26 @@ static int follow_parent(struct job *job, struct error *err)
 	return error_errno(err, "--die-with-parent: cannot watch the caller");
 }
 
-int job_restrict(struct job *job, const struct policy *policy, enum end_reason *reason,
+int job_restrict(struct job *job, const struct policy *policy, int log, enum end_reason *reason,
 		 struct error *err)
 {
+	const struct setting *size = policy_get(policy, OPTION_OUTPUT_SIZE);
+	const struct setting *timeout = policy_get(policy, OPTION_TIMEOUT);
+	int targets[OUTPUT_COUNT];
+
 	job->reason = reason;
-	return policy_get(policy, OPTION_DIE_WITH_PARENT) ? follow_parent(job, err) : 0;
+	job->timeout_ms = timeout ? timeout->number : 0;
+	if (policy_get(policy, OPTION_DIE_WITH_PARENT))
+		TRY(follow_parent(job, err));
+	if (!size)
+		return 0;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		targets[fd - 1] = job->terminal.fds & 1U << fd ? -1 : log >= 0 ? log : fd;
+	if (copier_start(&job->copier, size->number, targets, err) < 0)
+		return error_context(err, "--output-size");
+	if (targets[0] < 0 || targets[1] < 0)
+		job->terminal.budget = job->copier.budget;
+	return 0;
 }
 
 static bool is_asked_to_end(const struct job *job)
@@ -71,6 +87,7 @@ int job_await_message(struct job *job, enum init_phase phase, struct message *me
 void job_begin(struct job *job)
 {
 	fcntl(job->socket, F_SETFL, O_NONBLOCK);
+	job->started_at = clock_milliseconds();
 }
 
 void job_tell(const struct job *job, enum init_message type, int value)
@@ -290,6 +307,23 @@ static int miss_parent(void *self, struct error *err)
 	return 0;
 }
 
+static int hear_copier(void *copier, struct error *err)
+{
+	copier_hear(copier);
+	return 0;
+}
+
+static int enforce_output_size(void *self, struct error *err)
+{
+	struct job *job = self;
+
+	if (output_budget_is_exceeded(job->copier.budget))
+		end(job, END_OUTPUT);
+	else if (job->copier.failure.code)
+		end(job, END_CANCELLED);
+	return 0;
+}
+
 void job_watch(struct job *job, struct loop *loop)
 {
 	const int timeout = terminal_watch(&job->terminal, !job->has_exited, job->polled);
@@ -300,6 +334,66 @@ void job_watch(struct job *job, struct loop *loop)
 	loop_always(loop, transfer, job);
 	loop_watch(loop, job->signals, POLLIN, hear_signals, job);
 	loop_watch(loop, job->parent, POLLIN, miss_parent, job);
+	if (job->copier.socket > 0)
+		loop_watch(loop, job->copier.socket, POLLIN, hear_copier, &job->copier);
+	loop_always(loop, enforce_output_size, job);
+}
+
+struct last_output {
+	struct job *job;
+	struct output_log *log;
+	int64_t earliest_end;
+};
+
+/* Without the copier, the command itself would still be waiting for the reader. */
+static int give_up_on_reader(void *self, struct error *err)
+{
+	struct job *job = self;
+
+	end(job, job->is_hurried ? END_CANCELLED : END_TIMEOUT);
+	fd_close_if_set(&job->copier.socket);
+	job->is_hurried = true;
+	return LOOP_END;
+}
+
+static int stop_if_copied(void *copier, struct error *err)
+{
+	return ((struct copier *)copier)->socket > 0 ? 0 : LOOP_END;
+}
+
+static void watch_last_output(struct loop *loop, void *self)
+{
+	const struct last_output *last = self;
+	struct job *job = last->job;
+	const int64_t deadline = job->is_hurried ? 0 : job->started_at + job->timeout_ms;
+
+	job_watch(job, loop);
+	if (last->log)
+		output_log_watch(last->log, loop);
+	loop_always(loop, stop_if_copied, &job->copier);
+	if (job->is_hurried || job->timeout_ms)
+		loop_at(loop, deadline > last->earliest_end ? deadline : last->earliest_end,
+			give_up_on_reader, job);
+}
+
+void job_await_output(struct job *job, struct output_log *log)
+{
+	if (job->copier.socket <= 0)
+		return;
+	copier_finish(&job->copier);
+	loop_run(watch_last_output,
+		 &(struct last_output){.job = job,
+				       .log = log,
+				       .earliest_end = clock_milliseconds() + PATIENCE_MS},
+		 &job->copier.failure);
+}
+
+int job_check_output(const struct job *job, struct error *err)
+{
+	if (!job->copier.failure.code)
+		return 0;
+	*err = job->copier.failure;
+	return error_context(err, "--output-size");
 }
 
 void job_close(struct job *job)
@@ -310,7 +404,9 @@ void job_close(struct job *job)
 		while (!terminal_drain(&job->terminal, PATIENCE_MS) && !job->is_hurried)
 			job->is_hurried = is_asked_to_end(job);
 	}
+	enforce_output_size(job, NULL);
 	terminal_close(&job->terminal);
+	copier_close(&job->copier);
 	fd_close(&job->signals);
 	fd_close(&job->parent);
 }

@@ -6,8 +6,11 @@
 
 #include "ns/protocol.h"
 #include "policy/policy.h"
+#include "proxy/output/copier.h"
 #include "proxy/terminal/terminal.h"
 #include "run/loop.h"
+
+struct output_log;
 
 struct job {
 	int socket; /* To init or a guest. It is only borrowed. */
@@ -19,7 +22,9 @@ struct job {
 	int wait_status;
 	bool is_hurried; /* Someone wants this process gone, so it should not wait for a reader. */
 
-	int parent;		 /* Its pidfd, under --die-with-parent. */
+	int parent; /* Its pidfd, under --die-with-parent. */
+	struct copier copier;
+	int64_t timeout_ms, started_at;
 	enum end_reason *reason; /* The outcome's. */
 	bool is_ending;		 /* It has asked init to end the command. */
 
@@ -32,8 +37,11 @@ struct job {
 /* Signals must be blocked. job_close() must follow in any case. */
 int job_open(struct job *job, bool has_terminal, bool new_session, struct error *err);
 
-/* Takes on POLICY's --die-with-parent. If that ends the command, it sets *REASON. */
-int job_restrict(struct job *job, const struct policy *policy, enum end_reason *reason,
+/*
+ * Takes on POLICY's --die-with-parent and --output-size. If one ends the command, it sets *REASON.
+ * Unless LOG is -1, the output goes there.
+ */
+int job_restrict(struct job *job, const struct policy *policy, int log, enum end_reason *reason,
 		 struct error *err);
 
 /* Waits for the next message of set-up, or for a signal if set-up hangs. */
@@ -53,6 +61,10 @@ void job_count_as_killed(struct job *job);
 /* Relays the terminal and signals. */
 void job_watch(struct job *job, struct loop *loop);
 
+/* Waits for the copier's last bytes, and serves LOG meanwhile, unless that is NULL. */
+void job_await_output(struct job *job, struct output_log *log);
+/* Fails if the copier has. */
+int job_check_output(const struct job *job, struct error *err);
 /* Writes what output is left, and restores the terminal. */
 void job_close(struct job *job);
 /* Whether Ctrl-C ended the command. If only the sandbox has had that SIGINT, our job gets it now.

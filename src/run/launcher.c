@@ -159,6 +159,9 @@ static int supervise(struct launcher *launcher, struct error *err)
 {
 	launcher->report->terminal = &launcher->job.terminal;
 	TRY(loop_run(watch, launcher, err));
+	/* The log ends with the sandbox. Other readers must not delay its end. */
+	if (launcher->plan->detaches)
+		job_await_output(&launcher->job, &launcher->log);
 	FEATURES_TRY(launcher->features, conclude, launcher, err);
 	return 0;
 }
@@ -189,7 +192,8 @@ static void end_sandbox(struct launcher *launcher)
 	if (launcher->started_at)
 		output_log_stop(&launcher->log, launcher->report);
 	host_unlist(&launcher->host, launcher->started_at && !launcher->was_ended &&
-					     (!job->has_exited || job->wait_status != 0));
+					     (!job->has_exited || job->wait_status != 0 ||
+					      outcome->reason == END_OUTPUT));
 	/* Killing init kills the command with it. */
 	if (engine_destroy(launcher->plan, &launcher->sandbox, patience))
 		job_count_as_killed(job);
@@ -212,6 +216,8 @@ static void clean_up(struct launcher *launcher)
 	host_undo(&launcher->host);
 	FEATURES_CALL_BACKWARDS(launcher->features, stop, launcher);
 	host_release(&launcher->host);
+	if (launcher->started_at)
+		job_await_output(&launcher->job, NULL);
 	job_close(&launcher->job);
 	report_lose_terminal(launcher->report);
 	output_log_close(&launcher->log, launcher->started_at, launcher->job.is_hurried);
@@ -253,6 +259,7 @@ int launcher_run(struct launch *launch, struct plan *plan, struct error *err)
 		return error_set(err, ENOMEM,
 				 "the memory limit is too low for the command to start");
 	TRY(result);
+	TRY(job_check_output(&launcher.job, err));
 	if (!launcher.job.has_exited)
 		return error_set(err, EPIPE, "the sandbox ended without saying why");
 	launch->outcome->wait_status = launcher.job.wait_status;

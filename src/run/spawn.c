@@ -58,9 +58,7 @@ int spawn_send_standard_fds(const struct init_request *request, int socket, int 
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (!(request->flags & 1U << fd) &&
-		    message_send_fd(socket, type, fd,
-				    fd != STDIN_FILENO && request->output >= 0 ? request->output
-									       : fd) < 0)
+		    message_send_fd(socket, type, fd, init_request_standard(request, fd)) < 0)
 			return -1;
 	return 0;
 }

@@ -55,6 +55,7 @@ static int spawn(struct launcher *launcher, struct error *err)
 		TRY(output_log_open(&launcher->log, err));
 	}
 	TRY(job_restrict(&launcher->job, launcher->report->request->policy,
+			 plan->detaches ? launcher->log.writing : -1,
 			 &launcher->launch->outcome->reason, err));
 	if (plan->ids.method != IDS_CALLER)
 		descriptors_open_to_other_uids(&plan->spec.command);
@@ -64,6 +65,7 @@ static int spawn(struct launcher *launcher, struct error *err)
 		.init = {.flags = launcher->job.terminal.fds |
 				  (command_leads_group(launcher) ? COMMAND_LEADS_GROUP : 0),
 			 .imports = imports,
+			 .pipes = launcher->job.copier.pipes,
 			 .output = plan->detaches ? launcher->log.writing : -1},
 		.cgroup = launcher->host.cgroup.leaf};
 
@@ -181,6 +183,7 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 int launcher_start(struct launcher *launcher, struct error *err)
 {
 	TRY(spawn(launcher, err));
+	copier_let_go(&launcher->job.copier);
 	launcher->job.socket = launcher->sandbox.socket;
 	while (!launcher->started_at) {
 		AUTO_MESSAGE struct message message;

@@ -66,6 +66,9 @@ const struct role roles[ROLE_COUNT] = {
 	/* It copies bytes without looking at them. */
 	[ROLE_LOGGER] = {.name = "fortify-output",
 			 .calls = "linkat lseek openat poll ppoll read renameat unlinkat write"},
+	[ROLE_COPIER] = {.name = "fortify-copy",
+			 .calls = "poll ppoll read splice write",
+			 .choices = CHOICES(IOCTL(FIONREAD))},
 	[ROLE_LOG_READER] = {.name = "fortify-log", .calls = "poll ppoll read"},
 	/* qsort() asks how much memory there is. */
 	[ROLE_PARSER] = {.name = "fortify-parse", .calls = "sysinfo write"},
@@ -117,17 +120,17 @@ const struct role roles[ROLE_COUNT] = {
 						   SETTING(SOL_SOCKET, SO_REUSEADDR),
 						   SETTING(IPPROTO_IP, IP_FREEBIND))},
 	/* The ioctl is for a name server at a link-local address. */
-	[ROLE_RESOLVER] = {.name = "fortify-resolve",
-			   .calls = ASKING_SERVERS
-			   "fstat getppid lseek newfstatat seccomp set_robust_list uname",
-			   .choices = CHOICES(
-				   NAME_SERVER_SOCKETS, OPENING_TO_READ, IOCTL(SIOCGIFINDEX),
-				   ONLY(socketpair, IS(0, AF_UNIX), TYPE_IS(SOCK_SEQPACKET)),
-				   ONLY(clone,
-					IS(0, CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | SIGCHLD)),
-				   ONLY(prctl, IS(0, PR_SET_PDEATHSIG)),
-				   ONLY(rt_sigaction, IS(0, SIGCHLD))),
-			   .variables = "LOCALDOMAIN RES_OPTIONS"},
+	[ROLE_RESOLVER] =
+		{.name = "fortify-resolve",
+		 .calls = ASKING_SERVERS
+		 "fstat getppid lseek newfstatat seccomp set_robust_list uname",
+		 .choices = CHOICES(
+			 NAME_SERVER_SOCKETS,
+			 OPENING_TO_READ, IOCTL(SIOCGIFINDEX),
+			 ONLY(socketpair, IS(0, AF_UNIX), TYPE_IS(SOCK_SEQPACKET)),
+			 ONLY(clone, IS(0, CLONE_CHILD_CLEARTID | CLONE_CHILD_SETTID | SIGCHLD)),
+			 ONLY(prctl, IS(0, PR_SET_PDEATHSIG)), ONLY(rt_sigaction, IS(0, SIGCHLD))),
+		 .variables = "LOCALDOMAIN RES_OPTIONS"},
 	[ROLE_SEARCH] = {.name = "fortify-resolve",
 			 .calls = ASKING_SERVERS,
 			 .choices = CHOICES(NAME_SERVER_SOCKETS)},

@@ -149,3 +149,10 @@ FOR_EACH_METHOD(the_whole_desktop_works_and_is_left_as_it_was)
 		"dbus-send --print-reply --dest=org.freedesktop.Notifications / org.example.Ping'");
 	cr_expect_str_eq(succeeds(state), before);
 }
+
+FOR_EACH_METHOD(output_is_limited_and_holds_nothing_of_ours)
+{
+	prints("fortify exec $AS --output-size 5 --status-fd 3 sh -c 'printf abc >/dev/stderr; yes' 2>&1 3>events | xargs || :\n"
+	       "jq -r 'select(.reason).reason' events",
+	       "abcy\noutput");
+}

@@ -36,7 +36,8 @@ def on_a_socket(command: list[str]) -> None:
     """Both outputs are one socket that does not block. What arrives is printed."""
     ours, theirs = socket.socketpair()
     theirs.setblocking(False)
-    with subprocess.Popen(command, stdout=theirs, stderr=theirs) as process:
+    output = theirs.fileno()
+    with subprocess.Popen(command, stdout=output, stderr=output, close_fds=False) as process:
         theirs.close()
         while data := ours.recv(999):
             sys.stdout.buffer.write(data)

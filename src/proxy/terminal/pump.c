@@ -116,6 +116,8 @@ static void read_output(struct terminal *terminal)
 		!adds_returns(terminal->master) || has_bare_newline(&terminal->output);
 	if (!terminal->output_is_verbatim)
 		drop_added_returns(terminal);
+	if (terminal->budget)
+		terminal->output.end = output_budget_take(terminal->budget, terminal->output.end);
 }
 
 static bool was_typed(const struct terminal *terminal, cc_t key)

@@ -11,6 +11,7 @@
 #include <termios.h>
 
 #include "base/error.h"
+#include "proxy/output/budget.h"
 #include "proxy/terminal/screen.h"
 
 struct terminal_buffer {
@@ -39,7 +40,8 @@ struct terminal {
 	int key_signal;		 /* What the keys just read make the private terminal send, or 0. */
 
 	struct terminal_buffer input, output;
-	bool output_is_verbatim; /* The outer terminal must add nothing to it. */
+	bool output_is_verbatim;      /* The outer terminal must add nothing to it. */
+	struct output_budget *budget; /* NULL for no limit. */
 	struct screen screen;
 };
 
