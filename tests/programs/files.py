@@ -51,6 +51,12 @@ def make_noise(path: str, size: str) -> None:
         sound.writeframes(os.urandom(int(size)))
 
 
+def make_noisy_wav(path: str, seconds: str) -> None:
+    with wave.open(path, "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(os.urandom(16000 * int(seconds)))
+
+
 def print_magenta_video() -> None:
     frame = b"FRAME\n" + b"j" * 256 + b"\xca" * 256 + b"\xde" * 256
     sys.stdout.buffer.write(b"YUV4MPEG2 W16 H16 F1:30 C444\n" + frame * 9)
