@@ -1,26 +1,34 @@
 #include "tool/menu/dialogs.h"
 
-#include <glob.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/desktop/application/application.h"
 #include "feature/desktop/desktop.h"
 #include "probe/resolve.h"
 
+#define QT_PLUGIN "plugins/platformthemes/libqxdgdesktopportal.so"
+
 enum {
 	LARGEST_PROGRAM = 256 << 20
 };
 
-static bool exists(const char *pattern)
+/* Beneath /usr/lib, /usr/lib64, or one such as /usr/lib/x86_64-linux-gnu. */
+static bool has_qt_plugin(struct arena *arena, int qt)
 {
-	glob_t found;
-	const bool is_found = glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found) == 0;
+	text_list folders = fd_list_directory(arena, AT_FDCWD, "/usr/lib", "");
 
-	globfree(&found);
-	return is_found;
+	LIST_ADD(arena, folders, ".");
+	LIST_ADD(arena, folders, "../lib64");
+	LIST_EACH(folder, folders)
+		if (access(arena_format(arena, "/usr/lib/%s/qt%d/" QT_PLUGIN, *folder, qt), F_OK) ==
+		    0)
+			return true;
+	return access("/usr/lib/qt/" QT_PLUGIN, F_OK) == 0 && qt == 5;
 }
 
 static bool has_portal(struct facts *facts)
@@ -48,12 +56,8 @@ void dialogs_advise(struct arena *arena, struct facts *facts, const char *comman
 		LIST_ADD(arena, missing, "xdg-desktop-portal xdg-desktop-portal-gtk");
 	for (int qt = 5; bytes && qt <= 6; qt++) {
 		const char *library = arena_format(arena, "libQt%dCore.so", qt);
-		const char *plugin = arena_format(
-			arena,
-			"/usr/lib{,64,/*}/qt{%d,}/plugins/platformthemes/libqxdgdesktopportal.so",
-			qt);
 
-		if (memmem(bytes, size, library, strlen(library)) && !exists(plugin))
+		if (memmem(bytes, size, library, strlen(library)) && !has_qt_plugin(&scratch, qt))
 			LIST_ADD(arena, missing,
 				 arena_format(arena, "qt%d-xdgdesktopportal-platformtheme", qt));
 	}
