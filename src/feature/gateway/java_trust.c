@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/base64.h"
 #include "feature/gateway/gateway.h"
 
 /* A store is this, the number of its entries, those entries, and a checksum. */
@@ -33,37 +34,15 @@ static char *put_text(char *to, const char *text)
 	return mempcpy(put_number(to, strlen(text), 2), text, strlen(text));
 }
 
-static char *put_decoded(char *to, const char *base64)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	unsigned int bits = 0;
-	unsigned int count = 0;
-
-	for (; *base64 && *base64 != '-'; base64++) {
-		const char *digit = strchr(digits, *base64);
-
-		if (!digit)
-			continue;
-		bits = bits << 6 | (unsigned int)(digit - digits);
-		count += 6;
-		if (count >= 8) {
-			count -= 8;
-			*to++ = (char)(bits >> count);
-		}
-	}
-	return to;
-}
-
 static char *put_entry(char *to, const char *alias, const char *base64)
 {
+	AUTO_ARENA struct arena arena = {0};
+	size_t size = 0;
+	const char *bytes = base64_decode(&arena, base64, strspn(base64, BASE64_TEXT), &size);
+
 	to = put_text(put_number(to, TRUSTED_CERTIFICATE, 4), alias);
 	to = put_text(put_number(to, 0, 8), "X.509"); /* Its date, and its type. */
-
-	char *end = put_decoded(to + 4, base64);
-
-	put_number(to, (uint64_t)(end - to - 4), 4);
-	return end;
+	return mempcpy(put_number(to, bytes ? size : 0, 4), bytes ? bytes : "", bytes ? size : 0);
 }
 
 struct java_trust java_trust_extend(struct arena *arena, struct java_trust store, const char *pem)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "base/base64.h"
 #include "base/text.h"
 #include "proxy/network/state.h"
 
@@ -10,22 +11,6 @@ enum {
 	LONGEST_REPLY = 16384,
 	REPLY_SECONDS = 30,
 };
-
-static const char *to_base64(struct arena *arena, const char *text)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	const uint8_t *bytes = (const uint8_t *)text;
-	size_t size = strlen(text);
-	size_t length = (size + 2) / 3 * 4;
-	char *encoded = memset(arena_alloc(arena, length + 1), '=', length);
-
-	/* The NUL at the end supplies the last digit's missing bits. */
-	for (size_t bit = 0; bit < size * 8; bit += 6)
-		encoded[bit / 6] =
-			digits[(bytes[bit / 8] << 8 | bytes[bit / 8 + 1]) >> (10 - bit % 8) & 63];
-	return encoded;
-}
 
 static void conclude(struct connection *connection)
 {
@@ -74,7 +59,7 @@ const char *tunnel_credentials(struct arena *arena, const struct connection *con
 	const char *credentials = connection->proxy->tunnel->credentials;
 
 	return credentials ? arena_format(arena, "Proxy-Authorization: Basic %s\r\n",
-					  to_base64(arena, credentials))
+					  base64_encode(arena, credentials, strlen(credentials)))
 			   : "";
 }
 
