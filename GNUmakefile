@@ -279,7 +279,7 @@ check-agents: all static $(BUILD)/tests/agents $(PROGRAMS)
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/agents --jobs 2 $(PICK)
 
 stress: export STRESS = 1
-stress: TESTS = @(stress/*|watching/dash*|host_changes/random*|stage/random*|stage_git/random*|guarded_git/random*)
+stress: TESTS = @(stress/*|watching/dash*|host_changes/random*|stage/random*|stage_git/random*|guarded_git/random*|serve/random*)
 stress: check-e2e
 
 $(BUILD)/vm/disk: tests/vm/build-image

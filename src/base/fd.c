@@ -15,6 +15,7 @@
 
 #include "base/clock.h"
 #include "base/kernel.h"
+#include "base/looks.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -188,6 +189,8 @@ char *fd_read_all(struct arena *arena, int fd, size_t limit, size_t *size)
 
 char *fd_read_file(struct arena *arena, const char *path, size_t limit, size_t *size)
 {
+	looks_note(LOOK_AT_CONTENTS, path);
+
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
 	return fd < 0 ? NULL : fd_read_all(arena, fd, limit, size);
@@ -207,6 +210,9 @@ int fd_write_file(const char *path, const char *text)
 
 text_list fd_list_directory(struct arena *arena, int from, const char *path, const char *prefix)
 {
+	if (from == AT_FDCWD)
+		looks_note(LOOK_AT_CONTENTS, path);
+
 	AUTO_CLOSE int directory = openat(from, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	alignas(struct dirent64) char entries[8192];
 	text_list names = {0};

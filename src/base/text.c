@@ -176,6 +176,17 @@ const char *text_printable(struct arena *arena, const char *text)
 	return escape(arena, text, "");
 }
 
+size_t text_utf8_length(const char *text)
+{
+	const char *end = text;
+	uint32_t character = 0;
+
+	for (size_t length;
+	     *end && (length = (unsigned char)*end < 0x80 ? 1 : decode(end, &character));)
+		end += length;
+	return (size_t)(end - text);
+}
+
 const char *text_as_utf8(struct arena *arena, const char *text)
 {
 	char *valid = arena_alloc(arena, 3 * strlen(text) + 1);

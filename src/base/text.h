@@ -51,6 +51,8 @@ const char *text_escape(struct arena *arena, const char *text, const char *speci
 /* For a terminal: controls, direction marks and bytes that are not UTF-8 become \n or \xNN. */
 const char *text_printable(struct arena *arena, const char *text);
 
+/* How many bytes at the start of TEXT are UTF-8. */
+size_t text_utf8_length(const char *text);
 /* For JSON: bytes that are not UTF-8 become U+FFFD. */
 const char *text_as_utf8(struct arena *arena, const char *text);
 

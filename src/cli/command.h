@@ -42,6 +42,7 @@ struct command {
 extern const struct command command_exec;
 extern const struct command command_explain;
 extern const struct command command_learn;
+extern const struct command command_serve;
 extern const struct command command_doctor;
 extern const struct command command_ps;
 extern const struct command command_show;

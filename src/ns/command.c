@@ -141,6 +141,8 @@ int init_start_command(struct init *init, struct error *err)
 
 	TRY(meter_check(init, err));
 	TRY(enter_directory(&init->spec->command, err));
+	if (init->spec->command.is_absent && !init->is_guest)
+		return 0;
 	TRY(compile_denials(&arena, init, &denials, err));
 	environ = (char **)init->spec->command.environment.items;
 	err->code = 0;

@@ -183,7 +183,7 @@ static void reap_children(struct reaper *reaper)
 			report_exit(reaper, status);
 	}
 	guests_sweep(&reaper->guests, init);
-	if (child < 0)
+	if (child < 0 && (init->command || reaper->stage != STAGE_RUNNING))
 		reaper->stage = STAGE_OVER;
 	start_lingering(reaper);
 }
@@ -258,7 +258,7 @@ static void deliver(struct reaper *reaper, int number, bool to_job)
 {
 	pid_t command = reaper->init->command;
 
-	if (!reaper->has_exited) {
+	if (command && !reaper->has_exited) {
 		pid_t group = to_job ? getpgid(command) : 0;
 
 		if (reaper->init->is_guest &&

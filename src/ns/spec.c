@@ -129,6 +129,7 @@ static void code_command(struct codec *codec, struct spec_command *command)
 	CODE(codec, command->umask);
 	CODE(codec, command->first_pid);
 	codec_flag(codec, &command->new_session);
+	codec_flag(codec, &command->is_absent);
 }
 
 void spec_code(struct codec *codec, void *value)

@@ -79,6 +79,7 @@ struct spec_command {
 	mode_t umask;
 	pid_t first_pid; /* The lowest that it may get. */
 	bool new_session;
+	bool is_absent; /* Init starts none, and stays for those that are entered. */
 };
 
 struct spec {

@@ -25,8 +25,8 @@ struct init {
 	int terminal; /* The private terminal, if it is the controlling one; otherwise -1. */
 	bool foreground;
 	int child_signals;
-	pid_t group; /* The one for the command to join; 0 if it leads its own. */
-	pid_t command;
+	pid_t group;		      /* The one for the command to join; 0 if it leads its own. */
+	pid_t command;		      /* 0 in a sandbox that has none of its own. */
 	struct command_limits limits; /* The sandbox's, or in a guest its command's. */
 	/* These are 0 if there is none. */
 	int cgroup_files[CGROUP_FILE_COUNT];

@@ -25,6 +25,8 @@ feature_list features_of(struct arena *arena, const struct policy *policy)
 		if (!id || *id != OPTION_COUNT)
 			LIST_ADD(arena, features, *feature);
 	}
+	if (policy->extra_feature)
+		LIST_ADD(arena, features, policy->extra_feature);
 	return features;
 }
 

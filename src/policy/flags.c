@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/directories.h"
@@ -212,6 +213,20 @@ static int name_by_default(struct policy *policy, enum option_id id, enum option
 	return error_remedy(err, "add --%s NAME", option_table[id].name);
 }
 
+static int settle_names(struct policy *policy, const char *name, bool is_for_projects,
+			struct error *err)
+{
+	policy->has_state_per_checkout |=
+		!policy_get(policy, OPTION_STATE) &&
+		(is_for_projects || policy_get(policy, OPTION_REPOSITORY));
+	TRY(name_by_default(policy, OPTION_STATE, OPTION_PERSIST, name, err));
+	TRY(name_by_default(policy, OPTION_STATE, OPTION_PERSIST_FILE, name, err));
+
+	const struct setting *state = policy_get(policy, OPTION_STATE);
+
+	return name_by_default(policy, OPTION_NAME, OPTION_JOIN, state ? state->text : name, err);
+}
+
 static int apply_uses(const struct parser *parser, struct error *err)
 {
 	struct policy *policy = parser->policy;
@@ -234,14 +249,7 @@ static int apply_uses(const struct parser *parser, struct error *err)
 	}
 	if (policy_has_auto_id(policy) && policy->command.count == 0 && *parser->next)
 		name = flags_name_of_command(&policy->arena, *parser->next);
-	policy->has_state_per_checkout = !policy_get(policy, OPTION_STATE) &&
-					 (is_for_projects || policy_get(policy, OPTION_REPOSITORY));
-	TRY(name_by_default(policy, OPTION_STATE, OPTION_PERSIST, name, err));
-	TRY(name_by_default(policy, OPTION_STATE, OPTION_PERSIST_FILE, name, err));
-
-	const struct setting *state = policy_get(policy, OPTION_STATE);
-
-	return name_by_default(policy, OPTION_NAME, OPTION_JOIN, state ? state->text : name, err);
+	return settle_names(policy, name, is_for_projects, err);
 }
 
 static int parse(char *const *arguments, struct flag *flags, bool with_options,
@@ -274,6 +282,23 @@ int flags_parse(char *const *arguments, struct flag *flags, bool with_options,
 	return parse(arguments, flags, with_options, policy, err) < 0
 		       ? error_classify(err, ERROR_USAGE)
 		       : 0;
+}
+
+int flags_add_profile(struct policy *policy, const struct cJSON *object, struct error *err)
+{
+	const cJSON *extended = cJSON_GetObjectItemCaseSensitive(object, "extends");
+	const char *name = cJSON_GetStringValue(
+		cJSON_IsArray(extended) ? cJSON_GetArrayItem(extended, 0) : extended);
+	struct error ignored;
+
+	TRY(profile_load_object(policy, object, "the request's profile", err));
+	policy->has_state_per_checkout &= !cJSON_HasObjectItem(object, "state");
+	TRY(settle_names(policy,
+			 name && profile_check_name(name, &ignored) == 0
+				 ? arena_text(&policy->arena, name)
+				 : NULL,
+			 false, err));
+	return directories_expand(policy, err);
 }
 
 void flags_salvage_status(char *const *arguments, struct flag *flags, size_t operand_count,

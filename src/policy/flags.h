@@ -28,3 +28,8 @@ void flags_salvage_status(char *const *arguments, struct flag *flags, size_t ope
 
 /* What a state or a profile is called that is named after the program COMMAND. */
 const char *flags_name_of_command(struct arena *arena, const char *command);
+
+struct cJSON;
+
+/* Adds a profile to what has been read. A state is named after the first one that it extends. */
+int flags_add_profile(struct policy *policy, const struct cJSON *object, struct error *err);

@@ -228,6 +228,17 @@ enum option_learning {
 	LEARNING_TRIED,	    /* A service that the run gets if it is there. */
 };
 
+/* What fortify serve does with an option. */
+enum option_serving {
+	SERVING_ON_DEMAND,
+	/* The sandbox may be made ahead: it changes nothing on the host, and base/looks.h sees all
+	 * that it depends on. */
+	SERVING_AHEAD,
+	SERVING_AHEAD_WITH_NEWS, /* The same, but its launcher may have a refusal or a verdict. */
+	SERVING_EACH_COMMAND,	 /* It is a limit, which holds anew for each command. */
+	SERVING_REFUSED,
+};
+
 /* One use of an option. */
 struct setting {
 	const struct option *option;
@@ -291,6 +302,8 @@ struct option {
 	bool is_kept_with_stage; /* It holds for stage apply too. */
 	bool is_used_up;	 /* After one run, its value is gone, or its descriptor closed. */
 	bool is_shown_by_ps;	 /* Beside the profiles, services and shares, which all are. */
+	enum option_serving serving;
+	bool is_ceiling; /* It limits an amount, so that a request may lower it but not lift it. */
 	enum option_learning learning;
 	bool needs_consent; /* learn never adds it just because something was refused. */
 };

@@ -19,9 +19,10 @@ struct policy {
 	LIST(struct setting) settings[OPTION_COUNT];
 	bool turned_off[OPTION_COUNT];
 	size_t setting_count;
-	bool is_for_learning;	     /* What the command uses is recorded. It needs --monitor. */
-	bool has_state_per_checkout; /* Then --state is the name of the profile. */
-	text_list command;	     /* Empty for the user's shell. */
+	bool is_for_learning; /* What the command uses is recorded. It needs --monitor. */
+	const struct feature *extra_feature; /* Unless NULL, it takes part, after all others. */
+	bool has_state_per_checkout;	     /* Then --state is the name of the profile. */
+	text_list command;		     /* Empty for the user's shell. */
 	size_t argument_count; /* How many of its last words the caller gave, the program aside. */
 	text_list desktop_entries; /* The names that the application's own entry may have. */
 	const char *desktop_entry_profile; /* The name of the profile that gave them, or NULL. */

@@ -10,6 +10,7 @@
 
 #include "base/fd.h"
 #include "base/json.h"
+#include "base/looks.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/builtin.h"
@@ -144,6 +145,7 @@ static int find_named(struct arena *arena, const char *name, struct link *link, 
 		const char *path = arena_format(arena, "%s/profiles/%s" SUFFIX,
 						directories.items[link->rank], name);
 
+		looks_note(LOOK_AT_NAME, path);
 		/* One that is there but cannot be read is an error, not a reason to take the next.
 		 */
 		if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/looks.h"
 #include "base/path.h"
 #include "base/search_path.h"
 #include "base/text.h"
@@ -24,6 +25,9 @@ struct walk {
 const char *resolve_read(struct arena *arena, const struct host_path *file, size_t limit,
 			 size_t *size)
 {
+	if (S_ISREG(file->mode))
+		looks_note(LOOK_AT_CONTENTS, file->path);
+
 	AUTO_CLOSE int fd =
 		S_ISREG(file->mode) ? fd_open_exact(file->path, O_RDONLY | O_NONBLOCK) : -1;
 
@@ -83,6 +87,7 @@ static int step(struct arena *arena, struct walk *walk, struct host_path *found)
 	memcpy(walk->reached + walk->length, name, size);
 	walk->length += size;
 	walk->reached[walk->length] = '\0';
+	looks_note(LOOK_AT_NAME, walk->reached);
 	if (lstat(walk->reached, &walk->status) < 0)
 		return errno;
 	walk->status_is_current = true;

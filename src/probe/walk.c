@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/looks.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "probe/resolve.h"
@@ -140,6 +141,8 @@ static int list(const struct walk *walk, struct arena *arena, const char *top,
 
 	if (strlen(visit->directory) + 1 + NAME_MAX >= PATH_MAX)
 		return ENAMETOOLONG;
+
+	looks_note(LOOK_AT_CONTENTS, visit->directory);
 
 	DIR *stream = opendir(visit->directory);
 

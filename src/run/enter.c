@@ -28,6 +28,22 @@ struct entered {
 	enum engine engine;
 };
 
+int enter_describe_visit(int socket, const struct visit *visit, unsigned int flags)
+{
+	if (message_give_fd(socket, INIT_COMMAND, (int)flags, fd_from_words(&visit->command)) < 0)
+		return -1;
+	if (visit->variables.count > 0 &&
+	    message_give_fd(socket, INIT_VARIABLES, 0, fd_from_words(&visit->variables)) < 0)
+		return -1;
+	if (visit->directory &&
+	    message_give_fd(socket, INIT_DIRECTORY, 0,
+			    fd_from_bytes(visit->directory, strlen(visit->directory))) < 0)
+		return -1;
+	return visit->limits ? message_send_data(socket, INIT_LIMITS, 0, visit->limits,
+						 sizeof(*visit->limits))
+			     : 0;
+}
+
 static int send_command(const struct job *job, const struct visit *visit)
 {
 	const struct init_request request = {
@@ -35,21 +51,10 @@ static int send_command(const struct job *job, const struct visit *visit)
 		.pipes = job->copier.pipes,
 		.output = -1};
 
-	if (message_give_fd(job->socket, INIT_COMMAND,
-			    (int)request.flags | (visit->wants_usage ? 0 : COMMAND_UNMEASURED),
-			    fd_from_words(&visit->command)) < 0)
-		return -1;
-	if (visit->variables.count > 0 &&
-	    message_give_fd(job->socket, INIT_VARIABLES, 0, fd_from_words(&visit->variables)) < 0)
-		return -1;
-	if (visit->directory &&
-	    message_give_fd(job->socket, INIT_DIRECTORY, 0,
-			    fd_from_bytes(visit->directory, strlen(visit->directory))) < 0)
-		return -1;
-	if (visit->limits && message_send_data(job->socket, INIT_LIMITS, 0, visit->limits,
-					       sizeof(*visit->limits)) < 0)
-		return -1;
-	if (spawn_send_standard_fds(&request, job->socket, INIT_DESCRIPTOR) < 0)
+	if (enter_describe_visit(job->socket, visit,
+				 request.flags | (visit->wants_usage ? 0 : COMMAND_UNMEASURED)) <
+		    0 ||
+	    spawn_send_standard_fds(&request, job->socket, INIT_DESCRIPTOR) < 0)
 		return -1;
 	return message_send(job->socket, INIT_PROCEED, 0);
 }

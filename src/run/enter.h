@@ -16,6 +16,9 @@ struct visit {
 	void *context;
 };
 
+/* Tells a guest all but its descriptors. FLAGS are INIT_COMMAND's. Returns -1 with errno set. */
+int enter_describe_visit(int socket, const struct visit *visit, unsigned int flags);
+
 /* Takes the SOCKET to a guest over. ANSWER is the launcher's. Returns when the command has ended.
  */
 int enter_visit(const struct visit *visit, int socket, int answer, struct run_outcome *outcome,

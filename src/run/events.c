@@ -89,7 +89,9 @@ static void emit(struct events *events, cJSON *event)
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	if (events && events->outlet.fd >= 0 && events->has_begun)
+	if (events && events->take)
+		events->take(json_line(&arena, event));
+	else if (events && events->outlet.fd >= 0 && events->has_begun)
 		outlet_add(&events->outlet, 0, json_line(&arena, event));
 	else if (!events || events->outlet.fd >= 0)
 		queue_add(&early, 0, json_line(&arena, event));

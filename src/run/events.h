@@ -10,6 +10,7 @@ struct cJSON;
 struct events {
 	struct outlet outlet; /* Its descriptor is -1 if there is no reader. */
 	bool has_begun;
+	void (*take)(const char *line); /* As in the run_request. */
 };
 
 /* Fails if the policy names a descriptor that cannot be written to. */

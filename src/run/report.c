@@ -27,9 +27,12 @@ int report_open(struct report *report, const struct run_request *request, struct
 {
 	*report = (struct report){
 		.request = request,
-		.says_events = !request->usage && events_take_messages(request->policy),
+		.says_events = request->take_event ||
+			       (!request->usage && events_take_messages(request->policy)),
 		.words = {.fd = STDERR_FILENO, .write = write_words, .context = request}};
-	return events_open(&report->events, request->policy, err);
+	TRY(events_open(&report->events, request->policy, err));
+	report->events.take = request->take_event;
+	return 0;
 }
 
 static void pass_on(struct report *report, enum run_voice voice, const char *text)

@@ -35,6 +35,9 @@ struct run_request {
 	int *mount_namespace; /* Unless NULL, it is given the sandbox's, whose files so outlast it.
 			       */
 
+	/* Unless NULL, it gets each event at once, and there is no other reader. */
+	void (*take_event)(const char *line);
+
 	const void *listener; /* Passed to the two functions below. */
 	enum run_voice
 		softest; /* A launch says nothing softer, and so needs no process to write it. */

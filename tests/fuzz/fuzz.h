@@ -43,4 +43,5 @@ void fuzz_gateway(const struct input *input);
 void fuzz_redact(const struct input *input);
 void fuzz_call(const struct input *input);
 void fuzz_resolver(const struct input *input);
+void fuzz_serve(const struct input *input);
 void fuzz_forward(const struct input *input);

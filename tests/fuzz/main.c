@@ -40,6 +40,7 @@ static const struct {
 	{.name = "redact", .run = fuzz_redact},
 	{.name = "call", .run = fuzz_call},
 	{.name = "resolver", .run = fuzz_resolver},
+	{.name = "serve", .run = fuzz_serve},
 	{.name = "forward", .run = fuzz_forward},
 };
 

@@ -1,0 +1,280 @@
+#include "tool/serve/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/json.h"
+#include "base/looks.h"
+#include "base/path.h"
+#include "base/socket.h"
+#include "base/text.h"
+#include "plan/planner.h"
+#include "policy/flags.h"
+#include "run/launcher.h"
+
+enum {
+	/* Checking more would take about as long as making the sandbox. */
+	MOST_LOOKS = 1000
+};
+
+static struct {
+	struct arena arena;
+	int server;
+	bool may_wait, has_greeted;
+	text_list looks;
+	struct sandbox_traits traits;
+} worker;
+
+int worker_check_options(const struct policy *policy, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	POLICY_EACH_WITH(setting, policy, serving == SERVING_REFUSED) {
+		error_set(err, EINVAL, "%s: fortify serve cannot take that",
+			  policy_describe(&arena, setting));
+		error_remedy(err, "leave it out, or use fortify exec");
+		return error_classify(err, ERROR_USAGE);
+	}
+	return 0;
+}
+
+bool worker_may_wait(const struct policy *policy)
+{
+	POLICY_EACH_WITH(setting, policy, serving == SERVING_ON_DEMAND)
+		return false;
+	return true;
+}
+
+static void send_words(enum worker_message type, const text_list *words)
+{
+	message_give_fd(worker.server, type, 0, fd_from_words(words));
+}
+
+static void pass_event_on(const char *line)
+{
+	send_words(WORKER_EVENT, &(text_list){.items = &line, .count = 1});
+}
+
+static void announce(const void *listener, const struct plan *plan)
+{
+	LIST_EACH(warning, plan->warnings)
+		events_message(&(struct events){.take = pass_event_on}, RUN_WARNING, *warning);
+}
+
+static bool is_private(const struct mount_op *op)
+{
+	return mount_is_rescued(op) || (op->kind == MOUNT_TMPFS && !op->read_only);
+}
+
+/* Without namespaces, each sandbox has them at a path of its own. */
+static text_list list_private_files(struct arena *arena, const struct plan *plan)
+{
+	const mount_list *ops = &plan->spec.mounts;
+	text_list places = {0};
+	text_list words = {0};
+
+	LIST_EACH(op, *ops)
+		if (is_private(op))
+			LIST_ADD(arena, places, op->target);
+
+	const char *top =
+		plan->engine == ENGINE_LANDLOCK && places.count > 0 ? places.items[0] : "/";
+
+	LIST_ADD(arena, words, top);
+	LIST_EACH(op, *ops) {
+		bool is_inside = false;
+
+		LIST_EACH(place, places)
+			is_inside |= path_beneath(op->target, *place) != NULL;
+		if (is_inside && !is_private(op) && op->kind != MOUNT_DIRECTORY)
+			LIST_ADD(arena, words,
+				 arena_format(arena, "--exclude=./%s",
+					      text_escape(arena, path_beneath(op->target, top),
+							  "*?[\\", "\\")));
+	}
+	LIST_EACH(place, places)
+		if (path_beneath(*place, top))
+			LIST_ADD(arena, words, path_join(arena, ".", path_beneath(*place, top)));
+	return words;
+}
+
+static void greet(const struct launcher *launcher)
+{
+	const struct plan *plan = launcher->plan;
+	struct sandbox_traits *traits = &worker.traits;
+	const text_list private_files = list_private_files(&worker.arena, plan);
+	text_list looks = {0};
+
+	text_sort(&worker.looks);
+	LIST_EACH(look, worker.looks)
+		if (looks.count == 0 || !text_equal(*look, looks.items[looks.count - 1]))
+			LIST_ADD(&worker.arena, looks, *look);
+	if (worker.may_wait && looks.count <= MOST_LOOKS)
+		send_words(WORKER_LOOKS, &looks);
+	send_words(WORKER_PRIVATE, &private_files);
+	traits->has_other_uid = plan->ids.method != IDS_CALLER;
+	LIST_EACH(op, plan->spec.mounts)
+		traits->has_overlays |= op->kind == MOUNT_BIND && op->bind.is_scratch;
+	message_send_data(worker.server, WORKER_READY, 0, traits, sizeof(*traits));
+	worker.has_greeted = true;
+}
+
+/* Init may have said why the command has ended, and is heard first. */
+static int hear_server(void *self, struct error *err)
+{
+	struct launcher *launcher = self;
+	AUTO_MESSAGE struct message message = {.fd = -1};
+	struct error ignored;
+
+	if (message_is_waiting(launcher->sandbox.socket))
+		return 0;
+	if (message_receive(worker.server, messages_of_worker, PHASE_TO_WORKER, &message,
+			    &ignored) < 0)
+		message.type = WORKER_END;
+	if (message.type == WORKER_ENTER)
+		message_send_fd(launcher->job.socket, INIT_ENTER, 0, message.fd);
+	if (message.type == WORKER_SYNC)
+		message_send(worker.server, WORKER_SYNC, 0);
+	if (message.type != WORKER_END)
+		return 0;
+	launcher->job.has_exited = launcher->was_ended = true;
+	launcher->job.wait_status = message.value;
+	return LOOP_END;
+}
+
+static void watch(struct launcher *launcher, struct loop *loop)
+{
+	if (!worker.has_greeted)
+		greet(launcher);
+	loop_watch(loop, worker.server, POLLIN, hear_server, launcher);
+}
+
+static int plan_without_command(struct planner *planner)
+{
+	planner->plan->spec.command.is_absent = true;
+	return 0;
+}
+
+/* What it reads from here on, such as the store, is no part of the plan. */
+static int stop_recording(struct launch *launch, const struct plan *plan, struct error *err)
+{
+	looks_record(NULL, NULL);
+	return 0;
+}
+
+static bool record_again(struct launch *launch, const struct plan *plan,
+			 const struct error *failure)
+{
+	looks_record(&worker.arena, &worker.looks);
+	return false;
+}
+
+static const struct feature hosted_feature = {
+	.enter = stop_recording,
+	.give_way = record_again,
+	.plan[PLAN_WHOLE] = plan_without_command,
+	.watch = watch,
+};
+
+static int add_profile(struct policy *policy, const char *text, struct error *err)
+{
+	AUTO_JSON cJSON *object = NULL;
+
+	TRY(json_parse(text, strlen(text), &object, err));
+	return flags_add_profile(policy, object, err) < 0 ? error_classify(err, ERROR_USAGE) : 0;
+}
+
+/* A request may lower a limit of the server's, but not lift it. */
+static int keep_ceilings(struct policy *policy, const struct setting *ceilings, struct error *err)
+{
+	OPTION_EACH_WITH(id, is_ceiling) {
+		const struct setting *asked = policy_get(policy, id);
+
+		if (ceilings[id].option && (!asked || asked->number > ceilings[id].number))
+			TRY(policy_add_setting(policy, ceilings[id], err));
+	}
+	return 0;
+}
+
+/* Their clocks must not run while the sandbox waits. */
+static void move_limits_to_commands(struct policy *policy)
+{
+	const struct setting *output = policy_get(policy, OPTION_OUTPUT_SIZE);
+	struct sandbox_traits *traits = &worker.traits;
+
+	traits->limits = plan_command_limits(policy);
+	traits->output_size = output ? output->number : 0;
+	OPTION_EACH_WITH(id, serving == SERVING_EACH_COMMAND)
+		policy_turn_off(policy, id);
+	/* The guest is one more. */
+	POLICY_EACH(setting, policy, OPTION_PIDS)
+		setting->number++;
+	traits->counts_processes = policy_get(policy, OPTION_PIDS);
+	traits->reports = !worker.may_wait;
+	POLICY_EACH_WITH(setting, policy, serving == SERVING_AHEAD_WITH_NEWS)
+		traits->reports = true;
+}
+
+static int prepare_policy(struct policy *policy, const char *profile, struct error *err)
+{
+	struct setting ceilings[OPTION_COUNT] = {0};
+
+	OPTION_EACH_WITH(id, is_ceiling)
+		if (policy_get(policy, id))
+			ceilings[id] = *policy_get(policy, id);
+	if (!text_equal(profile, "{}"))
+		TRY(add_profile(policy, profile, err));
+	TRY(keep_ceilings(policy, ceilings, err));
+	TRY(worker_check_options(policy, err));
+	policy->extra_feature = &hosted_feature;
+	worker.may_wait = worker_may_wait(policy);
+	move_limits_to_commands(policy);
+	return 0;
+}
+
+/* The end of the server's input, or of its output, must not depend on us. */
+static int leave_server_behind(struct error *err)
+{
+	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGPIPE, SIG_DFL);
+	if (setsid() < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0 ||
+	    dup2(null, STDERR_FILENO) < 0 || fd_close_others((int[]){worker.server, null}, 2) < 0)
+		return error_errno(err, "cannot start a launcher");
+	return 0;
+}
+
+static int work(struct policy *policy, const char *profile, struct error *err)
+{
+	const struct run_request request = {.policy = policy,
+					    .take_event = pass_event_on,
+					    .softest = RUN_ASKED,
+					    .announce = announce};
+
+	TRY(leave_server_behind(err));
+	looks_record(&worker.arena, &worker.looks);
+	TRY(prepare_policy(policy, profile, err));
+	return run_policy(&request, &(struct run_outcome){0}, err);
+}
+
+int worker_start(struct policy *policy, const char *profile, const struct rlimit *files,
+		 struct error *err)
+{
+	AUTO_CLOSE int ours = -1;
+	AUTO_CLOSE int theirs = -1;
+	const pid_t child = socket_pair(&ours, &theirs) < 0 ? -1 : fork();
+
+	if (child != 0)
+		return child < 0 ? error_errno(err, "cannot start a launcher") : fd_take(&ours);
+	worker.server = theirs;
+	setrlimit(RLIMIT_NOFILE, files);
+	if (work(policy, profile, err) < 0)
+		message_send_failure(worker.server, err);
+	_exit(0);
+}

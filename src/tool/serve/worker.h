@@ -1,0 +1,62 @@
+/*
+ * A worker is a fork of the server that is the launcher of one sandbox. That sandbox has no command
+ * of its own: each is entered, and the server speaks to its guest.
+ */
+#pragma once
+
+#include <sys/resource.h>
+
+#include "base/message.h"
+#include "plan/plan.h"
+
+enum worker_message {
+	/* To the worker, which ends the sandbox at a hang-up too. */
+	WORKER_ENTER = 1, /* The descriptor is a socket for a guest. */
+	WORKER_END,	  /* VALUE is the wait status of its one command, or 0. */
+	WORKER_SYNC,	  /* It sends this back, after the events that it knows of. */
+
+	/* From it; or else a failure. Each descriptor holds words. */
+	WORKER_EVENT, /* One line of JSON. */
+	WORKER_LOOKS, /* Those of base/looks.h. Sent only if the sandbox may wait for a command. */
+	WORKER_PRIVATE, /* The arguments with which tar finds its private files. */
+	WORKER_READY,	/* The data is a struct sandbox_traits. */
+};
+
+struct sandbox_traits {
+	/* For each command: what the options have of these. */
+	struct command_limits limits;
+	int64_t output_size;
+
+	bool has_other_uid, counts_processes;
+	bool reports;	   /* A command may be refused something, or stopped by the launcher. */
+	bool has_overlays; /* Some of what it has written is in neither a share nor a private
+			      directory. */
+};
+
+enum {
+	PHASE_TO_WORKER = 1 << 0,
+	PHASE_FROM_WORKER = 1 << 1,
+};
+
+static const struct message_rule messages_of_worker[] = {
+	{.type = WORKER_ENTER, .phases = PHASE_TO_WORKER, .fd = FD_ALWAYS},
+	{.type = WORKER_END, .phases = PHASE_TO_WORKER},
+	{.type = WORKER_SYNC, .phases = PHASE_TO_WORKER | PHASE_FROM_WORKER},
+	{.type = WORKER_EVENT, .phases = PHASE_FROM_WORKER, .fd = FD_ALWAYS},
+	{.type = WORKER_LOOKS, .phases = PHASE_FROM_WORKER, .fd = FD_ALWAYS},
+	{.type = WORKER_PRIVATE, .phases = PHASE_FROM_WORKER, .fd = FD_ALWAYS},
+	{.type = WORKER_READY, .phases = PHASE_FROM_WORKER},
+	{0},
+};
+
+/*
+ * PROFILE is the JSON of a request's, to be added to POLICY. FILES is the caller's limit on those.
+ * Returns the socket to the worker.
+ */
+int worker_start(struct policy *policy, const char *profile, const struct rlimit *files,
+		 struct error *err);
+
+/* Fails if POLICY has an option that only exec can take. */
+int worker_check_options(const struct policy *policy, struct error *err);
+/* Whether a sandbox with these options changes nothing on the host, and depends only on looks. */
+bool worker_may_wait(const struct policy *policy);
