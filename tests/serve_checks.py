@@ -229,6 +229,20 @@ def the_servers_options_hold_for_all(_: Fortify) -> None:
     assert refused.returncode == 125 and b"--detach: fortify serve cannot" in refused.stderr
 
 
+def no_spelling_lifts_or_loses_a_limit(_: Fortify) -> None:
+    with Fortify("--timeout", "0.3s", "--grace", "0s", "--rlimit", "nofile=50") as fortify:
+        lifted: dict[str, Any] = {"timeout": 0, "grace": "1h", "rlimit": ["nofile=99"]}
+        for params in lifted, {"profile": lifted}:
+            result = sh(fortify, "trap '' TERM; ulimit -n; sleep 5", **params)
+            assert (result["signal"], result["stdout"]) == (signal.SIGKILL, "50\n"), result
+    with Fortify("--timeout", "0") as fortify:
+        assert sh(fortify, "sleep 5", profile={"timeout": "0.1s"})["reason"] == "timeout"
+        silent: dict[str, Any] = {"output-size": 0}
+        for params in silent, {"profile": silent}:
+            result = sh(fortify, "echo", **params)
+            assert (result["reason"], result["stdout"]) == ("output", ""), result
+
+
 def a_cancelled_run_leaves_nothing(fortify: Fortify) -> None:
     session = fortify.call("open")["session"]
     for where in places(session):

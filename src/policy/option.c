@@ -176,7 +176,7 @@ const struct option option_table[OPTION_COUNT] = {
 		.is_ceiling = true},
 	[OPTION_GRACE] = {.name = "grace", .shape = SHAPE_VALUE, .placeholder = "DURATION", .parse = value_duration,
 		.help = "wait this long between SIGTERM and SIGKILL (by default 1s)", .takes_number = true,
-		.works_with_landlock = true, .is_for_one_command = true, .serving = SERVING_EACH_COMMAND},
+		.works_with_landlock = true, .is_for_one_command = true, .serving = SERVING_EACH_COMMAND, .is_ceiling = true},
 	[OPTION_CPU_TIME] = {.name = "cpu-time", .shape = SHAPE_VALUE, .placeholder = "DURATION", .parse = value_duration,
 		.help = "allow this much processor time, to all processes together", .takes_number = true,
 		.works_with_landlock = true, .is_for_one_command = true, .serving = SERVING_EACH_COMMAND,

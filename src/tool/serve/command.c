@@ -28,7 +28,8 @@ struct hosted_command *command_new(const char *id)
 					   .input = -1,
 					   .output = -1,
 					   .guest = -1,
-					   .limits.grace_ms = -1,
+					   .limits.grace_ms = INT64_MAX,
+					   .output_size = INT64_MAX,
 					   .outcome = {.cpu_ms = -1, .peak_bytes = -1},
 					   .captures = {{.command = command,
 							 .key = "stdout",
@@ -131,12 +132,10 @@ static void merge_limits(struct command_limits *own, const struct command_limits
 	own->timeout_ms = lower(own->timeout_ms, profiles->timeout_ms);
 	own->cpu_ms = lower(own->cpu_ms, profiles->cpu_ms);
 	own->memory_bytes = lower(own->memory_bytes, profiles->memory_bytes);
-	if (own->grace_ms < 0)
-		own->grace_ms = profiles->grace_ms;
-	for (size_t i = 0; i < COUNT_OF(own->rlimits); i++)
-		if (profiles->rlimits[i].is_set &&
-		    (!own->rlimits[i].is_set || own->rlimits[i].value > profiles->rlimits[i].value))
-			own->rlimits[i] = profiles->rlimits[i];
+	own->grace_ms = MIN(own->grace_ms, profiles->grace_ms);
+	if (own->grace_ms == INT64_MAX)
+		own->grace_ms = DEFAULT_GRACE_MS;
+	worker_lower_rlimits(own, profiles);
 }
 
 /* If the guest has given up, its own words are waiting on the socket. */
@@ -176,9 +175,9 @@ static int start(struct hosted_command *command, struct error *err)
 	if (command->prepare)
 		command->prepare(command);
 	merge_limits(&command->limits, &traits->limits);
-	command->room =
-		lower(lower(command->output_size, command->is_servers ? 0 : traits->output_size),
-		      command->streams ? INT64_MAX : MOST_CAPTURED);
+	command->room = MIN(command->output_size, command->streams ? INT64_MAX : MOST_CAPTURED);
+	if (!command->is_servers)
+		command->room = MIN(command->room, traits->output_size);
 
 	const int guest = hosted_enter(command->sandbox, err);
 

@@ -106,13 +106,9 @@ static int read_limits(const cJSON *parameters, cJSON *profile, struct hosted_co
 			return error_remedy(err, "put it in the profile of open");
 		}
 	}
-
-	const struct setting *output = policy_get(&limits, OPTION_OUTPUT_SIZE);
-
 	command->limits = plan_command_limits(&limits);
-	if (!policy_get(&limits, OPTION_GRACE))
-		command->limits.grace_ms = -1;
-	command->output_size = output ? output->number : 0;
+	command->limits.grace_ms = worker_ceiling(policy_get(&limits, OPTION_GRACE));
+	command->output_size = worker_ceiling(policy_get(&limits, OPTION_OUTPUT_SIZE));
 	return json_check_keys(parameters, text_join(&limits.arena, &keys, " "), err);
 }
 

@@ -65,7 +65,7 @@ struct hosted_command {
 	text_list words, variables;
 	const char *directory;
 	int input, output; /* Each is -1 or is taken over. Without an output, that is captured. */
-	struct command_limits limits; /* A grace of -1 is the profile's. */
+	struct command_limits limits; /* A grace of INT64_MAX is the profile's. */
 	int64_t output_size;
 	bool streams;
 	bool is_servers; /* It moves files, so that a profile's limit on output is not for it. */

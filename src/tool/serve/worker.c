@@ -189,13 +189,28 @@ static int add_profile(struct policy *policy, const char *text, struct error *er
 	return flags_add_profile(policy, object, err) < 0 ? error_classify(err, ERROR_USAGE) : 0;
 }
 
+int64_t worker_ceiling(const struct setting *limit)
+{
+	const bool counts_zero = limit && (limit->option == &option_table[OPTION_OUTPUT_SIZE] ||
+					   limit->option == &option_table[OPTION_GRACE]);
+
+	return limit && (limit->number || counts_zero) ? limit->number : INT64_MAX;
+}
+
+void worker_lower_rlimits(struct command_limits *limits, const struct command_limits *most)
+{
+	for (size_t i = 0; i < COUNT_OF(limits->rlimits); i++)
+		if (most->rlimits[i].is_set && (!limits->rlimits[i].is_set ||
+						limits->rlimits[i].value > most->rlimits[i].value))
+			limits->rlimits[i] = most->rlimits[i];
+}
+
 /* A request may lower a limit of the server's, but not lift it. */
 static int keep_ceilings(struct policy *policy, const struct setting *ceilings, struct error *err)
 {
 	OPTION_EACH_WITH(id, is_ceiling) {
-		const struct setting *asked = policy_get(policy, id);
-
-		if (ceilings[id].option && (!asked || asked->number > ceilings[id].number))
+		if (ceilings[id].option &&
+		    worker_ceiling(policy_get(policy, id)) > worker_ceiling(&ceilings[id]))
 			TRY(policy_add_setting(policy, ceilings[id], err));
 	}
 	return 0;
@@ -204,11 +219,11 @@ static int keep_ceilings(struct policy *policy, const struct setting *ceilings, 
 /* Their clocks must not run while the sandbox waits. */
 static void move_limits_to_commands(struct policy *policy)
 {
-	const struct setting *output = policy_get(policy, OPTION_OUTPUT_SIZE);
 	struct sandbox_traits *traits = &worker.traits;
 
 	traits->limits = plan_command_limits(policy);
-	traits->output_size = output ? output->number : 0;
+	traits->limits.grace_ms = worker_ceiling(policy_get(policy, OPTION_GRACE));
+	traits->output_size = worker_ceiling(policy_get(policy, OPTION_OUTPUT_SIZE));
 	OPTION_EACH_WITH(id, serving == SERVING_EACH_COMMAND)
 		policy_turn_off(policy, id);
 	/* The guest is one more. */
@@ -222,6 +237,7 @@ static void move_limits_to_commands(struct policy *policy)
 
 static int prepare_policy(struct policy *policy, const char *profile, struct error *err)
 {
+	const struct command_limits servers = plan_command_limits(policy);
 	struct setting ceilings[OPTION_COUNT] = {0};
 
 	OPTION_EACH_WITH(id, is_ceiling)
@@ -234,6 +250,7 @@ static int prepare_policy(struct policy *policy, const char *profile, struct err
 	policy->extra_feature = &hosted_feature;
 	worker.may_wait = worker_may_wait(policy);
 	move_limits_to_commands(policy);
+	worker_lower_rlimits(&worker.traits.limits, &servers);
 	return 0;
 }
 

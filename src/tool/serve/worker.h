@@ -23,7 +23,8 @@ enum worker_message {
 };
 
 struct sandbox_traits {
-	/* For each command: what the options have of these. */
+	/* For each command: what the options have of these. The grace and the size may be
+	 * INT64_MAX. */
 	struct command_limits limits;
 	int64_t output_size;
 
@@ -55,6 +56,10 @@ static const struct message_rule messages_of_worker[] = {
  */
 int worker_start(struct policy *policy, const char *profile, const struct rlimit *files,
 		 struct error *err);
+
+/* What LIMIT allows. That is INT64_MAX for NULL, and for a 0 that stands for no limit. */
+int64_t worker_ceiling(const struct setting *limit);
+void worker_lower_rlimits(struct command_limits *limits, const struct command_limits *most);
 
 /* Fails if POLICY has an option that only exec can take. */
 int worker_check_options(const struct policy *policy, struct error *err);
