@@ -317,6 +317,17 @@ def a_fork_has_a_copy_of_the_private_files(fortify: Fortify) -> None:
     assert (shared / "a").stat().st_ctime_ns == born
 
 
+def a_fork_copies_what_lies_around_and_in_a_share(fortify: Fortify) -> None:
+    project = Path.home() / "src/project"
+    (project / "build").mkdir(parents=True)
+    (project / "a").touch()
+    old = fortify.call("open", profile={"rw": [str(project)], "protect": [f"{project}/a"],
+                                        "tmpfs": [f"{project}/build"]})["session"]
+    says(fortify, "cd ~/src; echo one >b; echo two >project/build/c; echo 3 >~/d", session=old)
+    new = fortify.call("fork", session=old)["session"]
+    assert says(fortify, "cd ~/src; cat b project/build/c ~/d", session=new) == "one\ntwo\n3"
+
+
 def refusals_and_warnings_come_with_the_answer(fortify: Fortify) -> None:
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]

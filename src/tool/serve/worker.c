@@ -76,6 +76,7 @@ static text_list list_private_files(struct arena *arena, const struct plan *plan
 {
 	const mount_list *ops = &plan->spec.mounts;
 	text_list places = {0};
+	text_list targets = {0};
 	text_list words = {0};
 
 	LIST_EACH(op, *ops)
@@ -86,20 +87,27 @@ static text_list list_private_files(struct arena *arena, const struct plan *plan
 		plan->engine == ENGINE_LANDLOCK && places.count > 0 ? places.items[0] : "/";
 
 	LIST_ADD(arena, words, top);
-	LIST_EACH(op, *ops) {
+	LIST_EACH(op, *ops)
+		if (op->kind != MOUNT_DIRECTORY && op->kind != MOUNT_PIN &&
+		    path_beneath(op->target, top))
+			LIST_ADD(arena, targets, op->target);
+	text_sort(&targets);
+	/* The deepest first: an exclusion holds for all that follows it, and a share may hold a
+	 * place. */
+	while (targets.count > 0) {
+		const char *target = targets.items[--targets.count];
+		const char *name = path_join(arena, ".", path_beneath(target, top));
 		bool is_inside = false;
 
+		if (text_find(&places, target))
+			LIST_ADD(arena, words, name);
 		LIST_EACH(place, places)
-			is_inside |= path_beneath(op->target, *place) != NULL;
-		if (is_inside && !is_private(op) && op->kind != MOUNT_DIRECTORY)
+			is_inside |= path_beneath(target, *place) && !text_equal(target, *place);
+		if (is_inside)
 			LIST_ADD(arena, words,
-				 arena_format(arena, "--exclude=./%s",
-					      text_escape(arena, path_beneath(op->target, top),
-							  "*?[\\", "\\")));
+				 arena_format(arena, "--exclude=%s",
+					      text_escape(arena, name, "*?[\\", "\\")));
 	}
-	LIST_EACH(place, places)
-		if (path_beneath(*place, top))
-			LIST_ADD(arena, words, path_join(arena, ".", path_beneath(*place, top)));
 	return words;
 }
 
