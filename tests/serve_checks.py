@@ -50,15 +50,19 @@ def count_sleepers() -> int:
     return len(find_processes("-fx", f"sleep {MARK}"))
 
 
+def find_workers(fortify: Fortify) -> list[str]:
+    forkers = find_processes("-P", str(fortify.server.pid))
+    return find_processes("-P", forkers[0]) if forkers else []
+
+
 def list_sandboxes(fortify: Fortify) -> set[str]:
-    workers = find_processes("-P", str(fortify.server.pid))
+    workers = find_workers(fortify)
     return {each["id"] for each in json.loads(subprocess.check_output(["fortify", "ps", "--json"]))
             if str(each["pid"]) in workers}
 
 
 def await_spares(fortify: Fortify, count: int = 3) -> set[str]:
-    eventually(lambda: len(list_sandboxes(fortify)) == count ==
-               len(find_processes("-P", str(fortify.server.pid))))
+    eventually(lambda: len(list_sandboxes(fortify)) == count == len(find_workers(fortify)))
     return list_sandboxes(fortify)
 
 
@@ -111,6 +115,12 @@ def each_has_namespaces_of_its_own(fortify: Fortify) -> None:
     script = "readlink /proc/self/ns/net /proc/self/ns/mnt /proc/self/ns/pid; sleep 0.5"
     requests = [fortify.send("run", command=["sh", "-c", script]) for _ in range(5)]
     assert len({name for each in requests for name in fortify.wait(each)["stdout"].split()}) == 15
+
+
+def the_peak_of_memory_is_the_commands_own(fortify: Fortify) -> None:
+    for profile in {"hostname": "new"}, {"hostname": "newer"}:
+        result = sh(fortify, "true", profile=profile, stdin="x" * (40 << 20))
+        assert result["peak_memory_bytes"] < 35 << 20, result
 
 
 def sandboxes_are_made_ahead(fortify: Fortify) -> None:
@@ -395,7 +405,7 @@ def nothing_outlives_it(_: Fortify) -> None:
         request = fortify.send("run", command=["sleep", MARK])
         says(fortify, f"setsid sleep {MARK} &", session=session)
         eventually(lambda: count_sleepers() == 2)
-        workers = find_processes("-P", str(fortify.server.pid))
+        workers = find_workers(fortify)
         assert os.path.exists("absent") and fortify.server.stdin
         if is_killed:
             fortify.server.kill()

@@ -19,7 +19,7 @@ int hosted_start(struct server *server, const char *profile, enum hosted_role ro
 	if (server->sandbox_count == MOST_SANDBOXES)
 		return error_set(err, EAGAIN, "%d sandboxes are running already", MOST_SANDBOXES);
 
-	const int worker = worker_start(server->policy, profile, &server->files, err);
+	const int worker = worker_start(server->forker, profile, err);
 	struct arena arena = {0};
 
 	TRY(worker);

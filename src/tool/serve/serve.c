@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/fd.h"
@@ -99,6 +100,7 @@ int serve_requests(struct policy *policy, struct error *err)
 {
 	struct server server = {.policy = policy,
 				.rpc = {.take = serve_take_call, .self = &server}};
+	struct rlimit files;
 
 	TAILQ_INIT(&server.sandboxes);
 	TAILQ_INIT(&server.commands);
@@ -111,15 +113,17 @@ int serve_requests(struct policy *policy, struct error *err)
 	/* A worker's socket tells of its end. */
 	signal(SIGCHLD, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
-	getrlimit(RLIMIT_NOFILE, &server.files);
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){.rlim_cur = server.files.rlim_max,
-						  .rlim_max = server.files.rlim_max});
+	server.forker = worker_start_forker(policy, err);
+	TRY(server.forker);
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
 	TRY(pool_open(&server, err));
 	TRY(rpc_open(&server.rpc, err));
 
 	const int result = loop_run(watch, &server, err);
 
-	/* With SIGCHLD ignored, this returns when all have exited. */
+	fd_close(&server.forker);
 	if (result == 0)
 		wait(NULL);
 	pool_close(&server);

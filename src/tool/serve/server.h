@@ -106,8 +106,8 @@ enum {
 
 struct server {
 	struct policy *policy;
-	struct rlimit files; /* The caller's. */
-	int parent;	     /* A pidfd, for --die-with-parent; or -1. */
+	int forker; /* The socket to it. */
+	int parent; /* A pidfd, for --die-with-parent; or -1. */
 	struct rpc rpc;
 	TAILQ_HEAD(, hosted) sandboxes;
 	TAILQ_HEAD(, hosted_command) commands;

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -16,6 +16,7 @@
 #include "plan/planner.h"
 #include "policy/flags.h"
 #include "run/launcher.h"
+#include "tool/serve/rpc.h"
 
 enum {
 	/* Checking more would take about as long as making the sandbox. */
@@ -262,44 +263,72 @@ static int prepare_policy(struct policy *policy, const char *profile, struct err
 	return 0;
 }
 
-/* The end of the server's input, or of its output, must not depend on us. */
-static int leave_server_behind(struct error *err)
-{
-	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-	signal(SIGCHLD, SIG_DFL);
-	signal(SIGPIPE, SIG_DFL);
-	if (setsid() < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0 ||
-	    dup2(null, STDERR_FILENO) < 0 || fd_close_others((int[]){worker.server, null}, 2) < 0)
-		return error_errno(err, "cannot start a launcher");
-	return 0;
-}
-
-static int work(struct policy *policy, const char *profile, struct error *err)
+static int work(struct policy *policy, struct error *err)
 {
 	const struct run_request request = {.policy = policy,
 					    .take_event = pass_event_on,
 					    .softest = RUN_ASKED,
 					    .announce = announce};
+	int file = -1;
 
-	TRY(leave_server_behind(err));
+	TRY(message_expect(worker.server, WORKER_PROFILE, &file, err));
+
+	const char *profile = fd_read_all(&worker.arena, file, RPC_LONGEST_LINE, &(size_t){0});
+
+	signal(SIGCHLD, SIG_DFL);
+	if (!profile || setsid() < 0 || fd_close_others(&worker.server, 1) < 0)
+		return error_errno(err, "cannot start a launcher");
 	looks_record(&worker.arena, &worker.looks);
 	TRY(prepare_policy(policy, profile, err));
 	return run_policy(&request, &(struct run_outcome){0}, err);
 }
 
-int worker_start(struct policy *policy, const char *profile, const struct rlimit *files,
-		 struct error *err)
+static void fork_workers(struct policy *policy, int server)
+{
+	struct error err;
+
+	while (message_expect(server, WORKER_SOCKET, &worker.server, &err) == 0) {
+		const pid_t child = fork();
+
+		if (child < 0)
+			error_errno(&err, "cannot start a launcher");
+		if (child < 0 || (child == 0 && work(policy, &err) < 0))
+			message_send_failure(worker.server, &err);
+		if (child == 0)
+			_exit(0);
+		close(worker.server);
+	}
+}
+
+int worker_start_forker(struct policy *policy, struct error *err)
+{
+	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+	AUTO_CLOSE int ours = -1;
+	AUTO_CLOSE int theirs = -1;
+	const pid_t child = null < 0 || socket_pair(&ours, &theirs) < 0 ? -1 : fork();
+
+	if (child != 0)
+		return child < 0 ? error_errno(err, "cannot start the server") : fd_take(&ours);
+	/* The end of the server's input, or of its output, must not depend on us. */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		dup2(null, fd);
+	signal(SIGPIPE, SIG_DFL);
+	if (fd_close_others(&theirs, 1) == 0)
+		fork_workers(policy, theirs);
+	/* With SIGCHLD ignored, this returns when all have exited. */
+	close(theirs);
+	wait(NULL);
+	_exit(0);
+}
+
+int worker_start(int forker, const char *profile, struct error *err)
 {
 	AUTO_CLOSE int ours = -1;
 	AUTO_CLOSE int theirs = -1;
-	const pid_t child = socket_pair(&ours, &theirs) < 0 ? -1 : fork();
 
-	if (child != 0)
-		return child < 0 ? error_errno(err, "cannot start a launcher") : fd_take(&ours);
-	worker.server = theirs;
-	setrlimit(RLIMIT_NOFILE, files);
-	if (work(policy, profile, err) < 0)
-		message_send_failure(worker.server, err);
-	_exit(0);
+	if (socket_pair(&ours, &theirs) < 0 ||
+	    message_give_fd(ours, WORKER_PROFILE, 0, fd_from_bytes(profile, strlen(profile))) < 0 ||
+	    message_send_fd(forker, WORKER_SOCKET, 0, theirs) < 0)
+		return error_errno(err, "cannot start a launcher");
+	return fd_take(&ours);
 }

@@ -1,19 +1,20 @@
 /*
- * A worker is a fork of the server that is the launcher of one sandbox. That sandbox has no command
+ * A worker is the launcher of one sandbox. That sandbox has no command
  * of its own: each is entered, and the server speaks to its guest.
  */
 #pragma once
-
-#include <sys/resource.h>
 
 #include "base/message.h"
 #include "plan/plan.h"
 
 enum worker_message {
+	WORKER_SOCKET = 1, /* To the forker: that of a new worker. */
+
 	/* To the worker, which ends the sandbox at a hang-up too. */
-	WORKER_ENTER = 1, /* The descriptor is a socket for a guest. */
-	WORKER_END,	  /* VALUE is the wait status of its one command, or 0. */
-	WORKER_SYNC,	  /* It sends this back, after the events that it knows of. */
+	WORKER_PROFILE, /* The first. The descriptor holds it. */
+	WORKER_ENTER,	/* The descriptor is a socket for a guest. */
+	WORKER_END,	/* VALUE is the wait status of its one command, or 0. */
+	WORKER_SYNC,	/* It sends this back, after the events that it knows of. */
 
 	/* From it; or else a failure. Each descriptor holds words. */
 	WORKER_EVENT, /* One line of JSON. */
@@ -51,11 +52,13 @@ static const struct message_rule messages_of_worker[] = {
 };
 
 /*
- * PROFILE is the JSON of a request's, to be added to POLICY. FILES is the caller's limit on those.
- * Returns the socket to the worker.
+ * Workers are forks of a process that has seen no request. A fork of the server would carry other
+ * runs' data into the sandbox's init, and their size into each command's peak of memory. Returns
+ * the socket to it. After a hang-up, it exits with its last worker. SIGCHLD must be ignored.
  */
-int worker_start(struct policy *policy, const char *profile, const struct rlimit *files,
-		 struct error *err);
+int worker_start_forker(struct policy *policy, struct error *err);
+/* PROFILE is the JSON of a request's, to be added to the policy. Returns the worker's socket. */
+int worker_start(int forker, const char *profile, struct error *err);
 
 /* What LIMIT allows. That is INT64_MAX for NULL, and for a 0 that stands for no limit. */
 int64_t worker_ceiling(const struct setting *limit);
