@@ -3,11 +3,13 @@ import base64
 import json
 import os
 import random
+import resource
 import signal
 import socket
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Callable
@@ -396,6 +398,31 @@ def a_slow_reader_stalls_no_limit(fortify: Fortify) -> None:
     status = Path(f"/proc/{fortify.server.pid}/status").read_text()
     assert int(status.split("VmHWM:")[1].split()[0]) < 30_000
     assert [fortify.wait(each)["reason"] for each in requests] == ["timeout"] * 2
+
+
+def many_requests_at_once_are_all_answered(_: Fortify) -> None:
+    def ask(count: int, script: str, **where: Any) -> Counter[str]:
+        requests = [fortify.send("run", command=["sh", "-c", script], **where)
+                    for _ in range(count)]
+        endings: Counter[str] = Counter()
+        for request in requests:
+            try:
+                endings[fortify.wait(request)["reason"]] += 1
+            except Failure as failure:
+                endings[failure.kind] += 1
+        return endings
+
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (400, most))
+    with Fortify() as fortify:
+        session = fortify.call("open", profile={"disk": "1M"})["session"]
+        assert ask(800, "", session=session) == {"exit": 800}
+        assert ask(50, "") == {"exit": 50}
+        requests = [fortify.send("run", command=["sleep", MARK], session=session)
+                    for _ in range(410)]
+        assert kind_of(fortify, "run", command=["true"], session=session) == "resources"
+        fortify.call("cancel", id=requests[0])
+        eventually(lambda: "no error" in kind_of(fortify, "run", command=["true"], session=session))
 
 
 def nothing_outlives_it(_: Fortify) -> None:

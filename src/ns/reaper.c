@@ -307,7 +307,7 @@ static void hear_launcher(struct reaper *reaper)
 	if (message_receive(init->socket, messages_to_init,
 			    init->is_guest ? PHASE_VISITING : PHASE_RUNNING, &message, &err) == 0)
 		obey(reaper, &message);
-	else
+	else if (err.code != EMFILE) /* That has only cost one who would enter its connection. */
 		reaper->has_lost_launcher = true;
 }
 

@@ -22,6 +22,7 @@ void fuzz_serve(const struct input *input)
 				 .is_ready = true,
 				 .events = events,
 				 .worker = -1,
+				 .workers_end = -1,
 				 .guest = -1};
 	const text_list lines = text_split(input->arena, input->bytes, "\n");
 	const char *encoded = base64_encode(input->arena, input->bytes, input->size);

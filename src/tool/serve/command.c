@@ -16,7 +16,11 @@
 
 enum {
 	MOST_DENIED = 1000,
-	GUEST_PATIENCE_MS = 2000,
+	GUEST_PATIENCE_MS = 10000,
+	MOST_LAST_WORDS = 8,
+	/* For each sandbox. With more, we and its worker could each wait for the other to read. */
+	MOST_STARTING = 4,
+	MOST_SYNCS = 32,
 };
 
 struct hosted_command *command_new(const char *id)
@@ -183,6 +187,8 @@ static int start(struct hosted_command *command, struct error *err)
 
 	TRY(guest);
 	command->guest = guest;
+	command->is_starting = true;
+	command->sandbox->starting++;
 	command->started_at = clock_milliseconds();
 	if (command->limits.timeout_ms)
 		expect_end(command, command->limits.timeout_ms);
@@ -261,6 +267,12 @@ static void take_last_output(struct capture *capture)
 		stream(capture, evbuffer_get_length(capture->bytes));
 }
 
+static void end_starting(struct hosted_command *command)
+{
+	command->sandbox->starting -= command->is_starting;
+	command->is_starting = false;
+}
+
 /* The command may have taken its guest over, so what that says is only ever passed on. */
 static int hear_guest(void *self, struct error *ignored)
 {
@@ -270,11 +282,15 @@ static int hear_guest(void *self, struct error *ignored)
 
 	if (message_receive(command->guest, messages_from_init, PHASE_ENTERING | PHASE_VISITING,
 			    &message, &err) < 0) {
+		if (err.code == EPIPE && command->is_starting &&
+		    command->sandbox->role == HOSTED_SESSION)
+			error_set(&err, EAGAIN, "the session can take no more commands");
 		if (err.code != EPIPE)
 			note_failure(command, &err);
 		fd_close(&command->guest);
 		return 0;
 	}
+	end_starting(command);
 	outcome_hear(&command->outcome, &message);
 	if (message.type == INIT_USAGE)
 		fd_close(&command->guest);
@@ -286,6 +302,9 @@ static int give_up_on_guest(void *self, struct error *ignored)
 {
 	struct hosted_command *command = self;
 
+	/* If we are the one who is late, its last words are waiting. */
+	for (int i = 0; i < MOST_LAST_WORDS && message_is_waiting(command->guest); i++)
+		hear_guest(command, NULL);
 	if (command->guest < 0)
 		return 0;
 	if (!command->outcome.reason && !command->outcome.has_exited)
@@ -307,6 +326,7 @@ static void conclude(struct hosted_command *command)
 		hosted_end(sandbox, 0);
 	fd_close(&command->input);
 	fd_close(&command->output);
+	fd_close(&command->guest);
 	command->stage = COMMAND_DRAINING;
 }
 
@@ -337,7 +357,8 @@ static void await_sandbox(struct hosted_command *command)
 		command->outcome.wait_status = SIGKILL;
 	else if (!command->failure && command->sandbox->worker < 0)
 		note_failure(command, hosted_failure(command->sandbox));
-	else if (!command->failure && !command->sandbox->is_ready)
+	else if (!command->failure &&
+		 (!command->sandbox->is_ready || command->sandbox->starting >= MOST_STARTING))
 		return;
 	else if (!command->failure && start(command, &err) < 0)
 		note_failure(command, &err);
@@ -373,7 +394,13 @@ static void advance(struct hosted_command *command)
 {
 	if (command->stage == COMMAND_WAITING)
 		await_sandbox(command);
-	if (command->stage == COMMAND_RUNNING && command->guest < 0)
+
+	const struct hosted *sandbox = command->sandbox;
+
+	if (command->guest < 0)
+		end_starting(command);
+	if (command->stage == COMMAND_RUNNING && command->guest < 0 &&
+	    (sandbox->worker < 0 || sandbox->syncs_asked - sandbox->syncs_heard < MOST_SYNCS))
 		begin_settling(command);
 	if (command->stage == COMMAND_SETTLING &&
 	    (command->sandbox->worker < 0 || command->sandbox->syncs_heard >= command->sync))

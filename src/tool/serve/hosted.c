@@ -11,6 +11,8 @@
 enum {
 	MOST_EVENTS = 1000,
 	LONGEST_WORDS = 16 << 20,
+	/* The kernel limits how many descriptors a user's unread messages may hold. */
+	MOST_LAUNCHING = 32,
 };
 
 int hosted_start(struct server *server, const char *profile, enum hosted_role role,
@@ -19,10 +21,12 @@ int hosted_start(struct server *server, const char *profile, enum hosted_role ro
 	if (server->sandbox_count == MOST_SANDBOXES)
 		return error_set(err, EAGAIN, "%d sandboxes are running already", MOST_SANDBOXES);
 
-	const int worker = worker_start(server->forker, profile, err);
 	struct arena arena = {0};
+	int worker = -1;
+	int workers_end = -1;
 
-	TRY(worker);
+	if (socket_pair(&worker, &workers_end) < 0)
+		return error_errno(err, "cannot start a launcher");
 
 	struct hosted *sandbox = *made = arena_alloc(&arena, sizeof(*sandbox));
 
@@ -30,6 +34,7 @@ int hosted_start(struct server *server, const char *profile, enum hosted_role ro
 				   .server = server,
 				   .role = role,
 				   .worker = worker,
+				   .workers_end = workers_end,
 				   .guest = -1,
 				   .events = cJSON_CreateArray(),
 				   .was_made_ahead = role == HOSTED_SPARE,
@@ -38,8 +43,6 @@ int hosted_start(struct server *server, const char *profile, enum hosted_role ro
 	sandbox->profile = arena_text(&sandbox->arena, profile);
 	TAILQ_INSERT_TAIL(&server->sandboxes, sandbox, link);
 	server->sandbox_count++;
-	if (role != HOSTED_SESSION)
-		sandbox->guest = hosted_enter(sandbox, err);
 	return 0;
 }
 
@@ -59,6 +62,7 @@ void hosted_end(struct hosted *sandbox, int wait_status)
 	if (sandbox->role != HOSTED_ENDING)
 		message_send(sandbox->worker, WORKER_END, wait_status);
 	sandbox->role = HOSTED_ENDING;
+	fd_close(&sandbox->workers_end);
 	fd_close(&sandbox->guest);
 }
 
@@ -105,6 +109,11 @@ static void take_event(struct hosted *sandbox, int file)
 	}
 }
 
+static void note_failure(struct hosted *sandbox, const struct error *err)
+{
+	sandbox->failure = memcpy(arena_alloc(&sandbox->arena, sizeof(*err)), err, sizeof(*err));
+}
+
 static int hear_worker(void *self, struct error *ignored)
 {
 	struct hosted *sandbox = self;
@@ -114,8 +123,7 @@ static int hear_worker(void *self, struct error *ignored)
 	if (message_receive(sandbox->worker, messages_of_worker, PHASE_FROM_WORKER, &message,
 			    &err) < 0) {
 		if (err.code != EPIPE)
-			sandbox->failure = memcpy(arena_alloc(&sandbox->arena, sizeof(err)), &err,
-						  sizeof(err));
+			note_failure(sandbox, &err);
 		fd_close(&sandbox->worker);
 		fd_close(&sandbox->guest);
 		sandbox->role = HOSTED_ENDING;
@@ -154,11 +162,28 @@ static void forget(struct hosted *sandbox)
 	arena_free(&arena);
 }
 
+static void launch(struct hosted *sandbox)
+{
+	struct error err;
+
+	if (worker_start(sandbox->server->forker, sandbox->worker, sandbox->workers_end,
+			 sandbox->profile, &err) < 0)
+		note_failure(sandbox, &err);
+	else if (sandbox->role != HOSTED_SESSION)
+		sandbox->guest = hosted_enter(sandbox, &err);
+	fd_close(&sandbox->workers_end);
+}
+
 void hosted_watch_all(struct server *server, struct loop *loop)
 {
+	size_t launching = 0;
+
 	for (struct hosted *next, *sandbox = TAILQ_FIRST(&server->sandboxes); sandbox;
 	     sandbox = next) {
 		next = TAILQ_NEXT(sandbox, link);
+		launching += sandbox->worker >= 0 && !sandbox->is_ready;
+		if (sandbox->workers_end >= 0 && launching <= MOST_LAUNCHING)
+			launch(sandbox);
 		if (sandbox->worker < 0 && sandbox->users == 0)
 			forget(sandbox);
 		else

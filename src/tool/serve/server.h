@@ -23,9 +23,11 @@ struct hosted {
 	const char *profile; /* As JSON. */
 	size_t users;	     /* It is freed when its worker is gone, and this is 0. */
 
-	int worker; /* -1 once that is gone. */
-	int guest;  /* One that waits for a command, or -1. */
+	int worker;	 /* -1 once that is gone. */
+	int workers_end; /* Of that socket, until it is this sandbox's turn to be launched. */
+	int guest;	 /* One that waits for a command, or -1. */
 	int syncs_asked, syncs_heard;
+	int starting; /* So many commands have yet to hear from their guests. */
 
 	bool is_ready;
 	struct sandbox_traits traits;
@@ -81,6 +83,7 @@ struct hosted_command {
 	enum command_stage stage;
 	int guest; /* -1 before it runs, and afterwards. */
 	int sync;  /* The one that it waits for. */
+	bool is_starting;
 	int64_t started_at, give_up_at;
 	int64_t room; /* For more output. */
 	struct run_outcome outcome;

@@ -321,14 +321,10 @@ int worker_start_forker(struct policy *policy, struct error *err)
 	_exit(0);
 }
 
-int worker_start(int forker, const char *profile, struct error *err)
+int worker_start(int forker, int ours, int theirs, const char *profile, struct error *err)
 {
-	AUTO_CLOSE int ours = -1;
-	AUTO_CLOSE int theirs = -1;
-
-	if (socket_pair(&ours, &theirs) < 0 ||
-	    message_give_fd(ours, WORKER_PROFILE, 0, fd_from_bytes(profile, strlen(profile))) < 0 ||
+	if (message_give_fd(ours, WORKER_PROFILE, 0, fd_from_bytes(profile, strlen(profile))) < 0 ||
 	    message_send_fd(forker, WORKER_SOCKET, 0, theirs) < 0)
 		return error_errno(err, "cannot start a launcher");
-	return fd_take(&ours);
+	return 0;
 }

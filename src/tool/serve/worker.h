@@ -57,8 +57,8 @@ static const struct message_rule messages_of_worker[] = {
  * the socket to it. After a hang-up, it exits with its last worker. SIGCHLD must be ignored.
  */
 int worker_start_forker(struct policy *policy, struct error *err);
-/* PROFILE is the JSON of a request's, to be added to the policy. Returns the worker's socket. */
-int worker_start(int forker, const char *profile, struct error *err);
+/* PROFILE is the JSON of a request's, to be added to the policy. The sockets are a pair. */
+int worker_start(int forker, int ours, int theirs, const char *profile, struct error *err);
 
 /* What LIMIT allows. That is INT64_MAX for NULL, and for a 0 that stands for no limit. */
 int64_t worker_ceiling(const struct setting *limit);
