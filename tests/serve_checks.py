@@ -352,6 +352,25 @@ def refusals_and_warnings_come_with_the_answer(fortify: Fortify) -> None:
     assert [each["level"] for each in result["events"]] == ["warning"] and result["stderr"] == ""
 
 
+def what_is_said_between_answers_is_not_lost(fortify: Fortify) -> None:
+    session = fortify.call("open", profile={"rw": ["."], "deny-exec": ["id -u"]})["session"]
+    says(fortify, "mkfifo go; (cat go; id -u; touch done) &", session=session)
+    Path("go").write_text("")
+    eventually(Path("done").exists)
+    events = fortify.call("close", session=session)["events"]
+    assert [each["event"] for each in events] == ["denied"]
+
+    server = subprocess.Popen(["fortify", "serve", "--rescue"], text=True, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert server.stdin and server.stdout
+    touch = {"session": "s1", "command": ["sh", "-c", "echo work >~/kept"]}
+    for method, params in ("open", {}), ("run", touch):
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+              file=server.stdin, flush=True)
+        assert "result" in json.loads(server.stdout.readline())
+    assert "fortify: rescued ~/kept" in server.communicate()[1]
+
+
 def a_stage_is_settled_before_the_answer(fortify: Fortify) -> None:
     says(fortify, "echo new >a", profile={"stage": "."})
     assert not os.path.exists("a")

@@ -2,10 +2,16 @@
 #include "tool/serve/serve.h"
 
 #include "cli/command.h"
+#include "cli/print.h"
 
 static int run(const struct invocation *invocation, struct error *err)
 {
-	return serve_requests(invocation->policy, err);
+	text_list unsaid = {0};
+	const int result = serve_requests(invocation->policy, &unsaid, err);
+
+	LIST_EACH(text, unsaid)
+		print_line(*text);
+	return result;
 }
 
 const struct command command_serve = {

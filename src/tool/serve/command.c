@@ -101,14 +101,21 @@ void command_stop(struct hosted_command *command, enum end_reason reason)
 	expect_end(command, 0);
 }
 
-void command_hear_denied(struct server *server, const struct hosted *sandbox, const cJSON *event)
+bool command_hear_denied(struct server *server, const struct hosted *sandbox, const cJSON *event)
 {
 	struct hosted_command *command;
+	bool is_heard = false;
 
 	TAILQ_FOREACH(command, &server->commands, link)
-	if (command->sandbox == sandbox && command->stage <= COMMAND_SETTLING &&
-	    cJSON_GetArraySize(command->denied) < MOST_DENIED)
-		cJSON_AddItemToArray(command->denied, cJSON_Duplicate(event, true));
+	{
+		if (command->sandbox != sandbox || command->stage > COMMAND_SETTLING ||
+		    command->is_servers)
+			continue;
+		is_heard = true;
+		if (cJSON_GetArraySize(command->denied) < MOST_DENIED)
+			cJSON_AddItemToArray(command->denied, cJSON_Duplicate(event, true));
+	}
+	return is_heard;
 }
 
 /* The lower of two limits, either of which may be 0 for none. */

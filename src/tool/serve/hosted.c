@@ -95,13 +95,12 @@ static void take_event(struct hosted *sandbox, int file)
 	const text_list words = read_words(&arena, file);
 	cJSON *event = words.count > 0 ? cJSON_Parse(words.items[0]) : NULL;
 	const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(event, "event"));
+	const bool is_told =
+		text_equal(name, "denied") && command_hear_denied(sandbox->server, sandbox, event);
 
 	if (text_equal(name, "exited") && !sandbox->exit) {
 		sandbox->exit = event;
-	} else if (text_equal(name, "denied")) {
-		command_hear_denied(sandbox->server, sandbox, event);
-		cJSON_Delete(event);
-	} else if (name && !text_equal(name, "started") &&
+	} else if (name && !is_told && !text_equal(name, "started") &&
 		   cJSON_GetArraySize(sandbox->events) < MOST_EVENTS) {
 		cJSON_AddItemToArray(sandbox->events, event);
 	} else {

@@ -96,7 +96,7 @@ static void watch(struct loop *loop, void *self)
 	pool_watch(server, loop);
 }
 
-int serve_requests(struct policy *policy, struct error *err)
+int serve_requests(struct policy *policy, text_list *unsaid, struct error *err)
 {
 	struct server server = {.policy = policy,
 				.rpc = {.take = serve_take_call, .self = &server}};
@@ -128,5 +128,6 @@ int serve_requests(struct policy *policy, struct error *err)
 		wait(NULL);
 	pool_close(&server);
 	rpc_close(&server.rpc);
+	*unsaid = server.unsaid;
 	return result;
 }

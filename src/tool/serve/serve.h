@@ -3,5 +3,6 @@
 
 #include "policy/policy.h"
 
-/* Serves standard input until its end. POLICY holds for every sandbox. */
-int serve_requests(struct policy *policy, struct error *err);
+/* Serves standard input until its end. POLICY holds for every sandbox. UNSAID gets the messages
+ * that no answer has had. */
+int serve_requests(struct policy *policy, text_list *unsaid, struct error *err);

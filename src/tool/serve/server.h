@@ -43,6 +43,7 @@ struct hosted {
 
 	const char *name;	     /* Of a session. */
 	const char *opener, *closer; /* The IDs of the requests that wait for that, or NULL. */
+	bool has_said_all;
 };
 
 enum command_stage {
@@ -104,6 +105,7 @@ struct demand {
 enum {
 	MOST_DEMANDS = 8,
 	MOST_SANDBOXES = 4096,
+	MOST_UNSAID = 1000,
 	MOST_CAPTURED = 64 << 20,
 };
 
@@ -116,6 +118,7 @@ struct server {
 	TAILQ_HEAD(, hosted_command) commands;
 	size_t command_count, sandbox_count;
 	uint64_t session_count;
+	text_list unsaid; /* Messages for which no answer was left. */
 
 	struct demand demands[MOST_DEMANDS];
 	int64_t refill_at; /* Or 0. */
@@ -154,7 +157,8 @@ void command_submit(struct hosted_command *command, struct hosted *sandbox);
 void command_free(struct hosted_command *command);
 /* Ends it with that REASON, unless it has one already. */
 void command_stop(struct hosted_command *command, enum end_reason reason);
-void command_hear_denied(struct server *server, const struct hosted *sandbox, const cJSON *event);
+/* Returns whether a run will tell of it. */
+bool command_hear_denied(struct server *server, const struct hosted *sandbox, const cJSON *event);
 void command_watch_all(struct server *server, struct loop *loop);
 /* Moves each on as far as it can go. */
 void command_advance_all(struct server *server);

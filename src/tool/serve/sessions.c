@@ -89,6 +89,27 @@ static void answer_close(struct hosted *session)
 	rpc_answer(&session->server->rpc, session->closer, result);
 }
 
+static void keep_unsaid(struct server *server, const char *text)
+{
+	struct arena *arena = &server->policy->arena;
+
+	if (text && server->unsaid.count < MOST_UNSAID)
+		LIST_ADD(arena, server->unsaid, arena_text(arena, text));
+}
+
+/* Such as where its files were rescued to, if no close has waited for that. */
+static void keep_last_words(struct hosted *session, bool is_failure_told)
+{
+	const cJSON *event = NULL;
+
+	cJSON_ArrayForEach(event, session->events)
+		keep_unsaid(session->server,
+			    cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(event, "text")));
+	if (session->failure && !is_failure_told)
+		keep_unsaid(session->server, session->failure->text);
+	session->has_said_all = true;
+}
+
 void sessions_advance_all(struct server *server)
 {
 	struct hosted *session;
@@ -96,6 +117,7 @@ void sessions_advance_all(struct server *server)
 	TAILQ_FOREACH(session, &server->sandboxes, link)
 	{
 		const bool is_gone = session->worker < 0;
+		const bool is_awaited = session->opener || session->closer;
 
 		if (session->opener && is_gone)
 			rpc_refuse(&server->rpc, session->opener, FAULT_NONE,
@@ -104,12 +126,12 @@ void sessions_advance_all(struct server *server)
 			sessions_answer_open(session, session->opener);
 		if (is_gone || session->is_ready)
 			session->opener = NULL;
-		if (!session->closer || !is_gone)
+		if (!session->name || !is_gone || session->has_said_all)
 			continue;
-		if (session->failure)
+		if (session->closer && session->failure)
 			rpc_refuse(&server->rpc, session->closer, FAULT_NONE, session->failure);
-		else
+		else if (session->closer)
 			answer_close(session);
-		session->closer = NULL;
+		keep_last_words(session, is_awaited);
 	}
 }
