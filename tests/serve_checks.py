@@ -270,6 +270,18 @@ def a_cancelled_run_leaves_nothing(fortify: Fortify) -> None:
     assert says(fortify, "echo on", session=session) == "on"
 
 
+def a_cancel_that_is_too_late_does_not_count(fortify: Fortify) -> None:
+    chance = random.Random(1)
+    session = fortify.call("open")["session"]
+    for number in range(300):
+        request = fortify.send("run", session=session, grace="0s",
+                               command=["sh", "-c", f"sleep {MARK} & echo $! >{number}"])
+        time.sleep(chance.random() / 250)
+        fortify.call("cancel", id=request)
+        if fortify.wait(request)["reason"] == "cancelled":
+            assert sh(fortify, f"kill -0 $(cat {number})", session=session)["code"] != 0, number
+
+
 def a_command_cannot_escape_by_its_guest(fortify: Fortify) -> None:
     for attack in "kill -STOP $PPID", "kill -KILL $PPID", "kill -KILL -1":
         result = sh(fortify, f"{attack}; exec sleep {MARK}", timeout="0.3s", grace="0s")

@@ -298,6 +298,13 @@ static int hear_guest(void *self, struct error *ignored)
 		return 0;
 	}
 	end_starting(command);
+	/* If it has ended before the cancel came, a session keeps what it has left running. */
+	if ((message.type == INIT_REASON || message.type == INIT_EXITED) && !command->has_verdict) {
+		command->has_verdict = true;
+		if (command->outcome.reason == END_CANCELLED &&
+		    command->sandbox->role == HOSTED_SESSION)
+			command->outcome.reason = END_BY_ITSELF;
+	}
 	outcome_hear(&command->outcome, &message);
 	if (message.type == INIT_USAGE)
 		fd_close(&command->guest);

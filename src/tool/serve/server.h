@@ -84,7 +84,7 @@ struct hosted_command {
 	enum command_stage stage;
 	int guest; /* -1 before it runs, and afterwards. */
 	int sync;  /* The one that it waits for. */
-	bool is_starting;
+	bool is_starting, has_verdict;
 	int64_t started_at, give_up_at;
 	int64_t room; /* For more output. */
 	struct run_outcome outcome;
