@@ -412,6 +412,7 @@ def bad_requests_get_errors(fortify: Fortify) -> None:
     assert kind_of(fortify, "open", profile={"ro": ["absent"]}) == "missing"
     assert kind_of(fortify, "open", profile={"rx": true}) == "invalid"
     assert kind_of(fortify, "open", profile={"detach": True}) == "invalid"
+    fortify.last_id = 2 ** 53 - 2
     assert says(fortify, "echo on") == "on"
 
     lines = b'\xef\xbb\xbf{"jsonrpc":"2.0","id":"a","method":"cancel","params":{"id":1}}\r\n\n' \

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -99,6 +100,17 @@ void rpc_refuse(struct rpc *rpc, const char *id, enum rpc_fault fault, const str
 	send_message(rpc, id, NULL, "error", error);
 }
 
+const char *rpc_spell_id(struct arena *arena, const cJSON *id)
+{
+	/* cJSON would round it to 15 digits, and give it an exponent. */
+	if (cJSON_IsNumber(id) && isfinite(id->valuedouble))
+		return arena_format(arena, "%.17g", id->valuedouble);
+
+	const char *line = json_line(arena, id);
+
+	return arena_copy(arena, line, strlen(line) - 1);
+}
+
 static int read_call(struct arena *arena, const cJSON *request, struct rpc_call *call,
 		     struct error *err)
 {
@@ -107,11 +119,8 @@ static int read_call(struct arena *arena, const cJSON *request, struct rpc_call 
 
 	if (id && !cJSON_IsString(id) && !cJSON_IsNumber(id) && !cJSON_IsNull(id))
 		return json_refuse_type("id", id, "a string or a number", err);
-	if (id) {
-		const char *line = json_line(arena, id);
-
-		call->id = arena_copy(arena, line, strlen(line) - 1);
-	}
+	if (id)
+		call->id = rpc_spell_id(arena, id);
 	TRY(json_check_keys(request, "jsonrpc id method params", err));
 	TRY(json_get_text(arena, request, "jsonrpc", &version, err));
 	TRY(json_get_text(arena, request, "method", &call->method, err));

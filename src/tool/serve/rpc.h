@@ -49,6 +49,8 @@ void rpc_close(struct rpc *rpc);
 /* Whether the reader is so far behind that nothing should be streamed. */
 bool rpc_is_behind(const struct rpc *rpc);
 
+const char *rpc_spell_id(struct arena *arena, const cJSON *id);
+
 /* These free what they are given. */
 void rpc_answer(struct rpc *rpc, const char *id, cJSON *result);
 void rpc_notify(struct rpc *rpc, const char *method, cJSON *parameters);

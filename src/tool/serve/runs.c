@@ -227,8 +227,7 @@ int method_cancel(struct server *server, const struct rpc_call *call, enum rpc_f
 	if (!cJSON_IsString(value) && !cJSON_IsNumber(value))
 		return error_set(err, EINVAL, "cancel: \"id\" must be that of a run");
 
-	const char *line = json_line(&arena, value);
-	const char *id = arena_copy(&arena, line, strlen(line) - 1);
+	const char *id = rpc_spell_id(&arena, value);
 
 	TAILQ_FOREACH(command, &server->commands, link)
 	{
