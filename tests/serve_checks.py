@@ -289,6 +289,13 @@ def a_command_cannot_escape_by_its_guest(fortify: Fortify) -> None:
         assert count_sleepers() == 0
 
 
+def a_command_cannot_starve_its_session(fortify: Fortify) -> None:
+    session = fortify.call("open")["session"]
+    result = sh(fortify, "prlimit --pid 1 --nofile=0:0", session=session)
+    assert "not permitted" in result["stderr"], result
+    says(fortify, "prlimit --pid 1 --nofile; prlimit --pid $$ --nofile=20", session=session)
+
+
 def a_session_keeps_files_and_processes(fortify: Fortify) -> None:
     first, second = (fortify.call("open")["session"] for _ in range(2))
     says(fortify, f"echo kept >a; (sleep 0.1; echo late; exec sleep {MARK}) &", session=first)

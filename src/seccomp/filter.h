@@ -57,7 +57,8 @@ void filter_refuse_modes(struct arena *arena, unsigned int features,
 			 const struct filter_modes *modes, filter_program *program);
 /* Whether those concern the call of that NAME. */
 bool filter_call_sets_mode(const char *name);
-/* Installs a filter that refuses to signal every process at once. Returns as seccomp() does. */
+/* Installs a filter that refuses to signal every process at once, or to limit init. Returns as
+ * seccomp() does. */
 int filter_refuse_broadcast(unsigned int features);
 /* The 32-bit ABI that --multiarch adds, or 0. */
 uint32_t filter_second_abi(unsigned int features);
