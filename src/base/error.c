@@ -102,7 +102,7 @@ static const struct {
 static bool is_shortage(int code)
 {
 	return code == ENOMEM || code == EAGAIN || code == EMFILE || code == ENFILE ||
-	       code == ENOBUFS || error_is_full_disk(code);
+	       code == ENOBUFS || code == ETOOMANYREFS || error_is_full_disk(code);
 }
 
 static bool refuses_request(const struct error *err)
