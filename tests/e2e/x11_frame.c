@@ -35,3 +35,9 @@ Test(x11_frame, on_x11_the_icon_is_the_applications)
 	desktop_start_x11();
 	scenario("x11_frame", "the_icon_is_the_applications");
 }
+
+Test(x11_frame, on_x11_a_held_key_is_let_go_with_the_focus)
+{
+	desktop_start_x11();
+	scenario("x11_frame", "a_held_key_is_let_go_with_the_focus");
+}

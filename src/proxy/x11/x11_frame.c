@@ -5,6 +5,10 @@
 
 #include "proxy/x11/link.h"
 
+enum {
+	FIRST_KEYCODE = 8
+};
+
 static const struct x11_client *client_of(const struct frame *frame)
 {
 	return &((const struct x11_frame *)frame)->client;
@@ -59,12 +63,26 @@ static void follow_size(const struct x11_frame *self, const xcb_configure_notify
 				     (uint32_t[]){change->width, change->height});
 }
 
-/* The other details say that the pointer is in it, or that the focus has moved within it. */
-static void follow_focus(struct frame *frame, const xcb_focus_in_event_t *change)
+/*
+ * A key that is down when the focus leaves, as for a portal's dialog, would repeat inside for ever.
+ * We do not see them all go down, and the server passes over the release of one that is up.
+ */
+static void release_keys(const struct x11_frame *self)
 {
-	if (change->detail != XCB_NOTIFY_DETAIL_POINTER &&
-	    change->detail != XCB_NOTIFY_DETAIL_INFERIOR)
-		frame->has_focus = change->response_type == XCB_FOCUS_IN;
+	for (unsigned int code = FIRST_KEYCODE; code <= UINT8_MAX; code++)
+		pass_key(self, (xcb_key_release_event_t){.response_type = XCB_KEY_RELEASE,
+							 .detail = (xcb_keycode_t)code});
+}
+
+/* The other details say that the pointer is in it, or that the focus has moved within it. */
+static void follow_focus(struct x11_frame *self, const xcb_focus_in_event_t *change)
+{
+	if (change->detail == XCB_NOTIFY_DETAIL_POINTER ||
+	    change->detail == XCB_NOTIFY_DETAIL_INFERIOR)
+		return;
+	self->frame.has_focus = change->response_type == XCB_FOCUS_IN;
+	if (!self->frame.has_focus)
+		release_keys(self);
 }
 
 static void follow_clipboard(struct x11_frame *self, const xcb_generic_event_t *event)
@@ -101,7 +119,7 @@ static int hear_desktop(struct x11_frame *self, const xcb_generic_event_t *event
 		break;
 	case XCB_FOCUS_IN:
 	case XCB_FOCUS_OUT:
-		follow_focus(&self->frame, (const void *)event);
+		follow_focus(self, (const void *)event);
 		break;
 	case XCB_CLIENT_MESSAGE | SENT_BY_CLIENT:
 		if (message->type == atoms[ATOM_PROTOCOLS] &&
