@@ -72,6 +72,7 @@ def main(fortify: Fortify) -> None:
           f" (at least 2); the server's memory: {before} KiB, then"
           f" {proportional_kib(fortify.server.pid, False)}")
 
+    time.sleep(1)
     before, start = proportional_kib(fortify.server.pid, True), time.perf_counter()
     requests = [fortify.send("open") for _ in range(200)]
     sessions = [fortify.wait(each)["session"] for each in requests]

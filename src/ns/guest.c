@@ -147,9 +147,15 @@ static int start(struct arena *arena, struct init *guest, struct spec *spec, str
 	 * init. */
 	if (!filter_denies(&spec->calls))
 		TRY(init_confine_guest(guest, err));
+	/* One of fortify serve's may be made ahead, and then this costs its command no time. */
+	if (spec->command.is_absent && !spec->limits.processes_origin)
+		TRY(init_found_group(guest, err));
 	TRY(receive_command(arena, guest, spec, err));
 	TRY(count_processes(spec, err));
-	TRY(init_found_group(guest, err));
+	if (guest->flags & (COMMAND_LEADS_GROUP | COMMAND_TERMINAL_FDS))
+		guest->group = 0;
+	if (!guest->group)
+		TRY(init_found_group(guest, err));
 	if (guest->flags & COMMAND_TERMINAL_FDS)
 		TRY(init_open_terminal(guest, err));
 	return init_start_command(guest, err);

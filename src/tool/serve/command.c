@@ -337,7 +337,7 @@ static void conclude(struct hosted_command *command)
 	if (command->canceller)
 		rpc_answer(&server->rpc, command->canceller, cJSON_CreateObject());
 	if (sandbox->role == HOSTED_FRESH)
-		hosted_end(sandbox, 0);
+		pool_discard(sandbox);
 	fd_close(&command->input);
 	fd_close(&command->output);
 	fd_close(&command->guest);

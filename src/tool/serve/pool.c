@@ -11,7 +11,8 @@
 
 enum {
 	SPARES = 3, /* For each profile. */
-	/* Not at once, when it would take a processor from the run. */
+	/* Not at once, when it would take a processor from the run, or from the reader of its
+	 * answer. */
 	REFILL_AFTER_MS = 3,
 	/* For what no look shows, such as an account in LDAP. */
 	OLDEST_SECONDS = 600,
@@ -80,6 +81,12 @@ static struct demand *add_demand(struct server *server, const char *profile)
 	return oldest;
 }
 
+static void plan_refill(struct server *server)
+{
+	if (!server->refill_at)
+		server->refill_at = clock_milliseconds() + REFILL_AFTER_MS;
+}
+
 int pool_take(struct server *server, const char *profile, struct hosted **taken, struct error *err)
 {
 	struct demand *demand = find_demand(server, profile);
@@ -87,8 +94,7 @@ int pool_take(struct server *server, const char *profile, struct hosted **taken,
 	demand = demand ? demand : add_demand(server, profile);
 	demand->uses++;
 	demand->used_at = clock_milliseconds();
-	if (!server->refill_at)
-		server->refill_at = demand->used_at + REFILL_AFTER_MS;
+	plan_refill(server);
 	TAILQ_FOREACH(*taken, &server->sandboxes, link)
 	{
 		if (is_spare_for(*taken, profile)) {
@@ -101,6 +107,12 @@ int pool_take(struct server *server, const char *profile, struct hosted **taken,
 	return hosted_start(server, profile, HOSTED_FRESH, taken, err);
 }
 
+void pool_discard(struct hosted *sandbox)
+{
+	sandbox->role = HOSTED_USED;
+	plan_refill(sandbox->server);
+}
+
 void pool_learn(const struct hosted *sandbox)
 {
 	struct demand *demand = find_demand(sandbox->server, sandbox->profile);
@@ -108,8 +120,7 @@ void pool_learn(const struct hosted *sandbox)
 	if (!demand || sandbox->was_made_ahead || sandbox->role != HOSTED_FRESH)
 		return;
 	demand->may_wait = sandbox->may_wait;
-	if (!sandbox->server->refill_at)
-		sandbox->server->refill_at = clock_milliseconds() + REFILL_AFTER_MS;
+	plan_refill(sandbox->server);
 }
 
 static int refill(void *self, struct error *ignored)
@@ -120,6 +131,9 @@ static int refill(void *self, struct error *ignored)
 
 	server->refill_at = 0;
 	count_mount_changes(server);
+	TAILQ_FOREACH(sandbox, &server->sandboxes, link)
+	if (sandbox->role == HOSTED_USED)
+		hosted_end(sandbox, 0);
 	for (struct demand *demand = server->demands; demand < server->demands + MOST_DEMANDS;
 	     demand++) {
 		size_t count = 0;

@@ -10,6 +10,7 @@
 enum hosted_role {
 	HOSTED_SPARE, /* Made ahead, for a run that has yet to come. */
 	HOSTED_FRESH, /* For one run. */
+	HOSTED_USED,  /* That run is answered, and its processes are gone. */
 	HOSTED_SESSION,
 	HOSTED_ENDING,
 };
@@ -146,6 +147,8 @@ int pool_open(struct server *server, struct error *err);
 /* A fresh sandbox. One that was made ahead must pass pool_is_current() once it is ready. */
 int pool_take(struct server *server, const char *profile, struct hosted **taken, struct error *err);
 bool pool_is_current(const struct hosted *sandbox);
+/* Ends it in a moment. */
+void pool_discard(struct hosted *sandbox);
 /* Notes whether sandboxes of its profile can wait. */
 void pool_learn(const struct hosted *sandbox);
 void pool_watch(struct server *server, struct loop *loop);
