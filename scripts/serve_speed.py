@@ -39,10 +39,13 @@ def rate(job: Job, seconds: float) -> float:
 
 def proportional_kib(pid: int, with_descendants: bool) -> int:
     """Init is closed to us, so its resident anonymous memory stands in."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    if "zombie" in status:
+        return 0
     try:
         own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
     except PermissionError:
-        own = int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0])
+        own = int(status.split("RssAnon:")[1].split()[0])
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     return own + sum(proportional_kib(int(each), True) for each in children if with_descendants)
 
