@@ -139,8 +139,8 @@ aarch64: $(BUILD)/arm64 $(CJSON_SOURCE)/cJSON.c
 		$(MAKE) BUILD=$(BUILD)/aarch64 CC='aarch64-linux-gnu-gcc --sysroot=$(abspath $<)' \
 		EMULATOR=qemu-aarch64 CJSON_SOURCE=$(CJSON_SOURCE) static
 
-# These wait for files and other programs, so their size counts for more than their speed.
-$(foreach folder,tool cli repo feature ops run proxy/x11,$(BUILD)/plain/src/$(folder)/%.o): \
+# These run once, or wait for files and other programs, so their size counts for more than their speed.
+$(foreach folder,tool cli repo feature ops run policy probe plan store bwrap proxy/x11,$(BUILD)/plain/src/$(folder)/%.o): \
 	COMPILE += $(if $(filter -O2,$(CFLAGS)),-Os)
 $(BUILD)/plain/%.o: %.c GNUmakefile | $(BUILD)/version.h
 	@mkdir -p $(@D)
