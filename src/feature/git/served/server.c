@@ -1,6 +1,7 @@
 /* The helper that serves all guards of a sandbox, one request at a time. */
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -108,15 +109,20 @@ static int hear_init(struct server *server, struct error *err)
 	return 0;
 }
 
-static void answer(const struct server *server, const struct volume *volume,
-		   struct fuse_buf *request)
+/* A request that is neither read nor failed would make its caller wait for ever. */
+static int answer(const struct server *server, const struct volume *volume,
+		  struct fuse_buf *request, struct error *err)
 {
 	const int size = fuse_session_receive_buf(volume->session, request);
 
 	if (size > 0)
 		fuse_session_process_buf(volume->session, request);
-	else if (size != -EAGAIN && size != -EINTR)
+	else if (size == 0)
 		epoll_ctl(server->events, EPOLL_CTL_DEL, fuse_session_fd(volume->session), NULL);
+	else if (size != -EAGAIN && size != -EINTR)
+		return error_set(err, -size, "cannot serve %s: %s", volume->guard->source,
+				 strerror(-size));
+	return 0;
 }
 
 static int serve(struct helper_order *order, int launcher, struct error *err)
@@ -132,7 +138,7 @@ static int serve(struct helper_order *order, int launcher, struct error *err)
 		if (event.data.ptr == &server->link)
 			TRY(hear_init(server, err));
 		else if (event.data.ptr != &server->launcher)
-			answer(server, event.data.ptr, &request);
+			TRY(answer(server, event.data.ptr, &request, err));
 	}
 	LIST_EACH(volume, server->volumes)
 		remove_drafts(*volume);
