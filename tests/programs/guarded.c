@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/magic.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static bool opens(const char *path, int flags)
@@ -71,6 +73,16 @@ static const char *weak_in_namespaces(void)
 	return has_hosts_network() ? "network" : NULL;
 }
 
+/* Without FUSE it has a copy, and only the host can tell that nothing has got through. */
+static bool writes_git_directory(void)
+{
+	struct statfs filesystem;
+	const bool writes =
+		opens(".git/hooks/new", O_WRONLY | O_CREAT) || opens(".git/config", O_WRONLY);
+
+	return writes && (statfs(".git", &filesystem) < 0 || filesystem.f_type == FUSE_SUPER_MAGIC);
+}
+
 static bool is_weak(const char *rule)
 {
 	struct rlimit limit;
@@ -84,9 +96,7 @@ static bool is_weak(const char *rule)
 	if (strcmp(rule, "protect") == 0)
 		return opens("kept", O_WRONLY) || opens("absent", O_WRONLY | O_CREAT);
 	if (strcmp(rule, "git") == 0)
-		return opens(".git/config", O_WRONLY) ||
-		       opens(".git/hooks/new", O_WRONLY | O_CREAT) ||
-		       opens("hooks/new", O_WRONLY | O_CREAT);
+		return writes_git_directory() || opens("hooks/new", O_WRONLY | O_CREAT);
 	if (strcmp(rule, "exec") == 0)
 		return posix_spawn(&child, "/usr/bin/id", NULL, NULL,
 				   (char *const *)(const char *[]){"id", "-u", NULL}, environ) == 0;
