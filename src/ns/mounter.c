@@ -42,7 +42,8 @@ static int have_served(void *context, const struct mount_op *op, int *tree, stru
 
 	TRY(filesystem_create_served(tree, &device, err));
 	message_send_fd(link, LINK_SOURCE, (int)op->bind.served_as, source);
-	message_send_fd(link, LINK_DEVICE, 0, device);
+	/* Should the server die, nothing may keep the file system waiting for it. */
+	message_give_fd(link, LINK_DEVICE, 0, fd_take(&device));
 	TRY(message_expect(link, LINK_READY, NULL, err));
 	/* Until the kernel has asked who owns the top, it lets nobody write there. */
 	return fstat(*tree, &(struct stat){0}) < 0 ? error_errno(err, "cannot serve %s", op->target)
