@@ -59,12 +59,14 @@ static bool is_among(const char *name, const char *names)
 	return strstr(names, word);
 }
 
+/* writev() answers FUSE, and where that fails, the kernel fails the request too. We could not. */
 static bool can_fail(const char *name)
 {
 	return !is_among(
 		name,
 		" exit exit_group getpid getppid gettid getuid geteuid getgid getegid getpgrp umask brk futex close munmap "
-		"wait4 kill rt_sigprocmask rt_sigaction rt_sigreturn set_tid_address set_robust_list rseq arch_prctl uname ");
+		"wait4 kill rt_sigprocmask rt_sigaction rt_sigreturn set_tid_address set_robust_list rseq arch_prctl uname "
+		"writev ");
 }
 
 /* Any call can run out of memory, or be refused by a security module. */
