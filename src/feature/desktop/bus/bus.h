@@ -60,9 +60,9 @@ struct bus_address probe_session_bus(struct facts *facts);
 void probe_buses(const struct policy *policy, struct facts *facts);
 void probe_portal(struct facts *facts);
 void probe_tray(struct facts *facts);
-void probe_own_names(struct facts *facts);
+void probe_own_names(const struct policy *policy, struct facts *facts);
 
-/* Whether NAME is among the PATTERNS, each of which ends in ".*". */
+/* Whether NAME is among the PATTERNS, each of which may end in ".*". */
 bool bus_patterns_have(const text_list *patterns, const char *name);
 
 int plan_session_bus(struct planner *planner, const char *origin);

@@ -24,7 +24,7 @@ static int prepare(const struct policy *policy, struct facts *facts, bool forese
 
 	/* Where there is no bus, dbus-send would start one. */
 	if (policy_has_auto_id(policy) && session->path && !session->error)
-		probe_own_names(facts);
+		probe_own_names(policy, facts);
 	return portal_wake(policy, facts, foresees, err);
 }
 

@@ -160,7 +160,7 @@ void bus_log_finish(struct launcher *launcher)
 			&arena, "the command ended just after it was refused the bus name %s%s",
 			log->wanted_name,
 			bus_patterns_have(&bus_plan(launcher->plan)->taken_names, log->wanted_name)
-				? ", which belongs to a program outside this sandbox; if that is the same application, close it first"
+				? ", which belongs to a program outside this sandbox; if that is the same application, close it, and give it a launcher: fortify launcher add APP"
 				: arena_format(&arena, "; if it needs that, add --dbus-own %s",
 					       log->wanted_name)));
 }
