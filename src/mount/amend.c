@@ -10,7 +10,7 @@
 #include "base/kernel.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "mount/builder.h"
+#include "mount/upkeep.h"
 
 static int make_workplace(struct builder *builder, int *own, struct error *err)
 {
@@ -30,6 +30,24 @@ int mount_add_links(const struct spec *change, int namespace, struct error *err)
 	return 0;
 }
 
+static int open_in(int root, const struct mount_op *op)
+{
+	return kernel_openat2(root, op->target, O_PATH | O_NOFOLLOW | O_CLOEXEC,
+			      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+}
+
+/* It makes no original, which would be on the host, and covers none twice. */
+static int lay_on_original(const struct builder *builder, const struct mount_op *op, int copy,
+			   struct error *err)
+{
+	AUTO_SIGHT struct sight original = {.fd = -1};
+
+	if (sight_take(&original, open_in(builder->root, op)) == 0 &&
+	    (sight_is_mount(&original) || filesystem_attach(copy, original.fd) == 0))
+		return 0;
+	return error_errno(err, "cannot cover %s", op->target);
+}
+
 /* A file can be cloned only from the namespace that the scaffold is in. */
 int mount_add_files(const struct spec *change, int namespace, struct error *err)
 {
@@ -44,15 +62,10 @@ int mount_add_files(const struct spec *change, int namespace, struct error *err)
 		if (file < 0)
 			return error_errno(err, "cannot make %s", op->target);
 		TRY(builder_move_in(&builder, namespace, err));
-		TRY(target_attach(&builder, op, file, err));
+		TRY(mount_is_copy(op) ? lay_on_original(&builder, op, file, err)
+				      : target_attach(&builder, op, file, err));
 	}
 	return 0;
-}
-
-static int open_in(int root, const struct mount_op *op)
-{
-	return kernel_openat2(root, op->target, O_PATH | O_NOFOLLOW | O_CLOEXEC,
-			      RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
 }
 
 /* A copy of all that is mounted at and beneath OP's target, or -1. */

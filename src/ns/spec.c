@@ -34,6 +34,7 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 		codec_blob(codec, &op->file.bytes, &op->file.size);
 		CODE(codec, op->file.mode);
 		CODE(codec, op->file.live);
+		codec_text(codec, &op->file.original);
 		return;
 	case MOUNT_SYMLINK:
 		codec_text(codec, &op->link.text);

@@ -89,6 +89,8 @@ static inline bool inventory_is_left_out(const struct inventory_directory *direc
 	return directory->is_bulk || directory->self.marks & MARK_LEFT_OUT;
 }
 
+/* node_modules and the like. */
+bool inventory_is_bulk_name(const char *name);
 /* Whether PATH is where --protect-git keeps those of a nested repository. It counts as bulk. */
 bool inventory_is_private_copy(const char *path);
 

@@ -77,7 +77,7 @@ static int64_t end_of_tick(int64_t stamp)
 	return stamp % SECOND ? stamp : stamp + SECOND;
 }
 
-static bool is_bulk_name(const char *name)
+bool inventory_is_bulk_name(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(bulk_names); i++)
 		if (strcmp(name, bulk_names[i]) == 0)
@@ -297,7 +297,8 @@ static void do_job(struct worker *worker, const struct job *job)
 		if (request->may_enter(request->context, record, path))
 			LIST_ADD(&worker->arena, worker->next,
 				 (struct job){.path = path,
-					      .is_bulk = job->is_bulk || is_bulk_name(name) ||
+					      .is_bulk = job->is_bulk ||
+							 inventory_is_bulk_name(name) ||
 							 inventory_is_private_copy(path),
 					      .is_in_git = job->is_in_git || record->is_git ||
 							   is_dot_git(name)});

@@ -1,11 +1,18 @@
 /* Asking git which files of a checkout are ignored. */
-#include <fnmatch.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
 
 #include "base/beneath.h"
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/checkout/run.h"
 #include "repo/git.h"
+
+enum {
+	LARGEST_TEMPLATE = 1 << 20
+};
 
 int checkout_ask_ignored(const struct checkout *checkout, const text_list *excludes,
 			 const char *const *more, text_list *paths, struct error *err)
@@ -32,14 +39,21 @@ int checkout_ask_ignored(const struct checkout *checkout, const text_list *exclu
 			err);
 }
 
-static bool has_name(const struct inventory_entry *entry, const text_list *names)
+/* Those of the relative PATHS that git ignores, sorted. Returns false if it cannot tell. */
+static bool pick_ignored(const struct checkout *checkout, const struct sought_files *sought,
+			 const text_list *paths, text_list *ignored)
 {
-	const char *name = inventory_name(entry);
+	text_list words = {0};
+	struct error unused;
 
-	LIST_EACH(pattern, *names)
-		if (*name == **pattern && S_ISREG(entry->mode) && fnmatch(*pattern, name, 0) == 0)
-			return true;
-	return false;
+	LIST_EACH(path, *paths)
+		LIST_ADD(checkout->arena, words,
+			 arena_format(checkout->arena, ":(literal)%s", *path));
+	if (words.count > 0 &&
+	    checkout_ask_ignored(checkout, &sought->excludes, words.items, ignored, &unused) < 0)
+		return false;
+	text_sort(ignored);
+	return true;
 }
 
 /*
@@ -47,8 +61,7 @@ static bool has_name(const struct inventory_entry *entry, const text_list *names
  * or the index. If git cannot tell, they all do, for this launch.
  */
 text_list checkout_find_ignored(const struct policy *policy, const struct plan *plan,
-				struct facts *facts, const text_list *names,
-				const text_list *excludes)
+				struct facts *facts, const struct sought_files *sought)
 {
 	struct checkout *checkout = checkout_to_fill(facts);
 	struct arena *arena = &facts->arena;
@@ -57,7 +70,6 @@ text_list checkout_find_ignored(const struct policy *policy, const struct plan *
 	text_list asked = {0};
 	text_list ignored = {0};
 	text_list found = {0};
-	struct error unused;
 
 	checkout_locate(checkout, facts, policy, plan, false);
 	if (!checkout->run.git_directory)
@@ -65,7 +77,8 @@ text_list checkout_find_ignored(const struct policy *policy, const struct plan *
 	checkout_survey(checkout);
 	LIST_EACH(directory, checkout->before.directories)
 		INVENTORY_EACH(entry, *directory) {
-			if ((*directory)->is_bulk || !has_name(entry, names))
+			if ((*directory)->is_bulk || !S_ISREG(entry->mode) ||
+			    !checkout_has_name(&sought->names, inventory_name(entry)))
 				continue;
 
 			const char *path = inventory_path(arena, *directory, entry);
@@ -73,14 +86,11 @@ text_list checkout_find_ignored(const struct policy *policy, const struct plan *
 			LIST_ADD(arena, entries, entry);
 			LIST_ADD(arena, paths, path);
 			if (!(entry->marks & MARK_IGNORED))
-				LIST_ADD(arena, asked, arena_format(arena, ":(literal)%s", path));
+				LIST_ADD(arena, asked, path);
 		}
 
-	const bool is_unsure =
-		asked.count > 0 &&
-		checkout_ask_ignored(checkout, excludes, asked.items, &ignored, &unused) < 0;
+	const bool is_unsure = !pick_ignored(checkout, sought, &asked, &ignored);
 
-	text_sort(&ignored);
 	for (size_t i = 0; i < paths.count; i++) {
 		if (text_search(&ignored, paths.items[i])) {
 			entries.items[i]->marks |= MARK_IGNORED;
@@ -90,4 +100,89 @@ text_list checkout_find_ignored(const struct policy *policy, const struct plan *
 			LIST_ADD(arena, found, path_join(arena, checkout->run.top, paths.items[i]));
 	}
 	return found;
+}
+
+bool checkout_is_repository(const struct facts *facts)
+{
+	return checkout(facts)->run.git_directory;
+}
+
+struct lookout {
+	struct checkout checkout;
+	const struct sought_files *sought;
+	checkout_news *tell;
+	void *context;
+};
+
+static bool have_same_text(const struct checkout *checkout, const char *one, const char *other)
+{
+	const char *paths[] = {one, other};
+	const char *texts[2];
+	size_t sizes[2];
+
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		AUTO_CLOSE int file = inventory_open(checkout->top, paths[i], O_RDONLY);
+
+		texts[i] = fd_read_all(checkout->arena, file, LARGEST_TEMPLATE, &sizes[i]);
+		if (!texts[i])
+			return false;
+	}
+	return sizes[0] == sizes[1] && memcmp(texts[0], texts[1], sizes[0]) == 0;
+}
+
+/* The files beside PATH that have a sought name and its text. It is among them. */
+static text_list list_twins(const struct lookout *lookout, const char *path)
+{
+	const struct checkout *checkout = &lookout->checkout;
+	const char *parent = beneath_parent(checkout->arena, path);
+	AUTO_CLOSE int directory = inventory_open(checkout->top, parent, O_PATH | O_DIRECTORY);
+	const text_list names = fd_list_directory(checkout->arena, directory, ".", "");
+	text_list twins = {0};
+
+	LIST_ADD(checkout->arena, twins, path);
+	LIST_EACH(name, names) {
+		const char *other = beneath_join(checkout->arena, parent, *name);
+
+		if (checkout_has_name(&lookout->sought->names, *name) && !text_equal(other, path) &&
+		    have_same_text(checkout, path, other))
+			LIST_ADD(checkout->arena, twins, other);
+	}
+	return twins;
+}
+
+static int tell_of_ignored(void *self, const text_list *paths, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct lookout lookout = *(struct lookout *)self;
+	text_list found = {0};
+
+	lookout.checkout.arena = &arena;
+	LIST_EACH(path, *paths) {
+		const char *whole = path_join(&arena, lookout.checkout.run.top, *path);
+
+		if (text_find(&found, whole))
+			continue;
+
+		const text_list twins = list_twins(&lookout, *path);
+		text_list ignored = {0};
+
+		if (!pick_ignored(&lookout.checkout, lookout.sought, &twins, &ignored) ||
+		    ignored.count == twins.count)
+			LIST_ADD(&arena, found, whole);
+	}
+	return found.count > 0 ? lookout.tell(lookout.context, &found, err) : 0;
+}
+
+int checkout_watch_ignored(struct facts *facts, const struct sought_files *sought,
+			   checkout_news *tell, void *context, struct error *err)
+{
+	struct lookout lookout = {
+		.checkout = *checkout(facts), .sought = sought, .tell = tell, .context = context};
+	AUTO_CLOSE int top = fd_open_exact(lookout.checkout.run.top, O_PATH | O_DIRECTORY);
+
+	if (top < 0)
+		return error_errno(err, "cannot watch %s", lookout.checkout.run.top);
+	lookout.checkout.top = top;
+	return checkout_watch_names(&lookout.checkout, &sought->names, tell_of_ignored, &lookout,
+				    err);
 }

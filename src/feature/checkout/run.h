@@ -97,6 +97,12 @@ void checkout_disarm_nested(struct checkout *checkout, text_list *lines);
 int checkout_ask_ignored(const struct checkout *checkout, const text_list *excludes,
 			 const char *const *more, text_list *paths, struct error *err);
 
+/* new_files.c */
+bool checkout_has_name(const text_list *patterns, const char *name);
+/* Has TELL hear of the files with those NAMES that are not as at the launch, by relative paths. */
+int checkout_watch_names(const struct checkout *checkout, const text_list *names,
+			 checkout_news *tell, void *context, struct error *err);
+
 /* matches.c */
 text_list matches_relative_patterns(struct arena *arena, const struct policy *policy);
 /* The first of PATTERNS that a file with this relative PATH and MODE matches, or NULL. */

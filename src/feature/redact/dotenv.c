@@ -1,7 +1,6 @@
 /* The checkout's ignored .env files read as empty. Hidden, they would crash tools such as Vite. */
 #include <sys/wait.h>
 
-#include "feature/checkout/checkout.h"
 #include "feature/redact/redact.h"
 #include "plan/tree.h"
 #include "probe/resolve.h"
@@ -38,26 +37,23 @@ static text_list find_excludes(struct facts *facts)
 void probe_dotenvs(const struct policy *policy, const struct plan *plan, struct facts *facts)
 {
 	struct redact_facts *redact = redact_facts_to_fill(facts);
-	text_list names = {0};
 
 	if (redact->dotenv_setting)
 		return;
 	POLICY_EACH(setting, policy, OPTION_REDACT) {
 		if (!redact_dotenv_name(setting))
 			continue;
-		LIST_ADD(&facts->arena, names, redact_dotenv_name(setting));
+		LIST_ADD(&facts->arena, redact->sought.names, redact_dotenv_name(setting));
 		if (!redact->dotenv_setting)
 			redact->dotenv_setting = setting;
 	}
-	if (names.count == 0)
+	if (!redact->dotenv_setting)
 		return;
-
-	const text_list excludes = find_excludes(facts);
-
-	redact->dotenvs = checkout_find_ignored(policy, plan, facts, &names, &excludes);
+	redact->sought.excludes = find_excludes(facts);
+	redact->dotenvs = checkout_find_ignored(policy, plan, facts, &redact->sought);
 }
 
-static const char *option_to_show(struct arena *arena, const struct facts *facts, const char *path)
+const char *dotenv_option_to_show(struct arena *arena, const struct facts *facts, const char *path)
 {
 	const char *here = facts->caller.directory;
 	const char *rest = here ? path_beneath(path, here) : NULL;
@@ -92,7 +88,7 @@ int plan_dotenvs(struct planner *planner)
 			arena_format(
 				arena,
 				"# fortify shows this file as empty. To read it, start the sandbox with %s\n",
-				option_to_show(arena, planner->facts, *path)),
+				dotenv_option_to_show(arena, planner->facts, *path)),
 			policy_describe(arena, redact->dotenv_setting));
 
 		op->file.original = *path;
@@ -126,7 +122,8 @@ void dotenvs_mention(struct launch *launch)
 	if (paths->count == 0 || !WIFEXITED(status) || WEXITSTATUS(status) == 0)
 		return;
 	for (size_t i = 0; i < paths->count && i < MOST_MENTIONED; i++)
-		LIST_ADD(&arena, options, option_to_show(&arena, &launch->facts, paths->items[i]));
+		LIST_ADD(&arena, options,
+			 dotenv_option_to_show(&arena, &launch->facts, paths->items[i]));
 	report_say(&launch->report, RUN_HINT,
 		   arena_format(
 			   &arena,

@@ -1,6 +1,7 @@
 /* --redact and --redact-env: settings without their secrets. */
 #pragma once
 
+#include "feature/checkout/checkout.h"
 #include "plan/planner.h"
 
 /* A file of --redact, or one that such a file names. It may be absent. */
@@ -31,8 +32,9 @@ static inline bool redacted_hides_original(const struct redacted *file)
 struct redact_facts {
 	LIST(struct redacted) files;
 	const struct setting *dotenv_setting; /* NULL until they are looked for. */
-	text_list dotenvs;		      /* On the host. */
-	text_list emptied;		      /* Those of them that no other rule decides on. */
+	struct sought_files sought;
+	text_list dotenvs; /* On the host. */
+	text_list emptied; /* Those of them that no other rule decides on. */
 };
 
 DECLARE_PART(facts, redact_facts);
@@ -50,3 +52,8 @@ void probe_dotenvs(const struct policy *policy, const struct plan *plan, struct 
 int plan_dotenvs(struct planner *planner);
 int dotenvs_note(struct launch *launch, const struct plan *plan, struct error *err);
 void dotenvs_mention(struct launch *launch);
+const char *dotenv_option_to_show(struct arena *arena, const struct facts *facts, const char *path);
+
+/* dotenv_watch.c */
+void dotenvs_watch(struct launcher *launcher, struct loop *loop);
+void dotenvs_stop(struct launcher *launcher);
