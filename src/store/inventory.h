@@ -62,9 +62,11 @@ struct inventory_request {
 	int top;
 	const char *scope; /* The directory beneath it to start from. */
 	const struct inventory *known;
-	bool trusts_bulk; /* There, a file counts as unchanged if its directory's names are. */
-	bool samples;	  /* And if the first of them has no new link. */
-	bool opens;	  /* A closed directory that may hide a change is opened to its owner. */
+	/*
+	 * A file in bulk counts as unchanged if its directory's names are, and a closed directory
+	 * that may hide a change is opened to its owner.
+	 */
+	bool is_after_run;
 	/* It is called from several threads. */
 	bool (*may_enter)(const void *context, const struct inventory_directory *parent,
 			  const char *path);

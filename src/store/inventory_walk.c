@@ -210,32 +210,19 @@ static bool should_open(const struct walk *walk, const struct stat *status,
 	const bool has_stayed_shut = known && !(status->st_mode & S_IXUSR) &&
 				     known->self.stamp == inventory_describe(status).stamp;
 
-	return walk->request->opens && walk->uid != 0 && status->st_uid == walk->uid &&
+	return walk->request->is_after_run && walk->uid != 0 && status->st_uid == walk->uid &&
 	       (status->st_mode & OPEN_TO_OWNER) != OPEN_TO_OWNER && !has_stayed_shut;
 }
 
 static bool may_trust(const struct walk *walk, const struct job *job,
 		      const struct inventory_directory *known)
 {
-	if (!walk->request->trusts_bulk || !job->is_bulk || job->is_in_git || !known ||
+	if (!walk->request->is_after_run || !job->is_bulk || job->is_in_git || !known ||
 	    known->is_git)
 		return false;
 	INVENTORY_EACH(entry, known)
 		if (is_dot_git(inventory_name(entry)))
 			return false;
-	return true;
-}
-
-static bool has_same_sample(int top, const struct inventory_directory *known)
-{
-	AUTO_ARENA struct arena arena = {0};
-	struct stat status;
-
-	INVENTORY_EACH(entry, known)
-		if (S_ISREG(entry->mode))
-			return fstatat(top, inventory_path(&arena, known, entry), &status,
-				       AT_SYMLINK_NOFOLLOW) == 0 &&
-			       status.st_nlink == entry->links;
 	return true;
 }
 
@@ -250,8 +237,7 @@ static struct inventory_directory *visit(struct worker *worker, const struct job
 
 	if (may_trust(walk, job, known) &&
 	    fstatat(top, job->path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-	    has_same_names(known, &status) &&
-	    (!walk->request->samples || has_same_sample(top, known)))
+	    has_same_names(known, &status))
 		return known;
 
 	AUTO_CLOSE int directory = inventory_open(top, job->path, O_PATH | O_DIRECTORY);

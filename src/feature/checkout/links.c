@@ -192,12 +192,7 @@ static const char *path_of(struct arena *arena, const struct file *file)
 	return inventory_path(arena, file->names->directory, file->names->entry);
 }
 
-bool checkout_has_shared_files(const struct checkout *checkout, const struct plan *plan)
-{
-	return find_shared_files(checkout, plan).count > 0;
-}
-
-void checkout_separate_links(struct checkout *checkout, const struct plan *plan,
+bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 			     struct report *report)
 {
 	struct arena *arena = checkout->arena;
@@ -207,7 +202,7 @@ void checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 	int cause = 0;
 
 	if (files.count == 0)
-		return;
+		return false;
 	checkout_say_now(
 		report,
 		arena_format(
@@ -234,4 +229,5 @@ void checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 				arena,
 				"cannot copy %s: %s; a write there also changes a file outside the checkout",
 				checkout_name_some(arena, &left), strerror(cause)));
+	return true;
 }

@@ -21,7 +21,6 @@
 
 enum {
 	LARGEST_EXCLUDES = 1 << 20,
-	MOST_BULK_LOOKED_AT = 10000,
 };
 
 static const char *own_data(struct arena *arena, const char *all)
@@ -122,15 +121,8 @@ static bool may_enter(const void *context, const struct inventory_directory *par
 	return !text_equal(path, bounds->git_directory) && !text_equal(path, bounds->data);
 }
 
-/* How closely node_modules and the like are looked at. */
-enum care {
-	CARE_WHOLE,
-	CARE_SAMPLED,
-	CARE_AT_EXIT,
-};
-
 static struct inventory take(const struct checkout *checkout, const struct inventory *known,
-			     enum care care)
+			     bool is_after_run)
 {
 	const struct run_record *run = &checkout->run;
 	const struct bounds bounds = {
@@ -142,9 +134,7 @@ static struct inventory take(const struct checkout *checkout, const struct inven
 			      &(struct inventory_request){.top = checkout->top,
 							  .scope = run->scope,
 							  .known = known,
-							  .trusts_bulk = care != CARE_WHOLE,
-							  .samples = care == CARE_SAMPLED,
-							  .opens = care == CARE_AT_EXIT,
+							  .is_after_run = is_after_run,
 							  .may_enter = may_enter,
 							  .context = &bounds});
 }
@@ -166,15 +156,6 @@ void checkout_say_now(struct report *report, const char *line)
 	report_drain(report, false);
 }
 
-static size_t count_bulk(const struct inventory *inventory)
-{
-	size_t count = 0;
-
-	LIST_EACH(directory, inventory->directories)
-		count += (*directory)->is_bulk ? (*directory)->count : 0;
-	return count;
-}
-
 void checkout_survey(struct checkout *checkout)
 {
 	struct stat status = {0};
@@ -190,9 +171,7 @@ void checkout_survey(struct checkout *checkout)
 	const struct inventory known = inventory_load(checkout->arena, checkout_cache(checkout));
 
 	checkout->cache = cache;
-	checkout->before =
-		take(checkout, &known,
-		     count_bulk(&known) > MOST_BULK_LOOKED_AT ? CARE_SAMPLED : CARE_WHOLE);
+	checkout->before = take(checkout, &known, false);
 	checkout->run.excludes = digest_excludes(checkout);
 }
 
@@ -226,11 +205,8 @@ void checkout_begin(struct checkout *checkout, const struct facts *facts, const 
 
 	checkout->run.guarded = list_guarded(checkout->arena, git_facts(facts), checkout->run.top);
 	checkout_survey(checkout);
-	if (checkout_has_shared_files(checkout, plan)) {
-		checkout->before = take(checkout, &checkout->before, CARE_WHOLE);
-		checkout_separate_links(checkout, plan, report);
-		checkout->before = take(checkout, &checkout->before, CARE_WHOLE);
-	}
+	if (checkout_separate_links(checkout, plan, report))
+		checkout->before = take(checkout, &checkout->before, false);
 	checkout_note_nested(checkout);
 	checkout->is_running = true;
 	if (lock >= 0)
@@ -283,7 +259,7 @@ static void report_closed(const struct checkout *checkout, text_list *lines)
 
 void checkout_disarm(struct checkout *checkout, text_list *lines)
 {
-	checkout->after = take(checkout, &checkout->before, CARE_AT_EXIT);
+	checkout->after = take(checkout, &checkout->before, true);
 	report_closed(checkout, lines);
 
 	const size_t said = lines->count;
@@ -307,7 +283,7 @@ void checkout_conclude(struct checkout *checkout, text_list *lines)
 	const struct run_record *run = &checkout->run;
 
 	if (checkout->may_be_stale)
-		checkout->after = take(checkout, &checkout->after, CARE_AT_EXIT);
+		checkout->after = take(checkout, &checkout->after, true);
 
 	const inventory_changes changes =
 		inventory_compare(arena, &checkout->before, &checkout->after);

@@ -81,9 +81,8 @@ void checkout_conclude(struct checkout *checkout, text_list *lines);
 void checkout_name_obeyed(const struct checkout *checkout, text_list *lines);
 void checkout_finish_left(struct checkout *checkout, text_list *lines);
 
-/* links.c */
-bool checkout_has_shared_files(const struct checkout *checkout, const struct plan *plan);
-void checkout_separate_links(struct checkout *checkout, const struct plan *plan,
+/* links.c: returns whether there were any. */
+bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 			     struct report *report);
 
 /* nested.c: the paths of each ".git" and each bare repository, in the order of path_compare(). */
