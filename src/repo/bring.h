@@ -27,6 +27,11 @@ struct bring_request {
 
 /* Returns 1 if a conflict has kept some of FROM's changes out, or else 0. */
 int repo_bring_in(const struct bring_request *request, struct error *err);
+/*
+ * Afterwards, adds the rest of FROM's own objects, all or none. They come apart from the others, so
+ * that a damaged one cannot keep a commit out.
+ */
+int repo_bring_unreferenced(const struct bring_request *request, struct error *err);
 
 /* The base for the next time: what the two now agree on, and otherwise what BASE has. */
 repo_values repo_next_base(struct arena *arena, const repo_values *base, const repo_values *from,

@@ -14,7 +14,6 @@
 #include "repo/layout.h"
 #include "store/prune.h"
 
-#define OWN_OBJECTS "own"
 #define TABLES "reftable/tables.list"
 
 enum {
@@ -65,24 +64,31 @@ static int make_directory(struct repo_copy *copy, const char *parent, struct err
 	return 0;
 }
 
-static int configure(struct repo_copy *copy, bool uses_sha256, struct error *err)
+static int configure(struct repo_copy *copy, const char *place, bool uses_sha256, struct error *err)
 {
-	const bool has_tables = beneath_type(copy->directory, TABLES);
+	struct arena *arena = &copy->arena;
+	const bool has_tables = beneath_type(copy->directory, beneath_join(arena, place, TABLES));
 
-	mkdirat(copy->directory, "refs", 0755);
-	return write_file(copy, "config",
-			  arena_format(&copy->arena, settings, uses_sha256 || has_tables,
+	mkdirat(copy->directory, beneath_join(arena, place, "refs"), 0755);
+	return write_file(copy, beneath_join(arena, place, "config"),
+			  arena_format(arena, settings, uses_sha256 || has_tables,
 				       uses_sha256 ? "objectFormat = sha256\n" : "",
 				       has_tables ? "refStorage = reftable\n" : ""),
 			  err);
 }
 
+static int initialise(struct repo_copy *copy, const char *place, bool uses_sha256,
+		      struct error *err)
+{
+	TRY(write_file(copy, beneath_join(&copy->arena, place, "HEAD"), "ref: refs/unborn\n", err));
+	return configure(copy, place, uses_sha256, err);
+}
+
 int repo_copy_make(struct repo_copy *copy, const char *parent, bool uses_sha256, struct error *err)
 {
 	TRY(make_directory(copy, parent, err));
-	TRY(write_file(copy, "HEAD", "ref: refs/unborn\n", err));
 	copy->repo.is_bounded = true;
-	return configure(copy, uses_sha256, err);
+	return initialise(copy, "", uses_sha256, err);
 }
 
 void repo_copy_remove(struct repo_copy *copy)
@@ -121,9 +127,9 @@ static int link_objects(struct repo_copy *copy, int from, struct error *err)
 {
 	const text_list objects = repo_list_objects(&copy->arena, from);
 
-	mkdirat(copy->directory, OWN_OBJECTS, 0755);
+	mkdirat(copy->directory, COPY_OWN, 0755);
 
-	AUTO_CLOSE int own = beneath_open(copy->directory, OWN_OBJECTS, O_PATH);
+	AUTO_CLOSE int own = beneath_open(copy->directory, COPY_OWN, O_PATH);
 
 	/* A running sandbox may replace one, so its type is looked at in the copy. */
 	LIST_EACH(path, objects) {
@@ -152,8 +158,9 @@ static int lend_objects(struct repo_copy *copy, const struct repo_source *source
 				     text_escape(arena, *lender, "\"\\", "\\"));
 	}
 	TRY(link_objects(copy, source->objects_from, err));
+	TRY(initialise(copy, COPY_OWN, source->uses_sha256, err));
 	return write_file(copy, "objects/info/alternates",
-			  arena_format(arena, "%s../" OWN_OBJECTS "/objects\n", lines), err);
+			  arena_format(arena, "%s../" COPY_OWN "/objects\n", lines), err);
 }
 
 /* Of the links, only a symbolic ref gets there, in its usual form. */
@@ -195,5 +202,5 @@ int repo_copy_fill(struct repo_copy *copy, const char *parent, const struct repo
 				       "../..\n", err));
 	}
 	TRY(lend_objects(copy, source, err));
-	return configure(copy, source->uses_sha256, err);
+	return configure(copy, "", source->uses_sha256, err);
 }

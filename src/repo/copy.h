@@ -6,6 +6,9 @@
 
 #include "repo/git.h"
 
+/* In one that is filled: a git directory that has only the source's own objects. */
+#define COPY_OWN "own"
+
 struct repo_copy {
 	struct arena arena;
 	struct repo repo; /* Its path is NULL until it is made. */

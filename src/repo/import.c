@@ -11,6 +11,7 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "base/whole_file.h"
+#include "repo/copy.h"
 #include "repo/merger.h"
 
 /* Old histories have such flaws, which do no harm. */
@@ -18,6 +19,8 @@
 	"--strict=badDate=ignore,badEmail=ignore,badName=ignore,badTimezone=ignore,"               \
 	"missingEmail=ignore,missingNameBeforeEmail=ignore,missingSpaceBeforeDate=ignore,"         \
 	"missingSpaceBeforeEmail=ignore,zeroPaddedDate=ignore,zeroPaddedFilemode=ignore"
+
+#define AUTO_IMPORTER __attribute__((cleanup(close_importer)))
 
 enum {
 	LARGEST_FILE = 256 << 20
@@ -269,19 +272,30 @@ static void find_needed(struct importer *importer, const text_list *logged)
 	note_named(importer, "FETCH_HEAD");
 }
 
-int merger_import(struct merger *merger, const text_list *logged)
+static void close_importer(struct importer *importer)
+{
+	fd_close(&importer->source);
+	fd_close(&importer->target);
+}
+
+static struct importer open_importer(struct merger *merger)
 {
 	const struct bring_request *request = merger->request;
-	AUTO_CLOSE int source = fd_open_exact(request->from->repo.path, O_PATH);
-	AUTO_CLOSE int target = fd_open_exact(request->into->repo.path, O_PATH);
-	struct importer importer = {.merger = merger,
-				    .arena = merger->arena,
-				    .from = request->from,
-				    .into = request->into,
-				    .source = source,
-				    .target = target,
-				    .is_partial = has_promisor(merger->arena, target),
-				    .err = merger->err};
+	const int target = fd_open_exact(request->into->repo.path, O_PATH);
+
+	return (struct importer){.merger = merger,
+				 .arena = merger->arena,
+				 .from = request->from,
+				 .into = request->into,
+				 .source = fd_open_exact(request->from->repo.path, O_PATH),
+				 .target = target,
+				 .is_partial = has_promisor(merger->arena, target),
+				 .err = merger->err};
+}
+
+int merger_import(struct merger *merger, const text_list *logged)
+{
+	AUTO_IMPORTER struct importer importer = open_importer(merger);
 	const text_list deepened = find_deepened(&importer);
 	text_list shallow = {0};
 	text_list objects = {0};
@@ -295,4 +309,22 @@ int merger_import(struct merger *merger, const text_list *logged)
 		TRY(send_objects(&importer, &missing));
 	TRY(check_connected(&importer, &importer.needed));
 	return deepened.count ? deepen(&importer, &shallow, &deepened) : 0;
+}
+
+int repo_bring_unreferenced(const struct bring_request *request, struct error *err)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct merger merger = {.arena = &arena, .request = request, .err = err};
+	AUTO_IMPORTER struct importer importer = open_importer(&merger);
+	const struct repo own = repo_in_checkout(request->from, COPY_OWN);
+	text_list objects = {0};
+	text_list missing = {0};
+
+	TRY(git_talk(
+		&own,
+		(struct git_talk){.words = GIT_WORDS("cat-file", "--buffer", "--batch-all-objects",
+						     "--batch-check=%(objectname)")},
+		&objects, err));
+	TRY(find_missing(&importer, &objects, &missing));
+	return missing.count ? send_objects(&importer, &missing) : 0;
 }

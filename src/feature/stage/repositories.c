@@ -58,18 +58,21 @@ static int bring_in(const struct stage *stage, const struct baseline *baseline,
 	TRY(views_read_host(&arena, stage, baseline->root, &host, err));
 	TRY(views_open(stage, baseline->root, baseline, &host, &views, err));
 
-	const int has_left = repo_bring_in(
-		&(struct bring_request){.from = &views.staged,
-					.base = &views.base,
-					.into = &host,
-					.forces = teller->request->forces,
-					.origin = "stage",
-					.git = git_command_for(&arena, host.repo.path),
-					.listener = teller,
-					.tell = tell},
-		err);
+	const struct bring_request request = {.from = &views.staged,
+					      .base = &views.base,
+					      .into = &host,
+					      .forces = teller->request->forces,
+					      .origin = "stage",
+					      .git = git_command_for(&arena, host.repo.path),
+					      .listener = teller,
+					      .tell = tell};
+	const int has_left = repo_bring_in(&request, err);
+	struct error damage;
 
 	TRY(has_left);
+	if (repo_bring_unreferenced(&request, &damage) < 0)
+		tell(teller, arena_format(&arena, "left out the objects that nothing refers to: %s",
+					  damage.text));
 	if (!has_left)
 		return mkdir(path_join(&arena, baseline->records, APPLIED), 0700) < 0
 			       ? error_errno(err, "cannot write to %s", baseline->records)

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "feature/git/index.h"
 #include "feature/git/private/private.h"
+#include "repo/layout.h"
 
 static bool is_made(const void *context, const char *owner)
 {
@@ -187,12 +188,19 @@ static void open_up(const struct private_run *run, const char *path, mode_t need
 }
 
 /* Git alone reads the objects, and checks each. A new submodule's are moved as they are. */
-static bool is_passed_over(const struct private_run *run, const char *path)
+static bool is_for_git(const struct private_run *run, const char *path)
 {
 	const struct git_entry entry = private_find(run, path, true);
 
-	return text_equal(path, GIT_OWN_FOLDER) ||
-	       (!entry.is_new && text_equal(beneath_rest(path, entry.owner), "objects"));
+	return !entry.is_new && text_equal(beneath_rest(path, entry.owner), "objects");
+}
+
+static void note_objects(const struct private_run *run, const char *path, text_list *changed)
+{
+	AUTO_CLOSE int owner = beneath_open(run->own, beneath_parent(run->arena, path), O_PATH);
+
+	if (repo_list_objects(run->arena, owner).count > 0)
+		LIST_ADD(run->arena, *changed, path);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds it. */
@@ -212,8 +220,12 @@ static int sift(const struct private_run *run, const char *path, text_list *chan
 		TRY(sift_file(run, path, changed, err));
 	if (S_ISDIR(type))
 		open_up(run, path, S_IRWXU, 0);
-	if ((!S_ISDIR(type) && !S_ISDIR(was)) || is_passed_over(run, path))
+	if ((!S_ISDIR(type) && !S_ISDIR(was)) || text_equal(path, GIT_OWN_FOLDER))
 		return 0;
+	if (is_for_git(run, path)) {
+		note_objects(run, path, changed);
+		return 0;
+	}
 	if (!was && private_find(run, path, true).kind <= GIT_HOOK)
 		return private_keep(
 			run, path,

@@ -110,6 +110,23 @@ static void tell(void *listener, const char *line)
 	LIST_ADD(run->arena, *run->lines, arena_text(run->arena, line));
 }
 
+static int bring_unreferenced(const struct private_run *run, const char *root,
+			      const struct bring_request *request, struct error *err)
+{
+	const char *objects = beneath_join(run->arena, root, "objects");
+	struct error damage;
+
+	if (repo_bring_unreferenced(request, &damage) == 0)
+		return 0;
+	TRY(private_keep(run, objects,
+			 arena_format(run->arena, "the objects that nothing refers to, since %s",
+				      damage.text),
+			 err));
+	/* Should a later step fail, the next try must still find a repository. */
+	beneath_copy_directory(run->base, run->own, objects);
+	return 0;
+}
+
 static int bring_repository(const struct private_run *run, const char *root, struct error *err)
 {
 	struct arena *arena = run->arena;
@@ -132,17 +149,19 @@ static int bring_repository(const struct private_run *run, const char *root, str
 	TRY(read_copy(run, run->base, root, &base_copy, &base, err));
 	TRY(repo_state_read(&host, &into, err));
 	disarm_new_gitlinks(run, root, &from, &into);
-	return repo_bring_in(
-		&(struct bring_request){.from = &from,
-					.base = &base,
-					.into = &into,
-					.origin = "sandbox",
-					.git = *root && top ? arena_format(arena, "git -C %s",
-									   text_quote(arena, top))
-							    : "git",
-					.listener = (void *)run,
-					.tell = tell},
-		err);
+
+	const struct bring_request request = {
+		.from = &from,
+		.base = &base,
+		.into = &into,
+		.origin = "sandbox",
+		.git = *root && top ? arena_format(arena, "git -C %s", text_quote(arena, top))
+				    : "git",
+		.listener = (void *)run,
+		.tell = tell};
+
+	TRY(repo_bring_in(&request, err));
+	return bring_unreferenced(run, root, &request, err);
 }
 
 /* Under git's own lock, so that neither side's change is lost. */
