@@ -141,6 +141,9 @@ static int write_changes(struct merger *merger)
 	LIST_EACH(change, merger->checkouts)
 		if (change->verdict != VERDICT_CONFLICT)
 			TRY(finish_checkout(merger, change));
+	LIST_EACH(checkout, merger->request->from->checkouts)
+		if (!merger->request->is_mirror)
+			TRY(merger_set_intended(merger, checkout));
 	TRY(update_symbolic_refs(merger));
 	return update_stashes(merger);
 }

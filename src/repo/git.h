@@ -8,6 +8,9 @@
 
 #define GIT_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+#define GIT_EMPTY_TREE_SHA1 "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+#define GIT_EMPTY_TREE_SHA256 "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+
 /* Its paths are absolute and cross no link. */
 struct repo {
 	struct arena *arena;

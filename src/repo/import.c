@@ -83,8 +83,7 @@ static void need_checkout(struct importer *importer, const struct checkout_chang
 /* Git says that it has this one even where git fsck would miss it. */
 static bool is_empty_tree(const char *id)
 {
-	return text_equal(id, "4b825dc642cb6eb9a060e54bf8d69288fbee4904") ||
-	       text_equal(id, "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321");
+	return text_equal(id, GIT_EMPTY_TREE_SHA1) || text_equal(id, GIT_EMPTY_TREE_SHA256);
 }
 
 static int find_missing(struct importer *importer, const text_list *ids, text_list *missing)

@@ -55,6 +55,8 @@ int merger_make_checkout(struct merger *merger, const struct checkout_change *ch
 /* Turns the index of INTO's checkout of that name from one list of entries into the other. */
 int merger_set_index(struct merger *merger, const char *name, const text_list *old,
 		     const text_list *new);
+/* What `git add -N` has noted holds no content, so it is merged path by path, after the rest. */
+int merger_set_intended(struct merger *merger, const struct checkout *new);
 int merger_set_head(struct merger *merger, const struct checkout_change *change);
 int merger_set_operation(struct merger *merger, const struct checkout_change *change);
 

@@ -193,6 +193,11 @@ text_list repo_entries_only_in(struct arena *arena, const text_list *entries,
 	return found;
 }
 
+static char letter_of(unsigned long flags)
+{
+	return (flags & FLAG_SKIPPED ? "Ss" : "Hh")[(flags & FLAG_ASSUMED_UNCHANGED) != 0];
+}
+
 /* After each entry's NUL come lines about it, of which the last has its flags. */
 static int read_index(const struct repo *repo, struct checkout *checkout, struct error *err)
 {
@@ -214,17 +219,14 @@ static int read_index(const struct repo *repo, struct checkout *checkout, struct
 		const unsigned long flags =
 			number ? strtoul(number + strlen("\tflags: "), &end, 16) : 0;
 
-		if (!end || *end != '\n' || !strchr(entry, '\t'))
+		if (!end || *end != '\n' || !strchr(strchrnul(entry, ' '), '\t'))
 			return error_set(err, EINVAL, "cannot understand git's list of the index");
 		if (flags & FLAG_INTENDED)
-			LIST_ADD(repo->arena, checkout->intended, arena_text(repo->arena, entry));
+			LIST_ADD(repo->arena, checkout->intended,
+				 arena_format(repo->arena, "N100644%s", strchrnul(entry, ' ')));
 		else
 			LIST_ADD(repo->arena, checkout->entries,
-				 arena_format(repo->arena, "%c%s",
-					      flags & FLAG_SKIPPED	       ? 'S'
-					      : flags & FLAG_ASSUMED_UNCHANGED ? 'h'
-									       : 'H',
-					      entry));
+				 arena_format(repo->arena, "%c%s", letter_of(flags), entry));
 		entry = end + 1;
 	}
 	checkout->value.index = digest_all(repo->arena, &checkout->entries);

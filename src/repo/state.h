@@ -26,7 +26,7 @@ struct checkout {
 	struct checkout_value value;
 	bool has_index;
 	text_list entries;	   /* By path: a letter of `git ls-files -v`, then as --stage. */
-	text_list intended;	   /* Those of `git add -N`, which are not among them. */
+	text_list intended;	   /* Those of `git add -N`, apart, with the letter N. */
 	text_list operation_files; /* Relative to the repository. */
 	repo_values operation_refs;
 	const char *rebased; /* The branch that is being rebased, or NULL. */
