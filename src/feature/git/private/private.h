@@ -47,5 +47,10 @@ bool private_files_agree(int left, int right, const char *path);
 /* Moves the command's file at PATH to where it is kept, and says WHAT was refused. */
 int private_keep(const struct private_run *run, const char *path, const char *what,
 		 struct error *err);
+/*
+ * In reflogs.c. For a reflog that the host had left alone until its ref was brought in. It does
+ * nothing unless the command has only added to it, and the ref is where the command left it.
+ */
+int private_bring_steps(const struct private_run *run, const char *path, struct error *err);
 /* In repositories.c */
 int private_bring_in(const struct private_run *run, struct error *err);

@@ -266,6 +266,7 @@ int private_bring_in(const struct private_run *run, struct error *err)
 	text_list roots = {0};
 	text_list modules = {0};
 	text_list files = {0};
+	text_list logs = {0};
 
 	TRY(private_sift(run, &changed, err));
 	LIST_EACH(path, changed) {
@@ -275,6 +276,9 @@ int private_bring_in(const struct private_run *run, struct error *err)
 		if (!module && text_equal(beneath_name(*path), "FETCH_HEAD") &&
 		    !text_find(&roots, root))
 			LIST_ADD(arena, roots, root);
+		if (!module && private_find(run, *path, false).kind == GIT_LOG &&
+		    private_files_agree(run->base, run->host, *path))
+			LIST_ADD(arena, logs, *path);
 		if (module && !text_find(&modules, module))
 			LIST_ADD(arena, modules, module);
 		else if (!module && repo_part_of(beneath_rest(*path, root)) <= PART_NOTE)
@@ -284,6 +288,8 @@ int private_bring_in(const struct private_run *run, struct error *err)
 	}
 	LIST_EACH(root, roots)
 		TRY(bring_repository(run, *root, err));
+	LIST_EACH(path, logs)
+		TRY(private_bring_steps(run, *path, err));
 	LIST_EACH(path, modules)
 		TRY(bring_new_module(run, *path, err));
 	LIST_EACH(path, files)
