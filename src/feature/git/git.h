@@ -66,6 +66,8 @@ void plan_granted_guards(const struct plan *running, struct plan_grant *grant, s
 
 /* In tracked.c. The paths are relative to the top of the checkout. */
 text_list tracked_list_protected(struct arena *arena, const struct facts *facts, bool only_present);
+/* Whether git tracks a protected file beneath this DIRECTORY of the host. */
+bool tracked_is_beneath(const struct facts *facts, const char *directory);
 void tracked_plan(struct planner *planner, const char *origin);
 void tracked_conclude(struct facts *facts, text_list *lines);
 

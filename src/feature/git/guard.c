@@ -59,6 +59,11 @@ static bool is_under_any(const text_list *rules, const char *path)
 	return false;
 }
 
+bool guard_is_protected(const struct git_guard *guard)
+{
+	return text_find(&guard->closed, "");
+}
+
 bool guard_hides(const struct git_guard *guard, const char *path)
 {
 	return is_under_any(&guard->hidden, path);

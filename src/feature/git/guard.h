@@ -13,7 +13,8 @@
 
 struct git_guard {
 	const char *source; /* On the host. */
-	/* It is the directory of a submodule that is not checked out. Only ".git" is judged. */
+	/* It is protected, or is a submodule that is not checked out: there only ".git" is judged.
+	 */
 	bool is_work_tree;
 	/* Relative to SOURCE: */
 	text_list own;	  /* The git directories of the checkouts that the command can write. */
@@ -38,6 +39,8 @@ typedef bool guard_maker_test(const void *context, const char *owner);
 /* What the list and the user's rules together say of PATH. */
 struct git_entry guard_find(struct arena *arena, const struct git_guard *guard, const char *path,
 			    bool is_directory, guard_maker_test *is_made, const void *context);
+/* Whether it stands for the cover of a protected directory, and so passes nothing. */
+bool guard_is_protected(const struct git_guard *guard);
 bool guard_hides(const struct git_guard *guard, const char *path);
 bool guard_has_rule_beneath(const struct git_guard *guard, const char *path);
 /* The change that makes the file at PATH hold WANTED. The caller adds what the host has. */

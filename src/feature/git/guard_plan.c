@@ -236,6 +236,40 @@ static void warn_of_cover(struct planner *planner, const struct git_guard *guard
 					  text_quote(planner->arena, guard->source), why));
 }
 
+static bool has_mount_beneath(const mount_list *ops, const struct mount_op *op)
+{
+	return op + 1 < ops->items + ops->count && path_beneath(op[1].target, op->target);
+}
+
+/* See served/passing.c. The server gets each read-only, so only its answers differ from a cover's.
+ */
+static void serve_tracked_directories(struct planner *planner)
+{
+	struct git_plan *git = git_plan_to_fill(planner->plan);
+	mount_list *ops = &planner->plan->spec.mounts;
+
+	LIST_EACH(op, *ops) {
+		const struct mount_op *share = tree_holder_above(ops, op);
+
+		if (op->kind != MOUNT_READ_ONLY || !op->is_directory || !op->cover.host_path ||
+		    op->cover.hidden_rest || op->cause == CAUSE_GIT_GUARD ||
+		    !tree_writes_host(share) || mount_is_guard(share) ||
+		    has_mount_beneath(ops, op) ||
+		    !tracked_is_beneath(planner->facts, op->cover.host_path))
+			continue;
+
+		struct git_guard guard = {.source = op->cover.host_path, .is_work_tree = true};
+
+		LIST_ADD(planner->arena, guard.closed, "");
+		LIST_ADD(planner->arena, git->guards, guard);
+		op->kind = MOUNT_BIND;
+		op->bind = part_of(planner, share, guard.source).bind;
+		op->bind.is_guard = true;
+		op->bind.served_as = (unsigned int)git->guards.count;
+		LIST_ADD(planner->arena, git->ops, *op);
+	}
+}
+
 int plan_guards(struct planner *planner)
 {
 	struct git_plan *git = git_plan_to_fill(planner->plan);
@@ -264,6 +298,8 @@ int plan_guards(struct planner *planner)
 		LIST_ADD(planner->arena, git->ops, op);
 	}
 	planner->plan->spec.has_file_server = git->is_served && git->guards.count > 0;
+	if (planner->plan->spec.has_file_server)
+		serve_tracked_directories(planner);
 	if (!git->is_served)
 		private_plan(planner);
 	if (git->origin)

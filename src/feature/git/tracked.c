@@ -38,6 +38,17 @@ text_list tracked_list_protected(struct arena *arena, const struct facts *facts,
 	return paths;
 }
 
+bool tracked_is_beneath(const struct facts *facts, const char *directory)
+{
+	const struct git_facts *git = git_facts(facts);
+	const char *rest = git->top ? path_beneath(directory, git->top) : NULL;
+
+	LIST_EACH(entry, git->index.picked)
+		if (rest && strchr(*entry, ' ') && beneath_rest(strchr(*entry, ' ') + 1, rest))
+			return true;
+	return false;
+}
+
 /* What would end a pattern, or be special in it, becomes a wildcard. */
 static const char *attributes_for(struct arena *arena, const char *path)
 {
@@ -138,10 +149,11 @@ void tracked_conclude(struct facts *facts, text_list *lines)
 	const char *names = text_quote_all(arena, &talk.input);
 	const bool is_marked = git_talk(&repo, talk, NULL, &err) == 0;
 
+	/* The index may have the old file's times, and then git would restore nothing. */
 	LIST_ADD(
 		arena, *lines,
 		arena_format(
 			arena,
-			"git could not update the protected %s%s; read the change, and take it at the checkout's top with: git update-index --no-assume-unchanged -- %s && git restore -- %s",
-			names, is_marked ? ", and now passes that over" : "", names, names));
+			"git could not update the protected %s%s; read the change, and take it at the checkout's top with: git update-index --no-assume-unchanged -- %s && rm -f -- %s && git restore -- %s",
+			names, is_marked ? ", and now passes that over" : "", names, names, names));
 }

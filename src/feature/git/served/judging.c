@@ -42,6 +42,8 @@ int refuse(struct spot *spot, const struct git_entry *entry)
 
 int refuse_removal(struct spot *spot)
 {
+	if (guard_is_protected(spot->volume->guard))
+		return refuse(spot, &(struct git_entry){.kind = GIT_REFUSED});
 	return tell(spot,
 		    arena_format(&spot->arena, "removing files of %s",
 				 text_quote(&spot->arena, on_host(spot, ""))),

@@ -141,10 +141,13 @@ static int remove_file(struct spot *spot)
 void serve_unlink(fuse_req_t request, fuse_ino_t parent, const char *name)
 {
 	AUTO_SPOT struct spot spot = {0};
-	const int result =
-		spot_open(&spot, fuse_req_userdata(request), node_of(request, parent), name);
+	int result = spot_open(&spot, fuse_req_userdata(request), node_of(request, parent), name);
 
-	fuse_reply_err(request, -(result < 0 ? result : remove_file(&spot)));
+	if (result == 0)
+		result = remove_file(&spot);
+	if (result == -EPERM && passing_begins(&spot, fuse_req_ctx(request)->pid))
+		result = 0;
+	fuse_reply_err(request, -result);
 }
 
 /* Git tries to remove directories that it does not know to be empty, so this says nothing. */

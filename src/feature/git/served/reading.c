@@ -65,6 +65,8 @@ static void serve_lookup(fuse_req_t request, fuse_ino_t parent, const char *name
 	const int result =
 		spot_open(&spot, fuse_req_userdata(request), node_of(request, parent), name);
 
+	if (result == 0 && passing_is_due(&spot, fuse_req_ctx(request)->pid))
+		spot.status.stx_mode = 0;
 	reply_entry(request, &spot, result, NULL);
 }
 

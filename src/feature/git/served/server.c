@@ -19,16 +19,18 @@ struct server {
 	struct refusal_channel launcher;
 	int link;
 	int events;
-	int lock_note;
+	int lock_note, empty;
 	struct message source; /* The one whose device comes next. */
-	LIST(struct volume *) volumes;
+	volume_list volumes;
 };
 
 static void code_plan(struct codec *codec, void *value)
 {
 	struct git_plan *plan = value;
 
-	codec_text(codec, &plan->origin);
+	CODE_LENGTH(codec, plan->ops);
+	LIST_EACH(op, plan->ops)
+		codec_text(codec, &op->origin);
 	CODE_LENGTH(codec, plan->guards);
 	LIST_EACH(guard, plan->guards) {
 		AUTO_ARENA struct arena arena = {0};
@@ -68,7 +70,8 @@ static int enter(struct helper_order *order, int launcher, struct error *err)
 	served_raise_limits();
 	server.events = epoll_create1(EPOLL_CLOEXEC);
 	server.lock_note = fd_from_bytes(GUARD_LOCK_NOTE, sizeof(GUARD_LOCK_NOTE) - 1);
-	if (server.events < 0 || server.lock_note < 0 ||
+	server.empty = fd_from_bytes("", 0);
+	if (server.events < 0 || server.lock_note < 0 || server.empty < 0 ||
 	    watch(&server, launcher, &server.launcher) < 0 ||
 	    watch(&server, server.link, &server.link) < 0 || fchdir(server.source.fd) < 0 ||
 	    chroot(".") < 0 || prctl(PR_SET_PDEATHSIG, 0) < 0)
@@ -85,11 +88,13 @@ static int add_volume(struct server *server, struct error *err)
 	if (index >= server->plan->guards.count)
 		return error_set(err, EPROTO, "there is no such guard");
 	TRY(message_expect(server->link, LINK_DEVICE, &device, err));
-	*volume = (struct volume){.guard = &server->plan->guards.items[index],
-				  .origin = server->plan->origin,
+	*volume = (struct volume){.all = &server->volumes,
+				  .guard = &server->plan->guards.items[index],
+				  .origin = server->plan->ops.items[index].origin,
 				  .launcher = &server->launcher,
 				  .top = server->source.fd,
 				  .lock_note = server->lock_note,
+				  .empty = server->empty,
 				  .root = {.name = (char *)"", .type = S_IFDIR, .fd = -1}};
 	volume->session = served_start(&served_calls, volume, device);
 	if (!volume->session || watch(server, device, volume) < 0)

@@ -19,6 +19,7 @@ struct node {
 	bool is_own; /* A draft or a git directory that the command has made. */
 	int fd;	     /* While it is open. */
 	bool is_writable;
+	bool drops_writes;
 	size_t open_count;
 };
 
@@ -28,18 +29,24 @@ struct known_gitlinks {
 	text_list paths;
 };
 
+typedef LIST(struct volume *) volume_list;
+
 struct volume {
+	const volume_list *all;
 	const struct git_guard *guard;
 	const char *origin;
 	struct refusal_channel *launcher;
 	int top;
 	int lock_note; /* Stands for the "locked" file of each foreign worktree. */
+	int empty;     /* A file. */
 	struct fuse_session *session;
 	struct node root;
 	void *nodes;	    /* For tsearch(): those that have a name. */
 	struct arena arena; /* For as long as it lives. */
 	LIST(struct known_gitlinks) gitlinks;
 	text_list remotes; /* Those that the command has added. */
+	char *passed_path; /* The protected file that the process PASSED_FOR has last removed. */
+	pid_t passed_for;
 };
 
 /* A name that a request is about. */
@@ -108,6 +115,14 @@ void serve_rmdir(fuse_req_t request, fuse_ino_t parent, const char *name);
 void serve_rename(fuse_req_t request, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,
 		  const char *new_name, unsigned int flags);
 void remove_drafts(struct volume *volume);
+
+/* passing.c */
+/* Whether the refused removal of the file at SPOT is to look done to that PROCESS. */
+bool passing_begins(struct spot *spot, pid_t process);
+/* Whether it looks so now. */
+bool passing_is_due(struct spot *spot, pid_t process);
+/* Holds and opens a node for SPOT that stands for no file. */
+int passing_create(struct spot *spot);
 
 /* judging.c */
 /* These tell the user, and return -EPERM. */

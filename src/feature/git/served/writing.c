@@ -65,7 +65,9 @@ void serve_create(fuse_req_t request, fuse_ino_t parent, const char *name, mode_
 
 	umask(fuse_req_ctx(request)->umask & ~(mode_t)S_IRWXU);
 	if (result == 0)
-		result = create(&spot, mode, file);
+		result = passing_is_due(&spot, fuse_req_ctx(request)->pid)
+				 ? passing_create(&spot)
+				 : create(&spot, mode, file);
 	reply_entry(request, &spot, result, file);
 	if (result == 0)
 		node_release(spot.volume, spot.node, 1);
@@ -143,6 +145,8 @@ static ssize_t write_node(struct volume *volume, struct node *node, struct bytes
 	AUTO_SPOT struct spot spot = {0};
 	const int found = spot_open_node(&spot, volume, node);
 
+	if (node->drops_writes)
+		return (ssize_t)bytes.size;
 	if (found < 0 && !is_deleted(node))
 		return found;
 	if (found == 0) {
