@@ -159,6 +159,17 @@ int spot_look(struct spot *spot)
 	return 0;
 }
 
+/* The host's git must not see the command's MERGE_RR, which is therefore a draft by another name.
+ */
+static void divert_rerere(struct spot *spot, const char *above)
+{
+	if (!text_equal(spot->name, "MERGE_RR") || spot_entry(spot, false).kind != GIT_DROPPED ||
+	    beneath_type(spot->directory, spot->name))
+		return;
+	spot->name = arena_format(&spot->arena, "tmp_rerere_%d", getpid());
+	spot->path = beneath_join(&spot->arena, above, spot->name);
+}
+
 int spot_open(struct spot *spot, struct volume *volume, struct node *parent, const char *name)
 {
 	const char *above = node_path(&spot->arena, volume, parent);
@@ -178,7 +189,10 @@ int spot_open(struct spot *spot, struct volume *volume, struct node *parent, con
 		*above ? kernel_openat2(volume->top, above, O_PATH | O_DIRECTORY | O_CLOEXEC,
 					RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS)
 		       : volume->top;
-	return spot->directory < 0 ? -errno : spot_look(spot);
+	if (spot->directory < 0)
+		return -errno;
+	divert_rerere(spot, above);
+	return spot_look(spot);
 }
 
 int spot_open_node(struct spot *spot, struct volume *volume, struct node *node)
