@@ -266,6 +266,7 @@ static int replace_value(struct spot *from, struct spot *to, const struct git_en
 static int add_object(struct spot *from, struct spot *to, const struct git_entry *entry)
 {
 	TRY(judge_draft(from, to, entry));
+	TRY(announce_pack(to));
 
 	int result = to->status.stx_mode ? -EEXIST : move(from, to, entry, RENAME_NOREPLACE);
 

@@ -7,6 +7,7 @@
 
 enum server_message {
 	SERVER_REFUSAL = 1, /* The data is a struct refusal. */
+	SERVER_NEW_PACK,    /* The data is the host's path of either of its files. */
 };
 
 extern const struct inner_helper git_server;
@@ -15,4 +16,4 @@ extern const struct inner_helper git_server;
 int served_hear(struct launcher *launcher, struct message *message, struct error *err);
 void served_watch(struct launcher *launcher, struct loop *loop);
 int served_conclude(struct launcher *launcher, struct error *err);
-void served_finish(struct launcher *launcher);
+void served_finish(struct launcher *launcher, text_list *lines);

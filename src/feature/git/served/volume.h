@@ -128,6 +128,8 @@ int passing_create(struct spot *spot);
 /* These tell the user, and return -EPERM. */
 int refuse(struct spot *spot, const struct git_entry *entry);
 int refuse_removal(struct spot *spot);
+/* If a pack's file is about to be added at SPOT, tells the launcher, which checks it at exit. */
+int announce_pack(struct spot *spot);
 /* Whether the file at SPOT may come to hold *BYTES, which become what the host is to get. */
 int judge(struct spot *spot, const struct git_entry *entry, struct bytes *bytes);
 /* All of the file that is open as FD, as the command has written it. */
