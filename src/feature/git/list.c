@@ -2,8 +2,8 @@
 #include "feature/git/list.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/beneath.h"
 #include "base/text.h"
@@ -81,10 +81,10 @@ static const struct row directories[] = {
 static bool matches(const struct row *row, const char *path, int flags)
 {
 	for (const char *next = row->patterns; *next; next += *next == ' ') {
-		const int length = (int)strcspn(next, " ");
-		char pattern[40];
+		const size_t length = strcspn(next, " ");
+		char pattern[40] = "";
 
-		snprintf(pattern, sizeof(pattern), "%.*s", length, next);
+		memcpy(pattern, next, MIN(length, sizeof(pattern) - 1));
 		if (fnmatch(pattern, path, flags | (strchr(pattern, '/') ? 0 : FNM_PATHNAME)) == 0)
 			return true;
 		next += length;

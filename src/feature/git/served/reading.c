@@ -163,8 +163,9 @@ static int open_file(struct spot *spot, struct fuse_file_info *file)
 
 	TRY(fd);
 	node_open(spot->node, fd, writes);
-	/* Git never changes these in place. */
-	file->keep_cache = entry.kind == GIT_OBJECT || entry.content == CONTENT_INDEX;
+	/* Git never changes these in place. If an editor does, the kernel sees their times change.
+	 */
+	file->keep_cache = entry.kind == GIT_OBJECT || entry.kind == GIT_VALUE;
 	return 0;
 }
 
