@@ -76,16 +76,12 @@ static int borrow_objects(const struct copying *job, const char *path)
 			: arena_format(arena, "%s\n", place));
 }
 
-/* Git replaces these whole, so a link keeps what they were. */
-static int copy_file(const struct private_run *run, const char *path, const struct git_entry *entry)
+/* A hard link would change the file's ctime, by which a snapshot knows that it has it already. */
+static int copy_file(const struct private_run *run, const char *path)
 {
-	const bool is_replaced = (entry->kind == GIT_VALUE && entry->content != CONTENT_SETTINGS) ||
-				 entry->kind == GIT_TABLE || entry->kind == GIT_OBJECT;
-
-	if (!(is_replaced && beneath_link_file(run->host, run->base, path) == 0) &&
-	    beneath_copy_file(run->host, run->base, path) < 0)
-		return -1;
-	return beneath_copy_file(run->base, run->own, path);
+	return beneath_copy_file(run->host, run->base, path) < 0
+		       ? -1
+		       : beneath_copy_file(run->base, run->own, path);
 }
 
 static int copy_directory(const struct copying *job, const char *path);
@@ -110,7 +106,7 @@ static int copy_entry(const struct copying *job, const char *path)
 	if (!S_ISDIR(type))
 		return S_ISREG(type) && entry.kind != GIT_DRAFT && entry.kind != GIT_BUSY &&
 				       entry.kind != GIT_DROPPED
-			       ? copy_file(run, path, &entry)
+			       ? copy_file(run, path)
 			       : 0;
 	if (beneath_copy_directory(run->host, run->own, path) < 0 ||
 	    beneath_copy_directory(run->host, run->base, path) < 0)
