@@ -143,7 +143,7 @@ static int write_changes(struct merger *merger)
 			TRY(finish_checkout(merger, change));
 	LIST_EACH(checkout, merger->request->from->checkouts)
 		if (!merger->request->is_mirror)
-			TRY(merger_set_intended(merger, checkout));
+			TRY(merger_set_marks(merger, checkout));
 	TRY(update_symbolic_refs(merger));
 	return update_stashes(merger);
 }

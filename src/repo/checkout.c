@@ -8,7 +8,6 @@
 
 #include "base/beneath.h"
 #include "base/fd.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "repo/layout.h"
 #include "repo/merger.h"
@@ -104,76 +103,6 @@ int merger_set_index(struct merger *merger, const char *name, const text_list *o
 	TRY(git_talk(&repo, talk, NULL, merger->err));
 	TRY(mark_entries(merger, &repo, "--skip-worktree", &skipped));
 	return mark_entries(merger, &repo, "--assume-unchanged", &assumed);
-}
-
-/* The entries that INTO's checkout of that name has by now; NULL if there is no such checkout. */
-static const text_list *final_entries(const struct merger *merger, const char *name)
-{
-	const struct checkout *checkout = repo_checkout_of(merger->request->into, name);
-
-	LIST_EACH(change, merger->checkouts)
-		if (change->verdict != VERDICT_CONFLICT && text_equal(change->new->name, name))
-			checkout = change->new;
-	return checkout ? &checkout->entries : NULL;
-}
-
-/* Those CANDIDATES that name none of the ENTRIES, however git spells or extends their paths. */
-static text_list find_free(struct arena *arena, text_list candidates, const text_list *entries)
-{
-	text_list found = {0};
-
-	LIST_EACH(candidate, candidates) {
-		const char *path = repo_entry_path(*candidate);
-		bool is_free =
-			*path &&
-			text_equal(path_clean(arena, arena_format(arena, "/%s", path)) + 1, path);
-
-		for (size_t i = 0; is_free && i < entries->count; i++) {
-			const char *other = repo_entry_path(entries->items[i]);
-
-			is_free = !beneath_rest(other, path) && !beneath_rest(path, other);
-		}
-		if (is_free)
-			LIST_ADD(arena, found, *candidate);
-	}
-	return found;
-}
-
-/* Without a work tree, git makes such entries only by a reset to a tree that lacks them. */
-static int mark_intended(struct merger *merger, const char *name, const text_list *entries)
-{
-	const struct repo repo = repo_in_checkout(merger->request->into, name);
-	const bool is_sha1 =
-		strcspn(strchr(entries->items[0], ' ') + 1, " ") == strlen(GIT_EMPTY_TREE_SHA1);
-	struct git_talk talk = {
-		.words = GIT_WORDS("reset", "--quiet", "--intent-to-add", "--pathspec-from-file=-",
-				   "--pathspec-file-nul",
-				   is_sha1 ? GIT_EMPTY_TREE_SHA1 : GIT_EMPTY_TREE_SHA256, "--"),
-		.has_nuls = true};
-
-	LIST_EACH(entry, *entries)
-		LIST_ADD(merger->arena, talk.input,
-			 arena_format(merger->arena, ":(literal)%s", repo_entry_path(*entry)));
-	return git_talk(&repo, talk, NULL, merger->err);
-}
-
-int merger_set_intended(struct merger *merger, const struct checkout *new)
-{
-	struct arena *arena = merger->arena;
-	const struct checkout *start = repo_checkout_of(merger->request->base, new->name);
-	const text_list *base = start ? &start->intended : &(text_list){0};
-	const text_list *entries = final_entries(merger, new->name);
-
-	if (!entries)
-		return 0;
-
-	const text_list removed =
-		find_free(arena, repo_entries_only_in(arena, base, &new->intended), entries);
-	const text_list added =
-		find_free(arena, repo_entries_only_in(arena, &new->intended, base), entries);
-
-	TRY(merger_set_index(merger, new->name, &removed, &added));
-	return added.count ? mark_intended(merger, new->name, &added) : 0;
 }
 
 static const char *name_head(const struct checkout *checkout)

@@ -114,19 +114,18 @@ static bool is_either(const char *value, const char *first, const char *second)
 	return text_equal(value, first) || text_equal(value, second);
 }
 
-static struct checkout_value base_of(const struct merger *merger,
-				     const struct checkout_change *change)
+struct checkout_value merger_base_of(const struct merger *merger, const char *name)
 {
-	return repo_checkout_parse(
-		merger->arena, repo_value_of(&merger->request->base->values,
-					     repo_checkout_key(merger->arena, change->new->name)));
+	return repo_checkout_parse(merger->arena,
+				   repo_value_of(&merger->request->base->values,
+						 repo_checkout_key(merger->arena, name)));
 }
 
 /* Each part may be FROM's already, after an attempt that was cut short. */
 static bool is_untouched(const struct merger *merger, const struct checkout_change *change)
 {
 	const struct bring_request *request = merger->request;
-	const struct checkout_value base = base_of(merger, change);
+	const struct checkout_value base = merger_base_of(merger, change->new->name);
 
 	if (!change->old)
 		return text_equal(base.branch, "-") && text_equal(base.commit, "-");
@@ -146,7 +145,7 @@ static bool is_untouched(const struct merger *merger, const struct checkout_chan
 /* Its branch was moved from elsewhere. Its files may lie where FROM could not change them. */
 static bool was_left_behind(const struct merger *merger, const struct checkout_change *change)
 {
-	const struct checkout_value base = base_of(merger, change);
+	const struct checkout_value base = merger_base_of(merger, change->new->name);
 	const struct checkout_value *new = &change->new->value;
 
 	return *change->new->name && !change->is_clean && !text_equal(new->branch, "-") &&
@@ -184,7 +183,7 @@ static int decide_checkout(const struct merger *merger, struct checkout_change *
 		return 1;
 	/* FROM's index may be from before the commit that it is on, and would undo that. */
 	if (!is_clean && !merger->request->is_mirror &&
-	    text_equal(base_of(merger, change).index, VALUE_UNKNOWN))
+	    text_equal(merger_base_of(merger, change->new->name).index, VALUE_UNKNOWN))
 		return 1;
 
 	const int has_nothing =

@@ -39,6 +39,7 @@ struct merger {
 void merger_list_changes(struct merger *merger);
 int merger_decide(struct merger *merger);
 struct ref_change *merger_find_ref(const struct merger *merger, const char *name);
+struct checkout_value merger_base_of(const struct merger *merger, const char *name);
 /* What INTO will have. */
 const char *merger_final_value(const struct merger *merger, const char *name);
 
@@ -55,10 +56,11 @@ int merger_make_checkout(struct merger *merger, const struct checkout_change *ch
 /* Turns the index of INTO's checkout of that name from one list of entries into the other. */
 int merger_set_index(struct merger *merger, const char *name, const text_list *old,
 		     const text_list *new);
-/* What `git add -N` has noted holds no content, so it is merged path by path, after the rest. */
-int merger_set_intended(struct merger *merger, const struct checkout *new);
 int merger_set_head(struct merger *merger, const struct checkout_change *change);
 int merger_set_operation(struct merger *merger, const struct checkout_change *change);
+
+/* In marks.c. Once the index is set: those of `git add -N`, skip-worktree and assume-unchanged. */
+int merger_set_marks(struct merger *merger, const struct checkout *new);
 
 /* As git shows it: "main" for "refs/heads/main". */
 const char *merger_short_name(const char *ref);
