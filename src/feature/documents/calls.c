@@ -26,6 +26,8 @@ static int find(const struct inode *parent, const char *name, struct inode **nod
 {
 	struct document *document = document_at(parent, name);
 
+	if (!document && journal_at(parent, name))
+		return journal_find(name, node);
 	return document ? document_find(document, node)
 			: inode_hold(openat(parent->path, name, O_PATH | O_NOFOLLOW | O_CLOEXEC),
 				     node);
@@ -124,11 +126,16 @@ static void serve_readlink(fuse_req_t request, fuse_ino_t number)
 		fuse_reply_readlink(request, text);
 }
 
+static bool leads_to_host(const struct inode *parent, const char *name)
+{
+	return document_at(parent, name) || journal_at(parent, name);
+}
+
 /* For a request that makes NAME as anything but a regular file. Returns the directory. */
 static int prepare_to_make(fuse_req_t request, fuse_ino_t parent, const char *name)
 {
 	umask(fuse_req_ctx(request)->umask);
-	return document_at(inode_of(parent), name) ? -EPERM : inode_of(parent)->path;
+	return leads_to_host(inode_of(parent), name) ? -EPERM : inode_of(parent)->path;
 }
 
 static void serve_mknod(fuse_req_t request, fuse_ino_t parent, const char *name, mode_t mode,
@@ -160,6 +167,8 @@ static int add_name(struct inode *node, const struct inode *parent, const char *
 
 	if (document)
 		return document_save(document, node);
+	if (journal_at(parent, name))
+		return -EPERM;
 	if (!node->document)
 		return or_errno(linkat(AT_FDCWD, own_link(node->path).path, parent->path, name,
 				       AT_SYMLINK_FOLLOW));
@@ -178,7 +187,10 @@ static int remove_name(const struct inode *parent, const char *name)
 {
 	struct document *document = document_at(parent, name);
 
-	return document ? document_remove(document) : or_errno(unlinkat(parent->path, name, 0));
+	if (document)
+		return document_remove(document);
+	return journal_at(parent, name) ? journal_remove(name)
+					: or_errno(unlinkat(parent->path, name, 0));
 }
 
 static void serve_unlink(fuse_req_t request, fuse_ino_t parent, const char *name)
@@ -199,6 +211,9 @@ static int move(const struct inode *parent, const char *name, const struct inode
 	struct document *to = document_at(new_parent, new_name);
 	AUTO_INODE struct inode *node = NULL;
 
+	/* mv then copies it. */
+	if (journal_at(parent, name) || journal_at(new_parent, new_name))
+		return -EXDEV;
 	if (!from && !to)
 		return or_errno(renameat2(parent->path, name, new_parent->path, new_name, flags));
 	if (!server.writes || flags & ~(unsigned int)RENAME_NOREPLACE)
@@ -244,14 +259,15 @@ static void add_handle(struct inode *node, int fd, struct fuse_file_info *file)
 static void serve_open(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *file)
 {
 	struct inode *node = inode_of(number);
-	const int fd =
+	AUTO_CLOSE int fd =
 		reopen(node->path, (file->flags & O_ACCMODE) == O_RDONLY ? O_RDONLY : O_RDWR);
+	const int result = fd < 0 ? fd : journal_claim(node);
 
-	if (fd < 0) {
-		reply_result(request, fd);
+	if (result < 0) {
+		reply_result(request, result);
 		return;
 	}
-	add_handle(node, fd, file);
+	add_handle(node, fd_take(&fd), file);
 	fuse_reply_open(request, file);
 }
 
@@ -261,6 +277,7 @@ static int create(const struct inode *parent, const char *name, mode_t mode, int
 {
 	struct document *document = document_at(parent, name);
 	const bool is_nameless = (flags & O_TMPFILE) == O_TMPFILE;
+	const bool is_journal = !is_nameless && journal_at(parent, name);
 	const int taken = flags & O_EXCL ? -EEXIST : -ESTALE;
 
 	if (document)
@@ -270,7 +287,7 @@ static int create(const struct inode *parent, const char *name, mode_t mode, int
 	umask(caller->umask);
 
 	AUTO_CLOSE int fd =
-		or_errno(openat(parent->path, is_nameless ? "." : name,
+		or_errno(openat(is_journal ? server.host : parent->path, is_nameless ? "." : name,
 				O_RDWR | O_CLOEXEC | (is_nameless ? O_TMPFILE : O_CREAT | O_EXCL),
 				mode & ACCESSPERMS));
 
@@ -278,6 +295,9 @@ static int create(const struct inode *parent, const char *name, mode_t mode, int
 		return taken;
 	TRY(fd);
 	TRY(inode_hold(open(own_link(fd).path, O_PATH | O_CLOEXEC), node));
+	if (is_journal)
+		journal_note(*node, name);
+	TRY(journal_claim(*node));
 	return fd_take(&fd);
 }
 
@@ -346,8 +366,10 @@ static void serve_release(fuse_req_t request, fuse_ino_t number, struct fuse_fil
 	if (writes_draft(node, file) || (draft_of(node) && node->writer_count == 0))
 		draft_end(node, true);
 	locks_drop(node, file, true);
-	if (--node->open_count == 0)
+	if (--node->open_count == 0) {
 		fd_close(&node->fd);
+		fd_close(&node->claim);
+	}
 	reply_result(request, 0);
 }
 
@@ -369,7 +391,7 @@ static bool is_documents(const struct inode *directory, const char *name)
 		if (directory == &server.top && (*document)->draft.node &&
 		    text_equal((*document)->draft.name, name))
 			return true;
-	return document_at(directory, name);
+	return leads_to_host(directory, name);
 }
 
 static int list(const struct inode *directory, struct listing *listing)
@@ -385,9 +407,16 @@ static int list(const struct inode *directory, struct listing *listing)
 	LIST_EACH(name, own)
 		if (!is_documents(directory, *name))
 			LIST_ADD(arena, listing->names, *name);
-	LIST_EACH(document, server.documents)
-		if (directory == &server.top)
-			LIST_ADD(arena, listing->names, (*document)->name);
+	if (directory != &server.top)
+		return 0;
+	LIST_EACH(document, server.documents) {
+		const text_list journals = journal_names(arena, *document);
+
+		LIST_ADD(arena, listing->names, (*document)->name);
+		LIST_EACH(name, journals)
+			if (journal_at(directory, *name) && !document_at(directory, *name))
+				LIST_ADD(arena, listing->names, *name);
+	}
 	return 0;
 }
 

@@ -62,8 +62,11 @@ int inode_hold(int fd, struct inode **node)
 
 	*node = listed ? *listed : served_needed(malloc(sizeof(**node)));
 	if (!listed) {
-		**node = (struct inode){
-			.key = key, .shown_inode = ++count, .path = fd_take(&path), .fd = -1};
+		**node = (struct inode){.key = key,
+					.shown_inode = ++count,
+					.path = fd_take(&path),
+					.fd = -1,
+					.claim = -1};
 		served_needed(tsearch(*node, &nodes, compare_keys));
 	}
 	(*node)->uses++;

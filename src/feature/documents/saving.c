@@ -31,7 +31,7 @@ struct document *document_at(const struct inode *parent, const char *name)
 }
 
 /* Whatever else the host has put there, a link for one, was not shared. */
-static int open_host(const char *name, struct stat *status)
+int open_host(const char *name, struct stat *status)
 {
 	AUTO_CLOSE int fd = openat(server.host, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 
@@ -51,7 +51,9 @@ int document_add(const char *name)
 
 	struct document *document = arena_alloc(&server.arena, sizeof(*document));
 
-	*document = (struct document){.name = arena_text(&server.arena, name), .removed = -1};
+	*document = (struct document){.name = arena_text(&server.arena, name),
+				      .is_database = journals_are_kept_by(name),
+				      .removed = -1};
 	LIST_ADD(&server.arena, server.documents, document);
 	return 0;
 }

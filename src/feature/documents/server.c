@@ -118,7 +118,7 @@ static int enter(void *argument, int launcher, struct error *err)
 	AUTO_CLOSE int tree = -1;
 	int proc = -1;
 
-	server.top = (struct inode){.shown_inode = FUSE_ROOT_ID, .fd = -1};
+	server.top = (struct inode){.shown_inode = FUSE_ROOT_ID, .fd = -1, .claim = -1};
 	server.host = -1;
 	server.launcher = launcher;
 	server.writes = !order->share->read_only;

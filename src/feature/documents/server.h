@@ -1,7 +1,8 @@
 /*
  * The helper that serves one directory with documents in it. A document's name leads to the host's
- * file. Every other name leads to the directory that the sandbox had there before, so no name that
- * the command chooses is ever used on the host. Failures return a negative errno.
+ * file, as do those of a database's journals. Every other name leads to the directory that the
+ * sandbox had there before, so no name that the command chooses is ever used on the host. Failures
+ * return a negative errno.
  */
 #pragma once
 
@@ -23,10 +24,13 @@ struct inode {
 	size_t open_count, writer_count;
 	uint64_t newest_writer;	   /* Its handle. */
 	struct document *document; /* NULL unless it is a version of one. */
+	const char *index;	   /* For a database's log: the name of its index on the host. */
+	int claim;		   /* That, while it is locked; otherwise -1. */
 };
 
 struct document {
 	const char *name;
+	bool is_database;
 	int removed; /* The host's file, if the command has removed its name; otherwise -1. */
 	/* What the command is writing from the start. The host gets it when it is whole. */
 	struct draft {
@@ -76,6 +80,8 @@ int reopen(int path, int flags);
 extern const struct fuse_lowlevel_ops document_calls;
 
 /* saving.c */
+/* The host's regular file of that NAME, opened with O_PATH. */
+int open_host(const char *name, struct stat *status);
 /* NULL unless NAME in the directory PARENT is a document's. */
 struct document *document_at(const struct inode *parent, const char *name);
 int document_add(const char *name);
@@ -98,6 +104,19 @@ struct draft *draft_of(const struct inode *node);
 int draft_flush(struct inode *node, pid_t closer);
 /* Unless it IS_WHOLE, the host keeps the file that it has. */
 void draft_end(struct inode *node, bool is_whole);
+
+/* journals.c */
+/* Whether the host's file of that NAME is a database. */
+bool journals_are_kept_by(const char *name);
+text_list journal_names(struct arena *arena, const struct document *document);
+/* Whether NAME in the directory PARENT leads to the host, as a journal's. The rest are for those.
+ */
+bool journal_at(const struct inode *parent, const char *name);
+int journal_find(const char *name, struct inode **node);
+void journal_note(struct inode *node, const char *name);
+int journal_remove(const char *name);
+/* Before any NODE is opened. It fails for a log that a program outside is using. */
+int journal_claim(struct inode *node);
 
 /* locks.c */
 void serve_getlk(fuse_req_t request, fuse_ino_t number, struct fuse_file_info *file,
