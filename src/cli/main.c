@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/print.h"
+#include "feature/desktop/glycin/glycin.h"
 #include "feature/desktop/notify/notify.h"
 #include "proxy/outside/protocol.h"
 #include "run/events.h"
@@ -268,7 +269,9 @@ static bool is_nested_bwrap(char *const *arguments)
 static int stand_in_for_program(char *const *arguments)
 {
 	struct error err;
-	const int status = outside_call(arguments[0], arguments + 2, &err);
+	const int status = text_equal(arguments[0], GLYCIN_CONFINER)
+				   ? glycin_become_decoder(arguments[1], arguments + 2, &err)
+				   : outside_call(arguments[1], arguments + 3, &err);
 
 	if (status >= 0)
 		return status;
@@ -278,8 +281,9 @@ static int stand_in_for_program(char *const *arguments)
 
 int main(int count, char **arguments)
 {
-	if (count > 2 && text_equal(arguments[0], OUTSIDE_CLIENT))
-		return stand_in_for_program(arguments + 1);
+	if (count > 2 &&
+	    (text_equal(arguments[0], OUTSIDE_CLIENT) || text_equal(arguments[0], GLYCIN_CONFINER)))
+		return stand_in_for_program(arguments);
 	if (count > 0 && text_equal(basename(arguments[0]), command_bwrap.name))
 		return bwrap_main(arguments + 1);
 	if (count > 1 && text_equal(arguments[1], command_bwrap.name))

@@ -29,6 +29,16 @@ Test(wayland, only_the_socket_is_shared)
 	       "wayland-1\nwayland");
 }
 
+Test(wayland, an_image_decoder_has_none_of_the_applications_rights)
+{
+	as_root("mkdir -p /run/more/{share/glycin-loaders,libexec/glycin-loaders/1+}\n"
+		"cp /bin/sh /run/more/libexec/glycin-loaders/1+/glycin-shell\n"
+		"mount -t overlay -o lowerdir=/run/more:/usr overlay /usr");
+	desktop_start_sway();
+	scenario("decoders", "only_the_system_is_readable");
+	scenario("decoders", "only_the_system_is_readable --userns");
+}
+
 Test(wayland, a_missing_compositor_is_an_error)
 {
 	refuses("fortify exec --wayland true", "--wayland: no server at", "WAYLAND_DISPLAY");

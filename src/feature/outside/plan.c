@@ -26,29 +26,29 @@ static void add_script(struct planner *planner, const char *name, const char *or
 }
 
 /* Another account may be unable to reach this fortify's file, and so gets a copy. */
-static int add_client(struct planner *planner, const char *origin)
+int plan_own_program(struct planner *planner, const struct own_program *own, const char *target,
+		     const char *origin)
 {
-	const struct outside_facts *facts = outside_facts(planner->facts);
 	struct mount_op op = {.kind = MOUNT_BIND,
 			      .rank = RANK_DEFAULT,
-			      .target = OUTSIDE_CLIENT,
+			      .target = target,
 			      .origin = origin,
 			      .read_only = true};
 
-	if (facts->copy) {
+	if (own->copy) {
 		op.kind = MOUNT_FILE;
 		op.file = (struct mount_file){
-			.bytes = facts->copy, .size = facts->copy_size, .mode = 0755};
-	} else if (facts->fortify.error) {
-		return error_set(planner->err, facts->fortify.error,
+			.bytes = own->copy, .size = own->copy_size, .mode = 0755};
+	} else if (own->host.error) {
+		return error_set(planner->err, own->host.error,
 				 "%s: cannot find fortify's own file: %s", origin,
-				 strerror(facts->fortify.error));
+				 strerror(own->host.error));
 	} else {
-		op.bind.source = facts->fortify.path;
+		op.bind.source = own->host.path;
 		op.bind.is_opened_by_root = planner->facts->root.is_privileged;
 	}
 	planner_mount(planner, op);
-	if (facts->needs_libraries && policy_get(planner->policy, OPTION_ROOT))
+	if (own->may_lack_libraries)
 		planner_warn(
 			planner,
 			arena_format(
@@ -110,7 +110,8 @@ int plan_outside(struct planner *planner)
 						 .target = OUTSIDE_SOCKET,
 						 .origin = outside->origin,
 						 .listener.server = LISTENER_OUTSIDE});
-	return add_client(planner, outside->origin);
+	return plan_own_program(planner, &outside_facts(planner->facts)->client, OUTSIDE_CLIENT,
+				outside->origin);
 }
 
 static int fix_program(struct planner *planner, const struct outside_program *found,

@@ -57,17 +57,25 @@ const char *outside_search_path(struct arena *arena, const struct plan *plan, co
 	return kept.count > 0 ? text_join(arena, &kept, ":") : "/dev/null";
 }
 
+struct own_program probe_own_program(const struct policy *policy, struct facts *facts)
+{
+	struct own_program own = {.host = resolve_path(&facts->arena, "/proc/self/exe"),
+				  .may_lack_libraries = getauxval(AT_BASE) != 0 &&
+							policy_get(policy, OPTION_ROOT)};
+
+	if (policy_get(policy, OPTION_USER) || facts->identity.method == IDS_FSU)
+		own.copy = fd_read_file(&facts->arena, "/proc/self/exe", LARGEST_FORTIFY,
+					&own.copy_size);
+	return own;
+}
+
 int probe_outside(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	struct outside_facts *outside = outside_facts_to_fill(facts);
 
-	outside->fortify = resolve_path(&facts->arena, "/proc/self/exe");
-	outside->needs_libraries = getauxval(AT_BASE) != 0;
+	outside->client = probe_own_program(policy, facts);
 	outside->has_login_scripts =
 		!policy_get(policy, OPTION_ROOT) && access(OUTSIDE_LOGIN_SCRIPTS, F_OK) == 0;
-	if (policy_get(policy, OPTION_USER) || facts->identity.method == IDS_FSU)
-		outside->copy = fd_read_file(&facts->arena, "/proc/self/exe", LARGEST_FORTIFY,
-					     &outside->copy_size);
 	return 0;
 }
 
