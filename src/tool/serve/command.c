@@ -106,8 +106,7 @@ bool command_hear_denied(struct server *server, const struct hosted *sandbox, co
 	struct hosted_command *command;
 	bool is_heard = false;
 
-	TAILQ_FOREACH(command, &server->commands, link)
-	{
+	TAILQ_FOREACH(command, &server->commands, link) {
 		if (command->sandbox != sandbox || command->stage > COMMAND_SETTLING ||
 		    command->is_servers)
 			continue;
@@ -441,8 +440,7 @@ void command_watch_all(struct server *server, struct loop *loop)
 	const bool is_behind = rpc_is_behind(&server->rpc);
 	struct hosted_command *command;
 
-	TAILQ_FOREACH(command, &server->commands, link)
-	{
+	TAILQ_FOREACH(command, &server->commands, link) {
 		for (size_t i = 0; i < COUNT_OF(command->captures); i++)
 			if (!is_behind || !command->streams || command->stage != COMMAND_RUNNING)
 				loop_watch(loop, command->captures[i].pipe, POLLIN, hear_output,

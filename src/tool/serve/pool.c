@@ -54,8 +54,8 @@ static void drop_spares(struct server *server, const char *profile)
 	struct hosted *sandbox;
 
 	TAILQ_FOREACH(sandbox, &server->sandboxes, link)
-	if (is_spare_for(sandbox, profile))
-		hosted_end(sandbox, 0);
+		if (is_spare_for(sandbox, profile))
+			hosted_end(sandbox, 0);
 }
 
 static struct demand *find_demand(struct server *server, const char *profile)
@@ -95,8 +95,7 @@ int pool_take(struct server *server, const char *profile, struct hosted **taken,
 	demand->uses++;
 	demand->used_at = clock_milliseconds();
 	plan_refill(server);
-	TAILQ_FOREACH(*taken, &server->sandboxes, link)
-	{
+	TAILQ_FOREACH(*taken, &server->sandboxes, link) {
 		if (is_spare_for(*taken, profile)) {
 			(*taken)->role = HOSTED_FRESH;
 			return 0;
@@ -132,8 +131,8 @@ static int refill(void *self, struct error *ignored)
 	server->refill_at = 0;
 	count_mount_changes(server);
 	TAILQ_FOREACH(sandbox, &server->sandboxes, link)
-	if (sandbox->role == HOSTED_USED)
-		hosted_end(sandbox, 0);
+		if (sandbox->role == HOSTED_USED)
+			hosted_end(sandbox, 0);
 	for (struct demand *demand = server->demands; demand < server->demands + MOST_DEMANDS;
 	     demand++) {
 		size_t count = 0;
@@ -141,7 +140,7 @@ static int refill(void *self, struct error *ignored)
 		if (demand->uses < 2 || !demand->may_wait)
 			continue;
 		TAILQ_FOREACH(sandbox, &server->sandboxes, link)
-		count += is_spare_for(sandbox, demand->profile);
+			count += is_spare_for(sandbox, demand->profile);
 		while (count++ < SPARES &&
 		       hosted_start(server, demand->profile, HOSTED_SPARE, &sandbox, &err) == 0)
 			;

@@ -229,8 +229,7 @@ int method_cancel(struct server *server, const struct rpc_call *call, enum rpc_f
 
 	const char *id = rpc_spell_id(&arena, value);
 
-	TAILQ_FOREACH(command, &server->commands, link)
-	{
+	TAILQ_FOREACH(command, &server->commands, link) {
 		if (!text_equal(command->id, id) || command->stage > COMMAND_SETTLING)
 			continue;
 		command_stop(command, END_CANCELLED);

@@ -47,9 +47,9 @@ static void end_all(struct server *server)
 	struct hosted *sandbox;
 
 	TAILQ_FOREACH(command, &server->commands, link)
-	command_stop(command, END_CANCELLED);
+		command_stop(command, END_CANCELLED);
 	TAILQ_FOREACH(sandbox, &server->sandboxes, link)
-	hosted_end(sandbox, 0);
+		hosted_end(sandbox, 0);
 }
 
 static bool has_workers(const struct server *server)
@@ -57,8 +57,8 @@ static bool has_workers(const struct server *server)
 	const struct hosted *sandbox;
 
 	TAILQ_FOREACH(sandbox, &server->sandboxes, link)
-	if (sandbox->worker >= 0)
-		return true;
+		if (sandbox->worker >= 0)
+			return true;
 	return false;
 }
 

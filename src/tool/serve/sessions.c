@@ -33,8 +33,8 @@ int sessions_find(struct server *server, const cJSON *parameters, struct hosted 
 		return -EINVAL;
 	}
 	TAILQ_FOREACH(*session, &server->sandboxes, link)
-	if ((*session)->role == HOSTED_SESSION && text_equal((*session)->name, name))
-		return 0;
+		if ((*session)->role == HOSTED_SESSION && text_equal((*session)->name, name))
+			return 0;
 	*fault = FAULT_SESSION;
 	error_set(err, ENOENT, "there is no session %s", name);
 	error_remedy(err, "it may have ended; open another");
@@ -66,8 +66,8 @@ int method_close(struct server *server, const struct rpc_call *call, enum rpc_fa
 	TRY(sessions_find(server, call->parameters, &session, fault, err));
 	session->closer = call->id ? arena_text(&session->arena, call->id) : NULL;
 	TAILQ_FOREACH(command, &server->commands, link)
-	if (command->sandbox == session)
-		command_stop(command, END_CANCELLED);
+		if (command->sandbox == session)
+			command_stop(command, END_CANCELLED);
 	hosted_end(session, 0);
 	return 0;
 }
@@ -114,8 +114,7 @@ void sessions_advance_all(struct server *server)
 {
 	struct hosted *session;
 
-	TAILQ_FOREACH(session, &server->sandboxes, link)
-	{
+	TAILQ_FOREACH(session, &server->sandboxes, link) {
 		const bool is_gone = session->worker < 0;
 		const bool is_awaited = session->opener || session->closer;
 
