@@ -84,12 +84,14 @@ static int prepare(const struct policy *policy, struct facts *facts, bool forese
 		   struct error *err)
 {
 	const char *command = policy->command.count > 0 ? policy->command.items[0] : "sh";
+
+	if (!policy_has_auto_id(policy) && policy->desktop_entries.count == 0)
+		return 0;
+
 	const struct host_path program = application_find_program(facts, command);
 
 	if (policy_has_auto_id(policy))
 		identify(policy, facts, command, &program);
-	else if (policy->desktop_entries.count == 0)
-		return 0;
 	return policy_get(policy, OPTION_ROOT)
 		       ? 0
 		       : application_check_packaging(&facts->arena, command, &program, err);
