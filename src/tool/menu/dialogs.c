@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "feature/desktop/application/application.h"
-#include "feature/desktop/desktop.h"
+#include "feature/desktop/bus/bus.h"
 #include "probe/resolve.h"
 
 #define QT_PLUGIN "plugins/platformthemes/libqxdgdesktopportal.so"
@@ -31,18 +30,6 @@ static bool has_qt_plugin(struct arena *arena, int qt)
 	return access("/usr/lib/qt/" QT_PLUGIN, F_OK) == 0 && qt == 5;
 }
 
-static bool has_portal(struct facts *facts)
-{
-	const text_list directories = probe_data_directories(facts);
-
-	LIST_EACH(directory, directories)
-		if (access(path_join(&facts->arena, *directory,
-				     "dbus-1/services/org.freedesktop.portal.Desktop.service"),
-			   F_OK) == 0)
-			return true;
-	return false;
-}
-
 void dialogs_advise(struct arena *arena, struct facts *facts, const char *command,
 		    text_list *remarks)
 {
@@ -52,7 +39,7 @@ void dialogs_advise(struct arena *arena, struct facts *facts, const char *comman
 	const char *bytes = resolve_read(&scratch, &program, LARGEST_PROGRAM, &size);
 	text_list missing = {0};
 
-	if (!has_portal(facts))
+	if (!probe_bus_service(facts, "org.freedesktop.portal.Desktop"))
 		LIST_ADD(arena, missing, "xdg-desktop-portal xdg-desktop-portal-gtk");
 	for (int qt = 5; bytes && qt <= 6; qt++) {
 		const char *library = arena_format(arena, "libQt%dCore.so", qt);

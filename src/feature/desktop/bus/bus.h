@@ -58,6 +58,8 @@ DECLARE_PART(plan, bus_plan);
 
 struct bus_address probe_session_bus(struct facts *facts);
 void probe_buses(const struct policy *policy, struct facts *facts);
+/* Whether the session bus could start a service of that NAME. */
+bool probe_bus_service(struct facts *facts, const char *name);
 void probe_portal(struct facts *facts);
 void probe_tray(struct facts *facts);
 void probe_own_names(const struct policy *policy, struct facts *facts);

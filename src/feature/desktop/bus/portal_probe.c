@@ -7,8 +7,6 @@
 #include "probe/resolve.h"
 #include "probe/system.h"
 
-#define SERVICE "dbus-1/services/org.freedesktop.portal.Documents.service"
-
 static void find_handler_lists(struct facts *facts)
 {
 	static const char *const directories[] = {"/etc/xdg", "/usr/local/share/applications",
@@ -29,19 +27,28 @@ static void find_handler_lists(struct facts *facts)
 	}
 }
 
+bool probe_bus_service(struct facts *facts, const char *name)
+{
+	const text_list directories = probe_data_directories(facts);
+
+	LIST_EACH(directory, directories)
+		if (access(arena_format(&facts->arena, "%s/dbus-1/services/%s.service", *directory,
+					name),
+			   F_OK) == 0)
+			return true;
+	return false;
+}
+
 void probe_portal(struct facts *facts)
 {
 	struct portal_facts *portal = portal_facts_to_fill(facts);
 	struct arena *arena = &facts->arena;
-	const text_list directories = probe_data_directories(facts);
 
 	*portal =
 		(struct portal_facts){.mount = path_clean(arena, probe_runtime_path(facts, "doc"))};
 	portal->documents = resolve_path(arena, path_join(arena, portal->mount, "by-app"));
-	if (!portal->documents.error) {
+	if (portal->documents.error)
+		portal->is_installed = probe_bus_service(facts, "org.freedesktop.portal.Documents");
+	else
 		find_handler_lists(facts);
-		return;
-	}
-	LIST_EACH(directory, directories)
-		portal->is_installed |= access(path_join(arena, *directory, SERVICE), F_OK) == 0;
 }
