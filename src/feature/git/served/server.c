@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -14,18 +13,12 @@
 #include "ns/helper_link.h"
 #include "proxy/confine.h"
 
-enum {
-	EAGER_LOOKS = 400,
-	LONGEST_PAUSE = 64
-};
-
 struct server {
 	struct arena arena;
 	const struct git_plan *plan;
 	struct refusal_channel launcher;
 	int link;
 	int events;
-	int sleeps_due, pause; /* In requests: until the next eager look, and after a vain one. */
 	int lock_note, empty;
 	struct message source; /* The one whose device comes next. */
 	volume_list volumes;
@@ -137,26 +130,6 @@ static int answer(const struct server *server, const struct volume *volume,
 	return 0;
 }
 
-/*
- * Git's next request comes within microseconds, and waking a processor takes longer than that.
- * Looking in vain may have kept git from running, so that is not tried again at once.
- */
-static bool await_event(struct server *server, struct epoll_event *event)
-{
-	if (server->sleeps_due > 0) {
-		server->sleeps_due--;
-	} else {
-		for (int look = 0; look < EAGER_LOOKS; look++)
-			if (epoll_wait(server->events, event, 1, 0) == 1) {
-				server->pause /= 2;
-				return true;
-			}
-		server->sleeps_due = server->pause;
-		server->pause = MIN(2 * server->pause + 1, LONGEST_PAUSE);
-	}
-	return epoll_wait(server->events, event, 1, -1) == 1;
-}
-
 static int serve(struct helper_order *order, int launcher, struct error *err)
 {
 	struct server *server = order->state;
@@ -165,7 +138,7 @@ static int serve(struct helper_order *order, int launcher, struct error *err)
 
 	TRY(add_volume(server, err));
 	while (event.data.ptr != &server->launcher) {
-		if (!await_event(server, &event))
+		if (epoll_wait(server->events, &event, 1, -1) != 1)
 			continue;
 		if (event.data.ptr == &server->link)
 			TRY(hear_init(server, err));
