@@ -79,6 +79,13 @@ struct repo repo_at(struct arena *arena, const char *path)
 	return repo;
 }
 
+/* Only a dumpable process can write its own ID maps. */
+int git_prepare_helper(struct error *err)
+{
+	prctl(PR_SET_DUMPABLE, 1);
+	return fd_fill_standard(0, err);
+}
+
 static void bound(bool is_tight)
 {
 	const rlim_t memory = (rlim_t)sysconf(_SC_PHYS_PAGES) * (rlim_t)sysconf(_SC_PAGESIZE);

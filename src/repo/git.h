@@ -27,6 +27,9 @@ struct repo repo_at(struct arena *arena, const char *path);
 /* Lets git read this directory of OBJECTS, and its alternates, which must be trusted. */
 void repo_borrow(struct repo *repo, const char *objects);
 
+/* A helper must call this before it runs git. */
+int git_prepare_helper(struct error *err);
+
 /* WORDS follow "git". INPUT may be -1, and so may OUTPUT; otherwise they are files. */
 int git_run(const struct repo *repo, const char *const *words, int input, int output,
 	    struct error *err);

@@ -164,7 +164,7 @@ const struct role roles[ROLE_COUNT] = {
 		{.name = "fortify-git",
 		 .calls = LOOKING
 		 "epoll_ctl epoll_pwait epoll_wait fchmod fdatasync fstat fstatfs fsync ftruncate "
-		 "getdents64 getgid getuid lseek mkdirat openat openat2 pread64 pwritev2 read renameat "
+		 "getdents64 getgid getuid lseek memfd_create mkdirat openat openat2 pread64 pwritev2 read renameat "
 		 "renameat2 symlinkat sysinfo umask unlinkat utimensat write writev",
 		 .choices = CHOICES(DESCRIPTOR_FLAGS, FCNTL(F_DUPFD_CLOEXEC))},
 	/* Its root is /proc, and it has descriptors of the two directories that it joins. */
@@ -184,7 +184,7 @@ const struct role roles[ROLE_COUNT] = {
 	[ROLE_DOTENVS] = {.name = "fortify-dotenv", .keeps_rights = true, .variables = "*"},
 	[ROLE_LEASE] = {.name = "fortify-lease", .keeps_rights = true},
 	[ROLE_UNDO] = {.name = "fortify-undo", .keeps_rights = true},
-	[ROLE_OBJECTS] = {.name = "fortify-objects", .keeps_rights = true},
+	[ROLE_OBJECTS] = {.name = "fortify-objects", .keeps_rights = true, .variables = "PATH"},
 	[ROLE_SECRETS] = {.name = "fortify-secrets", .keeps_rights = true},
 	/* It plans and starts sidecars, as the launcher does. */
 	[ROLE_DISPLAY] = {.name = "fortify-display", .keeps_rights = true, .variables = "*"},

@@ -178,6 +178,9 @@ int checkout_watch_ignored(struct facts *facts, const struct sought_files *sough
 {
 	struct lookout lookout = {
 		.checkout = *checkout(facts), .sought = sought, .tell = tell, .context = context};
+
+	TRY(git_prepare_helper(err));
+
 	AUTO_CLOSE int top = fd_open_exact(lookout.checkout.run.top, O_PATH | O_DIRECTORY);
 
 	if (top < 0)

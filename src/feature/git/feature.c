@@ -91,7 +91,7 @@ static void finish(struct launcher *launcher)
 {
 	text_list lines = {0};
 
-	served_finish(launcher, &lines);
+	served_finish(launcher);
 	private_leave(launcher->launch);
 	if (launcher->started_at && git_plan(launcher->plan)->guards.count > 0)
 		tracked_conclude(&launcher->launch->facts, &lines);

@@ -1,7 +1,6 @@
 /* Empties the .env files that appear while the command runs. No kernel call says who has made one.
  */
 #include <errno.h>
-#include <sys/prctl.h>
 
 #include "base/fd.h"
 #include "base/text.h"
@@ -71,9 +70,6 @@ static int serve(void *self, int socket, struct error *err)
 	struct launcher *launcher = self;
 	struct facts *facts = &launcher->launch->facts;
 
-	/* Git's sandbox needs both: only a dumpable process can write its own ID maps. */
-	TRY(fd_fill_standard(0, err));
-	prctl(PR_SET_DUMPABLE, 1);
 	dotenv_watch_to_fill(launcher)->notices =
 		(struct refusal_channel){.socket = socket, .type = WATCHER_NOTICE};
 	return checkout_watch_ignored(facts, &redact_facts(facts)->sought, empty_new, launcher,

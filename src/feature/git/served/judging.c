@@ -1,7 +1,6 @@
 /* Asking the list about a file's contents, and telling the user what was refused. */
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,7 +9,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/git/index.h"
-#include "feature/git/served/served.h"
 #include "feature/git/served/volume.h"
 #include "policy/remedy.h"
 
@@ -50,21 +48,6 @@ int refuse_removal(struct spot *spot)
 		    arena_format(&spot->arena, "removing files of %s",
 				 text_quote(&spot->arena, on_host(spot, ""))),
 		    "");
-}
-
-int announce_pack(struct spot *spot)
-{
-	const char *path = on_host(spot, spot->path);
-
-	if (spot->status.stx_mode || !text_equal(spot->parent->name, "pack") ||
-	    fnmatch("*.@(pack|idx)", spot->name, FNM_EXTMATCH) != 0)
-		return 0;
-	if (strlen(path) >= sizeof((struct message){0}.data))
-		return -ENAMETOOLONG;
-	return message_send_data(spot->volume->launcher->socket, SERVER_NEW_PACK, 0, path,
-				 strlen(path)) < 0
-		       ? -errno
-		       : 0;
 }
 
 int read_whole(struct arena *arena, int fd, enum git_content content, struct bytes *bytes)

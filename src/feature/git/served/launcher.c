@@ -1,21 +1,13 @@
 /* What the launcher does for the server: starts it, passes its refusals on, and sees it off. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 
-#include "base/beneath.h"
 #include "base/clock.h"
 #include "base/fd.h"
-#include "base/path.h"
-#include "base/stall.h"
-#include "base/text.h"
 #include "feature/git/git.h"
 #include "feature/git/served/served.h"
 #include "ns/protocol.h"
-#include "repo/git.h"
 
 enum {
 	TIDYING_PATIENCE_MS = 1000
@@ -24,8 +16,7 @@ enum {
 struct server_link {
 	int socket; /* 0 unless there is a server to hear. */
 	bool has_died;
-	struct arena arena;
-	text_list packs; /* Those that the command has added, without a suffix. */
+	int indexer; /* The socket to one, or 0. */
 };
 
 DECLARE_PART(launcher, server_link);
@@ -42,29 +33,50 @@ int served_hear(struct launcher *launcher, struct message *message, struct error
 				  &server_link_to_fill(launcher)->socket, err);
 }
 
-static void note_pack(struct server_link *link, const struct message *message)
+static int hear_indexer(void *context, struct error *ignored)
 {
-	const char *dot = memrchr(message->data, '.', sizeof(message->data));
+	struct server_link *link = context;
+	struct error err;
 
-	if (dot)
-		LIST_ADD(&link->arena, link->packs,
-			 arena_copy(&link->arena, message->data, (size_t)(dot - message->data)));
+	if (message_expect(link->indexer, SERVER_PACK_INDEXED, NULL, &err) < 0)
+		message_send_failure(link->socket, &err);
+	else
+		message_send(link->socket, SERVER_PACK_INDEXED, 0);
+	fd_close_if_set(&link->indexer);
+	return 0;
+}
+
+static void start_indexer(struct launcher *launcher, int *pack)
+{
+	struct server_link *link = server_link_to_fill(launcher);
+	struct error err;
+
+	fd_close_if_set(&link->indexer);
+	if (helper_start(&(struct helper_job){.role = ROLE_OBJECTS,
+					      .serve = packs_index,
+					      .argument = pack,
+					      .kept = pack,
+					      .kept_count = 1,
+					      .group = &launcher->helpers},
+			 &link->indexer, &err) < 0)
+		message_send_failure(link->socket, &err);
 }
 
 static int hear_server(void *context, struct error *err)
 {
-	static const struct message_rule rules[] = {{.type = SERVER_REFUSAL, .phases = PHASE_ONLY},
-						    {.type = SERVER_NEW_PACK, .phases = PHASE_ONLY},
-						    {0}};
+	static const struct message_rule rules[] = {
+		{.type = SERVER_REFUSAL, .phases = PHASE_ONLY},
+		{.type = SERVER_NEW_PACK, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
+		{0}};
 	struct launcher *launcher = context;
 	struct server_link *link = server_link_to_fill(launcher);
-	struct message message;
+	AUTO_MESSAGE struct message message;
 
 	link->has_died = message_receive(link->socket, rules, PHASE_ONLY, &message, err) < 0;
 	if (link->has_died)
 		fd_close_if_set(&link->socket);
 	else if (message.type == SERVER_NEW_PACK)
-		note_pack(link, &message);
+		start_indexer(launcher, &message.fd);
 	else
 		report_refusal(launcher->report, refusal_from(&message));
 	return 0;
@@ -72,10 +84,13 @@ static int hear_server(void *context, struct error *err)
 
 void served_watch(struct launcher *launcher, struct loop *loop)
 {
-	const int socket = server_link(launcher)->socket;
+	struct server_link *link = server_link_to_fill(launcher);
 
-	if (socket > 0)
-		loop_watch(loop, socket, POLLIN, hear_server, launcher);
+	if (link->socket <= 0)
+		return;
+	if (link->indexer > 0)
+		loop_watch(loop, link->indexer, POLLIN, hear_indexer, link);
+	loop_watch(loop, link->socket, POLLIN, hear_server, launcher);
 }
 
 /* Without the server, nothing reaches the host. A shim kills it as soon as init has exited. */
@@ -98,49 +113,8 @@ int served_conclude(struct launcher *launcher, struct error *err)
 	return 0;
 }
 
-/*
- * Git believes a pack's index, and looks in the newest pack first. So a false object there would
- * take the place of the user's, and for good after the next `git gc`.
- */
-static void check_pack(struct arena *arena, const char *pack, text_list *lines)
+void served_finish(struct launcher *launcher)
 {
-	const char *index = arena_format(arena, "%s.idx", pack);
-	const char *folder = path_parent(arena, pack);
-	const struct repo repo = repo_at(arena, path_parent(arena, path_parent(arena, folder)));
-	const char *shown = text_quote(arena, index);
-	AUTO_CLOSE int directory = fd_open_exact(folder, O_PATH | O_DIRECTORY);
-	struct error err;
-
-	if (!beneath_type(directory, path_name(index)))
-		return;
-
-	const int is_sound = git_test(&repo, GIT_WORDS("verify-pack", index), &err);
-
-	if (is_sound == 0 && renameat(directory, path_name(index), directory,
-				      arena_format(arena, "%s.refused", path_name(pack))) == 0)
-		LIST_ADD(
-			arena, *lines,
-			arena_format(
-				arena,
-				"the command has added a pack that git verify-pack refuses; %s is now *.refused, so that git passes it over",
-				shown));
-	else if (is_sound <= 0)
-		LIST_ADD(arena, *lines,
-			 arena_format(arena,
-				      "cannot check %s, which the command has added; run git fsck",
-				      shown));
-}
-
-void served_finish(struct launcher *launcher, text_list *lines)
-{
-	struct server_link *link = server_link_to_fill(launcher);
-
-	fd_close_if_set(&link->socket);
-	text_sort(&link->packs);
-	LIST_EACH(pack, link->packs)
-		if ((pack == link->packs.items || !text_equal(pack[-1], *pack)) &&
-		    stall_is_absent(*pack))
-			check_pack(&launcher->launch->facts.arena, *pack, lines);
-	link->packs = (text_list){0};
-	arena_free(&link->arena);
+	fd_close_if_set(&server_link_to_fill(launcher)->socket);
+	fd_close_if_set(&server_link_to_fill(launcher)->indexer);
 }

@@ -266,7 +266,10 @@ static int replace_value(struct spot *from, struct spot *to, const struct git_en
 static int add_object(struct spot *from, struct spot *to, const struct git_entry *entry)
 {
 	TRY(judge_draft(from, to, entry));
-	TRY(announce_pack(to));
+	if (packs_is_index(to) && !to->status.stx_mode) {
+		TRY(packs_have_indexed(to));
+		TRY(spot_look(to));
+	}
 
 	int result = to->status.stx_mode ? -EEXIST : move(from, to, entry, RENAME_NOREPLACE);
 

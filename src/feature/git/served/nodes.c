@@ -192,6 +192,7 @@ int spot_open(struct spot *spot, struct volume *volume, struct node *parent, con
 	if (spot->directory < 0)
 		return -errno;
 	divert_rerere(spot, above);
+	packs_divert_draft(spot);
 	return spot_look(spot);
 }
 

@@ -259,8 +259,10 @@ static void serve_readdir(fuse_req_t request, fuse_ino_t number, size_t size, of
 		if (has_own_folder && text_equal(each->d_name, GIT_OWN_FOLDER))
 			continue;
 
-		const size_t needed = fuse_add_direntry(request, shown + used, size - used,
-							each->d_name, &status, each->d_off);
+		const size_t needed = fuse_add_direntry(
+			request, shown + used, size - used,
+			packs_shown_name(&arena, node_of(request, number), each->d_name), &status,
+			each->d_off);
 
 		if (needed > size - used)
 			break;

@@ -128,9 +128,15 @@ int passing_create(struct spot *spot);
 /* These tell the user, and return -EPERM. */
 int refuse(struct spot *spot, const struct git_entry *entry);
 int refuse_removal(struct spot *spot);
-/* If a pack's file is about to be added at SPOT, tells the launcher, which checks it at exit. */
-int announce_pack(struct spot *spot);
 /* Whether the file at SPOT may come to hold *BYTES, which become what the host is to get. */
 int judge(struct spot *spot, const struct git_entry *entry, struct bytes *bytes);
 /* All of the file that is open as FD, as the command has written it. */
 int read_whole(struct arena *arena, int fd, enum git_content content, struct bytes *bytes);
+
+/* packs.c */
+bool packs_is_index(const struct spot *spot);
+/* Gives the draft of an index its name on the host. The second undoes that, for a listing. */
+void packs_divert_draft(struct spot *spot);
+const char *packs_shown_name(struct arena *arena, const struct node *parent, const char *name);
+/* Has the launcher make the INDEX, which is absent, from the pack beside it. */
+int packs_have_indexed(struct spot *index);
