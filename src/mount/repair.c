@@ -55,10 +55,18 @@ static int private_copy(int directory, const char *name, uint64_t cleared)
 	return fd_take(&tree);
 }
 
+/* Then the host may replace what lies beneath even before the first look. */
+static bool can_be_made_anew(const struct mount_op *op)
+{
+	return op->kind == MOUNT_FILE && op->read_only && !op->file.live;
+}
+
 int repair_remember(struct upkeep *upkeep, struct watch_node *node, int place, struct error *err)
 {
 	struct builder *builder = &upkeep->builder;
 
+	if (can_be_made_anew(node->op))
+		return 0;
 	TRY(repair_prepare(upkeep, err));
 
 	const char *name = scaffold_next_name(&builder->scaffold);
@@ -96,10 +104,13 @@ static int put_back(struct upkeep *upkeep, const struct watch_node *node, const 
 	struct builder *builder = &upkeep->builder;
 	AUTO_SIGHT struct sight copy = {.fd = -1};
 
-	if (!node->copy || (bool)S_ISDIR(sight->status.stx_mode) != node->op->is_directory)
+	if ((!node->copy && !can_be_made_anew(node->op)) ||
+	    (bool)S_ISDIR(sight->status.stx_mode) != node->op->is_directory)
 		return error_set(err, ESTALE, "%s was replaced on the host", node->path);
+	TRY(repair_prepare(upkeep, err));
 	if (builder_enter(builder->own_namespace) < 0 ||
-	    sight_take(&copy, private_copy(builder->scaffold.fd, node->copy, 0)) < 0 ||
+	    sight_take(&copy, node->copy ? private_copy(builder->scaffold.fd, node->copy, 0)
+					 : source_open_file(builder, node->op)) < 0 ||
 	    builder_enter(builder->sandbox_namespace) < 0 ||
 	    (filesystem_attach(copy.fd, sight->fd) < 0 &&
 	     (errno != ENOENT || copy.status.stx_nlink == 0)))
