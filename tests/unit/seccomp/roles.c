@@ -109,7 +109,8 @@ static void try_in_every_role(const struct attempt *attempts, size_t count)
 Test(roles, only_these_keep_their_rights)
 {
 	const uint64_t trusted = ROLE(MOUNTER) | ROLE(GRANT) | ROLE(LEASE) | ROLE(UNDO) |
-				 ROLE(OBJECTS) | ROLE(SECRETS) | ROLE(RUNNER) | ROLE(DISPLAY);
+				 ROLE(OBJECTS) | ROLE(SECRETS) | ROLE(DOTENVS) | ROLE(RUNNER) |
+				 ROLE(DISPLAY);
 
 	for (enum role_id role = 0; role < ROLE_COUNT; role++)
 		cr_expect_eq(roles[role].keeps_rights, trusted >> role & 1, "%s", roles[role].name);
@@ -244,8 +245,10 @@ Test(roles, each_has_only_the_variables_of_its_row)
 		cr_expect_eq(status_of(&(struct helper_job){.role = role,
 							    .serve = find_variable,
 							    .argument = getenv("TOKEN")}),
-			     role == ROLE_RUNNER || role == ROLE_GRANT || role == ROLE_DISPLAY ? 7
-			     : role == ROLE_RESOLVER					       ? 4
-											       : 0,
+			     role == ROLE_RUNNER || role == ROLE_GRANT || role == ROLE_DISPLAY ||
+					     role == ROLE_DOTENVS
+				     ? 7
+			     : role == ROLE_RESOLVER ? 4
+						     : 0,
 			     "%s", roles[role].name);
 }
