@@ -247,6 +247,8 @@ def no_spelling_lifts_or_loses_a_limit(_: Fortify) -> None:
         for params in lifted, {"profile": lifted}:
             result = sh(fortify, "trap '' TERM; ulimit -n; sleep 5", **params)
             assert (result["signal"], result["stdout"]) == (signal.SIGKILL, "50\n"), result
+    with Fortify("--timeout", "0.1s") as fortify:
+        assert sh(fortify, "trap '' TERM; sleep 30", grace="1h")["signal"] == signal.SIGKILL
     with Fortify("--timeout", "0") as fortify:
         assert sh(fortify, "sleep 5", profile={"timeout": "0.1s"})["reason"] == "timeout"
         silent: dict[str, Any] = {"output-size": 0}

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -79,8 +78,7 @@ void command_free(struct hosted_command *command)
 
 static void note_failure(struct hosted_command *command, const struct error *failure)
 {
-	command->failure =
-		memcpy(arena_alloc(&command->arena, sizeof(*failure)), failure, sizeof(*failure));
+	command->failure = keep_failure(&command->arena, failure);
 }
 
 static void expect_end(struct hosted_command *command, int64_t after_ms)

@@ -108,9 +108,9 @@ static void take_event(struct hosted *sandbox, int file)
 	}
 }
 
-static void note_failure(struct hosted *sandbox, const struct error *err)
+const struct error *keep_failure(struct arena *arena, const struct error *failure)
 {
-	sandbox->failure = memcpy(arena_alloc(&sandbox->arena, sizeof(*err)), err, sizeof(*err));
+	return memcpy(arena_alloc(arena, sizeof(*failure)), failure, sizeof(*failure));
 }
 
 static int hear_worker(void *self, struct error *ignored)
@@ -122,7 +122,7 @@ static int hear_worker(void *self, struct error *ignored)
 	if (message_receive(sandbox->worker, messages_of_worker, PHASE_FROM_WORKER, &message,
 			    &err) < 0) {
 		if (err.code != EPIPE)
-			note_failure(sandbox, &err);
+			sandbox->failure = keep_failure(&sandbox->arena, &err);
 		fd_close(&sandbox->worker);
 		fd_close(&sandbox->guest);
 		sandbox->role = HOSTED_ENDING;
@@ -167,7 +167,7 @@ static void launch(struct hosted *sandbox)
 
 	if (worker_start(sandbox->server->forker, sandbox->worker, sandbox->workers_end,
 			 sandbox->profile, &err) < 0)
-		note_failure(sandbox, &err);
+		sandbox->failure = keep_failure(&sandbox->arena, &err);
 	else if (sandbox->role != HOSTED_SESSION)
 		sandbox->guest = hosted_enter(sandbox, &err);
 	fd_close(&sandbox->workers_end);

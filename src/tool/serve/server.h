@@ -140,6 +140,8 @@ void hosted_end(struct hosted *sandbox, int wait_status);
 void hosted_give_events(struct hosted *sandbox, cJSON *result);
 /* Why one whose worker is gone cannot run a command. */
 const struct error *hosted_failure(const struct hosted *sandbox);
+/* A copy. */
+const struct error *keep_failure(struct arena *arena, const struct error *failure);
 void hosted_watch_all(struct server *server, struct loop *loop);
 
 /* pool.c */

@@ -249,6 +249,10 @@ static int prepare_policy(struct policy *policy, const char *profile, struct err
 	const struct command_limits servers = plan_command_limits(policy);
 	struct setting ceilings[OPTION_COUNT] = {0};
 
+	/* A long grace would lift the timeout. */
+	if (servers.timeout_ms && !policy_get(policy, OPTION_GRACE))
+		TRY(policy_add(policy, OPTION_GRACE,
+			       arena_format(&policy->arena, "%dms", DEFAULT_GRACE_MS), NULL, err));
 	OPTION_EACH_WITH(id, is_ceiling)
 		if (policy_get(policy, id))
 			ceilings[id] = *policy_get(policy, id);
