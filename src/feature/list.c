@@ -29,6 +29,7 @@ const struct feature *const all_features[] = {
 	&commands_feature,
 	&outside_feature,
 	&ssh_feature, /* Its copies give way to every other service's mounts. */
+	&distribution_feature,
 	&refusals_feature,
 	&hints_feature,
 	&nix_feature, /* It rewrites the variables of all the others. */

@@ -212,7 +212,8 @@ struct facts {
 	const char *group_directory; /* One that has a setgid directory, where tools pass that bit
 					on. */
 	struct host_path resolv_conf;
-	const char *hosts; /* The text of /etc/hosts. */
+	const char *hosts; /* The text of /etc/hosts: that of --root, unless the network is the
+			      host's. */
 	const char *hostname;
 
 	LIST(struct share_match) share_matches;

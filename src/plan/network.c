@@ -17,42 +17,45 @@ static void share_name_resolution(struct planner *planner, const char *origin)
 							 .bind.source = resolv_conf->path,
 							 .read_only = true,
 							 .origin = origin});
-	if (from_image && planner->facts->hosts && !planner->plan->spec.hostname)
-		planner_file(planner, "/etc/hosts", planner->facts->hosts, origin);
 }
 
 static bool has_hosts_file(const struct plan *plan)
 {
 	LIST_EACH(op, plan->spec.mounts)
-		if (op->kind == MOUNT_FILE && op->file.serves_names &&
-		    text_equal(op->target, "/etc/hosts"))
+		if (op->kind == MOUNT_FILE && text_equal(op->target, "/etc/hosts"))
 			return true;
 	return false;
 }
 
-/* Many programs look their own host name up, and stall or fail if it is unknown. */
-static void name_the_host(struct planner *planner, const char *origin)
+/* Many programs look localhost or their own host name up, and stall or fail if it is unknown. */
+static void add_hosts_file(struct planner *planner, const char *origin)
 {
-	const char *name = planner->plan->spec.hostname;
-	const char *hosts = planner->facts->hosts ? planner->facts->hosts : "127.0.0.1 localhost";
+	const char *text = planner->facts->hosts ? planner->facts->hosts : "";
+	const struct setting *hostname = policy_get(planner->policy, OPTION_HOSTNAME);
+	const text_list known = text_split(planner->arena, text, " \t\n");
 
-	planner_file(planner, "/etc/hostname", arena_format(planner->arena, "%s\n", name), origin);
-	if (!has_hosts_file(planner->plan))
-		planner_file(planner, "/etc/hosts",
-			     arena_format(planner->arena, "%s\n127.0.1.1 %s\n", hosts, name),
-			     origin);
+	if (!text_find(&known, "localhost"))
+		text = arena_format(planner->arena, "127.0.0.1 localhost\n::1 localhost\n%s", text);
+	if (hostname || !policy_get(planner->policy, OPTION_NET))
+		text = arena_format(planner->arena, "%s\n127.0.1.1 %s\n", text,
+				    hostname ? hostname->text : planner->facts->hostname);
+	planner_file(planner, "/etc/hosts", text, origin);
 }
 
 int plan_network(struct planner *planner)
 {
 	const struct setting *hostname = policy_get(planner->policy, OPTION_HOSTNAME);
 	const char *net = planner_origin(planner, OPTION_NET);
+	const char *hosts = planner_origin(planner, hostname ? OPTION_HOSTNAME : OPTION_ROOT);
 
 	if (hostname) {
 		planner->plan->spec.hostname = hostname->text;
-		planner->plan->origins.hostname = policy_describe(planner->arena, hostname);
-		name_the_host(planner, planner->plan->origins.hostname);
+		planner->plan->origins.hostname = hosts;
+		planner_file(planner, "/etc/hostname",
+			     arena_format(planner->arena, "%s\n", hostname->text), hosts);
 	}
+	if (hosts && !has_hosts_file(planner->plan))
+		add_hosts_file(planner, hosts);
 	if (!planner->plan->spec.has_network_agent)
 		planner->plan->origins.network = net ? net : ORIGIN_DEFAULT;
 	if (net) {

@@ -38,8 +38,10 @@ struct account accounts_find(struct arena *arena, const char *file, size_t field
 }
 
 /* An image's links mean something only inside. */
-static char *read_beneath(struct arena *arena, const char *root, const char *path)
+char *accounts_read(struct arena *arena, const char *root, const char *name)
 {
+	const char *path = path_join(arena, path_join(arena, root, "etc"), name);
+
 	if (text_equal(root, "/"))
 		return fd_read_file(arena, path, LARGEST_FILE, NULL);
 
@@ -53,8 +55,7 @@ static char *read_beneath(struct arena *arena, const char *root, const char *pat
 
 name_list accounts_list(struct arena *arena, const char *root, const char *name)
 {
-	char *rest =
-		read_beneath(arena, root, path_join(arena, path_join(arena, root, "etc"), name));
+	char *rest = accounts_read(arena, root, name);
 	name_list names = {0};
 
 	for (char *line; (line = strsep(&rest, "\r\n"));) {

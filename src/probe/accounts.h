@@ -28,5 +28,7 @@ struct account accounts_parse(char *line);
 struct account accounts_find(struct arena *arena, const char *file, size_t field,
 			     const char *value);
 
-/* The well-formed lines of etc/NAME beneath ROOT, which need not be trusted unless it is "/". */
+/* The text of etc/NAME beneath ROOT, which need not be trusted unless it is "/"; or NULL. */
+char *accounts_read(struct arena *arena, const char *root, const char *name);
+/* Its well-formed lines. */
 name_list accounts_list(struct arena *arena, const char *root, const char *name);

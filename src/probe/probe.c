@@ -17,13 +17,10 @@
 #include "base/search_path.h"
 #include "base/socket.h"
 #include "plan/repository.h"
+#include "probe/accounts.h"
 #include "probe/resolve.h"
 #include "probe/system.h"
 #include "store/store.h"
-
-enum {
-	LARGEST_HOSTS_FILE = 64 << 20
-};
 
 void probe_doubt(struct facts *facts, const char *path, int error)
 {
@@ -113,15 +110,15 @@ static void probe_default_files(const struct policy *policy, struct facts *facts
 							   root ? root->text : "", setting->text)));
 }
 
-static void probe_network(const struct policy *policy, struct facts *facts)
+static void probe_network(const struct policy *policy, struct facts *facts, const char *root)
 {
 	char hostname[HOST_NAME_MAX + 1] = "";
 	bool net = policy_get(policy, OPTION_NET);
 
 	if (net)
 		facts->resolv_conf = resolve_path(&facts->arena, "/etc/resolv.conf");
-	if (policy_get(policy, OPTION_HOSTNAME) || (net && policy_get(policy, OPTION_ROOT)))
-		facts->hosts = fd_read_file(&facts->arena, "/etc/hosts", LARGEST_HOSTS_FILE, NULL);
+	if (policy_get(policy, OPTION_HOSTNAME) || policy_get(policy, OPTION_ROOT))
+		facts->hosts = accounts_read(&facts->arena, net ? "/" : root, "hosts");
 
 	gethostname(hostname, sizeof(hostname));
 	facts->hostname = arena_text(&facts->arena, hostname);
@@ -202,10 +199,12 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	FEATURES_CALL(facts->features, locate, policy, facts);
 	probe_named_paths(policy, facts);
 	probe_default_files(policy, facts);
-	probe_system(facts, image ? facts_path(facts, policy, image)->path : "/");
 
+	const char *root = image ? facts_path(facts, policy, image)->path : "/";
+
+	probe_system(facts, root);
 	probe_devices(facts);
-	probe_network(policy, facts);
+	probe_network(policy, facts, root);
 	probe_store(facts);
 	probe_matches(policy, facts);
 	if (policy_get(policy, OPTION_SHARE_ARGS))
