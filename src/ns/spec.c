@@ -98,6 +98,7 @@ static void code_confinement(struct codec *codec, struct spec *spec)
 	CODE(codec, spec->calls.allowed_families);
 	CODE(codec, spec->calls.denied_families);
 	codec_flag(codec, &spec->calls.chown.ignores_all);
+	codec_flag(codec, &spec->calls.chown.refuses_others);
 	CODE(codec, spec->calls.chown.uid);
 	CODE(codec, spec->calls.chown.gid);
 	CODE_LIST(codec, spec->calls.chown.groups);

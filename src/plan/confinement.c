@@ -97,6 +97,17 @@ static void refuse_setuid(struct planner *planner)
 			 "with openat2, the command can make an empty file that is setuid");
 }
 
+/* The filter does not know a nested namespace's IDs, and fakeroot forgives only EPERM. */
+static void leave_chown_to_kernel(struct planner *planner)
+{
+	struct spec *spec = &planner->plan->spec;
+
+	if (!(spec->filter & FILTER_USERNS) || !spec->calls.chown.refuses_others)
+		return;
+	spec->calls.chown.refuses_others = false;
+	planner_variable(planner, "FAKEROOTDONTTRYCHOWN", "1", ORIGIN_DEFAULT);
+}
+
 int plan_confinement(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
@@ -105,6 +116,7 @@ int plan_confinement(struct planner *planner)
 	choose_filter(planner);
 	adjust_filter(planner);
 	refuse_setuid(planner);
+	leave_chown_to_kernel(planner);
 	plan->spec.landlock.abi = abi;
 	plan->spec.landlock.scopes = abi >= LANDLOCK_ABI_SCOPES;
 	/* Rules on files forbid all mounting; before REFER, also all moves between directories. */

@@ -85,6 +85,7 @@ static void ignore_unmapped_owners(struct planner *planner)
 	/* Without a user namespace, the kernel has them all. */
 	if (plan->engine != ENGINE_NAMESPACES)
 		return;
+	chown->refuses_others = true;
 	LIST_EACH(group, *groups)
 		if (*group != ids->host_gid)
 			LIST_ADD(planner->arena, chown->groups, *group);

@@ -20,7 +20,8 @@ struct filter_chown {
 	uint32_t uid, gid; /* The command's. A change to these is really made. */
 	bool ignores_all;
 	LIST(uint32_t)
-	groups; /* Otherwise those to one of these, if the owner stays the command. */
+	groups;		     /* Otherwise those to one of these, if the owner stays the command. */
+	bool refuses_others; /* The rest give EPERM, as they do outside. */
 };
 
 struct filter_modes {

@@ -50,7 +50,7 @@ int filter_compile_reports(struct arena *arena, unsigned int features,
 int filter_choose(struct arena *arena, unsigned int features, const struct filter_calls *calls,
 		  filter_program *program, struct error *err);
 /* Puts the answers for the chown of CALLS, if it needs any, before PROGRAM. */
-void filter_ignore_chown(struct arena *arena, const struct filter_calls *calls,
+void filter_answer_chown(struct arena *arena, const struct filter_calls *calls,
 			 filter_program *program);
 /* The same for the MODES that no file may get. */
 void filter_refuse_modes(struct arena *arena, unsigned int features,

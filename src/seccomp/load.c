@@ -21,7 +21,7 @@ int filter_choose(struct arena *arena, unsigned int features, const struct filte
 			.items = (struct sock_filter *)&filter_instructions[variant->start],
 			.count = variant->length};
 	if (calls) {
-		filter_ignore_chown(arena, calls, program);
+		filter_answer_chown(arena, calls, program);
 		filter_refuse_modes(arena, features, &calls->modes, program);
 	}
 	return 0;

@@ -146,12 +146,16 @@ static int append_refusals(struct arena *arena, unsigned int features,
 	const struct filter_calls reported = watch_denials(arena, calls, way, true);
 	filter_program filter = {0};
 	filter_program denials = {0};
+	/* A chown that would fail outside too is nothing to report. */
+	struct filter_calls without_chown = *calls;
 
-	TRY(filter_choose(arena, features, calls, &filter, err));
+	without_chown.chown = (struct filter_chown){0};
+	TRY(filter_choose(arena, features, &without_chown, &filter, err));
 	if (filter_denies(calls))
 		TRY(filter_compile_denials(arena, features, &reported, &denials, err));
 	filter_append_reporting(arena, &filter, action, program);
 	filter_append_reporting(arena, &denials, action, program);
+	filter_answer_chown(arena, calls, program);
 	return 0;
 }
 
