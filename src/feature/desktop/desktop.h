@@ -21,6 +21,9 @@ void desktop_mark_as_flatpak(struct planner *planner, const char *origin);
 void desktop_hide_server(struct planner *planner, const struct host_path *socket,
 			 const char *origin);
 
+/* Once the shares are planned. */
+int desktop_browser_hint(struct planner *planner);
+
 /* NAME in the caller's runtime directory. */
 const char *probe_runtime_path(struct facts *facts, const char *name);
 /* The caller's $XDG_DATA_DIRS. */

@@ -9,6 +9,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/desktop/desktop.h"
 #include "feature/list.h"
 #include "plan/tree.h"
 #include "probe/libraries.h"
@@ -184,4 +185,5 @@ static const char *start_hint(struct facts *facts, const struct plan *plan,
 		    : lacks_argument(facts, plan);
 }
 
-const struct feature desktop_feature = {.hint = start_hint};
+const struct feature desktop_feature = {.plan[PLAN_SHARES] = desktop_browser_hint,
+					.hint = start_hint};
