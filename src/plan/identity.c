@@ -110,6 +110,7 @@ int plan_identity(struct planner *planner)
 	if (ids->method != IDS_CALLER) {
 		take_other_uid(planner);
 	} else if (maps_root && facts->root.why_unmapped) {
+		ids->stays_root = true;
 		confine_host_root(planner);
 	} else if (maps_root) {
 		ids->method = IDS_SPARE;

@@ -49,7 +49,8 @@ struct plan_ids {
 	gid_t gid, host_gid;
 	uid_t inside_uid;
 	gid_t inside_gid;
-	bool has_range; /* See struct spec_ids. */
+	bool has_range;	 /* See struct spec_ids. */
+	bool stays_root; /* The command is the host's root, alone in a user namespace. */
 	const char *inside_name;
 	const char *inside_origin;
 	gid_list groups; /* Those that the command has on the host, under another UID. */
@@ -109,8 +110,9 @@ struct plan {
 	feature_list features;
 	part_list parts;
 	const char *id;
-	enum engine engine; /* Never ENGINE_AUTO. */
-	bool is_tentative;  /* If this host refuses it, another engine is tried. */
+	enum engine engine;	/* Never ENGINE_AUTO. */
+	bool is_tentative;	/* If this host refuses it, another engine is tried. */
+	const char *why_closed; /* Why root's command cannot use a share in this engine; or NULL. */
 
 	struct spec spec;      /* Init */
 	struct plan_ids ids;   /* The launcher, to make init */

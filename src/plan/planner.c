@@ -150,9 +150,25 @@ void planner_repeat_links(struct planner *planner, const struct host_path *host,
 							 .origin = origin});
 }
 
+/* Without ID maps, root's command has only those rights to another's files that everyone has. */
+static void warn_if_closed(struct planner *planner, const struct host_path *host,
+			   const struct mount_op *op)
+{
+	struct plan *plan = planner->plan;
+
+	if (!plan->ids.stays_root || host->owner == 0 ||
+	    (host->mode & (op->read_only ? S_IROTH : S_IWOTH) && !is_behind_gate(planner, host)))
+		return;
+	plan->why_closed = arena_format(planner->arena,
+					"%s belongs to UID %u, which no namespace can map here",
+					op->origin, host->owner);
+	planner_warn(planner, arena_format(planner->arena,
+					   "%s; run fortify as that user, or add --engine auto",
+					   plan->why_closed));
+}
+
 void planner_share(struct planner *planner, const struct host_path *host, struct mount_op op)
 {
-
 	const char *group = planner->facts->group_directory;
 
 	op.kind = MOUNT_BIND;
@@ -164,6 +180,7 @@ void planner_share(struct planner *planner, const struct host_path *host, struct
 	    (host->mode & S_ISGID || (group && path_beneath(group, host->path))))
 		planner->setgid_share = op.origin;
 	planner_map_ids(planner, host, &op);
+	warn_if_closed(planner, host, &op);
 	planner_mount(planner, op);
 	planner_rely_on(planner, host, op.origin);
 }

@@ -154,11 +154,11 @@ struct kernel_facts probe_kernel(void)
 	};
 }
 
-void probe_for_landlock(struct facts *facts)
+void probe_for_landlock(struct facts *facts, const char *why_not)
 {
 	const char *asked = facts_variable(facts, "TMPDIR");
 
-	facts->engine.kind = ENGINE_LANDLOCK;
+	facts->engine = (struct engine_facts){.kind = ENGINE_LANDLOCK, .why_not = why_not};
 	facts->engine.temporary_directory =
 		resolve_path(&facts->arena, asked && asked[0] == '/' ? asked : "/tmp").path;
 	/* Only a user namespace has a count of its own. */
@@ -193,7 +193,7 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	facts->kernel = probe_kernel();
 	probe_caller(policy, facts);
 	if (engine && engine->number == ENGINE_LANDLOCK)
-		probe_for_landlock(facts);
+		probe_for_landlock(facts, NULL);
 	probe_root(facts);
 	facts->features = features_of(&facts->arena, policy);
 	FEATURES_CALL(facts->features, locate, policy, facts);

@@ -53,8 +53,8 @@ struct host_path probe_data_path(struct facts *facts, const char *name);
 /* The same in $XDG_CONFIG_HOME. */
 struct host_path probe_config_path(struct facts *facts, const char *name);
 
-/* Turns FACTS into those of a sandbox without namespaces. */
-void probe_for_landlock(struct facts *facts);
+/* Turns FACTS into those of a sandbox without namespaces. WHY_NOT may be NULL. */
+void probe_for_landlock(struct facts *facts, const char *why_not);
 void probe_roots_secrets(const struct plan *plan, struct facts *facts);
 
 /* Whether a sandbox could open /dev/fuse. */

@@ -79,8 +79,6 @@ bool engine_give_way(const struct policy *policy, const struct plan *plan, struc
 	const struct namespace_facts namespaces = probe_namespaces(&facts->arena);
 	const char *cause = namespace_error_cause(&facts->arena, &namespaces, failure->code).cause;
 
-	facts->engine.why_not = cause ? cause : arena_text(&facts->arena, failure->text);
-	facts->engine.borrows_proc = false;
-	probe_for_landlock(facts);
+	probe_for_landlock(facts, cause ? cause : arena_text(&facts->arena, failure->text));
 	return true;
 }

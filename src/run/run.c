@@ -54,6 +54,11 @@ static int plan_without_id_mapping(const struct policy *policy, struct facts *fa
 		return -err->code;
 	facts->root.why_unmapped = arena_text(&facts->arena, err->text);
 	plan_free(plan);
+	TRY(run_make_plan(policy, facts, plan, err));
+	if (!plan->is_tentative || !plan->why_closed || facts->landlock_abi == 0)
+		return 0;
+	probe_for_landlock(facts, arena_text(&facts->arena, plan->why_closed));
+	plan_free(plan);
 	return run_make_plan(policy, facts, plan, err);
 }
 
@@ -222,10 +227,8 @@ static void rehearse_engines(const struct setting *engine, struct facts *facts)
 	report_close(&launch.report, false);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	facts->engine.borrows_proc = found->borrows_proc;
-	if (found->why_not) {
-		facts->engine.why_not = arena_text(&facts->arena, found->why_not);
-		probe_for_landlock(facts);
-	}
+	if (found->why_not)
+		probe_for_landlock(facts, arena_text(&facts->arena, found->why_not));
 	facts_free(&launch.facts);
 	parts_free(&launch.parts);
 }
