@@ -74,6 +74,35 @@ int error_remedy(struct error *err, const char *format, ...)
 	return -err->code;
 }
 
+/* TEXT without the contexts at its start that KNOWN has already. */
+static const char *past_known_context(const char *known, const char *text)
+{
+	const char *rest = text;
+
+	for (const char *end = text; (end = strstr(end, ": "));) {
+		end += 2;
+		if (memmem(known, strlen(known), text, (size_t)(end - text)))
+			rest = end;
+	}
+	return rest;
+}
+
+int error_append(struct error *err, const struct error *more)
+{
+	if (!err->code)
+		*err = *more;
+
+	const char *text = past_known_context(err->text, more->text);
+
+	if (strstr(err->text, text))
+		return -err->code;
+	set_text(err, "%s. Also, %s", err->text, text);
+	if (!strstr(err->remedy, more->remedy))
+		error_remedy(err, "%s%s%s", err->remedy, *err->remedy ? ". Also " : "",
+			     more->remedy);
+	return -err->code;
+}
+
 int error_classify(struct error *err, enum error_kind kind)
 {
 	err->kind = kind;

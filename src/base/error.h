@@ -54,6 +54,9 @@ int error_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 int error_context(struct error *err, const char *context);
 
 int error_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+/* Adds the text and the remedy of MORE to those of ERR, if they are new. An empty ERR becomes MORE.
+ */
+int error_append(struct error *err, const struct error *more);
 int error_classify(struct error *err, enum error_kind kind);
 
 /* One of the kinds that docs/ci.md lists for the event "failed". */

@@ -12,6 +12,7 @@
 #include "feature/desktop/notify/notify.h"
 #include "run/run.h"
 #include "tool/learn/learn.h"
+#include "tool/obstacles/obstacles.h"
 
 static void announce(const void *listener, const struct plan *plan)
 {
@@ -100,8 +101,10 @@ static int run(const struct invocation *invocation, struct error *err)
 	const struct run_request request = request_for(invocation);
 	struct run_outcome outcome = {0};
 
-	TRY(invocation->sandbox ? run_enter(invocation->sandbox, invocation->policy, &outcome, err)
-				: run_policy(&request, &outcome, err));
+	if (invocation->sandbox)
+		TRY(run_enter(invocation->sandbox, invocation->policy, &outcome, err));
+	else if (run_policy(&request, &outcome, err) < 0)
+		return obstacles_add(invocation->policy, err);
 	if (invocation->sandbox && outcome.reason &&
 	    !policy_get(invocation->policy, OPTION_STATUS_FD)) {
 		AUTO_ARENA struct arena arena = {0};

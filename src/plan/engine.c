@@ -5,12 +5,12 @@
 #include "plan/planner.h"
 
 /* Path rules are judged by what they come to, in landlock.c. */
-static bool landlock_takes(const struct setting *setting)
+bool plan_landlock_refuses(const struct policy *policy, enum option_id id)
 {
-	const bool wants_new_proc =
-		option_id(setting->option) == OPTION_PROC && setting->number == PROC_NEW;
+	const struct setting *setting = policy_get(policy, id);
 
-	return setting->option->works_with_landlock && !wants_new_proc;
+	return setting && (!setting->option->works_with_landlock ||
+			   (id == OPTION_PROC && setting->number == PROC_NEW));
 }
 
 static const char *engine_and_reason(struct planner *planner)
@@ -33,12 +33,11 @@ static int check_options(struct planner *planner)
 {
 	text_list refused = {0};
 
-	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-		const struct setting *setting = policy_get(planner->policy, id);
-
-		if (setting && !landlock_takes(setting))
-			LIST_ADD(planner->arena, refused, policy_describe(planner->arena, setting));
-	}
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (plan_landlock_refuses(planner->policy, id))
+			POLICY_EACH(setting, planner->policy, id)
+				LIST_ADD(planner->arena, refused,
+					 policy_describe(planner->arena, setting));
 	if (refused.count == 0)
 		return 0;
 	planner_refuse_for_landlock(planner, text_join(planner->arena, &refused, ", "));

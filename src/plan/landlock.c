@@ -288,6 +288,7 @@ int plan_landlock(struct planner *planner)
 				      .home = home ? tree_holder(&tree, home) : NULL,
 				      .own_home = path_join(arena, own, "home"),
 				      .own_temporary = path_join(arena, own, "tmp")};
+	struct error refusals = {0};
 
 	if (!converter.home)
 		return error_set(planner->err, ELOOP, "%s: the home, %s, leads nowhere",
@@ -297,7 +298,12 @@ int plan_landlock(struct planner *planner)
 	add(&converter,
 	    (struct mount_op){.kind = MOUNT_DIRECTORY, .target = converter.own_temporary});
 	LIST_EACH(op, tree)
-		TRY(convert(&converter, op));
+		if (convert(&converter, op) < 0)
+			error_append(&refusals, planner->err);
+	if (refusals.code) {
+		*planner->err = refusals;
+		return -refusals.code;
+	}
 	if (converter.unguarded.count > 0)
 		planner_warn(
 			planner,

@@ -174,6 +174,9 @@ void plan_placeholders(struct arena *arena, const struct plan *plan, const struc
 /* The warning for a SHARE that changes PATH past a STAGE. Those two are origins. */
 const char *plan_describe_stage_gap(struct arena *arena, const char *share, const char *path,
 				    const char *stage);
+/* Whether POLICY has that option, and the Landlock engine can never enforce it. */
+bool plan_landlock_refuses(const struct policy *policy, enum option_id id);
+
 void plan_free(struct plan *plan);
 
 /* The value that the command gets for a variable, or NULL. */
