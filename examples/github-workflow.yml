@@ -16,6 +16,7 @@ jobs:
       - uses: OWNER/fortify/examples/github-action@main
         with:
           run: make check
+          hosts: registry.npmjs.org
           timeout: 20m
           options: |
             --env CFLAGS=-O2 -g

@@ -2,6 +2,9 @@
 # FORTIFY_REPOSITORY to where it can be cloned from, and FORTIFY_REVISION to a commit.
 test:
   image: buildpack-deps:bookworm
+  variables:
+    # The hosts that the step may reach, as for --allow-host, with spaces between them.
+    FORTIFY_HOSTS: ''
   before_script:
     - |
       if ! command -v fortify; then
@@ -13,5 +16,9 @@ test:
         PATH=$fortify_source/installed/bin:$PATH
       fi
   script:
-    # It can write only to the checkout, has no network, and gets none of the job's variables but CI.
-    - fortify exec --engine auto --rw . --timeout 10m --env CI -- make check
+    # It can write only to the checkout, and gets none of the job's variables but CI.
+    - |
+      set -f --
+      for host in $FORTIFY_HOSTS; do set -- "$@" "--allow-host=$host"; done
+      set +f
+    - fortify exec --engine auto --rw . --timeout 10m --env CI "$@" -- make check

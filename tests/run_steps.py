@@ -2,7 +2,7 @@
 """Runs the shell steps of the CI examples as their runners would.
 
 run_steps.py action FILE [INPUT=VALUE...]
-run_steps.py gitlab FILE JOB
+run_steps.py gitlab FILE JOB  the environment overrides its variables, as a project's do
 run_steps.py print FILE      prints the shell of either kind of file, for shellcheck
 """
 import os
@@ -54,8 +54,9 @@ def main(kind: str, path: str, *rest: str) -> int:
     if kind == "action":
         return run_action(Path(path), content, list(rest))
     if kind == "gitlab":
-        return subprocess.call(["bash", "-eo", "pipefail", "-c", job_script(content[rest[0]])],
-                               env={**os.environ, "CI": "true"})
+        job = content[rest[0]]
+        return subprocess.call(["bash", "-eo", "pipefail", "-c", job_script(job)],
+                               env={**job["variables"], **os.environ, "CI": "true"})
     print("set -eo pipefail")
     if "runs" in content:
         print("\n".join(f"(\n{step['run']})" for step in content["runs"]["steps"]))

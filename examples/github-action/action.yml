@@ -1,10 +1,13 @@
 name: Run in a fortify sandbox
-description: Runs a step that you do not trust. It can write only to its directory, and has no network.
+description: Runs a step that you do not trust. It can write only to its directory, and reaches only the hosts that you name.
 
 inputs:
   run:
     description: The script, for bash.
     required: true
+  hosts:
+    description: The hosts that it may reach, as for `--allow-host`, with spaces or lines between them.
+    default: ''
   options:
     description: More long options of `fortify exec`, one on each line. A value needs no quotes.
     default: ''
@@ -32,12 +35,15 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         FORTIFY_RUN: ${{ inputs.run }}
+        FORTIFY_HOSTS: ${{ inputs.hosts }}
         FORTIFY_OPTIONS: ${{ inputs.options }}
         FORTIFY_TIMEOUT: ${{ inputs.timeout }}
       run: |
         # The runner does not enforce "required".
         : "${FORTIFY_RUN:?the input run is empty}"
         options=()
+        set -f
+        for host in $FORTIFY_HOSTS; do options+=("--allow-host=$host"); done
         while read -r name value; do
           case $name in
           '' | '#'*) ;;
