@@ -228,6 +228,9 @@ $(BUILD)/debian13-glycin:
 	glib-compile-schemas $@/usr/share/glib-2.0/schemas 2>/dev/null
 	update-mime-database $@/usr/share/mime 2>/dev/null
 
+$(BUILD)/debian13-image:
+	scripts/make-debian-image $@ postgresql
+
 # Debian's git has no reftables, and OpenSSL 4 makes other certificates than Debian's.
 # Without micromamba this makes nothing, and so is tried again next time.
 NEWEST := git=2.56 openssl=4
@@ -263,7 +266,7 @@ check-landlock: all static $(BUILD)/tests/e2e $(PROGRAMS)
 $(BUILD)/package-managers:
 	scripts/fetch-package-managers $@
 
-check-apps: all static $(BUILD)/debian13 $(BUILD)/debian13-xwayland $(BUILD)/debian13-glycin $(BUILD)/tests/apps $(PROGRAMS)
+check-apps: all static $(BUILD)/debian13 $(BUILD)/debian13-xwayland $(BUILD)/debian13-glycin $(BUILD)/debian13-image $(BUILD)/tests/apps $(PROGRAMS)
 	scripts/install-packages test apps
 	$(MAKE) $(BUILD)/package-managers
 	FORTIFY_SOURCE_DIR='$(CURDIR)' $(BUILD)/tests/apps --jobs 2 $(PICK)

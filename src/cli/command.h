@@ -53,6 +53,7 @@ extern const struct command command_watch;
 extern const struct command command_logs;
 extern const struct command command_kill;
 extern const struct command command_files;
+extern const struct command command_image;
 extern const struct command command_profile;
 extern const struct command command_launcher;
 extern const struct command command_state;

@@ -15,12 +15,11 @@
 #include "version.h"
 
 const struct command *const command_table[] = {
-	&command_exec,	      &command_explain, &command_learn,	   &command_serve,
-	&command_doctor,      &command_ps,	&command_show,	   &command_enter,
-	&command_grant,	      &command_revoke,	&command_watch,	   &command_logs,
-	&command_kill,	      &command_profile, &command_launcher, &command_state,
-	&command_stage,	      &command_undo,	&command_files,	   &command_bwrap,
-	&command_completions, &command_manual,	&command_shim,	   NULL};
+	&command_exec,	&command_explain,     &command_learn,  &command_serve,	 &command_doctor,
+	&command_ps,	&command_show,	      &command_enter,  &command_grant,	 &command_revoke,
+	&command_watch, &command_logs,	      &command_kill,   &command_profile, &command_launcher,
+	&command_state, &command_stage,	      &command_image,  &command_undo,	 &command_files,
+	&command_bwrap, &command_completions, &command_manual, &command_shim,	 NULL};
 
 enum {
 	FLAG_VERBOSE,

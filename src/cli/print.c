@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "feature/checkout/checkout.h"
 #include "feature/desktop/notify/notify.h"
+#include "feature/image/image.h"
 #include "feature/state/rescue.h"
 #include "run/events.h"
 
@@ -62,6 +63,7 @@ void print_rescued(void)
 	AUTO_ARENA struct arena arena = {0};
 	text_list lines = {0};
 
+	images_recover(&arena, &lines);
 	rescue_recover(&arena, &lines);
 	LIST_EACH(line, lines)
 		print_line(*line);

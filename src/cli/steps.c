@@ -53,6 +53,8 @@ static const char *describe_ids(struct arena *arena, const struct plan_ids *ids)
 					    [IDS_SYSTEMD] = "machinectl",
 					    [IDS_SETUID] = "setuid()"};
 
+	if (ids->is_system)
+		return "root of the image, with power only over its files, users and processes";
 	if (ids->method == IDS_CALLER)
 		return "no capabilities";
 	if (ids->has_range)
@@ -121,6 +123,9 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 						? "each write is judged"
 						: "a private copy; what passes is brought in at exit"};
 		return (struct step){.action = "share", .detail = describe_bind(arena, op)};
+	case MOUNT_IMAGE:
+		return (struct step){.action = "image",
+				     .detail = "writable; the changes are thrown away"};
 	case MOUNT_SYMLINK:
 		return (struct step){.action = "symlink",
 				     .detail = arena_format(arena, "to %s", op->link.text)};

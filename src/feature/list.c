@@ -32,6 +32,7 @@ const struct feature *const all_features[] = {
 	&distribution_feature,
 	&refusals_feature,
 	&hints_feature,
-	&nix_feature, /* It rewrites the variables of all the others. */
+	&image_feature, /* It hands the shares back before any other looks at them. */
+	&nix_feature,	/* It rewrites the variables of all the others. */
 	NULL,
 };

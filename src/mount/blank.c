@@ -49,7 +49,7 @@ const char *blank_make(struct builder *builder, bool is_directory)
 		return errno == EEXIST ? names[is_directory] : NULL;
 	if (mknodat(scaffold, names[0], S_IFREG, 0) < 0 || mkdirat(scaffold, names[1], 0) < 0)
 		return NULL;
-	if (builder->spec->ids.has_range)
+	if (ids_override_modes(&builder->spec->ids))
 		close_to_root(scaffold);
 	return names[is_directory];
 }

@@ -74,6 +74,8 @@ const struct mount_op *builder_first_op(const struct builder *builder, const cha
  */
 int overlay_create(struct builder *builder, const struct mount_op *op, const char *top, int share,
 		   int layers);
+int overlay_create_image(struct builder *builder, const struct mount_op *op, int source,
+			 int layers);
 int overlay_explain(const struct mount_op *op, struct error *err);
 
 /* Lays one on PLACE, which is at TOP. Returns -1 with errno set if it cannot. */

@@ -13,6 +13,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "mount/builder.h"
 
 struct masker {
@@ -200,16 +201,47 @@ int overlay_create(struct builder *builder, const struct mount_op *op, const cha
 			(!writes && flags.f_flag & ST_NOEXEC ? MOUNT_ATTR_NOEXEC : 0));
 }
 
+/* Each layer gets a short name, and mount() is used, since fsconfig() takes only 255 bytes. */
+int overlay_create_image(struct builder *builder, const struct mount_op *op, int source, int layers)
+{
+	struct arena *arena = &builder->arena;
+	const char *all = scaffold_next_name(&builder->scaffold);
+	const char *own = scaffold_next_name(&builder->scaffold);
+	const char *place = scaffold_next_name(&builder->scaffold);
+	const char *top = op->bind.is_scratch ? scaffold_next_name(&builder->scaffold) : own;
+	const char *options = "userxattr";
+	text_list settings = {0};
+	text_list lowers = {0};
+
+	if (fchdir(builder->scaffold.fd) < 0 || attach(all, source) < 0 || mkdir(place, 0) < 0 ||
+	    add_upper(builder, top, top == own ? layers : -1, 0755, &settings) < 0 ||
+	    (top != own && attach(own, layers) < 0))
+		return -1;
+	LIST_EACH(lower, op->bind.lowers) {
+		LIST_ADD(arena, lowers, scaffold_next_name(&builder->scaffold));
+		if (symlink(path_join(arena, all, *lower), lowers.items[lowers.count - 1]) < 0)
+			return -1;
+	}
+	LIST_ADD(arena, lowers, path_join(arena, own, "base"));
+	set(builder, &settings, "lowerdir", text_join(arena, &lowers, ":"));
+	for (size_t i = 0; i < settings.count; i += 2)
+		options = arena_format(arena, settings.items[i + 1] ? "%s,%s=%s" : "%s,%s", options,
+				       settings.items[i], settings.items[i + 1]);
+	return mount("overlay", place, "overlay", MS_NOSUID | MS_NODEV, options) < 0
+		       ? -1
+		       : filesystem_clone(AT_FDCWD, place);
+}
+
 int overlay_explain(const struct mount_op *op, struct error *err)
 {
 	error_errno(err, "cannot lay an overlay on %s", op->bind.source);
 	if (err->code == ENODEV)
 		return error_remedy(err, "this kernel has no overlayfs; as root: modprobe overlay");
-	if (err->code == EINVAL && mount_is_stage(op))
+	if (err->code == EINVAL && op->bind.layers)
 		return error_remedy(
 			err,
-			"overlayfs refuses its file system, or that of %s; set XDG_DATA_HOME to a directory on a local one, such as ext4, XFS or Btrfs",
-			op->bind.layers);
+			"overlayfs refuses its file system, or that of %s; set %s to a directory on a local one, such as ext4, XFS or Btrfs",
+			op->bind.layers, mount_is_stage(op) ? "XDG_DATA_HOME" : "XDG_CACHE_HOME");
 	if (err->code != EINVAL)
 		return -err->code;
 	error_set(

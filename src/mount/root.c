@@ -110,6 +110,9 @@ int root_apply(struct builder *builder, const struct mount_op *op, struct error 
 		TRY(target_attach(builder, op, tree, err));
 		TRY(view_lay(builder, op, err));
 		return cover_keep_original(builder, op, tree, err);
+	case MOUNT_IMAGE:
+		TRY(source_open_bind(builder, op, &tree, err));
+		return target_attach(builder, op, tree, err);
 	case MOUNT_TMPFS:
 	case MOUNT_EXPORT:
 		return add_directory(builder, op, op->tmpfs.mode, err);

@@ -76,12 +76,14 @@ int source_open_bind(struct builder *builder, const struct mount_op *op, int *tr
 	TRY(open_source(builder, op, tree, err));
 	if (op->bind.served_as)
 		return builder->links.have_served(builder->links.context, op, tree, err);
-	if (mount_is_stage(op)) {
+	if (op->bind.layers) {
 		const struct mount_op second = mount_layers_of(op);
 
 		TRY(open_source(builder, &second, &layers, err));
 	}
-	if (op->bind.is_scratch)
+	if (op->kind == MOUNT_IMAGE)
+		fd_replace(tree, overlay_create_image(builder, op, *tree, layers));
+	else if (op->bind.is_scratch)
 		fd_replace(tree, overlay_create(builder, op, op->target, *tree, layers));
 	return *tree < 0 ? overlay_explain(op, err) : 0;
 }

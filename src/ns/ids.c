@@ -10,6 +10,8 @@
 
 #include "base/fd.h"
 
+#define OVER_FILES "cap_chown,cap_dac_override,cap_fowner,cap_fsetid"
+
 static int write_map(int proc, const char *process, const char *name, id_t inside, id_t outside)
 {
 	char path[48];
@@ -44,7 +46,7 @@ int ids_refuse_spare(struct error *err)
 
 int ids_assume(const struct spec_ids *ids, struct error *err)
 {
-	if (ids->mapping == MAPPING_OWN ||
+	if (ids->mapping == MAPPING_OWN || ids->mapping == MAPPING_RANGE ||
 	    (setgroups(0, NULL) == 0 && setresgid(ids->gid, ids->gid, ids->gid) == 0 &&
 	     setresuid(ids->uid, ids->uid, ids->uid) == 0))
 		return 0;
@@ -55,13 +57,19 @@ int ids_assume(const struct spec_ids *ids, struct error *err)
 
 /*
  * The four count only for files whose owner and group the namespace has. libcap's CAP_MODE_NOPRIV
- * would also lock PR_SET_KEEPCAPS, without which ping and others give up.
+ * would also lock PR_SET_KEEPCAPS, without which ping and others give up. A system's root gets its
+ * capabilities at each exec, as any root does, and its other users get none.
  */
 int ids_drop_capabilities(const struct spec_ids *ids)
 {
-	cap_t kept = cap_from_text(
-		ids->has_range ? "cap_chown,cap_dac_override,cap_fowner,cap_fsetid=eip" : "=");
-	int result = kept && cap_set_secbits(SECBIT_NOROOT | SECBIT_NOROOT_LOCKED) == 0 ? 0 : -1;
+	cap_t kept = cap_from_text(ids->is_system ? OVER_FILES
+					   ",cap_setuid,cap_setgid,cap_kill,cap_sys_chroot=ep"
+				   : ids->has_range ? OVER_FILES "=eip"
+						    : "=");
+	int result = kept && (ids->is_system ||
+			      cap_set_secbits(SECBIT_NOROOT | SECBIT_NOROOT_LOCKED) == 0)
+			     ? 0
+			     : -1;
 	cap_flag_value_t is_kept = CAP_CLEAR;
 
 	for (cap_value_t value = 0; result == 0 && value < cap_max_bits(); value++)
@@ -70,7 +78,7 @@ int ids_drop_capabilities(const struct spec_ids *ids)
 	if (result == 0)
 		result = cap_set_proc(kept);
 	for (cap_value_t value = 0; result == 0 && value < cap_max_bits(); value++)
-		if (cap_get_flag(kept, value, CAP_PERMITTED, &is_kept) == 0 && is_kept)
+		if (cap_get_flag(kept, value, CAP_INHERITABLE, &is_kept) == 0 && is_kept)
 			result = cap_set_ambient(value, CAP_SET);
 	cap_free(kept);
 	return result;

@@ -6,6 +6,7 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 {
 	switch (op->kind) {
 	case MOUNT_BIND:
+	case MOUNT_IMAGE:
 		codec_text(codec, &op->bind.source);
 		codec_flag(codec, &op->bind.devices);
 		codec_flag(codec, &op->bind.is_private);
@@ -13,6 +14,8 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 		codec_flag(codec, &op->bind.is_guard);
 		CODE(codec, op->bind.served_as);
 		codec_text(codec, &op->bind.layers);
+		codec_texts(codec, &op->bind.lowers);
+		codec_flag(codec, &op->bind.is_unpacked);
 		codec_flag(codec, &op->bind.has_view);
 		codec_texts(codec, &op->bind.mount_points);
 		codec_flag(codec, &op->bind.is_opened_by_root);
@@ -143,6 +146,7 @@ void spec_code(struct codec *codec, void *value)
 	CODE(codec, spec->ids.gid);
 	codec_text(codec, &spec->ids.origin);
 	codec_flag(codec, &spec->ids.has_range);
+	codec_flag(codec, &spec->ids.is_system);
 	spec_code_mounts(codec, &spec->mounts);
 	codec_text(codec, &spec->hostname);
 	codec_text(codec, &spec->guard_origin);

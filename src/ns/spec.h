@@ -13,6 +13,7 @@ enum id_mapping {
 	MAPPING_OWN,	     /* Init: the command has the IDs of init's parent. */
 	MAPPING_SUBORDINATE, /* newuidmap and newgidmap */
 	MAPPING_SPARE,	     /* Root's launcher, to IDs that no one has. */
+	MAPPING_RANGE, /* newuidmap and newgidmap. The command has the IDs of init's parent. */
 };
 
 /* The command's, inside. */
@@ -23,10 +24,15 @@ struct spec_ids {
 	const char *origin;
 	/* More IDs than those are mapped, and the command has root's power over their files. */
 	bool has_range;
+	bool is_system; /* It has that power even without a range, and may become those others. */
 };
 
-/* Such a range: how many IDs it has, and the host's ID for the first. No process runs under them.
- */
+static inline bool ids_override_modes(const struct spec_ids *ids)
+{
+	return ids->has_range || ids->is_system;
+}
+
+/* Such a range: how many IDs it has, and the host's ID for the first. */
 enum {
 	ID_RANGE_COUNT = 1 << 20,
 	ID_RANGE_BASE = 0x70400000,

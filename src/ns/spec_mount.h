@@ -18,6 +18,7 @@
 /* Each says which member of the op's union it has, if any. */
 enum mount_kind {
 	MOUNT_BIND,	 /* bind: a path of the host, with everything mounted beneath it. */
+	MOUNT_IMAGE,	 /* bind: an overlay of directories in such a path. */
 	MOUNT_TMPFS,	 /* tmpfs: an empty directory in memory. */
 	MOUNT_EXPORT,	 /* tmpfs: the same, of which the launcher is handed read-only views. */
 	MOUNT_IMPORT,	 /* import: such a view, from a sidecar's sandbox. */
@@ -111,6 +112,13 @@ struct mount_op {
 			/* For a stage: the host's directory with that overlay's "upper" and "work".
 			 */
 			const char *layers;
+			/*
+			 * An image has that too, with a "base" for the bottom, and these beneath
+			 * its source, the highest first. If it is scratch, its writes stay in
+			 * memory.
+			 */
+			text_list lowers;
+			bool is_unpacked; /* Its files have the owners that they show. */
 			bool has_view; /* The masked ops beneath it hold whatever the host does. */
 			/* For a view, as paths inside: what an overlay would leave out. */
 			text_list mount_points;
@@ -225,19 +233,19 @@ static inline bool mount_is_rescued(const struct mount_op *op)
 	return op && op->kind == MOUNT_BIND && op->bind.is_private;
 }
 
-/* A stage has a second source, which is opened as if this op shared it. */
+/* A stage or an image has a second source, which is opened as if this op shared it. */
 static inline struct mount_op mount_layers_of(const struct mount_op *stage)
 {
 	struct mount_op op = *stage;
 
 	op.bind.source = op.bind.layers;
-	op.bind.is_scratch = false;
+	op.bind.is_scratch = op.bind.is_unpacked = false;
 	return op;
 }
 
 static inline bool mount_is_opened_by_root(const struct mount_op *op)
 {
-	return op->kind == MOUNT_BIND && op->bind.is_opened_by_root;
+	return (op->kind == MOUNT_BIND || op->kind == MOUNT_IMAGE) && op->bind.is_opened_by_root;
 }
 
 /* The host's path that shows through OP, or NULL. */

@@ -76,10 +76,11 @@ static void refuse_setuid(struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 	struct filter_modes *modes = &plan->spec.calls.modes;
-	const char *allowance = planner_origin(planner, OPTION_ALLOW_SETUID);
+	const struct setting *allowance = policy_service(planner->policy, OPTION_ALLOW_SETUID);
 
 	if (allowance) {
-		LIST_ADD(planner->arena, plan->origins.widenings, allowance);
+		LIST_ADD(planner->arena, plan->origins.widenings,
+			 policy_describe(planner->arena, allowance));
 		return;
 	}
 	modes->refused = planner->setgid_share ? S_ISUID : S_ISUID | S_ISGID;

@@ -7,7 +7,8 @@
 static bool is_vacant(const struct planner *planner, const char *path)
 {
 	LIST_EACH(op, planner->plan->spec.mounts)
-		if (path_beneath(path, op->target) || path_beneath(op->target, path))
+		if (op->kind != MOUNT_IMAGE &&
+		    (path_beneath(path, op->target) || path_beneath(op->target, path)))
 			return false;
 	return true;
 }

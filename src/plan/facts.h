@@ -67,6 +67,9 @@ struct identity_facts {
 	gid_list groups;
 	struct host_path home;	  /* That of an identity. */
 	struct host_path fortify; /* This program, which sudo and systemd start again. */
+	/* The command is the root of a system. Unless root calls, these give that its other IDs. */
+	bool is_system;
+	const char *uid_map, *gid_map; /* As newuidmap takes them; or NULL. */
 };
 
 enum cover_kind {

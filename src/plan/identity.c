@@ -60,8 +60,10 @@ static void choose_inside_ids(struct planner *planner)
 	ids->inside_uid = uid ? (uid_t)uid->number : shows_account ? ids->host_uid : ids->uid;
 	ids->inside_gid = gid ? (gid_t)gid->number : shows_account ? ids->host_gid : ids->gid;
 	ids->inside_origin = planner_origin(planner, uid ? OPTION_UID : OPTION_GID);
-	ids->has_range =
-		ids->method == IDS_SPARE && ids->inside_uid == 0 && planner->facts->root.has_range;
+	if (ids->is_system)
+		ids->inside_uid = ids->inside_gid = 0;
+	ids->has_range = ids->uid_map || (ids->method == IDS_SPARE && ids->inside_uid == 0 &&
+					  planner->facts->root.has_range);
 }
 
 /* The kernel refuses an ID that is not mapped, and tar and rsync then fail. */
@@ -107,6 +109,10 @@ int plan_identity(struct planner *planner)
 	ids->gid = ids->host_gid = facts->caller.gid;
 	ids->method = facts->identity.method;
 	ids->origin = ORIGIN_DEFAULT;
+	ids->is_system = facts->identity.is_system;
+	ids->uid_map = facts->identity.uid_map;
+	ids->gid_map = facts->identity.gid_map;
+	ids->inside_name = "root";
 	if (ids->method != IDS_CALLER) {
 		take_other_uid(planner);
 	} else if (maps_root && facts->root.why_unmapped) {
@@ -122,6 +128,7 @@ int plan_identity(struct planner *planner)
 	choose_inside_ids(planner);
 	if (!ids->has_range)
 		ignore_unmapped_owners(planner);
-	planner_add_accounts(planner);
+	if (!ids->is_system)
+		planner_add_accounts(planner);
 	return 0;
 }

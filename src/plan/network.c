@@ -6,7 +6,7 @@
 static void share_name_resolution(struct planner *planner, const char *origin)
 {
 	const struct host_path *resolv_conf = &planner->facts->resolv_conf;
-	bool from_image = policy_get(planner->policy, OPTION_ROOT);
+	bool from_image = policy_system(planner->policy);
 
 	/* A link usually leads into /run, which is absent, so the link itself is covered. */
 	if (!resolv_conf->error && S_ISREG(resolv_conf->mode) &&
@@ -46,7 +46,8 @@ int plan_network(struct planner *planner)
 {
 	const struct setting *hostname = policy_get(planner->policy, OPTION_HOSTNAME);
 	const char *net = planner_origin(planner, OPTION_NET);
-	const char *hosts = planner_origin(planner, hostname ? OPTION_HOSTNAME : OPTION_ROOT);
+	const struct setting *asker = hostname ? hostname : policy_system(planner->policy);
+	const char *hosts = asker ? policy_describe(planner->arena, asker) : NULL;
 
 	if (hostname) {
 		planner->plan->spec.hostname = hostname->text;

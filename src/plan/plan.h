@@ -49,8 +49,9 @@ struct plan_ids {
 	gid_t gid, host_gid;
 	uid_t inside_uid;
 	gid_t inside_gid;
-	bool has_range;	 /* See struct spec_ids. */
-	bool stays_root; /* The command is the host's root, alone in a user namespace. */
+	bool stays_root;	   /* The command is the host's root, alone in a user namespace. */
+	bool has_range, is_system; /* See struct spec_ids. */
+	const char *uid_map, *gid_map; /* See struct identity_facts. */
 	const char *inside_name;
 	const char *inside_origin;
 	gid_list groups; /* Those that the command has on the host, under another UID. */

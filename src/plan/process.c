@@ -23,7 +23,7 @@ static int choose_directory(struct planner *planner)
 
 	if (!asked)
 		plan->spec.command.directory = shared ? shared : caller->home;
-	else if (asked_in_share && !policy_get(planner->policy, OPTION_ROOT))
+	else if (asked_in_share && !policy_system(planner->policy))
 		plan->spec.command.directory = asked_in_share;
 	else if (shared)
 		plan->spec.command.directory =

@@ -35,11 +35,13 @@ int plan_spec(struct planner *planner)
 	struct plan *plan = planner->plan;
 	struct spec *spec = &plan->spec;
 
-	spec->ids = (struct spec_ids){.mapping = mapping_of(plan->ids.method),
+	spec->ids = (struct spec_ids){.mapping = plan->ids.uid_map ? MAPPING_RANGE
+								   : mapping_of(plan->ids.method),
 				      .uid = plan->ids.inside_uid,
 				      .gid = plan->ids.inside_gid,
 				      .origin = plan->ids.origin,
-				      .has_range = plan->ids.has_range};
+				      .has_range = plan->ids.has_range,
+				      .is_system = plan->ids.is_system};
 	make_room_for_keeper(spec);
 
 	LIST_EACH(variable, plan->variables)

@@ -28,6 +28,7 @@ enum option_id {
 	OPTION_SYMLINK,
 	OPTION_DEFAULT_FILE,
 	OPTION_ROOT,
+	OPTION_IMAGE,
 	OPTION_HOME,
 	OPTION_PERSIST,
 	OPTION_PERSIST_FILE,
@@ -196,6 +197,10 @@ enum x11_mode {
 	X11_FALLBACK,
 };
 
+enum {
+	IDENTITY_COUNT = 10000
+};
+
 enum id_method {
 	IDS_SUBUID,
 	IDS_FSU,
@@ -286,6 +291,7 @@ struct option {
 	/* What it gives. */
 	enum option_share share;
 	bool persists;
+	bool brings_system;   /* Its programs and settings stand in place of the host's. */
 	bool reaches_network; /* The command can connect to something outside. */
 	bool is_relay_rule;   /* It is a rule on hosts or ports, which the relay enforces. */
 	bool is_secret;
@@ -296,6 +302,7 @@ struct option {
 
 	/* Where it works. */
 	bool works_with_landlock;
+	bool conflicts_with_image;
 	bool is_grantable;	 /* fortify grant takes it; revoke too, unless it is a share. */
 	bool is_for_one_command; /* fortify enter takes it. */
 	bool may_differ_on_join;

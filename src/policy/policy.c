@@ -71,6 +71,14 @@ size_t policy_count_persisted(const struct policy *policy)
 	return count;
 }
 
+const struct setting *policy_system(const struct policy *policy)
+{
+	OPTION_EACH_WITH(id, brings_system)
+		if (policy_get(policy, id))
+			return policy_get(policy, id);
+	return NULL;
+}
+
 const struct setting *policy_service(const struct policy *policy, enum option_id id)
 {
 	if (policy_get(policy, id) || policy->turned_off[id])

@@ -51,6 +51,9 @@ void policy_free(struct policy *policy);
 /* The option's last setting, or NULL if it was not given. */
 const struct setting *policy_get(const struct policy *policy, enum option_id id);
 
+/* --root or --image, or NULL if the system is the host's. */
+const struct setting *policy_system(const struct policy *policy);
+
 /* How many paths --persist and --persist-file name. */
 size_t policy_count_persisted(const struct policy *policy);
 

@@ -185,10 +185,10 @@ int value_application(struct arena *arena, struct setting *setting, struct error
 
 int value_identity(struct arena *arena, struct setting *setting, struct error *err)
 {
-	if (text_to_number(setting->text, 9999, &setting->number))
+	if (text_to_number(setting->text, IDENTITY_COUNT - 1, &setting->number))
 		return 0;
 	error_set(err, EINVAL, "not an identity");
-	return error_remedy(err, "give a number from 0 to 9999");
+	return error_remedy(err, "give a number from 0 to %d", IDENTITY_COUNT - 1);
 }
 
 int value_id(struct arena *arena, struct setting *setting, struct error *err)

@@ -43,7 +43,7 @@ static struct host_path deepest_existing(struct facts *facts, struct host_path p
 static bool stops_command(const struct facts *facts, const struct host_path *directory)
 {
 	return facts->identity.method == IDS_CALLER && facts->caller.uid != 0 &&
-	       directory->owner != facts->caller.uid;
+	       !facts->identity.uid_map && directory->owner != facts->caller.uid;
 }
 
 /* Where no placeholder can be made, the rule goes to what is in the way. */

@@ -83,24 +83,43 @@ static int read_range(struct facts *facts, const char *file, struct account *ran
 		text_quote(arena, caller->user));
 }
 
+static const char *source_of_range(struct facts *facts, bool of_groups)
+{
+	return nss_has_ranges(&facts->arena) ? "getsubids"
+	       : of_groups		     ? "/etc/subgid"
+					     : "/etc/subuid";
+}
+
+int probe_subordinate_range(struct facts *facts, bool of_groups, int64_t *start, int64_t *count,
+			    struct error *err)
+{
+	const char *file = source_of_range(facts, of_groups);
+	struct account range = {0};
+
+	if (resolve_own_program(facts, "newuidmap").error == ENOENT) {
+		error_set(err, ENOENT, "newuidmap is not on PATH");
+		return error_remedy(err, "install it: apt install uidmap");
+	}
+	TRY(*file == '/' ? read_range(facts, file, &range, err)
+			 : ask_for_range(facts, of_groups, &range, err));
+	if (!range.fields[2] || !text_to_number(range.fields[1], LARGEST_ID, start) ||
+	    !text_to_number(range.fields[2], LARGEST_ID - *start, count))
+		return error_set(err, EINVAL, "the line for %s in %s is not NAME:START:COUNT",
+				 facts->caller.user, file);
+	return 0;
+}
+
 /* Containers use a range from its bottom, so identities count from the top of the first one. */
 static int find_subordinate(struct facts *facts, bool of_groups, int64_t number, id_t *id,
 			    struct error *err)
 {
-	const bool asks = nss_has_ranges(&facts->arena);
-	const char *file = asks ? "getsubids" : of_groups ? "/etc/subgid" : "/etc/subuid";
-	struct account range = {0};
 	int64_t start = 0;
 	int64_t count = 0;
 
-	TRY(asks ? ask_for_range(facts, of_groups, &range, err)
-		 : read_range(facts, file, &range, err));
-	if (!range.fields[2] || !text_to_number(range.fields[1], LARGEST_ID, &start) ||
-	    !text_to_number(range.fields[2], LARGEST_ID - start, &count))
-		return error_set(err, EINVAL, "the line for %s in %s is not NAME:START:COUNT",
-				 facts->caller.user, file);
+	TRY(probe_subordinate_range(facts, of_groups, &start, &count, err));
 	if (number >= count) {
-		error_set(err, ERANGE, "your range in %s has only %d IDs", file, (int)count);
+		error_set(err, ERANGE, "your range in %s has only %d IDs",
+			  source_of_range(facts, of_groups), (int)count);
 		return error_remedy(err, "choose a number below that");
 	}
 	*id = (id_t)(start + count - 1 - number);
@@ -111,10 +130,6 @@ static int probe_subuid(struct facts *facts, int64_t number, struct error *err)
 {
 	struct identity_facts *identity = &facts->identity;
 
-	if (resolve_own_program(facts, "newuidmap").error == ENOENT) {
-		error_set(err, ENOENT, "newuidmap is not on PATH");
-		return error_remedy(err, "install it: apt install uidmap");
-	}
 	TRY(find_subordinate(facts, false, number, &identity->uid, err));
 	TRY(find_subordinate(facts, true, number, &identity->gid, err));
 	identity->home = probe_data_path(

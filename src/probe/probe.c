@@ -117,7 +117,7 @@ static void probe_network(const struct policy *policy, struct facts *facts, cons
 
 	if (net)
 		facts->resolv_conf = resolve_path(&facts->arena, "/etc/resolv.conf");
-	if (policy_get(policy, OPTION_HOSTNAME) || policy_get(policy, OPTION_ROOT))
+	if ((policy_get(policy, OPTION_HOSTNAME) || policy_system(policy)) && (net || root))
 		facts->hosts = accounts_read(&facts->arena, net ? "/" : root, "hosts");
 
 	gethostname(hostname, sizeof(hostname));
@@ -200,9 +200,13 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_named_paths(policy, facts);
 	probe_default_files(policy, facts);
 
-	const char *root = image ? facts_path(facts, policy, image)->path : "/";
+	/* An image's files cannot be seen from here. */
+	const char *root = image		   ? facts_path(facts, policy, image)->path
+			   : policy_system(policy) ? NULL
+						   : "/";
 
-	probe_system(facts, root);
+	if (root)
+		probe_system(facts, root);
 	probe_devices(facts);
 	probe_network(policy, facts, root);
 	probe_store(facts);

@@ -15,6 +15,9 @@ int probe_covers(const struct policy *policy, const struct plan *plan, struct fa
 struct namespace_facts probe_namespaces(struct arena *arena);
 /* The kernel's Landlock ABI version; 0 if it has none; or -1 with errno set. */
 int probe_landlock(void);
+/* The caller's first one. */
+int probe_subordinate_range(struct facts *facts, bool of_groups, int64_t *start, int64_t *count,
+			    struct error *err);
 
 struct kernel_facts probe_kernel(void);
 

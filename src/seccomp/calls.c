@@ -56,7 +56,7 @@ const struct filter_group filter_groups[] = {
 	/* Credentials, and giving up more */
 	{.needs = 0,
 	 .names =
-		 "capget capset getegid getegid32 geteuid geteuid32 getgid getgid32 getgroups "
+		 "capget capset chroot getegid getegid32 geteuid geteuid32 getgid getgid32 getgroups "
 		 "getgroups32 getresgid getresgid32 getresuid getresuid32 getuid getuid32 setfsgid "
 		 "setfsgid32 setfsuid setfsuid32 setgid setgid32 setgroups setgroups32 setregid "
 		 "setregid32 setresgid setresgid32 setresuid setresuid32 setreuid setreuid32 setuid "
@@ -85,7 +85,7 @@ const struct filter_group filter_groups[] = {
 		 "mq_timedreceive_time64 mq_timedsend mq_timedsend_time64 mq_unlink msgctl msgget msgrcv "
 		 "msgsnd semctl semget semop semtimedop semtimedop_time64 shmat shmctl shmdt shmget"},
 
-	{.needs = FILTER_USERNS, .names = "chroot setdomainname sethostname setns"},
+	{.needs = FILTER_USERNS, .names = "setdomainname sethostname setns"},
 	{.needs = FILTER_MOUNT,
 	 .names = "fsconfig fsmount fsopen fspick mount mount_setattr move_mount open_tree "
 		  "open_tree_attr pivot_root umount umount2"},

@@ -37,6 +37,7 @@ void fuzz_playlist(const struct input *input);
 void fuzz_entry(const struct input *input);
 void fuzz_gsettings(const struct input *input);
 void fuzz_fsurc(const struct input *input);
+void fuzz_image(const struct input *input);
 void fuzz_stage(const struct input *input);
 void fuzz_state(const struct input *input);
 void fuzz_gateway(const struct input *input);

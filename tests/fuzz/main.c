@@ -34,6 +34,7 @@ static const struct {
 	{.name = "url", .run = fuzz_url},
 	{.name = "edit", .run = fuzz_edit},
 	{.name = "sniffer", .run = fuzz_sniffer},
+	{.name = "image", .run = fuzz_image},
 	{.name = "stage", .run = fuzz_stage},
 	{.name = "state", .run = fuzz_state},
 	{.name = "gateway", .run = fuzz_gateway},

@@ -1,11 +1,13 @@
-/* The files of stages and states, which can be damaged. */
+/* The files of images, stages and states, which can be damaged. */
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/image/parts.h"
 #include "feature/stage/bases.h"
 #include "fuzz/fuzz.h"
 #include "store/state.h"
@@ -19,6 +21,17 @@ static void store(const struct input *input, const char *directory, const char *
 
 	if (fd_write_all(file, input->bytes, input->size) < 0)
 		abort();
+}
+
+void fuzz_image(const struct input *input)
+{
+	struct description description = {0};
+	struct error err;
+
+	if (description_parse(input->arena, input->bytes, &description, &err) == 0)
+		LIST_EACH(layer, description.layers)
+			if (strpbrk(*layer, "/.,:"))
+				abort();
 }
 
 void fuzz_stage(const struct input *input)

@@ -106,8 +106,9 @@ static void add_refusals(struct planner *planner, enum option_id id, enum comman
 
 		planner_check_spelling(planner, &rule, setting->text);
 		rule.files = is_shared ? (identity_list){0} : program->files;
+		/* An image can get the program later. */
 		if (action == COMMAND_KILL || rule.words.count > 0 ||
-		    text_search(&excepted, rule.program) ||
+		    planner->plan->ids.is_system || text_search(&excepted, rule.program) ||
 		    (is_shared && text_search(&accepted, rule.program)))
 			LIST_ADD(planner->arena, guard_plan_to_fill(planner->plan)->rules, rule);
 		else

@@ -8,8 +8,8 @@
 #include "plan/tree.h"
 
 struct distribution_facts {
-	const char *root; /* Of --root, unless that is the host's own. */
-	const char *origin;
+	const char *root;   /* Of --root, or NULL. */
+	const char *origin; /* NULL if the system is the host's own. */
 };
 
 DECLARE_PART(facts, distribution_facts);
@@ -17,11 +17,12 @@ DECLARE_PART(facts, distribution_facts);
 static int probe(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	const struct setting *root = policy_get(policy, OPTION_ROOT);
-	const char *path = root ? facts_path(facts, policy, root)->path : "/";
+	const char *path = root ? facts_path(facts, policy, root)->path : NULL;
 
-	if (!text_equal(path, "/"))
+	if (policy_system(policy) && !text_equal(path, "/"))
 		*distribution_facts_to_fill(facts) = (struct distribution_facts){
-			.root = path, .origin = policy_describe(&facts->arena, root)};
+			.root = path,
+			.origin = policy_describe(&facts->arena, policy_system(policy))};
 	return 0;
 }
 
@@ -43,7 +44,7 @@ static bool is_meant_for_image(const char *root, const struct mount_op *op)
 {
 	return mount_is_scratch(op) && !mount_is_stage(op) &&
 	       fnmatch("/@(usr|etc|opt|var)?(/*)", op->bind.source, FNM_EXTMATCH) == 0 &&
-	       holds(root, op->bind.source);
+	       (!root || holds(root, op->bind.source));
 }
 
 static int check_share(const struct distribution_facts *image, const struct mount_op *op,
@@ -84,7 +85,7 @@ static int check(const struct facts *facts, const struct plan *plan, struct erro
 {
 	const struct distribution_facts *image = distribution_facts(facts);
 
-	if (!image->root)
+	if (!image->origin)
 		return check_top(&plan->spec.mounts, err);
 	LIST_EACH(op, plan->spec.mounts)
 		TRY(check_share(image, op, err));
@@ -92,7 +93,7 @@ static int check(const struct facts *facts, const struct plan *plan, struct erro
 }
 
 const struct feature distribution_feature = {
-	.options = FEATURE_OPTIONS(OPTION_ROOT, OPTION_RO_AT, OPTION_RW_AT),
+	.options = FEATURE_OPTIONS(OPTION_ROOT, OPTION_IMAGE, OPTION_RO_AT, OPTION_RW_AT),
 	.probe = probe,
 	.check = check,
 };

@@ -204,7 +204,7 @@ static int serve_names(const struct grant_order *order, int launcher, struct err
 	AUTO_PLAN struct plan plan = {0};
 
 	TRY(policy_add(order->policy, order->option, order->value, NULL, err));
-	if (!policy_get(order->policy, OPTION_ROOT))
+	if (!policy_system(order->policy))
 		probe_ssh_includes(order->facts);
 	TRY(run_make_plan(order->policy, order->facts, &plan, err));
 

@@ -37,7 +37,7 @@ static void add_profile(struct facts *facts, const char *directory, const char *
 
 static int probe(const struct policy *policy, struct facts *facts, struct error *err)
 {
-	if (!facts_nix_store(facts) || policy_get(policy, OPTION_ROOT))
+	if (!facts_nix_store(facts) || policy_system(policy))
 		return 0;
 
 	const char *state = facts_variable(facts, "XDG_STATE_HOME");
@@ -93,7 +93,7 @@ static int plan_nix(struct planner *planner)
 	if (!facts_variable(facts, "PATH") && tree_at(&planner->plan->spec.mounts, SYSTEM_PROFILE))
 		planner_variable(planner, "PATH", SYSTEM_PROFILE "/sw/bin:/usr/bin:/bin",
 				 ORIGIN_DEFAULT);
-	if (policy_get(planner->policy, OPTION_ROOT))
+	if (policy_system(planner->policy))
 		return 0;
 
 	const text_list names = text_split(planner->arena, VARIABLES, " ");

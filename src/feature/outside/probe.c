@@ -60,8 +60,8 @@ const char *outside_search_path(struct arena *arena, const struct plan *plan, co
 struct own_program probe_own_program(const struct policy *policy, struct facts *facts)
 {
 	struct own_program own = {.host = resolve_path(&facts->arena, "/proc/self/exe"),
-				  .may_lack_libraries = getauxval(AT_BASE) != 0 &&
-							policy_get(policy, OPTION_ROOT)};
+				  .may_lack_libraries =
+					  getauxval(AT_BASE) != 0 && policy_system(policy)};
 
 	if (policy_get(policy, OPTION_USER) || facts->identity.method == IDS_FSU)
 		own.copy = fd_read_file(&facts->arena, "/proc/self/exe", LARGEST_FORTIFY,
@@ -75,7 +75,7 @@ int probe_outside(const struct policy *policy, struct facts *facts, struct error
 
 	outside->client = probe_own_program(policy, facts);
 	outside->has_login_scripts =
-		!policy_get(policy, OPTION_ROOT) && access(OUTSIDE_LOGIN_SCRIPTS, F_OK) == 0;
+		!policy_system(policy) && access(OUTSIDE_LOGIN_SCRIPTS, F_OK) == 0;
 	return 0;
 }
 

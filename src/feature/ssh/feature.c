@@ -10,7 +10,7 @@ static bool has_network(const struct policy *policy)
 
 static int probe(const struct policy *policy, struct facts *facts, struct error *err)
 {
-	if (has_network(policy) && !policy_get(policy, OPTION_ROOT))
+	if (has_network(policy) && !policy_system(policy))
 		probe_ssh_includes(facts);
 	if (policy_get(policy, OPTION_SSH_AGENT) || policy_get(policy, OPTION_ALLOW_HOST))
 		probe_ssh_agent(policy, facts);

@@ -52,7 +52,8 @@ int guard_open(const struct spec *spec, const struct guard_plan *plan, int link,
 	monitor_prepare(&guard);
 	TRY(monitor_prepare_filters(&guard, guard.way, err));
 	/* It overrides the modes of files only if the command can. */
-	return spec->ids.has_range ? 0 : helper_keep_capabilities(1 << CAP_SYS_PTRACE, err);
+	return ids_override_modes(&spec->ids) ? 0
+					      : helper_keep_capabilities(1 << CAP_SYS_PTRACE, err);
 }
 
 static int watch(struct guard *guard, struct error *err)

@@ -27,9 +27,10 @@ static void add_extent(struct arena *arena, text_list *map, int64_t first, int64
 
 /*
  * OWNER becomes the command's HOST ID, and the rest of the range keeps its order. If the command
- * has ANOTHER ID inside, the two trade places.
+ * has ANOTHER ID inside, the two trade places. A range that stays APART is not renumbered at all.
  */
-static int write_range(int process, const char *name, id_t owner, id_t another, id_t host)
+static int write_range(int process, const char *name, id_t owner, id_t another, id_t host,
+		       bool apart)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const int64_t low = MIN(owner, another);
@@ -38,9 +39,12 @@ static int write_range(int process, const char *name, id_t owner, id_t another, 
 	text_list map = {0};
 
 	add_extent(&arena, &map, owner, owner + 1L, host);
-	if (another != owner && owner < ID_RANGE_COUNT)
+	if (apart)
+		add_extent(&arena, &map, ID_RANGE_BASE, ID_RANGE_BASE + ID_RANGE_COUNT,
+			   ID_RANGE_BASE);
+	else if (another != owner && owner < ID_RANGE_COUNT)
 		add_extent(&arena, &map, another, another + 1L, ID_RANGE_BASE + owner);
-	for (size_t i = 0; i < COUNT_OF(gaps); i++)
+	for (size_t i = 0; i < COUNT_OF(gaps) && !apart; i++)
 		add_extent(&arena, &map, gaps[i][0], MIN(gaps[i][1], ID_RANGE_COUNT),
 			   (id_t)(ID_RANGE_BASE + gaps[i][0]));
 	return fd_write_file_at(process, name, text_join(&arena, &map, "\n"));
@@ -48,7 +52,7 @@ static int write_range(int process, const char *name, id_t owner, id_t another, 
 
 /* INSIDE has the command's IDs, and says whether there is a range. */
 static int write_maps(pid_t pid, struct id_pair owner, const struct spec_ids *inside,
-		      struct id_pair host)
+		      struct id_pair host, bool apart)
 {
 	char path[32];
 
@@ -58,9 +62,9 @@ static int write_maps(pid_t pid, struct id_pair owner, const struct spec_ids *in
 
 	AUTO_CLOSE int process = open(path, O_PATH | O_CLOEXEC);
 
-	if (write_range(process, "uid_map", owner.uid, inside->uid, host.uid) < 0)
+	if (write_range(process, "uid_map", owner.uid, inside->uid, host.uid, apart) < 0)
 		return -1;
-	return write_range(process, "gid_map", owner.gid, inside->gid, host.gid);
+	return write_range(process, "gid_map", owner.gid, inside->gid, host.gid, apart);
 }
 
 static struct id_pair host_ids(const struct plan *plan)
@@ -73,7 +77,7 @@ struct id_map {
 	int fd;
 	uid_t owner;
 	gid_t group;
-	bool has_range;
+	bool has_range, is_apart;
 };
 
 static int make_id_map(struct spec_ids inside, struct id_pair host, const struct mount_op *op,
@@ -83,11 +87,16 @@ static int make_id_map(struct spec_ids inside, struct id_pair host, const struct
 
 	/* Asking to see a directory is not asking for the private files of everyone in it. */
 	inside.has_range &= !op->read_only && !op->bind.devices;
+
+	/* So it shows on the disk what a system's other users have made. */
+	const bool is_apart = inside.is_system && !op->bind.is_unpacked;
+
 	if (map->fd >= 0 && map->owner == op->bind.owner && map->group == op->bind.group &&
-	    map->has_range == inside.has_range)
+	    map->has_range == inside.has_range && map->is_apart == is_apart)
 		return 0;
 	fd_close(&map->fd);
 	map->has_range = inside.has_range;
+	map->is_apart = is_apart;
 	map->owner = op->bind.owner;
 	map->group = op->bind.group;
 
@@ -98,8 +107,8 @@ static int make_id_map(struct spec_ids inside, struct id_pair host, const struct
 		_exit(0);
 	if (child < 0)
 		return process_refuse_namespaces(err);
-	if (write_maps(child, (struct id_pair){.uid = map->owner, .gid = map->group}, &inside,
-		       host) == 0)
+	if (write_maps(child, (struct id_pair){.uid = map->owner, .gid = map->group}, &inside, host,
+		       is_apart) == 0)
 		map->fd =
 			open(arena_format(&arena, "/proc/%d/ns/user", child), O_RDONLY | O_CLOEXEC);
 
@@ -144,7 +153,7 @@ static int send_roots_sources(const struct plan *plan, int socket, struct id_map
 		if (!mount_is_opened_by_root(op))
 			continue;
 		TRY(send_source(plan, op, socket, map, err));
-		if (mount_is_stage(op) && socket >= 0) {
+		if (op->bind.layers && socket >= 0) {
 			const struct mount_op second = mount_layers_of(op);
 
 			TRY(send_source(plan, &second, socket, map, err));
@@ -164,15 +173,15 @@ static int open_roots_sources(const struct plan *plan, int socket, struct error 
 
 int id_maps_write(const struct plan *plan, pid_t init, int socket, struct error *err)
 {
-	if (plan->ids.method == IDS_CALLER)
+	if (plan->ids.method == IDS_CALLER && !plan->ids.uid_map)
 		return open_roots_sources(plan, socket, err);
-	if (plan->ids.method == IDS_SUBUID) {
+	if (plan->ids.method == IDS_SUBUID || plan->ids.uid_map) {
 		if (subuid_map(init, &plan->ids, err) < 0)
 			return error_context(err, plan->ids.origin);
 	} else if (write_maps(init,
 			      (struct id_pair){.uid = plan->ids.inside_uid,
 					       .gid = plan->ids.inside_gid},
-			      &plan->spec.ids, host_ids(plan)) < 0) {
+			      &plan->spec.ids, host_ids(plan), false) < 0) {
 		return ids_refuse_spare(err);
 	}
 	if (message_send(socket, INIT_MAPPED, 0) < 0)

@@ -23,27 +23,35 @@ enum {
 	NAMESPACE_MAPPED,
 };
 
-static int start_mapper(struct arena *arena, const char *name, pid_t process, id_t own, id_t other,
-			bool both, struct program *mapper, struct error *err)
+static int start_mapper(struct arena *arena, const char *name, pid_t process, const char *map,
+			struct program *mapper, struct error *err)
 {
-	const char *line = both ? arena_format(arena, "%s %d %u %u 1 %u %u 1", name, process, own,
-					       own, other, other)
-				: arena_format(arena, "%s %d %u %u 1", name, process, own, other);
+	return program_open(
+		text_split(arena, arena_format(arena, "%s %d %s", name, process, map), " ").items,
+		mapper, err);
+}
 
-	return program_open(text_split(arena, line, " ").items, mapper, err);
+static const char *spell_map(struct arena *arena, id_t own, id_t inside, id_t other, bool both)
+{
+	return both ? arena_format(arena, "%u %u 1 %u %u 1", own, own, other, other)
+		    : arena_format(arena, "%u %u 1", inside, other);
 }
 
 static int run_mappers(pid_t process, const struct plan_ids *ids, bool both, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
+	const char *uid_map =
+		ids->uid_map ? ids->uid_map
+			     : spell_map(&arena, ids->uid, ids->inside_uid, ids->host_uid, both);
+	const char *gid_map =
+		ids->uid_map ? ids->gid_map
+			     : spell_map(&arena, ids->gid, ids->inside_gid, ids->host_gid, both);
 	struct program users = {0};
 	struct program groups = {0};
 
-	TRY(start_mapper(&arena, "newuidmap", process, both ? ids->uid : ids->inside_uid,
-			 ids->host_uid, both, &users, err));
+	TRY(start_mapper(&arena, "newuidmap", process, uid_map, &users, err));
 
-	int result = start_mapper(&arena, "newgidmap", process, both ? ids->gid : ids->inside_gid,
-				  ids->host_gid, both, &groups, err);
+	int result = start_mapper(&arena, "newgidmap", process, gid_map, &groups, err);
 
 	if (result == 0)
 		result = program_finish(&arena, &groups, NULL, err);

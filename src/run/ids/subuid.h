@@ -9,7 +9,7 @@ int subuid_map(pid_t process, const struct plan_ids *ids, struct error *err);
 /*
  * Moves this process into a user namespace that has both the caller's IDs and the subordinate ones,
  * each under its own number. It and the programs that it runs may then treat all their files as
- * their own.
+ * their own. Where IDS has maps, both functions use those.
  */
 int subuid_join(const struct plan_ids *ids, struct error *err);
 

@@ -128,7 +128,7 @@ static void greet(const struct launcher *launcher)
 	send_words(WORKER_PRIVATE, &private_files);
 	traits->has_other_uid = plan->ids.method != IDS_CALLER;
 	LIST_EACH(op, plan->spec.mounts)
-		traits->has_overlays |= op->kind == MOUNT_BIND && op->bind.is_scratch;
+		traits->has_overlays |= mount_is_scratch(op) || op->kind == MOUNT_IMAGE;
 	message_send_data(worker.server, WORKER_READY, 0, traits, sizeof(*traits));
 	worker.has_greeted = true;
 }

@@ -92,7 +92,7 @@ static int prepare(const struct policy *policy, struct facts *facts, bool forese
 
 	if (policy_has_auto_id(policy))
 		identify(policy, facts, command, &program);
-	return policy_get(policy, OPTION_ROOT)
+	return policy_system(policy)
 		       ? 0
 		       : application_check_packaging(&facts->arena, command, &program, err);
 }

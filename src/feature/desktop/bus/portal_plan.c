@@ -51,7 +51,7 @@ static void lead_to_portals(struct planner *planner, const char *origin)
 	desktop_mark_as_flatpak(planner, origin);
 	planner_link(planner, planner_runtime_path(planner, "flatpak-info"), "/.flatpak-info",
 		     origin);
-	if (policy_get(planner->policy, OPTION_ROOT))
+	if (policy_system(planner->policy))
 		return;
 	LIST_EACH(list, portal_facts(planner->facts)->handler_lists)
 		planner_file(planner, *list, "", NULL);

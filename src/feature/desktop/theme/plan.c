@@ -148,7 +148,7 @@ static void add_theme(struct planner *planner, const mount_list *tree, const cha
 {
 	pass(planner, THEME_VARIABLES, origin);
 	pass_qt_theme(planner, tree, origin);
-	if (!policy_get(planner->policy, OPTION_ROOT))
+	if (!policy_system(planner->policy))
 		pass(planner, "XDG_DATA_DIRS XDG_CONFIG_DIRS", origin);
 	/* IBus's own socket would let the sandbox see what is typed into other programs. */
 	planner_variable(planner, "IBUS_USE_PORTAL", "1", origin);

@@ -146,7 +146,7 @@ static void add_font_cache(struct facts *facts)
 void probe_theme(const struct policy *policy, struct facts *facts)
 {
 	struct arena *arena = &facts->arena;
-	const bool has_image = policy_get(policy, OPTION_ROOT);
+	const bool has_image = policy_system(policy);
 
 	if (!has_image &&
 	    (policy_service(policy, OPTION_WAYLAND) || policy_service(policy, OPTION_X11)))

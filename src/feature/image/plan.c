@@ -1,0 +1,140 @@
+/* What an image changes in a plan. Its IDs are the core's: see struct identity_facts. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "feature/image/parts.h"
+#include "plan/tree.h"
+
+#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+#define ROOTS_HOME "/root"
+
+const char *image_run_path(struct arena *arena, const struct image_store *store, const char *id)
+{
+	return path_join(arena, store->runs, id);
+}
+
+static void add_root(struct planner *planner, const char *origin)
+{
+	const struct image_facts *facts = image_facts(planner->facts);
+	const bool is_unpacked = reference_is_unpacked(&facts->reference);
+	struct arena *arena = planner->arena;
+	const bool is_mapped = planner->plan->ids.method == IDS_SPARE;
+	struct mount_op op = {
+		.kind = MOUNT_IMAGE,
+		.rank = RANK_ASKED,
+		.target = "/",
+		.origin = origin,
+		.bind = {.source = is_unpacked ? facts->reference.host.path : facts->store.layers,
+			 .layers = image_run_path(arena, &facts->store, planner->plan->id),
+			 .is_scratch = policy_get(planner->policy, OPTION_DISK),
+			 .is_unpacked = is_unpacked,
+			 .id_mapped = is_mapped,
+			 .is_opened_by_root = is_mapped}};
+
+	for (size_t i = facts->image.layers.count; i-- > 0;)
+		LIST_ADD(arena, op.bind.lowers,
+			 path_join(arena, facts->image.layers.items[i], LAYER_FILES));
+	if (is_unpacked) {
+		LIST_ADD(arena, op.bind.lowers, ".");
+		planner_rely_on(planner, &facts->reference.host, origin);
+	}
+	planner_mount(planner, op);
+}
+
+/* These options are about the caller's home, and the private directories. */
+static bool keeps_callers_home(const struct policy *policy)
+{
+	POLICY_EACH_WITH(setting, policy, persists)
+		return true;
+	return policy_get(policy, OPTION_HOME) || policy_get(policy, OPTION_RESCUE);
+}
+
+static void use_images_directories(struct planner *planner, const char *origin)
+{
+	const char *home = path_clean(planner->arena, planner->facts->caller.home);
+
+	LIST_EACH(op, planner->plan->spec.mounts) {
+		if (op->kind != MOUNT_TMPFS || op->cause != CAUSE_DEFAULT)
+			continue;
+		if (text_equal(op->target, home))
+			op->target = "/tmp";
+		if (text_equal(op->target, "/tmp") || text_equal(op->target, "/var/tmp"))
+			op->kind = MOUNT_DIRECTORY;
+	}
+	planner_variable(planner, "HOME", ROOTS_HOME, origin);
+}
+
+/* The image lacks the caller's locale, and PostgreSQL for one then refuses to be installed. */
+static bool is_of_locale(const char *name)
+{
+	return text_after(name, "LC_") || text_equal(name, "LANG") || text_equal(name, "LANGUAGE");
+}
+
+static void add_variables(struct planner *planner, const char *origin)
+{
+	const struct image *image = &image_facts(planner->facts)->image;
+
+	LIST_EACH(variable, planner->plan->variables)
+		if (is_of_locale(variable->name))
+			variable->value = NULL;
+	planner_variable(planner, "PATH", SYSTEM_PATH, origin);
+	planner_variable(planner, "SHELL", "/bin/sh", origin);
+	LIST_EACH(entry, image->variables) {
+		const char *equals = strchr(*entry, '=');
+		const char *name = arena_copy(planner->arena, *entry, strcspn(*entry, "="));
+
+		if (equals && *name &&
+		    !(text_equal(name, "HOME") && keeps_callers_home(planner->policy)))
+			planner_variable(planner, name, equals + 1, origin);
+	}
+}
+
+static void warn_of_one_owner(struct planner *planner, const char *origin)
+{
+	const char *reason = image_facts(planner->facts)->store.why_no_range;
+
+	planner_warn(
+		planner,
+		arena_format(
+			planner->arena,
+			"%s: root is its only user, so chown changes nothing, and su, services, and apt-get without -o APT::Sandbox::User=root fail: %s",
+			origin, reason ? reason : "this user namespace has no IDs to spare"));
+}
+
+int plan_image(struct planner *planner)
+{
+	const char *origin = planner_origin(planner, OPTION_IMAGE);
+
+	add_root(planner, origin);
+	if (!keeps_callers_home(planner->policy))
+		use_images_directories(planner, origin);
+	add_variables(planner, origin);
+	if (!planner->plan->ids.has_range)
+		warn_of_one_owner(planner, origin);
+	return 0;
+}
+
+static bool starts_in_share(const struct planner *planner)
+{
+	const char *here = planner->facts->caller.directory;
+
+	return here && tree_inside_path(planner->arena, &planner->plan->spec.mounts, here);
+}
+
+int plan_image_process(struct planner *planner)
+{
+	const struct image *image = &image_facts(planner->facts)->image;
+	struct spec_command *command = &planner->plan->spec.command;
+
+	/* Packages are installed for all of the system's users. */
+	command->umask = S_IWGRP | S_IWOTH;
+	if (planner->policy->command.count == 0 && image->command.count > 0)
+		command->words = image->command;
+	if (command->directory_origin || starts_in_share(planner))
+		return 0;
+	command->directory =
+		image->directory && *image->directory
+			? path_absolute(planner->arena, image->directory, "/", ROOTS_HOME)
+			: "/";
+	return 0;
+}
