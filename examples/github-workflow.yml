@@ -21,3 +21,18 @@ jobs:
           options: |
             --env CFLAGS=-O2 -g
             --devel
+
+  # Does the package install and run on a clean system?
+  smoke-test:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      # An image needs user namespaces, which Ubuntu restricts.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: OWNER/fortify/examples/github-action@main
+        with:
+          image: debian:13
+          hosts: deb.debian.org
+          run: apt-get update && apt-get install -y ./app.deb && app --version

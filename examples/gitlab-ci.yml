@@ -5,20 +5,22 @@ test:
   variables:
     # The hosts that the step may reach, as for --allow-host, with spaces between them.
     FORTIFY_HOSTS: ''
+    # To run it as root in a copy of an image, such as debian:13. That needs user namespaces.
+    FORTIFY_IMAGE: ''
   before_script:
     - |
       if ! command -v fortify; then
         fortify_source=$(mktemp -d)
         git clone -q "${FORTIFY_REPOSITORY:?}" "$fortify_source"
         git -C "$fortify_source" checkout -q "${FORTIFY_REVISION:?}"
-        "$fortify_source/scripts/install-packages" build
+        "$fortify_source/scripts/install-packages" build ${FORTIFY_IMAGE:+images}
         make -s -j"$(nproc)" -C "$fortify_source" install PREFIX="$fortify_source/installed"
         PATH=$fortify_source/installed/bin:$PATH
       fi
   script:
     # It can write only to the checkout, and gets none of the job's variables but CI.
     - |
-      set -f --
+      set -f -- ${FORTIFY_IMAGE:+"--image=$FORTIFY_IMAGE"}
       for host in $FORTIFY_HOSTS; do set -- "$@" "--allow-host=$host"; done
       set +f
     - fortify exec --engine auto --rw . --timeout 10m --env CI "$@" -- make check

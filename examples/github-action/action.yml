@@ -3,8 +3,11 @@ description: Runs a step that you do not trust. It can write only to its directo
 
 inputs:
   run:
-    description: The script, for bash.
+    description: The script, for bash; in an image that has none, for sh.
     required: true
+  image:
+    description: Run it as root in a copy of this image, as for `--image`. That needs user namespaces.
+    default: ''
   hosts:
     description: The hosts that it may reach, as for `--allow-host`, with spaces or lines between them.
     default: ''
@@ -30,11 +33,21 @@ runs:
         make -s -j"$(nproc)" install BUILD="$RUNNER_TEMP/fortify-build" PREFIX="$RUNNER_TEMP/fortify"
         echo "$RUNNER_TEMP/fortify/bin" >>"$GITHUB_PATH"
 
+    - name: Install what an image needs
+      shell: bash
+      env:
+        FORTIFY_IMAGE: ${{ inputs.image }}
+      run: |
+        [ "$FORTIFY_IMAGE" ] || exit 0
+        command -v skopeo && command -v newuidmap && exit
+        "$GITHUB_ACTION_PATH/../../scripts/install-packages" images
+
     - name: Run the script in a sandbox
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         FORTIFY_RUN: ${{ inputs.run }}
+        FORTIFY_IMAGE: ${{ inputs.image }}
         FORTIFY_HOSTS: ${{ inputs.hosts }}
         FORTIFY_OPTIONS: ${{ inputs.options }}
         FORTIFY_TIMEOUT: ${{ inputs.timeout }}
@@ -42,6 +55,12 @@ runs:
         # The runner does not enforce "required".
         : "${FORTIFY_RUN:?the input run is empty}"
         options=()
+        shell=(bash -eo pipefail -c)
+        if [ "$FORTIFY_IMAGE" ]; then
+          options+=("--image=$FORTIFY_IMAGE")
+          # shellcheck disable=SC2016 # The image's shell expands it.
+          shell=(sh -c 'command -v bash >/dev/null || exec sh -ec "$1"; exec bash -eo pipefail -c "$1"' sh)
+        fi
         set -f
         for host in $FORTIFY_HOSTS; do options+=("--allow-host=$host"); done
         while read -r name value; do
@@ -58,4 +77,4 @@ runs:
         echo "::stop-commands::$token"
         trap 'printf "\n::%s::\n" "$token"' EXIT
         fortify exec --engine auto --rw . --timeout "$FORTIFY_TIMEOUT" --env CI "${options[@]}" \
-          -- bash -eo pipefail -c "$FORTIFY_RUN"
+          -- "${shell[@]}" "$FORTIFY_RUN"
