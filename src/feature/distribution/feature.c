@@ -59,8 +59,11 @@ static int check_share(const struct distribution_facts *image, const struct moun
 
 	error_set(err, EINVAL, "%s: that is the host's %s, and not the one in %s", op->origin,
 		  op->bind.source, image->origin);
-	return error_remedy(err, "leave it out; if you do mean the host's, use --ro-at %s %s", path,
-			    path);
+	return error_remedy(err, "leave it out%s; if you do mean the host's, use --ro-at %s %s",
+			    image->root && !op->read_only
+				    ? ", and for a writable system use --image in place of --root"
+				    : "",
+			    path, path);
 }
 
 /* The system's directories are laid over a share at the root. */
