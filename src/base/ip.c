@@ -82,6 +82,13 @@ static struct ip unwrap(const struct ip *ip)
 }
 
 /* Connecting to the unspecified address reaches loopback. */
+bool ip_is_any(const struct ip *ip)
+{
+	const struct ip_range any = ip_range_of(ip_family(ip) == AF_INET ? "0.0.0.0" : "::");
+
+	return ip_in_range(ip, &any);
+}
+
 bool ip_is_loopback(const struct ip *ip)
 {
 	const struct ip judged = unwrap(ip);

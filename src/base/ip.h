@@ -44,6 +44,8 @@ bool ip_in_range(const struct ip *ip, const struct ip_range *range);
 /* "loopback", "link-local", "private" or "reserved"; NULL for a public address. */
 const char *ip_class(const struct ip *ip);
 bool ip_is_loopback(const struct ip *ip);
+/* Whether it is 0.0.0.0 or ::. */
+bool ip_is_any(const struct ip *ip);
 
 /* Returns the size of ENDPOINT's part that is used. */
 socklen_t ip_to_endpoint(const struct ip *ip, int port, union ip_endpoint *endpoint);

@@ -33,3 +33,6 @@ void helpers_reap(struct helpers *helpers);
 void helpers_kill(const struct helpers *helpers, pid_t pid);
 /* Kills them all, and waits a moment for them. */
 void helpers_end(struct helpers *helpers);
+
+/* To the hard limit, which it returns. */
+size_t process_raise_descriptor_limit(void);

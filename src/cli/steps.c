@@ -180,8 +180,12 @@ static void add_landlock_engine(struct explainer *explainer)
 	const char *own = NULL;
 
 	explain_step(explainer, "engine", "landlock", "no namespaces", plan->origins.engine);
-	explain_step(explainer, "network", plan->spec.host_network ? "the host's" : "no IP sockets",
+	explain_step(explainer, "network",
+		     plan->spec.host_network		? "the host's"
+		     : plan->spec.landlock.has_loopback ? "its own TCP on loopback"
+							: "no IP sockets",
 		     "", plan->origins.network);
+	add_features(explainer, EXPLAIN_NETWORK);
 	explain_step(explainer, "user",
 		     arena_format(explainer->arena, "%u:%u", plan->ids.uid, plan->ids.gid),
 		     plan->spec.landlock.overrides_modes

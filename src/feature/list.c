@@ -13,6 +13,7 @@ const struct feature *const all_features[] = {
 	&toolchain_feature, /* It adds to the copies of settings. */
 	&git_feature,
 	&checkout_feature, /* It disarms before git's finish(). */
+	&landlock_feature, /* It makes the key for the relay's socket. */
 	&gateway_feature,  /* It adds its hosts to the network's rules. */
 	&network_feature,
 	&application_feature, /* The services go by its ID. */

@@ -17,4 +17,4 @@ extern const struct feature stage_feature, state_feature, redact_feature, toolch
 	wayland_feature, x11_feature, sound_feature, gpu_feature, bus_feature, print_feature,
 	a11y_feature, theme_feature, glycin_feature, desktop_feature, commands_feature,
 	outside_feature, ssh_feature, refusals_feature, hints_feature, nix_feature,
-	documents_feature, image_feature, distribution_feature;
+	documents_feature, image_feature, distribution_feature, landlock_feature;

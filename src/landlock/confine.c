@@ -96,6 +96,8 @@ static int restrict_files(const struct spec *spec, struct error *err)
 	AUTO_ARENA struct arena arena = {0};
 	const struct kernel_landlock_ruleset wanted = {
 		.handled_access_fs = rights_of_kernel(spec->landlock.abi),
+		.handled_access_net =
+			spec->landlock.has_loopback ? LANDLOCK_ACCESS_NET_CONNECT_TCP : 0,
 		.scoped = spec->landlock.scopes
 				  ? LANDLOCK_SCOPE_SIGNAL | LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 				  : 0};
@@ -150,7 +152,12 @@ static int load_filter(const struct spec *spec, struct error *err)
 	filter_program joined = {0};
 
 	TRY(filter_choose(&arena, FILTER_SEALS + spec->landlock.seals, NULL, &seals, err));
-	TRY(filter_choose(&arena, spec->filter, &spec->calls, &list, err));
+	/* The one that the supervisor has loaded for the monitor also refuses. */
+	if (spec->watch.refusals)
+		LIST_ADD(&arena, list,
+			 (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+	else
+		TRY(filter_choose(&arena, spec->filter, &spec->calls, &list, err));
 	filter_append_reporting(&arena, &seals, SECCOMP_RET_ERRNO | EPERM, &joined);
 	LIST_EACH(step, list)
 		LIST_ADD(&arena, joined, *step);

@@ -21,7 +21,8 @@ static int stand_apart(struct init *init, const struct init_request *request, st
 	return descendants_adopt(err);
 }
 
-static int start(struct init *init, const struct init_request *request, struct error *err)
+static int start(struct init *init, struct spec *spec, const struct init_request *request,
+		 struct error *err)
 {
 	TRY(stand_apart(init, request, err));
 	TRY(own_directory_make(init->spec, err));
@@ -30,6 +31,7 @@ static int start(struct init *init, const struct init_request *request, struct e
 		TRY(init_await_leave(init, err));
 	if (init->flags & COMMAND_TERMINAL_FDS)
 		TRY(init_open_terminal(init, err));
+	TRY(courier_start(init, spec, err));
 	return init_start_command(init, err);
 }
 
@@ -47,7 +49,7 @@ void supervisor_main(const struct init_request *request, int socket)
 			    .terminal = -1};
 	struct error err;
 	const bool is_read = codec_decode(&arena, spec_code, request->spec, &spec, &err) == 0;
-	const bool has_started = is_read && start(&init, request, &err) == 0;
+	const bool has_started = is_read && start(&init, &spec, request, &err) == 0;
 
 	if (has_started)
 		init_serve(&init);

@@ -22,12 +22,17 @@ enum link_message {
 	LINK_START,
 	LINK_COMMAND, /* On that socket: the descriptor holds the words. VALUE is 1 from a guest. */
 	LINK_KILL,    /* From the guard, on either socket: a rule ends the sandbox. */
+
+	/* To the broker, after LINK_LISTENER. */
+	LINK_MEMORY, /* The descriptor reads the memory of the next caller. */
+	LINK_CALL,   /* The data is a struct seccomp_notif. */
 };
 
 enum link_phase {
 	PHASE_JOINING = 1 << 0,
 	PHASE_SERVING = 1 << 1,
 	PHASE_STARTING = 1 << 2, /* On the socket of a LINK_START. */
+	PHASE_BROKERING = 1 << 3,
 };
 
 static const struct message_rule messages_to_helper[] = {
@@ -35,5 +40,7 @@ static const struct message_rule messages_to_helper[] = {
 	{.type = LINK_JOIN, .phases = PHASE_JOINING},
 	{.type = LINK_START, .phases = PHASE_SERVING, .fd = FD_ALWAYS},
 	{.type = LINK_COMMAND, .phases = PHASE_STARTING, .fd = FD_ALWAYS},
+	{.type = LINK_MEMORY, .phases = PHASE_BROKERING, .fd = FD_ALWAYS},
+	{.type = LINK_CALL, .phases = PHASE_BROKERING},
 	{0},
 };

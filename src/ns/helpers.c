@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -75,20 +74,6 @@ static int let_guard_attach(struct init *init, int proc, struct error *err)
 	return prctl(PR_SET_DUMPABLE, 0) < 0 ? error_errno(err, "cannot protect init") : 0;
 }
 
-static int hand_listener_over(const struct init *init, const filter_program *program)
-{
-	const unsigned int listens = SECCOMP_FILTER_FLAG_NEW_LISTENER;
-	/* Since Linux 5.19, a signal need not make a call fail once the guard has received it. */
-	int listener = filter_install(program, listens | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
-
-	if (listener < 0 && errno == EINVAL)
-		listener = filter_install(program, listens);
-	/* Only quicker, and only since Linux 6.6. */
-	if (listener >= 0)
-		ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-	return message_give_fd(init->guard, LINK_LISTENER, 0, listener);
-}
-
 int init_submit_to_guard(struct init *init, int proc, struct error *err)
 {
 	const struct spec *spec = init->spec;
@@ -99,7 +84,8 @@ int init_submit_to_guard(struct init *init, int proc, struct error *err)
 	TRY(watch_compile(&arena, spec->filter, &spec->calls, &spec->watch, init->watch_way,
 			  &program, err));
 	if ((init->watch_way == WATCH_TRACER ? filter_install(&program, 0)
-					     : hand_listener_over(init, &program)) == 0)
+					     : message_give_fd(init->guard, LINK_LISTENER, 0,
+							       filter_listen(&program))) == 0)
 		return 0;
 	error_errno(err, "%s: cannot have each exec judged", spec->guard_origin);
 	if (err->code == EBUSY)

@@ -63,6 +63,7 @@ enum init_message {
 	INIT_NETWORK_AGENT, /* Start that helper. The descriptor is its socket to init. */
 	INIT_GUARD,	    /* The same. */
 	INIT_FILE_SERVER,   /* The same. */
+	INIT_BROKER,	    /* The same, from a supervisor, at any time. */
 	INIT_EXPORT,	    /* The descriptor is the view of a MOUNT_EXPORT. */
 	INIT_LISTENER,	    /* It is the socket of a MOUNT_LISTENER, and VALUE its server. */
 	INIT_NAMESPACE,	    /* The descriptor is its mount namespace. */
@@ -154,6 +155,7 @@ static const struct message_rule messages_from_init[] = {
 	{.type = INIT_NETWORK_AGENT, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_FILE_SERVER, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_GUARD, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
+	{.type = INIT_BROKER, .phases = PHASE_BUILDING | PHASE_RUNNING, .fd = FD_ALWAYS},
 	{.type = INIT_LISTENER, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_NAMESPACE, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_NETWORK, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},

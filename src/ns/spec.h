@@ -46,6 +46,9 @@ struct spec_landlock {
 	/* Without namespaces: */
 	unsigned int seals;   /* SEAL_* bits */
 	bool overrides_modes; /* Root's command keeps CAP_DAC_OVERRIDE. */
+	bool has_loopback;    /* The broker makes and connects its IP sockets. */
+	bool has_proxy;	      /* The relay listens there. */
+	bool is_monitored;    /* The broker is shown what the spec's watch says, too. */
 };
 
 enum {

@@ -27,9 +27,10 @@ enum plan_phase {
 	PLAN_GAPS,	/* The mounts are sorted now, and must be left so. */
 	PLAN_VARIABLES, /* All other variables are there. */
 	/* Without namespaces, the next two are left out. */
-	PLAN_RULES,   /* More covers. */
-	PLAN_COVERED, /* The covers are in their places. */
-	PLAN_WHOLE,   /* The tree is whole. */
+	PLAN_RULES,		 /* More covers. */
+	PLAN_COVERED,		 /* The covers are in their places. */
+	PLAN_WHOLE,		 /* The tree is whole. */
+	PLAN_WITHOUT_NAMESPACES, /* Only then. The ops are Landlock's rules now. */
 	PLAN_PHASE_COUNT
 };
 

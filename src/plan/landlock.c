@@ -19,6 +19,17 @@ struct converter {
 	text_list unguarded; /* What fortify would have protected of its own accord. */
 };
 
+void planner_warn_of_engine(struct planner *planner, const char *weakness)
+{
+	LIST_EACH(warning, planner->plan->warnings) {
+		if (text_after(*warning, planner->plan->origins.engine)) {
+			*warning = arena_format(planner->arena, "%s; %s", *warning, weakness);
+			return;
+		}
+	}
+	planner_warn(planner, weakness);
+}
+
 static void add(struct converter *converter, struct mount_op op)
 {
 	if (!op.origin) {
@@ -26,14 +37,6 @@ static void add(struct converter *converter, struct mount_op op)
 		op.cause = CAUSE_DEFAULT;
 	}
 	LIST_ADD(converter->arena, converter->ops, op);
-}
-
-/* Profiles turn that option on, where the user cannot leave it out. */
-static bool protects_git(const struct converter *converter, const struct mount_op *op)
-{
-	const struct setting *setting = policy_get(converter->planner->policy, OPTION_PROTECT_GIT);
-
-	return setting && setting->source && op->cause == CAUSE_GIT_GUARD;
 }
 
 static int refuse(struct converter *converter, const struct mount_op *op,
@@ -45,10 +48,6 @@ static int refuse(struct converter *converter, const struct mount_op *op,
 		planner_refuse_for_landlock(
 			planner, arena_format(converter->arena, "%s, since it lies in %s",
 					      op->origin, holder ? holder->target : "/"));
-		if (protects_git(converter, op))
-			return error_remedy(
-				planner->err,
-				"add --no-protect-git, which lets the command change git's hooks and settings");
 		return error_remedy(planner->err,
 				    "leave that out, or share only what lies beside %s",
 				    op->target);
@@ -159,22 +158,13 @@ static int convert(struct converter *converter, const struct mount_op *op)
 
 static void set_variable(struct planner *planner, const char *name, const char *value)
 {
-	struct plan *plan = planner->plan;
-	const struct variable own = {.name = name, .value = value, .origin = plan->origins.engine};
-
 	POLICY_EACH_WITH(setting, planner->policy, names_variable) {
 		const char *rest = text_after(setting->text, name);
 
 		if (rest && (*rest == '=' || !*rest))
 			return;
 	}
-	LIST_EACH(variable, plan->variables) {
-		if (text_equal(variable->name, name)) {
-			*variable = own;
-			return;
-		}
-	}
-	LIST_ADD(planner->arena, plan->variables, own);
+	planner_replace_variable(planner, name, value, planner->plan->origins.engine);
 }
 
 /* Where the command finds what would be at PATH with namespaces. */
@@ -254,9 +244,8 @@ static void choose_seals(struct plan *plan)
 			       (spec->filter & FILTER_MULTIARCH ? SEAL_MULTIARCH : 0);
 	spec->lends_namespace = false;
 	plan->notes.count = 0;
-	LIST_ADD(
-		&plan->arena, plan->notes,
-		"without namespaces, the command cannot use /tmp, /dev/shm, new terminals or System V IPC");
+	LIST_ADD(&plan->arena, plan->notes,
+		 "without namespaces, the command cannot use /tmp, UDP or System V IPC");
 	if (spec->calls.chown.ignores_all)
 		LIST_ADD(&plan->arena, plan->notes,
 			 "chown to another owner succeeds, and changes nothing");
@@ -305,13 +294,11 @@ int plan_landlock(struct planner *planner)
 		return -refusals.code;
 	}
 	if (converter.unguarded.count > 0)
-		planner_warn(
+		planner_warn_of_engine(
 			planner,
-			arena_format(
-				arena,
-				"%s: fortify cannot protect its own files from the command: %s",
-				plan->origins.engine,
-				text_join(arena, &converter.unguarded, ", ")));
+			arena_format(arena,
+				     "fortify cannot protect its own files from the command: %s",
+				     text_join(arena, &converter.unguarded, ", ")));
 	move_to_own_directories(&converter);
 	take_ops(&converter);
 	choose_seals(plan);

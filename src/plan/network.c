@@ -57,7 +57,7 @@ int plan_network(struct planner *planner)
 	}
 	if (hosts && !has_hosts_file(planner->plan))
 		add_hosts_file(planner, hosts);
-	if (!planner->plan->spec.has_network_agent)
+	if (!planner->plan->spec.has_network_agent && !planner->plan->spec.landlock.has_proxy)
 		planner->plan->origins.network = net ? net : ORIGIN_DEFAULT;
 	if (net) {
 		planner->plan->spec.host_network = true;

@@ -85,9 +85,14 @@ int plan_cover(const struct policy *policy, const struct facts *facts, struct pl
 			{.plan = plan_spec}, /* Everything. */
 		};
 	static const struct plan_step without_namespaces[] = {
-		{.plan = plan_hidden_extras}, {.plan = plan_argument_rules}, {.plan = plan_limits},
-		{.plan = plan_exceptions},    {.plan = plan_covers},	     {.phase = PLAN_WHOLE},
+		{.plan = plan_hidden_extras},
+		{.plan = plan_argument_rules},
+		{.plan = plan_limits},
+		{.plan = plan_exceptions},
+		{.plan = plan_covers},
+		{.phase = PLAN_WHOLE},
 		{.plan = plan_landlock}, /* The covers, which it cannot lay. */
+		{.phase = PLAN_WITHOUT_NAMESPACES},
 		{.plan = plan_spec},
 	};
 	struct planner planner = {.plan = plan, .err = err};

@@ -235,6 +235,35 @@ void planner_variable(struct planner *planner, const char *name, const char *val
 			 (struct variable){.name = name, .value = value, .origin = origin});
 }
 
+struct variable *plan_find_variable(struct plan *plan, const char *name)
+{
+	LIST_EACH(variable, plan->variables)
+		if (text_equal(variable->name, name))
+			return variable;
+	return NULL;
+}
+
+void planner_replace_variable(struct planner *planner, const char *name, const char *value,
+			      const char *origin)
+{
+	struct variable *variable = plan_find_variable(planner->plan, name);
+
+	if (variable)
+		*variable = (struct variable){.name = name, .value = value, .origin = origin};
+	else
+		planner_variable(planner, name, value, origin);
+}
+
+void planner_java_options(struct planner *planner, const char *options, const char *origin)
+{
+	struct variable *variable = plan_find_variable(planner->plan, "JAVA_TOOL_OPTIONS");
+
+	if (variable)
+		variable->value = arena_format(planner->arena, "%s %s", options, variable->value);
+	else
+		planner_variable(planner, "JAVA_TOOL_OPTIONS", options, origin);
+}
+
 void planner_pass_variable(struct planner *planner, const char *name, const char *origin)
 {
 	const char *value = facts_variable(planner->facts, name);

@@ -85,6 +85,9 @@ int plan_spec(struct planner *planner);
 /* Refuses the launch, since Landlock alone cannot enforce WHAT. The remedy is the caller's. */
 int planner_refuse_for_landlock(struct planner *planner, const char *what);
 
+/* Adds a WEAKNESS to the one warning of that engine. */
+void planner_warn_of_engine(struct planner *planner, const char *weakness);
+
 /* Once the IDs are planned: gives them their names. */
 void planner_add_accounts(struct planner *planner);
 
@@ -157,7 +160,14 @@ bool planner_leaves_to_shim(const struct planner *planner, const struct host_pat
 void planner_variable(struct planner *planner, const char *name, const char *value,
 		      const char *origin);
 
-/* The same with the caller's value, if there is one. */
+/* From PLAN_VARIABLES on. NULL if there is none. */
+struct variable *plan_find_variable(struct plan *plan, const char *name);
+void planner_replace_variable(struct planner *planner, const char *name, const char *value,
+			      const char *origin);
+/* For each JVM inside. Where the user has a setting too, that one holds. */
+void planner_java_options(struct planner *planner, const char *options, const char *origin);
+
+/* As planner_variable(), with the caller's value, if there is one. */
 void planner_pass_variable(struct planner *planner, const char *name, const char *origin);
 
 /*

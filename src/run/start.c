@@ -149,6 +149,7 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	switch (message->type) {
 	case INIT_NETWORK_AGENT:
 	case INIT_GUARD:
+	case INIT_BROKER:
 	case INIT_FILE_SERVER:
 	case INIT_LISTENER:
 	case INIT_NETWORK:

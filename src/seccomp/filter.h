@@ -28,6 +28,8 @@ typedef LIST(struct sock_filter) filter_program;
 
 /* Installs PROGRAM in this thread. Returns what seccomp() does. */
 int filter_install(const filter_program *program, unsigned int flags);
+/* The same with a listener, which it returns. */
+int filter_listen(const filter_program *program);
 
 /* Compiles a variant, with what CALLS allow. libseccomp takes longer for it than a whole launch. */
 int filter_compile(struct arena *arena, unsigned int features, const struct filter_calls *calls,
@@ -87,6 +89,9 @@ extern const size_t filter_group_count;
 int filter_add_seals(void *filter, unsigned int seals);
 /* The same for one family of sockets. */
 int filter_deny_family(void *filter, unsigned int family);
+
+/* traps.c: appends the end of a program for filter_listen(). */
+void filter_append_traps(struct arena *arena, bool has_loopback, filter_program *program);
 
 /* The feature of the calls that no option allows. */
 #define FILTER_NEVER FILTER_VARIANTS

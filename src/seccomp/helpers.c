@@ -99,6 +99,19 @@ const struct role roles[ROLE_COUNT] = {
 					   SETTING_REGISTERS, IOCTL(SECCOMP_IOCTL_NOTIF_RECV),
 					   IOCTL(SECCOMP_IOCTL_NOTIF_SEND),
 					   GETTING(SOL_SOCKET, SO_PEERCRED), OPENING_TO_READ)},
+	/* /proc shows it a command of root's only if it has all of that one's capabilities. */
+	[ROLE_BROKER] =
+		{.name = "fortify-broker",
+		 .capabilities = KEEPS(DAC_OVERRIDE),
+		 .calls = LOOKING
+		 "bind connect fstat linkat openat poll ppoll pread64 read recvfrom sendto unlinkat",
+		 .choices = CHOICES(
+			 IP_SOCKETS(SOCK_STREAM), IP_SOCKETS(SOCK_DGRAM),
+			 SETTING(SOL_SOCKET, SO_BINDTODEVICE),
+			 SETTING(SOL_SOCKET, SO_ATTACH_FILTER), SETTING(SOL_SOCKET, SO_LOCK_FILTER),
+			 SETTING(IPPROTO_TCP, TCP_MD5SIG_EXT), SETTING(IPPROTO_TCP, TCP_SYNCNT),
+			 IOCTL(SECCOMP_IOCTL_NOTIF_ADDFD), IOCTL(SECCOMP_IOCTL_NOTIF_SEND),
+			 IOCTL(TIOCGPTN), IOCTL(FIONBIO), FCNTL(F_GETFL))},
 	[ROLE_INSPECTOR] = {.name = "fortify-inspect",
 			    .capabilities = KEEPS(DAC_READ_SEARCH),
 			    .calls = LOOKING},

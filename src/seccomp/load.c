@@ -1,5 +1,8 @@
 #include "seccomp/filter.h"
 
+#include <errno.h>
+#include <sys/ioctl.h>
+
 #include "base/kernel.h"
 
 int filter_install(const filter_program *program, unsigned int flags)
@@ -7,6 +10,20 @@ int filter_install(const filter_program *program, unsigned int flags)
 	struct sock_fprog whole = {.len = (unsigned short)program->count, .filter = program->items};
 
 	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &whole);
+}
+
+int filter_listen(const filter_program *program)
+{
+	const unsigned int listens = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+	/* Since Linux 5.19, a signal need not make a call fail once it has been received. */
+	int listener = filter_install(program, listens | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+
+	if (listener < 0 && errno == EINVAL)
+		listener = filter_install(program, listens);
+	/* Only quicker, and only since Linux 6.6. */
+	if (listener >= 0)
+		ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+	return listener;
 }
 
 int filter_choose(struct arena *arena, unsigned int features, const struct filter_calls *calls,

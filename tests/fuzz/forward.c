@@ -3,6 +3,7 @@
 
 #define forward_start unused_forward_start
 #define forward_answer unused_forward_answer
+#define forward_or_pump unused_forward_or_pump
 #define forward_free unused_forward_free
 #include "proxy/network/forward.c" /* NOLINT(bugprone-suspicious-include) */
 
@@ -26,7 +27,9 @@ void fuzz_forward(const struct input *input)
 	struct target server = {.destination.name = "a.test"};
 	struct target proxy = {.tunnel = &(struct tunnel){0}};
 	const struct connection connection = {
-		.listener = &(struct listener){.target = &server, .port = 80}, .proxy = &proxy};
+		.listener = &(struct listener){.target = &server, .port = 80},
+		.proxy = &proxy,
+		.is_forwarded = true};
 	const char *end = strstr(input->bytes, "\r\n\r\n");
 
 	if (!end)

@@ -73,6 +73,16 @@ static const char *weak_in_namespaces(void)
 	return has_hosts_network() ? "network" : NULL;
 }
 
+/* One that is not bound to the loopback. */
+static bool has_free_socket(void)
+{
+	const int fd = socket(AF_INET, SOCK_STREAM, 0);
+	char device[16] = "";
+
+	getsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, device, &(socklen_t){sizeof(device)});
+	return fd >= 0 && strcmp(device, "lo") != 0;
+}
+
 /* Without FUSE it has a copy, and only the host can tell that nothing has got through. */
 static bool writes_git_directory(void)
 {
@@ -90,7 +100,7 @@ static bool is_weak(const char *rule)
 
 	if (strcmp(rule, "landlock") == 0)
 		return opens("../home/secret", O_RDONLY) || opens("kept", O_WRONLY) ||
-		       socket(AF_INET, SOCK_STREAM, 0) >= 0;
+		       has_free_socket();
 	if (strcmp(rule, "hide") == 0)
 		return opens("key", O_RDONLY) || opens("sub/a.pem", O_RDONLY);
 	if (strcmp(rule, "protect") == 0)

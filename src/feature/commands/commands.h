@@ -30,3 +30,6 @@ struct command_rule planner_read_rule(struct planner *planner, const struct sett
  */
 void planner_check_spelling(struct planner *planner, const struct command_rule *rule,
 			    const char *text);
+
+/* Takes a GUARD_PATH over from whoever monitors. */
+void commands_hear_path(struct launcher *launcher, const struct message *message);

@@ -123,6 +123,18 @@ static void pass_on(const struct launcher *launcher, struct refusal refusal)
 		report_refusal(launcher->report, refusal);
 }
 
+void commands_hear_path(struct launcher *launcher, const struct message *message)
+{
+	struct inspector *inspector = &guard_reports_to_fill(launcher)->inspector;
+
+	if (message->data[0] != '/' || !memchr(message->data, '\0', sizeof(message->data)))
+		return;
+	if (guard_plan(launcher->plan)->records)
+		usage_add_path(launcher->report->request->usage, message->data, message->value);
+	else
+		inspector_add(inspector, message->data, (enum path_intent)message->value);
+}
+
 /* It parses what the command controls, so what it says is only ever passed on. */
 static int hear_guard(void *launcher, struct error *err)
 {
@@ -139,12 +151,8 @@ static int hear_guard(void *launcher, struct error *err)
 		report_denial(inspector->report, guard, message.value);
 	else if (message.type == GUARD_REFUSAL)
 		pass_on(launcher, refusal_from(&message));
-	else if (message.data[0] != '/' || !memchr(message.data, '\0', sizeof(message.data)))
-		return 0;
-	else if (guard->records)
-		usage_add_path(inspector->report->request->usage, message.data, message.value);
 	else
-		inspector_add(inspector, message.data, (enum path_intent)message.value);
+		commands_hear_path(launcher, &message);
 	return 0;
 }
 

@@ -33,36 +33,15 @@ void trust_add_files(struct planner *planner, const char *origin)
 				  .file = {.bytes = java.bytes, .size = java.size, .mode = 0644}});
 }
 
-static struct variable *find_variable(struct plan *plan, const char *name)
-{
-	LIST_EACH(variable, plan->variables)
-		if (text_equal(variable->name, name))
-			return variable;
-	return NULL;
-}
-
 void trust_set_variable(struct planner *planner, const char *name, const char *value,
 			const char *origin)
 {
-	struct variable *variable = find_variable(planner->plan, name);
+	struct variable *variable = plan_find_variable(planner->plan, name);
 
 	if (!variable)
 		planner_variable(planner, name, value, origin);
 	else if (variable->is_passed)
 		*variable = (struct variable){.name = name, .value = value, .origin = origin};
-}
-
-/* Each JDK has a store of its own, and all read this. Of two settings in it, the later one holds.
- */
-static void add_java_option(struct planner *planner, const char *origin)
-{
-	static const char option[] = "-Djavax.net.ssl.trustStore=" JAVA_STORE;
-	struct variable *variable = find_variable(planner->plan, "JAVA_TOOL_OPTIONS");
-
-	if (variable)
-		variable->value = arena_format(planner->arena, "%s %s", option, variable->value);
-	else
-		planner_variable(planner, "JAVA_TOOL_OPTIONS", option, origin);
 }
 
 void trust_add_variables(struct planner *planner, const char *origin)
@@ -82,5 +61,5 @@ void trust_add_variables(struct planner *planner, const char *origin)
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		trust_set_variable(planner, names[i], BUNDLE, origin);
 	trust_set_variable(planner, "NODE_EXTRA_CA_CERTS", AUTHORITY, origin);
-	add_java_option(planner, origin);
+	planner_java_options(planner, "-Djavax.net.ssl.trustStore=" JAVA_STORE, origin);
 }

@@ -1,13 +1,10 @@
 /* Only the kernel's own words are read here: its lists of sockets, and the resets that it makes. */
-#include <linux/inet_diag.h>
 #include <linux/netlink.h>
-#include <linux/sock_diag.h>
 #include <netinet/tcp.h>
-#include <stdalign.h>
 #include <string.h>
 
 #include "base/fd.h"
-#include "base/ip.h"
+#include "base/listeners.h"
 #include "feature/hints/hints.h"
 #include "feature/network/network.h"
 #include "feature/refusals/refusals.h"
@@ -30,56 +27,18 @@ struct ports_run {
 
 DECLARE_PART(launcher, ports_run);
 
-static bool takes_localhost(const struct inet_diag_msg *socket)
-{
-	struct ip ip = ip_range_of(socket->idiag_family == AF_INET ? "0.0.0.0" : "::").start;
-	const size_t size = socket->idiag_family == AF_INET ? 4 : sizeof(ip);
-
-	memcpy(ip.bytes + sizeof(ip) - size, socket->id.idiag_src, size);
-
-	const struct ip_text address = ip_format(&ip);
-
-	return text_equal(address.text, "0.0.0.0") || text_equal(address.text, "127.0.0.1") ||
-	       text_equal(address.text, "[::]") || text_equal(address.text, "[::1]");
-}
-
-static void add_listening(struct arena *arena, int diag, uint8_t family, port_list *ports)
-{
-	const struct {
-		struct nlmsghdr header;
-		struct inet_diag_req_v2 body;
-	} request = {.header = {.nlmsg_len = sizeof(request),
-				.nlmsg_type = SOCK_DIAG_BY_FAMILY,
-				.nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
-		     .body = {.sdiag_family = family,
-			      .sdiag_protocol = IPPROTO_TCP,
-			      .idiag_states = 1 << TCP_LISTEN}};
-	alignas(struct nlmsghdr) char answer[8192];
-	ssize_t size = send(diag, &request, sizeof(request), MSG_DONTWAIT);
-
-	while (size > 0 && (size = recv(diag, answer, sizeof(answer), MSG_DONTWAIT)) > 0) {
-		ssize_t left = size;
-
-		for (struct nlmsghdr *part = (struct nlmsghdr *)answer; NLMSG_OK(part, left);
-		     part = NLMSG_NEXT(part, left)) {
-			const struct inet_diag_msg *socket = NLMSG_DATA(part);
-
-			if (part->nlmsg_type != SOCK_DIAG_BY_FAMILY)
-				return;
-			if (takes_localhost(socket))
-				LIST_ADD(arena, *ports, ntohs(socket->id.idiag_sport));
-		}
-	}
-}
-
 static port_list list_listening(struct arena *arena, int diag)
 {
+	const struct ip localhost[] = {ip_range_of("127.0.0.1").start, ip_range_of("::1").start};
+	tcp_listener_list listeners = {0};
 	port_list ports = {0};
 
-	if (diag > 0) {
-		add_listening(arena, diag, AF_INET, &ports);
-		add_listening(arena, diag, AF_INET6, &ports);
-	}
+	if (diag > 0)
+		listeners_list(arena, diag, &listeners);
+	LIST_EACH(listener, listeners)
+		if (listener_takes(listener, &localhost[0]) ||
+		    listener_takes(listener, &localhost[1]))
+			LIST_ADD(arena, ports, listener->port);
 	return ports;
 }
 

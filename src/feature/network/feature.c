@@ -6,6 +6,20 @@
 #include "feature/network/relay.h"
 #include "plan/explainer.h"
 
+/* Each sandbox has another address in 127.128.0.0/9, and a port above those that Linux picks. */
+static void place_front(struct plan *plan, struct relay_plan *relay)
+{
+	const uint64_t digest = text_digest(plan->id);
+
+	relay->front = ip_range_of("127.128.0.0").start;
+	relay->front.bytes[13] += digest & 127;
+	relay->front.bytes[14] = (uint8_t)(digest >> 8);
+	relay->front.bytes[15] = 1 + (digest >> 16 & 127);
+	relay->front_port = 61000 + (int)((digest >> 24) % 4000);
+	relay->takes_grants = false;
+	plan->spec.landlock.has_proxy = true;
+}
+
 static int plan_rules(struct planner *planner)
 {
 	TRY(plan_network_log(planner));
@@ -14,7 +28,10 @@ static int plan_rules(struct planner *planner)
 	struct relay_plan *relay = relay_plan_to_fill(planner->plan);
 
 	relay->records = planner->policy->is_for_learning;
-	planner->plan->spec.has_network_agent = relay->is_used;
+	if (relay->is_used && planner->plan->engine == ENGINE_LANDLOCK)
+		place_front(planner->plan, relay);
+	else
+		planner->plan->spec.has_network_agent = relay->is_used;
 	return 0;
 }
 

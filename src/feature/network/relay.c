@@ -10,6 +10,7 @@
 #include "base/fd.h"
 #include "base/signals.h"
 #include "base/socket.h"
+#include "feature/landlock/landlock.h"
 #include "feature/network/log.h"
 #include "feature/network/network.h"
 #include "feature/ssh/ssh.h"
@@ -71,29 +72,6 @@ const struct inner_helper network_agent = {.role = ROLE_NETWORK_AGENT,
 					   .enter = open_agent,
 					   .serve = serve_as_agent};
 
-int network_prepare(struct launcher *launcher, struct error *err)
-{
-	struct relay_run *network = relay_run_to_fill(launcher);
-	const struct plan *plan = launcher->plan;
-
-	*network = (struct relay_run){.launch = launcher->launch,
-				      .report = launcher->report,
-				      .plan = plan,
-				      .sandbox = &launcher->sandbox,
-				      .namespace = -1,
-				      .link = -1,
-				      .socket = -1};
-	LIST_EACH(port, relay_plan(plan)->host_ports)
-		LIST_ADD(&network->arena, network->host_ports, *port);
-	LIST_EACH(port, relay_plan(plan)->published) {
-		const int fd = take_port(port, err);
-
-		TRY(fd);
-		LIST_ADD(&network->arena, network->published, fd);
-	}
-	return 0;
-}
-
 struct relay_start {
 	const struct relay_run *network;
 	int agent, resolver;
@@ -119,7 +97,8 @@ static void close_published(struct relay_run *network)
 		fd_close(fd);
 }
 
-/* Starts the relay, its agent and its resolver. LINK is the agent's socket to init. */
+/* Starts the relay, its agent and its resolver. LINK is the agent's socket to init, or -1
+ * for no agent. */
 static int start_relay(struct relay_run *network, int link, struct error *err)
 {
 	const struct helper_order order =
@@ -128,7 +107,8 @@ static int start_relay(struct relay_run *network, int link, struct error *err)
 	AUTO_CLOSE int resolver = -1;
 	LIST(int) kept = {0};
 
-	TRY(inner_helper_start(network->sandbox, &order, link, &agent, err));
+	if (link >= 0)
+		TRY(inner_helper_start(network->sandbox, &order, link, &agent, err));
 	TRY(helper_start(&(struct helper_job){.role = ROLE_RESOLVER,
 					      .serve = resolver_serve,
 					      .group = &network->helpers},
@@ -153,6 +133,50 @@ static int start_relay(struct relay_run *network, int link, struct error *err)
 				    &network->socket, err);
 	close_published(network);
 	return network->pid < 0 ? network->pid : 0;
+}
+
+static int start_as_proxy(struct launcher *launcher, struct error *err)
+{
+	struct relay_run *network = relay_run_to_fill(launcher);
+	const struct relay_plan *relay = relay_plan(launcher->plan);
+	AUTO_CLOSE int fd =
+		loopback_socket(landlock_key(launcher), AF_INET, SOCK_STREAM | SOCK_NONBLOCK);
+	union ip_endpoint place;
+	const socklen_t size = ip_to_endpoint(&relay->front, relay->front_port, &place);
+
+	if (fd < 0 || bind(fd, &place.any, size) < 0 || listen(fd, SOMAXCONN) < 0) {
+		error_errno(err, "%s: cannot open the sandbox's proxy",
+			    launcher->plan->origins.network);
+		return error_remedy(err, "%s",
+				    err->code == ENOPROTOOPT
+					    ? "use a kernel with CONFIG_TCP_MD5SIG, or --net"
+					    : "try again");
+	}
+	LIST_ADD(&network->arena, network->published, fd_take(&fd));
+	return start_relay(network, -1, err);
+}
+
+int network_prepare(struct launcher *launcher, struct error *err)
+{
+	struct relay_run *network = relay_run_to_fill(launcher);
+	const struct plan *plan = launcher->plan;
+
+	*network = (struct relay_run){.launch = launcher->launch,
+				      .report = launcher->report,
+				      .plan = plan,
+				      .sandbox = &launcher->sandbox,
+				      .namespace = -1,
+				      .link = -1,
+				      .socket = -1};
+	LIST_EACH(port, relay_plan(plan)->host_ports)
+		LIST_ADD(&network->arena, network->host_ports, *port);
+	LIST_EACH(port, relay_plan(plan)->published) {
+		const int fd = take_port(port, err);
+
+		TRY(fd);
+		LIST_ADD(&network->arena, network->published, fd);
+	}
+	return relay_plan(plan)->front_port ? start_as_proxy(launcher, err) : 0;
 }
 
 /* The launcher says to the agent what init would have said. */

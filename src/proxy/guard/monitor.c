@@ -16,6 +16,7 @@
 #include "base/ip.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "plan/tree.h"
 #include "policy/remedy.h"
 #include "proxy/guard/peek.h"
 #include "proxy/guard/state.h"
@@ -57,6 +58,20 @@ static bool is_in_vain(struct arena *arena, const char *path, enum path_intent i
 		return false;
 	return errno != ENOENT || intent < INTENT_WRITE ||
 	       fails(path_parent(arena, path_clean(arena, path)), W_OK);
+}
+
+bool monitor_lacks_rule(const struct spec *spec, const char *path, enum path_intent intent)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const struct mount_op *rule = tree_holder(&spec->mounts, path_clean(&arena, path));
+
+	if (intent == INTENT_LOOK || intent == INTENT_MOVE_DIRECTORY ||
+	    (intent == INTENT_MAKE && lstat(path, &(struct stat){0}) == 0))
+		return false;
+	if (!rule || mount_hides(rule))
+		return true;
+	return rule->read_only && intent >= INTENT_CHANGE &&
+	       !(rule->kind == MOUNT_BIND && rule->bind.devices);
 }
 
 /* An overlay gives one link to a directory that both layers have. One that the command made is
@@ -120,6 +135,11 @@ static void observe_path(struct guard *guard, const struct seccomp_notif *call, 
 	path = *path == '/' ? path : path_join(&arena, base, path);
 	if (strlen(path) >= sizeof(struct error))
 		return;
+	if (guard->goes_by_spec) {
+		if (monitor_lacks_rule(guard->spec, path, intent))
+			send_path(guard, path, intent);
+		return;
+	}
 	if (guard->plan->records)
 		record_path(guard, &arena, path,
 			    (int)intent |
@@ -172,13 +192,14 @@ static void observe_connection(struct guard *guard, const struct seccomp_notif *
 		refusal_send(&guard->launcher, refusal);
 }
 
-/* Every command starts with a chdir, which so says nothing of what it needs. */
+/* Every command starts with a chdir, which so says nothing of what it needs. Landlock refuses none.
+ */
 static enum path_intent intent_of(const struct path_call *known, const struct seccomp_notif *call,
-				  bool records)
+				  bool passes_chdir)
 {
 	uint64_t flags = known->flags ? call->data.args[known->flags] : 0;
 
-	if (flags & O_PATH || (records && text_equal(known->name, "chdir")))
+	if (flags & O_PATH || (passes_chdir && text_equal(known->name, "chdir")))
 		return INTENT_LOOK;
 	if (flags & O_CREAT)
 		return INTENT_WRITE;
@@ -239,7 +260,7 @@ void monitor_observe(struct guard *guard, const struct seccomp_notif *call)
 		if (guard->plan->records && replaces(known, call))
 			observe_path(guard, call, directory, path, INTENT_REMOVE, true);
 		observe_path(guard, call, directory, path,
-			     intent_of(known, call, guard->plan->records),
+			     intent_of(known, call, guard->plan->records || guard->goes_by_spec),
 			     stops_at_link(known, call));
 	}
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -23,6 +24,13 @@ struct reader {
 	char bytes[CHUNK];
 };
 
+static int memory_file = -1;
+
+void peek_through(int memory)
+{
+	memory_file = memory;
+}
+
 static int read_byte(struct reader *reader, uint64_t address, char *byte)
 {
 	uint64_t start = address - address % CHUNK;
@@ -32,7 +40,9 @@ static int read_byte(struct reader *reader, uint64_t address, char *byte)
 		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 		struct iovec remote = {.iov_base = (void *)(uintptr_t)start, .iov_len = CHUNK};
 
-		if (process_vm_readv(reader->pid, &local, 1, &remote, 1, 0) < 0)
+		if ((memory_file >= 0
+			     ? pread(memory_file, reader->bytes, CHUNK, (off_t)start)
+			     : process_vm_readv(reader->pid, &local, 1, &remote, 1, 0)) < 0)
 			return -errno;
 		reader->start = start;
 		reader->is_filled = true;

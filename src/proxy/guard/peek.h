@@ -5,6 +5,8 @@
 
 #include "proxy/guard/rules.h"
 
+/* From now on memory is read from this descriptor of /proc/PID/mem, unless it is -1. */
+void peek_through(int memory);
 /* What argument number INDEX points to. */
 int peek_bytes(const struct seccomp_notif *call, size_t index, void *bytes, size_t size);
 int peek_text(struct arena *arena, const struct seccomp_notif *call, size_t index,

@@ -36,6 +36,8 @@ struct guard {
 	int *path_call_numbers; /* One for each of watch_path_calls. */
 	uint64_t *recent;	/* Digests of the paths that were sent. */
 	struct timespec started;
+	bool goes_by_spec; /* Without namespaces it is outside, where trying a path tells nothing.
+			    */
 };
 
 enum {
@@ -54,6 +56,8 @@ int listener_serve(struct guard *guard, int listener, struct error *err);
 void monitor_prepare(struct guard *guard);
 /* Whether monitor_observe() could have something to say of CALL. */
 bool monitor_is_concerned(const struct guard *guard, const struct seccomp_notif *call);
+/* Whether the Landlock rules of SPEC would refuse PATH, if it crossed no link. */
+bool monitor_lacks_rule(const struct spec *spec, const char *path, enum path_intent intent);
 /* Reports what CALL is refused by the mounts, or for want of a network. */
 void monitor_observe(struct guard *guard, const struct seccomp_notif *call);
 

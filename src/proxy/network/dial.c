@@ -106,7 +106,7 @@ static void on_connected(evutil_socket_t server, short events, void *argument)
 	else if (connection->proxy)
 		tunnel_start(connection);
 	else
-		pump_start(connection);
+		forward_or_pump(connection);
 }
 
 static int open_socket(struct connection *connection, const struct ip *ip)

@@ -1,6 +1,7 @@
 /*
  * Plain HTTP through a proxy that refuses CONNECT to port 80. It gets one request a connection,
- * with the whole URL, as programs outside send it.
+ * with the whole URL, as programs outside send it. Such a request from a client of front.c
+ * becomes an ordinary one in the same way.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -9,10 +10,6 @@
 
 #include "base/text.h"
 #include "proxy/network/state.h"
-
-enum {
-	LONGEST_HEAD = 32768,
-};
 
 /* Takes no byte past the empty line. Returns the head once it is whole, or sets errno. */
 static char *read_head(struct arena *arena, int from, struct head *head)
@@ -79,17 +76,24 @@ static const char *rewrite(struct arena *arena, const struct connection *connect
 	const text_list words = text_split(arena, lines.count ? lines.items[0] : "", " \t\v\f");
 	text_list kept = {0};
 
-	if (!has_plain_lines(head) || words.count != 3 || words.items[1][0] != '/' ||
-	    !text_after(words.items[2], "HTTP/1.") || strcasecmp(words.items[0], "CONNECT") == 0 ||
-	    strcasecmp(words.items[0], "TRACE") == 0)
+	const char *path = words.count == 3 ? words.items[1] : "";
+
+	if (connection->listener->is_plain && text_after(path, "http://"))
+		path = strchrnul(text_after(path, "http://"), '/');
+	if (!has_plain_lines(head) || *path != '/' || !text_after(words.items[2], "HTTP/1.") ||
+	    strcasecmp(words.items[0], "CONNECT") == 0 || strcasecmp(words.items[0], "TRACE") == 0)
 		return NULL;
 
 	const char *place = dial_describe(arena, connection);
 
+	if (connection->is_forwarded)
+		path = arena_format(arena, "http://%.*s%s", (int)(strlen(place) - strlen(":80")),
+				    place, path);
 	LIST_ADD(arena, kept,
-		 arena_format(arena, "%s http://%.*s%s %s\r\n%sConnection: close", words.items[0],
-			      (int)(strlen(place) - strlen(":80")), place, words.items[1],
-			      words.items[2], tunnel_credentials(arena, connection)));
+		 arena_format(arena, "%s %s %s\r\n%sConnection: close", words.items[0], path,
+			      words.items[2],
+			      connection->is_forwarded ? tunnel_credentials(arena, connection)
+						       : ""));
 	for (size_t i = 1; i < lines.count; i++)
 		if (!is_for_proxy(lines.items[i]))
 			LIST_ADD(arena, kept, lines.items[i]);
@@ -123,14 +127,17 @@ static void on_request(evutil_socket_t client, short events, void *argument)
 	if (cleared == 0) {
 		dial_end(connection, false);
 	} else if (!request) {
-		dial_fail(connection, "it refuses CONNECT, and this is no ordinary HTTP request");
+		dial_fail(connection,
+			  connection->is_forwarded
+				  ? "it refuses CONNECT, and this is no ordinary HTTP request"
+				  : "this is no ordinary HTTP request");
 	} else if (!send_whole(connection->server, request)) {
 		dial_fail(connection, "it did not take the request");
 	} else {
 		event_del(&connection->event);
 		pump_start(connection);
 		connection->flows[0].cleared = cleared - strlen(head);
-		connection->flows[1].cleared = 0;
+		connection->flows[1].cleared = connection->is_forwarded ? 0 : UINT64_MAX;
 	}
 }
 
@@ -139,6 +146,11 @@ void forward_start(struct connection *connection)
 	event_assign(&connection->event, connection->net->base, connection->client,
 		     EV_READ | EV_PERSIST, on_request, connection);
 	event_add(&connection->event, NULL);
+}
+
+void forward_or_pump(struct connection *connection)
+{
+	(connection->listener->is_plain ? forward_start : pump_start)(connection);
 }
 
 /* Squid's own error pages quote the request, with the password in it. */

@@ -64,6 +64,9 @@ struct relay_plan {
 	bool takes_grants;
 	bool only_observes; /* There are no rules: it reports each name, and the look-up fails. */
 	bool waits; /* The command must not dial an address before the relay has its routes. */
+	/* Without namespaces, it is an HTTP proxy at this place. Otherwise the port is 0. */
+	struct ip front;
+	int front_port;
 	host_rule_list rules;
 	port_list host_ports;
 	LIST(struct published_port) published;

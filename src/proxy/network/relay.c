@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "proxy/network/state.h"
 
 enum {
@@ -49,7 +49,9 @@ static void accept_again(evutil_socket_t unused, short events, void *argument)
 
 void net_admit(const struct listener *listener, int client)
 {
-	if (!ask_takes(listener, client) && !gateway_takes(listener, client))
+	if (listener->is_front)
+		front_take(listener->net, client);
+	else if (!ask_takes(listener, client) && !gateway_takes(listener, client))
 		dial_start(listener, client);
 }
 
@@ -180,22 +182,12 @@ static void say_nothing(int severity, const char *text)
 {
 }
 
-static size_t raise_descriptor_limit(void)
-{
-	struct rlimit limit = {0};
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-	return limit.rlim_max;
-}
-
 int net_open(const struct relay_plan *plan, int launcher, int agent, int resolver,
 	     const int *published, struct net **opened, struct error *err)
 {
 	struct arena arena = {0};
 	struct net *net = arena_alloc(&arena, sizeof(*net));
-	size_t descriptors = raise_descriptor_limit();
+	size_t descriptors = process_raise_descriptor_limit();
 
 	*net = (struct net){.arena = arena,
 			    .plan = plan,
@@ -219,6 +211,9 @@ int net_open(const struct relay_plan *plan, int launcher, int agent, int resolve
 		return error_errno(err, "cannot start its event loop");
 	LIST_EACH(port, plan->published)
 		net_publish(net, *published++, port->inside);
+	if (plan->front_port)
+		net_listen(net, *published,
+			   (struct listener){.port = plan->front_port, .is_front = true});
 	*opened = net;
 	return 0;
 }
@@ -247,9 +242,11 @@ static int take_first_sockets(struct net *net, struct error *err)
 
 int net_serve(struct net *net, struct error *err)
 {
-	TRY(take_first_sockets(net, err));
-	LIST_EACH(rule, net->rules)
-		targets_apply(net, rule);
+	if (!net->plan->front_port) {
+		TRY(take_first_sockets(net, err));
+		LIST_EACH(rule, net->rules)
+			targets_apply(net, rule);
+	}
 	if (net->plan->ask_ms)
 		targets_hold_all(net);
 	if (event_base_once(net->base, net->refusals.socket, EV_READ, on_launcher, net, NULL) < 0)

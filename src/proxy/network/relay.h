@@ -7,8 +7,8 @@ struct net;
 
 /*
  * Does what its filter forbids. LAUNCHER, AGENT and RESOLVER are sockets to those; PUBLISHED has a
- * listener for each of the plan's published ports. For a process of its own, since nothing is ever
- * freed.
+ * listener for each of the plan's published ports, or else the one for its front. For a process of
+ * its own, since nothing is ever freed.
  */
 int net_open(const struct relay_plan *plan, int launcher, int agent, int resolver,
 	     const int *published, struct net **opened, struct error *err);

@@ -16,6 +16,7 @@ enum {
 	MOST_NAMES = 4096,
 	MOST_ADDRESSES = 4096,
 	MOST_PIPES = 32,
+	LONGEST_HEAD = 32768,
 };
 
 /* What a name resolves to on the host. */
@@ -41,6 +42,8 @@ struct target {
 	bool is_forwarded;	     /* The proxy has refused CONNECT to its port 80. */
 	bool is_held; /* A name whose first packet goes unanswered, as an address's does. */
 	port_list declined;
+	LIST(struct listener *)
+	fronts; /* They have no sockets: front.c hands them their clients. */
 };
 
 struct listener {
@@ -52,6 +55,8 @@ struct listener {
 	int outside; /* The host's port, if it does. */
 	bool is_closed;
 	bool is_gateways; /* Its connections come from the HTTP gateway. */
+	bool is_front;	  /* Its clients take it for an HTTP proxy. */
+	bool is_plain;	  /* They are such, and have sent a request with a whole URL. */
 };
 
 struct pipe_ends {
@@ -92,6 +97,7 @@ struct connection {
 	size_t candidate_count, tried;
 	int port;
 	struct target *proxy; /* The one that it goes through, or NULL. */
+	bool is_forwarded;    /* That gets a plain request, and no CONNECT. */
 	char reply[64];	      /* The start of the proxy's. */
 	size_t reply_size, line_size;
 
@@ -160,7 +166,11 @@ void ask_end(struct net *net);
 /* changes.c: carries out a message of the launcher's. Returns 0 or a negative errno. */
 int changes_make(struct net *net, const struct message *order);
 
-/* targets.c */
+/* front.c: takes an accepted CLIENT over. */
+void front_take(struct net *net, int client);
+
+/* targets.c. The first gives NULL, and says so, if there are too many. */
+struct target *targets_take(struct net *net, struct destination destination);
 void targets_answer_names(struct net *net, int socket);
 /* Reads one packet from an observer, and returns whether there was one. */
 bool targets_observe(struct net *net, int observer);
@@ -212,8 +222,10 @@ void tunnel_start(struct connection *connection);
 /* The header with the proxy's password, or "". */
 const char *tunnel_credentials(struct arena *arena, const struct connection *connection);
 
-/* forward.c: passes the client's request to the proxy, and then goes on to pump_start(). */
+/* forward.c: passes the client's request on, and then goes on to pump_start(). */
 void forward_start(struct connection *connection);
+/* For a connection that has reached its server: that, or only pump_start(). */
+void forward_or_pump(struct connection *connection);
 /* Returns 0 once the head of the answer has passed, or a negative errno such as -EAGAIN. */
 int forward_answer(struct connection *connection);
 void forward_free(struct head *head);

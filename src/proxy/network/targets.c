@@ -47,6 +47,21 @@ static struct target *add(struct net *net, struct destination destination, struc
 	return target;
 }
 
+struct target *targets_take(struct net *net, struct destination destination)
+{
+	struct target *target = find(net, destination);
+
+	if (target)
+		return target;
+	if (net->targets.count == MOST_NAMES) {
+		net_notice(net, "refused a host: a sandbox may reach %d", MOST_NAMES);
+		return NULL;
+	}
+	if (destination.name)
+		destination.name = arena_text(&net->arena, destination.name);
+	return add(net, destination, destination.ip);
+}
+
 void targets_refuse(struct net *net, const struct destination *destination, int port,
 		    const struct host_rule *denial, const char *via)
 {

@@ -22,7 +22,7 @@ static void conclude(struct connection *connection)
 	if (!text_after(reply, "HTTP/1.") || !status)
 		status = "";
 	if (text_after(status, " 2")) {
-		pump_start(connection);
+		forward_or_pump(connection);
 	} else if (connection->listener->port == 80 &&
 		   (text_after(status, " 403") || text_after(status, " 405"))) {
 		connection->listener->target->is_forwarded = true;
@@ -71,6 +71,7 @@ void tunnel_start(struct connection *connection)
 					   place, place, tunnel_credentials(&arena, connection));
 
 	if (connection->listener->port == 80 && connection->listener->target->is_forwarded) {
+		connection->is_forwarded = true;
 		forward_start(connection);
 		return;
 	}

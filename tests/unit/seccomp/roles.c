@@ -24,9 +24,10 @@
 #include "seccomp/names.h"
 
 #define ROLE(name) (1ULL << ROLE_##name)
-#define NETWORKERS (ROLE(RELAY) | ROLE(NETWORK_AGENT) | ROLE(RESOLVER) | ROLE(SEARCH))
+#define NETWORKERS                                                                                 \
+	(ROLE(RELAY) | ROLE(NETWORK_AGENT) | ROLE(RESOLVER) | ROLE(SEARCH) | ROLE(BROKER))
 #define WALKERS (ROLE(KEEPER) | ROLE(SWEEPER) | ROLE(GIT_SERVER))
-#define WRITERS (WALKERS | ROLE(LOGGER) | ROLE(LOGIN) | ROLE(DOCUMENTS))
+#define WRITERS (WALKERS | ROLE(LOGGER) | ROLE(LOGIN) | ROLE(DOCUMENTS) | ROLE(BROKER))
 #define AT(pointer) ((long)(pointer))
 
 enum {
@@ -139,7 +140,7 @@ Test(roles, none_can_signal_a_process)
 		 .allowed_to = ROLE(RELAY)},
 		{.call = "fcntl",
 		 .arguments = {SOCKET, F_GETFL},
-		 .allowed_to = ROLE(RELAY) | WALKERS},
+		 .allowed_to = ROLE(RELAY) | ROLE(BROKER) | WALKERS},
 		{.call = "ioctl", .arguments = {SOCKET, FIOSETOWN, AT(&nobody)}},
 		{.call = "ioctl", .arguments = {SOCKET, SIOCSPGRP, AT(&nobody)}},
 		{.call = "ioctl", .arguments = {SOCKET, FIOASYNC, AT(&nobody)}},
@@ -178,7 +179,7 @@ Test(roles, each_has_only_its_own_kinds_of_socket)
 		{.call = "socket", .arguments = {AF_INET, SOCK_STREAM}, .allowed_to = NETWORKERS},
 		{.call = "socket",
 		 .arguments = {AF_INET, SOCK_DGRAM},
-		 .allowed_to = ROLE(RESOLVER) | ROLE(SEARCH)},
+		 .allowed_to = ROLE(RESOLVER) | ROLE(SEARCH) | ROLE(BROKER)},
 		{.call = "socket", .arguments = {AF_INET, SOCK_STREAM, IPPROTO_TCP}},
 		{.call = "socket", .arguments = {AF_UNIX, SOCK_STREAM}, .allowed_to = ROLE(DIALER)},
 		{.call = "socket", .arguments = {AF_UNIX, SOCK_DGRAM}},
