@@ -6,7 +6,7 @@ events=$(mktemp)
 trap 'rm -f "$events"' EXIT
 
 status=0
-fortify exec -p ci --timeout 10m --pids 500 --memory 2G --best-effort-limits \
+fortify exec --engine auto -p ci --timeout 10m --pids 500 --memory 2G --best-effort-limits \
 	--status-fd 3 -- "$@" 3>"$events" || status=$?
 # With --status-fd, fortify's warnings, refusals and errors are events too.
 jq -r '.text // .error // (select(.event == "denied") | "refused \(.subject); \(.remedy)")' "$events" >&2

@@ -2,11 +2,13 @@
 #include <stdlib.h>
 
 #include "harness/shell.h"
+#include "harness/vendors.h"
 
 ROOT_SUITE(containers);
 
 static void under_podman(int uid)
 {
+	vendors_serve();
 	world_act_as_root();
 	scenario("containers", format("with_namespaces %d", uid));
 }
@@ -15,6 +17,7 @@ static void under_dockers_filter(int uid)
 {
 	const char *filter = getenv("FORTIFY_TEST_FILTER");
 
+	vendors_serve();
 	world_act_as_root();
 	scenario("containers", format("without_namespaces %d %s", uid,
 				      filter ? filter : "$SOURCE/tests/docker-like-filter.json"));

@@ -16,8 +16,6 @@
 #include "feature/git/git.h"
 #include "feature/git/index.h"
 
-#define SUFFIX ".disarmed"
-
 enum {
 	MOST_NAMED = 4,
 	DEEPEST = 64
@@ -32,9 +30,11 @@ struct spot {
 };
 
 /* Its owner's git could still cross it, and whoever has closed it may have meant that. */
-static int open_directory(int parent, const char *name)
+int disarm_open_directory(int parent, const char *name)
 {
-	AUTO_CLOSE int place = openat(parent, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	AUTO_CLOSE int place =
+		*name ? openat(parent, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+		      : fcntl(parent, F_DUPFD_CLOEXEC, 0);
 	struct stat status;
 
 	if (fstat(place, &status) == 0 && (status.st_mode & S_IRWXU) != S_IRWXU)
@@ -42,15 +42,18 @@ static int open_directory(int parent, const char *name)
 	return openat(place, ".", O_RDONLY | O_CLOEXEC);
 }
 
+bool disarm_rename(struct arena *arena, int directory, const char *name)
+{
+	const char *aside = arena_format(arena, "%.200s" DISARMED, name);
+
+	for (int number = 2; beneath_type(directory, aside); number++)
+		aside = arena_format(arena, "%.200s.%d" DISARMED, name, number);
+	return renameat(directory, name, directory, aside) == 0;
+}
+
 static bool set_aside(struct disarming *job, const struct spot *spot)
 {
-	const char *name = beneath_name(spot->path);
-	const char *aside = arena_format(job->arena, "%.200s" SUFFIX, name);
-
-	for (int number = 2; beneath_type(spot->directory, aside); number++)
-		aside = arena_format(job->arena, "%.200s.%d" SUFFIX, name, number);
-
-	const bool is_done = renameat(spot->directory, name, spot->directory, aside) == 0;
+	const bool is_done = disarm_rename(job->arena, spot->directory, beneath_name(spot->path));
 
 	LIST_ADD(job->arena, *(is_done ? &job->renamed : &job->failed), spot->shown);
 	return is_done;
@@ -120,6 +123,28 @@ static void judge_file(struct disarming *job, const struct spot *spot,
 		write_new(job, spot, verdict.stored);
 }
 
+/* No one can set a file's time of change, and a rename changes it too. */
+static bool is_left_alone(struct disarming *job, const struct spot *spot)
+{
+	struct stat status;
+
+	if (job->known.changed)
+		return !path_is_under_any(job->known.changed, spot->shown, "/");
+	LIST_EACH(path, job->exempt)
+		if (path_beneath(spot->shown, *path))
+			return true;
+	if (fstatat(spot->directory, beneath_name(spot->path), &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return job->only_notes;
+
+	const char *stamp =
+		arena_format(job->arena, "%ju %jd.%ld %s", (uintmax_t)status.st_ino,
+			     (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, spot->shown);
+
+	if (job->only_notes)
+		LIST_ADD(job->arena, job->stamps, stamp);
+	return job->only_notes || text_search(&job->stamps, stamp);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it. */
 static void disarm_directory(struct disarming *job, const struct spot *above, int depth)
 {
@@ -136,7 +161,7 @@ static void disarm_directory(struct disarming *job, const struct spot *above, in
 		const bool is_folder =
 			list_find_directory(job->arena, spot.path).kind != GIT_UNKNOWN;
 
-		if (depth > DEEPEST || fnmatch("*" SUFFIX, *name, 0) == 0 ||
+		if (depth > DEEPEST || fnmatch("*" DISARMED, *name, 0) == 0 ||
 		    (file.kind == GIT_UNKNOWN && !is_folder) ||
 		    fnmatch("objects/?\?", spot.path, 0) == 0)
 			continue;
@@ -144,12 +169,11 @@ static void disarm_directory(struct disarming *job, const struct spot *above, in
 		const unsigned int type = beneath_type(above->directory, *name);
 
 		if (S_ISDIR(type) && is_folder) {
-			AUTO_CLOSE int inner = open_directory(above->directory, *name);
+			AUTO_CLOSE int inner = disarm_open_directory(above->directory, *name);
 
 			spot.directory = inner;
 			disarm_directory(job, &spot, depth + 1);
-		} else if (job->known.changed &&
-			   !path_is_under_any(job->known.changed, spot.shown, "/")) {
+		} else if (is_left_alone(job, &spot)) {
 			continue;
 		} else if (S_ISREG(type) && text_equal(spot.path, "objects/info/alternates")) {
 			end_loans(job, &spot);
@@ -164,15 +188,25 @@ static void disarm_directory(struct disarming *job, const struct spot *above, in
 static void disarm_git_directory(struct disarming *job, int parent, const char *name,
 				 const char *shown)
 {
-	AUTO_CLOSE int top = open_directory(parent, name);
+	AUTO_CLOSE int top = disarm_open_directory(parent, name);
 
 	disarm_directory(
 		job, &(struct spot){.top = top, .directory = top, .path = "", .shown = shown}, 0);
 }
 
+void disarm_place(struct disarming *job, const char *path)
+{
+	AUTO_CLOSE int directory = fd_open_exact(path, O_PATH | O_DIRECTORY);
+
+	if (directory >= 0)
+		disarm_git_directory(job, directory, "", path);
+	else if (errno != ENOENT)
+		LIST_ADD(job->arena, job->failed, path);
+}
+
 void disarm_entry(struct disarming *job, int directory, const char *shown)
 {
-	AUTO_CLOSE int opened = open_directory(directory, ".");
+	AUTO_CLOSE int opened = disarm_open_directory(directory, ".");
 	const unsigned int type = beneath_type(opened, ".git");
 	const struct spot spot = {.top = -1,
 				  .directory = opened,
@@ -214,7 +248,7 @@ void disarm_tell(const struct disarming *job, const char *shown, text_list *line
 			arena, *lines,
 			arena_format(
 				arena,
-				"disarmed the repository %s, whose %s could make your git run a program; the originals are kept as *" SUFFIX,
+				"disarmed the repository %s, whose %s could make your git run a program; the originals are kept as *" DISARMED,
 				text_quote(arena, shown), list_some(arena, &job->renamed, shown)));
 	if (job->failed.count > 0)
 		LIST_ADD(arena, *lines,

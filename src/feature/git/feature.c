@@ -8,6 +8,7 @@
 #include "feature/git/private/private.h"
 #include "feature/git/served/served.h"
 #include "feature/list.h"
+#include "plan/explainer.h"
 #include "plan/tree.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
@@ -131,6 +132,12 @@ static int plan_additions(struct planner *planner)
 	return plan_repository(planner);
 }
 
+static void explain(struct explainer *explainer)
+{
+	LIST_EACH(each, git_plan(explainer->plan)->restored)
+		explain_step(explainer, "restore", each->path, "put back at exit", each->origin);
+}
+
 static void add_terms(struct arena *arena, const struct policy *policy, const struct facts *facts,
 		      text_list *terms)
 {
@@ -151,15 +158,19 @@ const struct feature git_feature = {
 	.plan[PLAN_ADDITIONS] = plan_additions,
 	.plan[PLAN_RULES] = plan_guard_covers,
 	.plan[PLAN_COVERED] = plan_guards,
+	.plan[PLAN_WHOLE] = restore_plan,
+	.explain[EXPLAIN_RULES] = explain,
 	.plan_grant = plan_granted_guards,
 	.add_terms = add_terms,
 	.enter = private_enter,
 	.give_way = give_way,
 	.leave = private_leave,
+	.start = restore_start,
 	.hear = served_hear,
 	.watch = served_watch,
 	.follow_grant = follow_grant,
 	.conclude = served_conclude,
+	.stop = restore_stop,
 	.finish = finish,
 	.helper = &git_server,
 };

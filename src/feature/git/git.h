@@ -42,11 +42,17 @@ struct git_facts {
 	text_list news;		 /* Of what killed runs have left. */
 };
 
+/* Without namespaces: a path of the host that is put back at exit, and the share that it is in. */
+struct restored_path {
+	const char *path, *share, *origin;
+};
+
 struct git_plan {
 	const char *origin;
 	guard_list guards;
 	mount_list ops; /* For each guard, the bind that it stands behind. */
 	bool is_served;
+	LIST(struct restored_path) restored;
 };
 
 DECLARE_PART(facts, git_facts);
@@ -63,6 +69,11 @@ int plan_repository(struct planner *planner);
 int plan_guard_covers(struct planner *planner);
 int plan_guards(struct planner *planner);
 void plan_granted_guards(const struct plan *running, struct plan_grant *grant, struct plan *wider);
+
+/* Hooks, in restore.c. */
+int restore_plan(struct planner *planner);
+int restore_start(struct launcher *launcher, struct error *err);
+void restore_stop(struct launcher *launcher);
 
 /* In tracked.c. The paths are relative to the top of the checkout. */
 text_list tracked_list_protected(struct arena *arena, const struct facts *facts, bool only_present);

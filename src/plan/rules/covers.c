@@ -181,6 +181,8 @@ static void ban(struct planner *planner, mount_list *ops, const struct placement
 				  .path = cover->path,
 				  .origin = cover->origin,
 				  .is_ban = true});
+	if (plan->engine == ENGINE_LANDLOCK)
+		return;
 	planner_warn(
 		planner,
 		arena_format(
