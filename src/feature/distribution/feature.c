@@ -1,6 +1,7 @@
 /* Refuses a launch that names another distribution, but would run the host's. */
 #include <errno.h>
 #include <fnmatch.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "feature/list.h"
@@ -42,9 +43,10 @@ static bool is_whole_part_of_system(const char *path)
 /* Whoever gives --scratch a directory of the image's means to make that one writable. */
 static bool is_meant_for_image(const char *root, const struct mount_op *op)
 {
-	return mount_is_scratch(op) && !mount_is_stage(op) &&
-	       fnmatch("/@(usr|etc|opt|var)?(/*)", op->bind.source, FNM_EXTMATCH) == 0 &&
-	       (!root || holds(root, op->bind.source));
+	if (!mount_is_scratch(op) || mount_is_stage(op) ||
+	    fnmatch("/@(usr|etc|opt|var)?(/*)", op->bind.source, FNM_EXTMATCH) != 0)
+		return false;
+	return root ? holds(root, op->bind.source) : !strchr(op->bind.source + 1, '/');
 }
 
 static int check_share(const struct distribution_facts *image, const struct mount_op *op,
