@@ -145,7 +145,7 @@ static void set(struct builder *builder, text_list *settings, const char *name, 
  * The host goes on changing what lies beneath a stage, which the kernel allows only without those
  * three features. Unless it is volatile, each unmount would sync the whole disk that it is on.
  */
-static int add_upper(struct builder *builder, const char *name, int layers, mode_t mode,
+static int add_upper(struct builder *builder, const char *name, bool is_on_disk, mode_t mode,
 		     text_list *settings)
 {
 	const char *upper = path_join(&builder->arena, name, "upper");
@@ -153,7 +153,7 @@ static int add_upper(struct builder *builder, const char *name, int layers, mode
 
 	set(builder, settings, "upperdir", upper);
 	set(builder, settings, "workdir", work);
-	if (layers < 0) {
+	if (!is_on_disk) {
 		if (mkdirat(AT_FDCWD, name, 0700) < 0)
 			return -1;
 		if (mkdirat(AT_FDCWD, upper, mode) < 0)
@@ -164,7 +164,7 @@ static int add_upper(struct builder *builder, const char *name, int layers, mode
 	set(builder, settings, "metacopy", "off");
 	set(builder, settings, "xino", "off");
 	set(builder, settings, "volatile", NULL);
-	return attach(name, layers);
+	return 0;
 }
 
 /* The layers have relative names, since the scaffold has no other and a path could hold a colon. */
@@ -193,7 +193,8 @@ int overlay_create(struct builder *builder, const struct mount_op *op, const cha
 			: lower);
 	if (!writes)
 		set(builder, &settings, "ro", NULL);
-	else if (add_upper(builder, own, layers, status.st_mode & ALLPERMS, &settings) < 0)
+	else if ((layers >= 0 && attach(own, layers) < 0) ||
+		 add_upper(builder, own, layers >= 0, status.st_mode & ALLPERMS, &settings) < 0)
 		return -1;
 	return filesystem_create_named(
 		"overlay", writes ? "overlay" : VIEW_SOURCE, settings.items,
@@ -208,14 +209,15 @@ int overlay_create_image(struct builder *builder, const struct mount_op *op, int
 	const char *all = scaffold_next_name(&builder->scaffold);
 	const char *own = scaffold_next_name(&builder->scaffold);
 	const char *place = scaffold_next_name(&builder->scaffold);
-	const char *top = op->bind.is_scratch ? scaffold_next_name(&builder->scaffold) : own;
+	const char *top = op->bind.is_scratch ? scaffold_next_name(&builder->scaffold)
+					      : path_join(arena, own, op->bind.own_layer);
 	const char *options = "userxattr";
 	text_list settings = {0};
 	text_list lowers = {0};
 
 	if (fchdir(builder->scaffold.fd) < 0 || attach(all, source) < 0 || mkdir(place, 0) < 0 ||
-	    add_upper(builder, top, top == own ? layers : -1, 0755, &settings) < 0 ||
-	    (top != own && attach(own, layers) < 0))
+	    attach(own, layers) < 0 ||
+	    add_upper(builder, top, !op->bind.is_scratch, 0755, &settings) < 0)
 		return -1;
 	LIST_EACH(lower, op->bind.lowers) {
 		LIST_ADD(arena, lowers, scaffold_next_name(&builder->scaffold));

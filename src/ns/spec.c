@@ -14,6 +14,7 @@ static void code_mount_details(struct codec *codec, struct mount_op *op)
 		codec_flag(codec, &op->bind.is_guard);
 		CODE(codec, op->bind.served_as);
 		codec_text(codec, &op->bind.layers);
+		codec_text(codec, &op->bind.own_layer);
 		codec_texts(codec, &op->bind.lowers);
 		codec_flag(codec, &op->bind.is_unpacked);
 		codec_flag(codec, &op->bind.has_view);

@@ -113,10 +113,11 @@ struct mount_op {
 			 */
 			const char *layers;
 			/*
-			 * An image has that too, with a "base" for the bottom, and these beneath
-			 * its source, the highest first. If it is scratch, its writes stay in
-			 * memory.
+			 * For an image, that has a "base" for the bottom, and those two in
+			 * OWN_LAYER. The LOWERS lie beneath its source, the highest first. If it is
+			 * scratch, its writes stay in memory.
 			 */
+			const char *own_layer;
 			text_list lowers;
 			bool is_unpacked; /* Its files have the owners that they show. */
 			bool has_view; /* The masked ops beneath it hold whatever the host does. */

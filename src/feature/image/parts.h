@@ -8,6 +8,8 @@
 
 /* In a layer's directory. Only that directory is sure to be open to us. */
 #define LAYER_FILES "files"
+/* In the store. */
+#define RUNS "runs"
 
 struct reference {
 	const char *name; /* In full. */
@@ -119,8 +121,6 @@ int image_pull(struct facts *facts, const struct image_store *store,
 /* plan.c */
 int plan_image(struct planner *planner);
 int plan_image_process(struct planner *planner);
-/* Where the sandbox with that ID has its overlay. */
-const char *image_run_path(struct arena *arena, const struct image_store *store, const char *id);
 
 /* run.c */
 int image_start(struct launcher *launcher, struct error *err);

@@ -8,11 +8,6 @@
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 #define ROOTS_HOME "/root"
 
-const char *image_run_path(struct arena *arena, const struct image_store *store, const char *id)
-{
-	return path_join(arena, store->runs, id);
-}
-
 static void add_root(struct planner *planner, const char *origin)
 {
 	const struct image_facts *facts = image_facts(planner->facts);
@@ -25,7 +20,8 @@ static void add_root(struct planner *planner, const char *origin)
 		.target = "/",
 		.origin = origin,
 		.bind = {.source = is_unpacked ? facts->reference.host.path : facts->store.layers,
-			 .layers = image_run_path(arena, &facts->store, planner->plan->id),
+			 .layers = facts->store.path,
+			 .own_layer = path_join(arena, RUNS, planner->plan->id),
 			 .is_scratch = policy_get(planner->policy, OPTION_DISK),
 			 .is_unpacked = is_unpacked,
 			 .id_mapped = is_mapped,

@@ -37,16 +37,41 @@ struct image_run {
 
 DECLARE_PART(launcher, image_run);
 
-/* "base" lies beneath the image, with what every system needs. */
-static const struct {
-	const char *name;
-	mode_t mode;
-} directories[] = {
-	{.name = "upper", .mode = 0755},     {.name = "work", .mode = 0700},
-	{.name = "base", .mode = 0755},	     {.name = "base/tmp", .mode = 01777},
-	{.name = "base/var", .mode = 0755},  {.name = "base/var/tmp", .mode = 01777},
-	{.name = "base/root", .mode = 0700},
-};
+static int make(int directory, const char *name, mode_t mode)
+{
+	if ((S_ISDIR(mode) ? mkdirat(directory, name, mode) : mknodat(directory, name, mode, 0)) <
+		    0 &&
+	    errno != EEXIST)
+		return -1;
+	return fchmodat(directory, name, mode & ALLPERMS, 0);
+}
+
+/* It lies beneath each image, with what a system needs, and with the usual places of mounts. */
+static int make_base(struct arena *arena, const struct image_store *store, uid_t caller)
+{
+	const text_list open_ones = text_split(
+		arena,
+		arena_format(
+			arena,
+			"dev etc proc run run/user run/user/%u sys sys/devices sys/devices/system var",
+			caller),
+		" ");
+	const char *path = path_join(arena, store->path, "base");
+
+	if (access(path_join(arena, path, "etc/hosts"), F_OK) == 0)
+		return 0;
+
+	AUTO_CLOSE int base =
+		make(AT_FDCWD, path, S_IFDIR | 0755) < 0 ? -1 : fd_open_exact(path, O_PATH);
+
+	LIST_EACH(name, open_ones)
+		if (make(base, *name, S_IFDIR | 0755) < 0)
+			return -1;
+	return make(base, "root", S_IFDIR | 0700) < 0 || make(base, "tmp", S_IFDIR | 01777) < 0 ||
+			       make(base, "var/tmp", S_IFDIR | 01777) < 0
+		       ? -1
+		       : make(base, "etc/hosts", S_IFREG | 0644);
+}
 
 static void add_share(cJSON *shares, const struct mount_op *op, const char *path)
 {
@@ -94,12 +119,9 @@ static int make_locked(const char *all, const char *path)
 
 	AUTO_CLOSE int own = fd_open_exact(path, O_RDONLY | O_DIRECTORY);
 
-	if (own < 0 || flock(own, LOCK_EX) < 0)
+	if (own < 0 || flock(own, LOCK_EX) < 0 || make(own, "upper", S_IFDIR | 0755) < 0 ||
+	    make(own, "work", S_IFDIR | 0700) < 0)
 		return -1;
-	for (size_t i = 0; i < COUNT_OF(directories); i++)
-		if (mkdirat(own, directories[i].name, 0) < 0 ||
-		    fchmodat(own, directories[i].name, directories[i].mode, 0) < 0)
-			return -1;
 	return fd_take(&own);
 }
 
@@ -117,9 +139,11 @@ int image_start(struct launcher *launcher, struct error *err)
 	}
 	TRY(host_join(&launcher->host, err));
 	TRY(directory_make(facts->store.runs, err));
+	if (make_base(&run->arena, &facts->store, launcher->launch->facts.caller.uid) < 0)
+		return error_errno(err, "cannot write to %s", facts->store.path);
 	/* Files are stamped by a clock that lags a little. */
 	run->since = time(NULL) - 1;
-	run->path = image_run_path(&run->arena, &facts->store, launcher->plan->id);
+	run->path = path_join(&run->arena, facts->store.runs, launcher->plan->id);
 	LIST_ADD(&run->arena, run->locks, make_locked(facts->store.runs, run->path));
 	if (run->locks.items[run->locks.count - 1] < 0)
 		return error_errno(err, "cannot make %s", run->path);
@@ -227,7 +251,7 @@ void images_recover(struct arena *arena, text_list *lines)
 	const text_list names = fd_list_directory(arena, AT_FDCWD, store.runs, "");
 
 	LIST_EACH(name, names) {
-		const char *path = image_run_path(arena, &store, *name);
+		const char *path = path_join(arena, store.runs, *name);
 		AUTO_CLOSE int lock = claim_left(store.runs, path);
 		struct error err;
 

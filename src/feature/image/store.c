@@ -49,7 +49,7 @@ struct image_store image_store_locate(struct facts *facts)
 				  text_digest(owners));
 	store.records = path_join(arena, store.path, "records");
 	store.layers = path_join(arena, store.path, "layers");
-	store.runs = path_join(arena, store.path, "runs");
+	store.runs = path_join(arena, store.path, RUNS);
 	return store;
 }
 
