@@ -75,10 +75,14 @@ Test(syscalls, only_common_socket_families_are_allowed)
 Test(syscalls, userns_allows_namespaces_but_no_mounting)
 {
 	refused_unless("userns", "--userns");
-	exits("fortify exec /usr/sbin/chroot / true", 125, "not permitted");
-	succeeds("fortify exec --userns unshare -r /usr/sbin/chroot / true");
 	prints(EXEC "--userns attempt mount", "EPERM");
 	prints(EXEC "--userns --no-userns attempt userns", "EPERM");
+}
+
+Test(syscalls, chroot_needs_a_user_namespace)
+{
+	exits("fortify exec /usr/sbin/chroot / true", 125, "not permitted");
+	succeeds("fortify exec --userns unshare -r /usr/sbin/chroot / true");
 }
 
 Test(syscalls, nest_allows_other_sandboxes)
