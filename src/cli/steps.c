@@ -139,7 +139,9 @@ static struct step describe_mount(struct arena *arena, const struct mount_op *op
 						       ? "the proxy's sockets"
 						       : "a private server's socket"};
 	case MOUNT_DIRECTORY:
-		return (struct step){.action = "directory", .detail = "read-only"};
+		return (struct step){.action = "directory",
+				     .detail =
+					     op->read_only ? "read-only" : "made if it is missing"};
 	case MOUNT_FILE:
 		return (struct step){.action = "file", .detail = "generated"};
 	case MOUNT_PROC:

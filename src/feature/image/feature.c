@@ -99,6 +99,7 @@ const struct feature image_feature = {
 	.options = FEATURE_OPTIONS(OPTION_IMAGE),
 	.probe = probe,
 	.plan[PLAN_SHARES] = plan,
+	.plan[PLAN_GAPS] = plan_image_directories,
 	.plan[PLAN_VARIABLES] = plan_image_process,
 	.explain[EXPLAIN_SIDECARS] = explain,
 	.enter = enter,

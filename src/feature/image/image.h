@@ -18,6 +18,9 @@ struct image_listing {
 
 typedef LIST(struct image_listing) image_list;
 
+/* The directory that has all that is kept. */
+struct host_path images_directory(struct facts *facts);
+
 /* For fortify image. The first two leave this process in a user namespace. */
 int images_list(struct arena *arena, image_list *listings, struct error *err);
 int images_remove(const char *typed, struct error *err);

@@ -3,17 +3,11 @@
  * from ID_RANGE_BASE. That is so on the disk too: in the layers, and in a share until the exit.
  */
 #include <errno.h>
-#include <fcntl.h>
-#include <fts.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/fd.h"
 #include "base/program.h"
 #include "feature/image/parts.h"
 #include "probe/probe.h"
-#include "probe/resolve.h"
 #include "run/ids/subuid.h"
 
 enum {
@@ -91,50 +85,4 @@ int owners_call(const struct image_store *store,
 	return program_call(
 		join_and_call,
 		&(struct call){.store = store, .function = function, .argument = argument}, err);
-}
-
-static bool is_images(const struct lent_share *share, id_t id)
-{
-	return share->is_roots ? id >= ID_RANGE_BASE && id < ID_RANGE_BASE + ID_RANGE_COUNT
-			       : id > 0;
-}
-
-static bool is_due(const struct lent_share *share, const struct stat *status)
-{
-	return status->st_ctim.tv_sec >= share->since &&
-	       (is_images(share, status->st_uid) || is_images(share, status->st_gid));
-}
-
-/*
- * Another sandbox may be using the share, so the file is judged again once it is open. An ID that
- * is not ours looks like nobody's, and the kernel then refuses.
- */
-static int hand_back_file(const struct lent_share *share, const char *path)
-{
-	AUTO_CLOSE int file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	struct stat status;
-
-	if (file < 0 || fstat(file, &status) < 0 || !is_due(share, &status))
-		return 0;
-	return fchownat(file, "", is_images(share, status.st_uid) ? share->owner.uid : (uid_t)-1,
-			is_images(share, status.st_gid) ? share->owner.gid : (gid_t)-1,
-			AT_EMPTY_PATH) < 0 &&
-			       errno != EPERM && errno != EOVERFLOW
-		       ? -1
-		       : 0;
-}
-
-int owners_hand_back(const struct lent_share *share, struct error *err)
-{
-	FTS *walk = fts_open((char *[]){(char *)share->path, NULL}, FTS_PHYSICAL, NULL);
-	int result = walk ? 0 : error_errno(err, "cannot read %s", share->path);
-
-	for (FTSENT *entry; walk && (entry = fts_read(walk));)
-		if (entry->fts_info != FTS_DP && entry->fts_info != FTS_NS &&
-		    is_due(share, entry->fts_statp) &&
-		    hand_back_file(share, entry->fts_accpath) < 0)
-			result = error_errno(err, "cannot give you %s", entry->fts_path);
-	if (walk)
-		fts_close(walk);
-	return result;
 }

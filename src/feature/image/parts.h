@@ -10,6 +10,8 @@
 #define LAYER_FILES "files"
 /* In the store. */
 #define RUNS "runs"
+/* In a run's directory. */
+#define SHARES_RECORD "shares.json"
 
 struct reference {
 	const char *name; /* In full. */
@@ -35,6 +37,7 @@ struct image_store {
 	struct arena *arena;
 	const char *path, *records, *layers, *runs;
 	struct plan_ids ids;	  /* Only the maps count. */
+	id_t first_uid;		  /* On the host, of an image's other users. */
 	const char *why_no_range; /* Or NULL. */
 };
 
@@ -66,19 +69,16 @@ int owners_call(const struct image_store *store,
 		int (*function)(const void *argument, struct error *err), const void *argument,
 		struct error *err);
 
-struct lent_share {
-	const char *path;
-	struct id_pair owner; /* As a process sees it after owners_join(). */
-	int64_t since;	      /* In seconds since 1970. */
-	bool is_roots;
-};
-
-/* After owners_join(): gives the share's owner what the image's other IDs have got there. */
-int owners_hand_back(const struct lent_share *share, struct error *err);
+/* shares.c: each takes the directory of a RUN. */
+/* Adds the new writable shares among OPS. If it MAY_WALK, it notes what others own there. */
+int shares_record(const struct image_store *store, const char *run, const mount_list *ops,
+		  bool may_walk, struct error *err);
+void shares_list(struct arena *arena, const char *run, text_list *paths);
+/* After owners_join(). The record keeps only those that overlap with one that is still USED. */
+int shares_hand_back(const struct image_store *store, const char *run, const text_list *used,
+		     struct error *err);
 
 /* store.c */
-/* The directory that has each. */
-const char *image_stores_path(struct facts *facts);
 struct image_store image_store_locate(struct facts *facts);
 /* Its name is NULL unless the store has all of it, as the REFERENCE's file is now. */
 int image_store_find(const struct image_store *store, const struct reference *reference,
@@ -120,6 +120,7 @@ int image_pull(struct facts *facts, const struct image_store *store,
 
 /* plan.c */
 int plan_image(struct planner *planner);
+int plan_image_directories(struct planner *planner);
 int plan_image_process(struct planner *planner);
 
 /* run.c */

@@ -45,21 +45,6 @@ static bool keeps_callers_home(const struct policy *policy)
 	return policy_get(policy, OPTION_HOME) || policy_get(policy, OPTION_RESCUE);
 }
 
-static void use_images_directories(struct planner *planner, const char *origin)
-{
-	const char *home = path_clean(planner->arena, planner->facts->caller.home);
-
-	LIST_EACH(op, planner->plan->spec.mounts) {
-		if (op->kind != MOUNT_TMPFS || op->cause != CAUSE_DEFAULT)
-			continue;
-		if (text_equal(op->target, home))
-			op->target = "/tmp";
-		if (text_equal(op->target, "/tmp") || text_equal(op->target, "/var/tmp"))
-			op->kind = MOUNT_DIRECTORY;
-	}
-	planner_variable(planner, "HOME", ROOTS_HOME, origin);
-}
-
 /* The image lacks the caller's locale, and PostgreSQL for one then refuses to be installed. */
 static bool is_of_locale(const char *name)
 {
@@ -103,18 +88,51 @@ int plan_image(struct planner *planner)
 
 	add_root(planner, origin);
 	if (!keeps_callers_home(planner->policy))
-		use_images_directories(planner, origin);
+		planner_variable(planner, "HOME", ROOTS_HOME, origin);
 	add_variables(planner, origin);
 	if (!planner->plan->ids.has_range)
 		warn_of_one_owner(planner, origin);
 	return 0;
 }
 
-static bool starts_in_share(const struct planner *planner)
+static bool is_private_directory(const struct facts *facts, const struct mount_op *op)
+{
+	return op->kind == MOUNT_TMPFS && op->cause == CAUSE_DEFAULT &&
+	       (text_equal(op->target, "/tmp") || text_equal(op->target, "/var/tmp") ||
+		text_equal(op->target, facts->home.path));
+}
+
+/* NULL if the caller has chosen another. */
+static const char *images_start(const struct planner *planner)
 {
 	const char *here = planner->facts->caller.directory;
+	const char *own = image_facts(planner->facts)->image.directory;
 
-	return here && tree_inside_path(planner->arena, &planner->plan->spec.mounts, here);
+	if (policy_get(planner->policy, OPTION_CHDIR) ||
+	    (here && tree_inside_path(planner->arena, &planner->plan->spec.mounts, here)))
+		return NULL;
+	return path_clean(planner->arena, path_join(planner->arena, "/", own ? own : ""));
+}
+
+int plan_image_directories(struct planner *planner)
+{
+	mount_list *ops = &planner->plan->spec.mounts;
+	const char *start = images_start(planner);
+	size_t kept = 0;
+
+	LIST_EACH(op, *ops)
+		if (keeps_callers_home(planner->policy) ||
+		    !is_private_directory(planner->facts, op))
+			ops->items[kept++] = *op;
+	ops->count = kept;
+	if (start && !tree_at(ops, start) && tree_holder(ops, start)->kind == MOUNT_IMAGE) {
+		planner_mount(planner,
+			      (struct mount_op){.kind = MOUNT_DIRECTORY,
+						.target = start,
+						.origin = planner_origin(planner, OPTION_IMAGE)});
+		tree_sort(ops);
+	}
+	return 0;
 }
 
 int plan_image_process(struct planner *planner)
@@ -124,13 +142,11 @@ int plan_image_process(struct planner *planner)
 
 	/* Packages are installed for all of the system's users. */
 	command->umask = S_IWGRP | S_IWOTH;
-	if (planner->policy->command.count == 0 && image->command.count > 0)
-		command->words = image->command;
-	if (command->directory_origin || starts_in_share(planner))
-		return 0;
-	command->directory =
-		image->directory && *image->directory
-			? path_absolute(planner->arena, image->directory, "/", ROOTS_HOME)
-			: "/";
+	if (planner->policy->command.count == 0)
+		command->words = image->command.count > 0
+					 ? image->command
+					 : text_split(planner->arena, "/bin/sh", " ");
+	if (images_start(planner))
+		command->directory = images_start(planner);
 	return 0;
 }

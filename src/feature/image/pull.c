@@ -14,6 +14,9 @@
 #include "ops/directory.h"
 #include "probe/probe.h"
 
+/* In a layer's directory. overlayfs heeds no mark on a layer's top. */
+#define HIDES_LOWER "opaque"
+
 enum {
 	MOST_LAYERS = 499 /* With ours, all that overlayfs takes. */
 };
@@ -83,7 +86,8 @@ static int convert_whiteout(const char *name, bool is_at_top)
 	if (unlink(name) < 0)
 		return -1;
 	if (text_equal(hidden, ".wh..opq"))
-		return is_at_top ? 0 : setxattr(".", "user.overlay.opaque", "y", 1, 0);
+		return is_at_top ? mknod("../" HIDES_LOWER, S_IFREG | 0600, 0)
+				 : setxattr(".", "user.overlay.opaque", "y", 1, 0);
 	if (mknod(hidden, S_IFCHR, 0) == 0)
 		return 0;
 	if (errno != EEXIST || lstat(hidden, &status) < 0)
@@ -156,6 +160,15 @@ static int fetch_and_unpack(struct facts *facts, struct pull *pull,
 				   arena_format(arena, "unpacking %s", which));
 		if (unpack(pull, *layer, err) < 0)
 			return error_context(err, which);
+	}
+	for (size_t i = image.layers.count; i-- > 0;) {
+		if (access(arena_format(arena, "%s/%s/" HIDES_LOWER, pull->store->layers,
+					image.layers.items[i]),
+			   F_OK) == 0) {
+			image.layers = (text_list){.items = image.layers.items + i,
+						   .count = image.layers.count - i};
+			break;
+		}
 	}
 	return image_store_add(pull->store, &image, err);
 }

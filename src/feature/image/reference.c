@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "feature/image/parts.h"
 #include "probe/resolve.h"
@@ -20,6 +21,10 @@ static const char *spell_in_full(struct arena *arena, const char *name)
 	const char *path = has_registry ? name + strlen(first) + 1 : name;
 	const char *registry = has_registry ? first : "docker.io";
 
+	/* Beside a digest, a tag is only a comment. */
+	if (strchr(path, '@'))
+		path = arena_format(arena, "%.*s%s", (int)strcspn(path, ":@"), path,
+				    strchr(path, '@'));
 	return arena_format(arena, "%s/%s%s%s", registry,
 			    text_equal(registry, "docker.io") && !strchr(path, '/') ? "library/"
 										    : "",
@@ -51,7 +56,7 @@ int reference_parse(struct facts *facts, const char *typed, struct reference *re
 	const char *name = text_after(typed, "docker://") ? text_after(typed, "docker://") : typed;
 
 	for (size_t i = 0; i < COUNT_OF(transports); i++) {
-		if (text_after(typed, transports[i])) {
+		if (text_after(typed, transports[i]) && *text_after(typed, transports[i])) {
 			*reference =
 				of_archive(facts, transports[i], text_after(typed, transports[i]));
 			return 0;
@@ -63,6 +68,7 @@ int reference_parse(struct facts *facts, const char *typed, struct reference *re
 		return 0;
 	}
 	if (!*name || !strchr(TEXT_LETTERS TEXT_DIGITS, *name) || strlen(name) > LONGEST_NAME ||
+	    name[strlen(name) - 1] == ':' ||
 	    name[strspn(name, TEXT_LETTERS TEXT_DIGITS "._:/@-")]) {
 		error_set(err, EINVAL, "that is no name of an image");
 		return error_remedy(
@@ -79,8 +85,16 @@ int reference_check_file(const struct reference *reference, struct error *err)
 
 	if (host->error)
 		return error_set(err, host->error, "%s: %s", host->path, strerror(host->error));
-	if (!reference_is_unpacked(reference) || S_ISDIR(host->mode))
+	if (!reference_is_unpacked(reference))
 		return 0;
+	if (S_ISDIR(host->mode)) {
+		AUTO_ARENA struct arena arena = {0};
+
+		if (access(path_join(&arena, host->path, "oci-layout"), F_OK) < 0)
+			return 0;
+		error_set(err, EINVAL, "%s is no unpacked root", host->path);
+		return error_remedy(err, "put oci: in front of it");
+	}
 	error_set(err, ENOTDIR, "%s is no directory", host->path);
 	return error_remedy(err, "put oci-archive: or docker-archive: in front of an archive");
 }

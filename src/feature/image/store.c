@@ -24,14 +24,13 @@ enum {
 	RECORD_VERSION = 1
 };
 
-const char *image_stores_path(struct facts *facts)
+struct host_path images_directory(struct facts *facts)
 {
 	const char *cache = facts_variable(facts, "XDG_CACHE_HOME");
 
 	return resolve_typed(facts,
 			     path_join(&facts->arena, cache && *cache == '/' ? cache : "~/.cache",
-				       "fortify/images"))
-		.path;
+				       "fortify/images"));
 }
 
 /* Layers have the IDs with which they were unpacked, so other IDs need other layers. */
@@ -45,8 +44,13 @@ struct image_store image_store_locate(struct facts *facts)
 					  identity->uid_map ? identity->gid_map : "");
 
 	store.ids = (struct plan_ids){.uid_map = identity->uid_map, .gid_map = identity->gid_map};
-	store.path = arena_format(arena, "%s/%016" PRIx64, image_stores_path(facts),
+	store.path = arena_format(arena, "%s/%016" PRIx64, images_directory(facts).path,
 				  text_digest(owners));
+	store.first_uid =
+		identity->uid_map
+			? (id_t)strtoul(text_split(arena, identity->uid_map, " ").items[4], NULL,
+					10)
+			: ID_RANGE_BASE;
 	store.records = path_join(arena, store.path, "records");
 	store.layers = path_join(arena, store.path, "layers");
 	store.runs = path_join(arena, store.path, RUNS);

@@ -1,10 +1,12 @@
 /* An image is hostile, so the programs that fetch and unpack it run in sandboxes. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -58,26 +60,34 @@ static _Noreturn void launch(const struct policy *policy, pid_t parent, int outp
 	    dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
 	    dup2(output, STDERR_FILENO) < 0 || fd_close_others(NULL, 0) < 0)
 		_exit(STATUS_SETUP);
+	umask(S_IWGRP | S_IWOTH); /* For the directories that an archive does not list. */
 	if (run_policy(&request, &outcome, &err) == 0)
 		_exit(status_of_wait(outcome.wait_status));
 	dprintf(STDERR_FILENO, "%s%s%s\n", err.text, *err.remedy ? "; " : "", err.remedy);
 	_exit(STATUS_SETUP);
 }
 
-/* skopeo gives the cause in its last line, as the msg of a log's entry; tar in its first. */
+/*
+ * skopeo gives it as the msg of a log's entry. Returns NULL if tar has only left devices out, which
+ * no sandbox can make or use.
+ */
 static const char *find_cause(struct arena *arena, int output)
 {
 	const char *said = lseek(output, 0, SEEK_SET) < 0
 				   ? NULL
 				   : fd_read_all(arena, output, LONGEST_COMPLAINT, NULL);
-	const char *entry = said ? strstr(said, "level=fatal msg=") : NULL;
-	const text_list lines = text_split(arena,
-					   entry  ? strchr(strstr(entry, "msg"), '=') + 1
-					   : said ? said
-						  : "",
-					   "\n");
+	const text_list lines = text_split(arena, said ? said : "", "\n");
 
-	return lines.count > 0 ? lines.items[0] : "it gave no reason";
+	LIST_EACH(line, lines)
+		if (strstr(*line, "level=fatal msg="))
+			return strchr(strstr(*line, " msg="), '=') + 1;
+	LIST_EACH(line, lines)
+		if (fnmatch("*tar: @(*: Cannot mknod: *|Removing leading *|Exiting with failure *)",
+			    *line, FNM_EXTMATCH) != 0)
+			return *line;
+	return lines.count > 1 && strstr(lines.items[lines.count - 1], "Exiting")
+		       ? NULL
+		       : "it gave no reason";
 }
 
 /* Unless WORKPLACE is NULL, PROGRESS hears how that grows. */
@@ -94,6 +104,7 @@ static int run_tool(struct policy *policy, const char *workplace, struct image_p
 		return err->code == ENOENT ? error_remedy(err, "install it: apt install %s", name)
 					   : -err->code;
 	TRY(policy_add(policy, OPTION_RO, policy->command.items[0], NULL, err));
+	TRY(policy_add(policy, OPTION_ENV, "LC_ALL=C", NULL, err));
 	TRY(policy_add(policy, OPTION_PROC, "none", NULL, err));
 
 	const pid_t child = output < 0 ? -1 : fork();
@@ -105,9 +116,16 @@ static int run_tool(struct policy *policy, const char *workplace, struct image_p
 	while ((status = process_await(child, workplace ? PROGRESS_MS : -1)) < 0 && workplace)
 		progress.say(progress.listener, arena_format(arena, "fetched %" PRId64 " MiB",
 							     prune_measure(workplace) >> 20));
-	return status == 0
-		       ? 0
-		       : error_set(err, EIO, "%s failed: %.600s", name, find_cause(arena, output));
+
+	const char *cause = status == 0 ? NULL : find_cause(arena, output);
+
+	if (!cause)
+		return 0;
+	error_set(err, EIO, "%s failed: %.600s", name, cause);
+	return strstr(cause, "Cannot change ownership")
+		       ? error_remedy(err,
+				      "that takes a longer range in /etc/subuid and /etc/subgid")
+		       : -EIO;
 }
 
 static int share_logins(struct facts *facts, struct policy *policy, struct error *err)
@@ -170,7 +188,6 @@ static int give_owners(const struct policy *policy, struct facts *facts, struct 
 	return 0;
 }
 
-/* No sandbox can make a device, and none needs the image's. */
 int tools_unpack(const char *archive, const char *directory, struct error *err)
 {
 	static const struct feature owners = {.probe = give_owners};
@@ -179,7 +196,6 @@ int tools_unpack(const char *archive, const char *directory, struct error *err)
 	policy.command = text_split(
 		&policy.arena,
 		"tar --extract --same-permissions --same-owner --numeric-owner --warning=none "
-		"--anchored --exclude=dev/* --exclude=./dev/* --exclude=/dev/* "
 		"--file " ARCHIVE " --directory " WORKPLACE,
 		" ");
 	TRY(policy_add(&policy, OPTION_RO_AT, archive, ARCHIVE, err));

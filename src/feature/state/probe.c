@@ -8,6 +8,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "feature/image/image.h"
 #include "feature/stage/stage.h"
 #include "feature/state/state.h"
 #include "probe/probe.h"
@@ -135,6 +136,7 @@ void probe_state_covers(const struct plan *plan, struct facts *facts)
 		return;
 	hide(facts, probe_states(facts), "fortify's states");
 	hide(facts, probe_stages(facts), "fortify's stages");
+	hide(facts, images_directory(facts), "fortify's images");
 	if (!facts_variable(facts, "XDG_DATA_HOME"))
 		return;
 	hide(facts, resolve_typed(facts, "~/.local/share/" STATES), "fortify's states");

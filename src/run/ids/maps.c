@@ -39,10 +39,12 @@ static int write_range(int process, const char *name, id_t owner, id_t another, 
 	text_list map = {0};
 
 	add_extent(&arena, &map, owner, owner + 1L, host);
-	if (apart)
-		add_extent(&arena, &map, ID_RANGE_BASE, ID_RANGE_BASE + ID_RANGE_COUNT,
+	if (apart && owner < ID_RANGE_BASE)
+		add_extent(&arena, &map, ID_RANGE_BASE, ID_RANGE_BASE + ID_RANGE_COUNT - 1,
 			   ID_RANGE_BASE);
-	else if (another != owner && owner < ID_RANGE_COUNT)
+	if (apart && owner != 0) /* Root's own files must have some ID, to be written to. */
+		add_extent(&arena, &map, 0, 1, ID_RANGE_BASE + ID_RANGE_COUNT - 1);
+	if (!apart && another != owner && owner < ID_RANGE_COUNT)
 		add_extent(&arena, &map, another, another + 1L, ID_RANGE_BASE + owner);
 	for (size_t i = 0; i < COUNT_OF(gaps) && !apart; i++)
 		add_extent(&arena, &map, gaps[i][0], MIN(gaps[i][1], ID_RANGE_COUNT),
