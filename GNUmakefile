@@ -35,8 +35,8 @@ PICK = $(if $(TESTS),--filter '$(TESTS)')
 
 SELDOM_USED := libevent_extra libevent_core xcb xau yaml-0.1 expat fuse3
 LIBRARIES := libacl libcap libcjson libseccomp $(SELDOM_USED)
-# As shared libraries, these would slow every launch, whatever its options.
-SELDOM_USED_LIBS ?= -Wl,-Bstatic $(call libraries,--static $(SELDOM_USED)) -Wl,-Bdynamic
+# As shared libraries, these would slow every launch, whatever its options. So would three more.
+SELDOM_USED_LIBS ?= -Wl,-Bstatic $(call libraries,--static $(SELDOM_USED) libacl libcap libseccomp) -Wl,-Bdynamic
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wwrite-strings -Wno-unused-parameter $(if $(WERROR),-Werror)
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong \
