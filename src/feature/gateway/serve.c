@@ -45,7 +45,8 @@ int gateway_prepare(const struct policy *policy, struct facts *facts, bool fores
 		if (setting->gateway && (!setting->option->is_secret ||
 					 has_stand_in(facts, setting->gateway->variable)))
 			LIST_EACH(host, setting->gateway->hosts)
-				LIST_ADD(&facts->arena, names, host->name);
+				if (!text_find(&names, host->name))
+					LIST_ADD(&facts->arena, names, host->name);
 	if (names.count == 0)
 		return 0;
 	probe_gateway_programs(facts);
