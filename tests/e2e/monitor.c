@@ -35,6 +35,13 @@ Test(monitor, links_and_removals_are_blamed_on_the_right_path)
 	     "refused /home/other (not shared); add --ro /home/other");
 }
 
+Test(monitor, a_name_beside_at_empty_path_is_seen)
+{
+	succeeds("touch ~/notes");
+	says("--monitor=file --ro $T/bin", "files.py stat_with_empty_path_allowed ~/notes",
+	     "refused /home/notes (not shared); add --ro /home/notes");
+}
+
 Test(monitor, a_directory_gets_one_line)
 {
 	succeeds(

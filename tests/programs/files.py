@@ -1,5 +1,6 @@
 #!/usr/bin/python3
 """files.py FUNCTION [ARGUMENT...]: calls on files that no shell command makes, and small files."""
+import ctypes
 import fcntl
 import os
 import pathlib
@@ -21,6 +22,12 @@ def truncate_by_reading(path: str) -> None:
 
 def chmod(mode: str, path: str) -> None:
     os.chmod(path, int(mode, 8))
+
+
+def stat_with_empty_path_allowed(path: str) -> None:
+    at_fdcwd, at_empty_path = -100, 0x1000
+    status = ctypes.create_string_buffer(256)
+    sys.exit(ctypes.CDLL(None).fstatat(at_fdcwd, path.encode(), status, at_empty_path) != 0)
 
 
 def lock(path: str) -> None:

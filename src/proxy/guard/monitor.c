@@ -228,6 +228,15 @@ static bool is_path_call(const struct guard *guard, const struct seccomp_notif *
 		 watch_path_calls[index].intent == INTENT_RUN));
 }
 
+/* As the C library's fstat() is. It spares the caller a second stop. */
+static bool is_about_a_descriptor(const struct path_call *known, const struct seccomp_notif *call)
+{
+	char first = '\0';
+
+	return known->at_flags && call->data.args[known->at_flags] & AT_EMPTY_PATH &&
+	       peek_bytes(call, (size_t)known->path, &first, 1) == 0 && !first;
+}
+
 bool monitor_is_concerned(const struct guard *guard, const struct seccomp_notif *call)
 {
 	if (!guard->plan->monitored || call->pid == (uint32_t)guard->init ||
@@ -235,7 +244,7 @@ bool monitor_is_concerned(const struct guard *guard, const struct seccomp_notif 
 		return false;
 	for (size_t i = 0; i < watch_path_call_count; i++)
 		if (is_path_call(guard, call, i))
-			return true;
+			return !is_about_a_descriptor(&watch_path_calls[i], call);
 	return call->data.nr == SCMP_SYS(connect);
 }
 
