@@ -85,10 +85,15 @@ def spellings(command: str, option: str, values: Words, keys: Rule) -> Iterator[
     yield [[command, *way] for way in ways]
 
 
+def whole_help(command: str) -> str:
+    """A release that does not know --help=all lists every option under --help."""
+    return run(released, command, "--help=all").stdout or output(released, command, "--help")
+
+
 def compare_options() -> Iterator[str]:
     keys = schema(released)["properties"]
     for command in commands():
-        usage = re.sub(r"(--\S+ )'[^']+'", r"\1RULE", output(released, command, "--help"))
+        usage = re.sub(r"(--\S+ )'[^']+'", r"\1RULE", whole_help(command))
         rows = some(re.findall(r"^ +(?:(-\w), )?(--[\w-]+)(\[=)?\S*((?: [A-Z[]\S*| \S+\|\S+)*)",
                                usage, re.MULTILINE))
         taken = []

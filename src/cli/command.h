@@ -79,6 +79,8 @@ static inline bool command_offers(const struct command *command, enum option_id 
 /* The start of the overview, which fortify alone prints too. */
 extern const char help_first_steps[];
 void help_overview(void);
+/* The most used options, on a screen of 80 by 24. */
+void help_exec_briefly(void);
 void help_command(const struct command *command, const struct flag *flags);
 
 /* It has its own messages and statuses, and touches no store. */

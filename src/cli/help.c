@@ -44,29 +44,38 @@ void help_overview(void)
 	puts("\nfortify COMMAND --help lists a command's options; fortify --version prints the version.");
 }
 
-static void print_most_used(void)
+static void print_usage(const struct command *command)
 {
-	static const enum option_id most_used[] = {OPTION_RW,	  OPTION_RO,  OPTION_ALLOW_HOST,
-						   OPTION_NET,	  OPTION_ENV, OPTION_PROFILE,
-						   OPTION_MONITOR};
+	printf("Usage: fortify %s %s\n\n%s\n", command->name, command->usage, command->summary);
+}
 
-	puts("\nWith no options, it can read the system's files, and has none of yours and no network.\n"
-	     "\nMost used:");
-	for (size_t i = 0; i < COUNT_OF(most_used); i++)
-		print_option(&option_table[most_used[i]]);
-	puts("\nExamples:\n"
+void help_exec_briefly(void)
+{
+	print_usage(&command_exec);
+	puts("With no options, it has the system's files, none of yours, and no network.\n\n"
+	     "  --ro PATH, --rw PATH  share a path, read-only or writable\n"
+	     "  --hide PATTERN        hide what matches in a share\n"
+	     "  --stage DIR           share DIR, but keep writes aside for you to review\n"
+	     "  --allow-host HOST     reach this host, at ports 80 and 443\n"
+	     "  --net                 share all of the host's network\n"
+	     "  --env NAME[=VALUE]    pass one of your variables, or set one\n"
+	     "  --secret NAME=HOST    use your variable NAME at HOST, without seeing it\n"
+	     "  --image REF           run as root in a throwaway copy of a container image\n"
+	     "  --timeout DURATION    end the sandbox after this long\n"
+	     "  -p, --profile NAME    load a set of options; see fortify profile list\n"
+	     "  --monitor             say what is refused, and which option would allow it\n\n"
+	     "Examples:\n"
 	     "  fortify exec --rw . --allow-host example.org -- make\n"
-	     "  fortify exec -p dev -p npm -- npm install    (see fortify profile list)\n"
-	     "  fortify exec -p desktop -- foot");
+	     "  fortify exec -p dev -p npm -- npm install\n"
+	     "  fortify exec -p desktop -- foot\n\n"
+	     "fortify exec --help=all lists every option.");
 }
 
 void help_command(const struct command *command, const struct flag *flags)
 {
 	const char *heading = NULL;
 
-	printf("Usage: fortify %s %s\n\n%s\n", command->name, command->usage, command->summary);
-	if (command == &command_exec)
-		print_most_used();
+	print_usage(command);
 	for (size_t i = 0; i < OPTION_COUNT; i++) {
 		const struct option *option = &option_table[i];
 
@@ -80,7 +89,9 @@ void help_command(const struct command *command, const struct flag *flags)
 	}
 	puts("\nGeneral:");
 	for (; flags->name; flags++)
-		print_entry(flags->letter, flags->name, flags->placeholder, false, flags->help);
+		print_entry(flags->letter, flags->name,
+			    flags->optional ? flags->optional : flags->placeholder, flags->optional,
+			    flags->help);
 	if (command->takes_policy && !command->offers)
 		puts("\n--no-NAME turns a switch off again. If two options cover a path, the one with the\n"
 		     "longer path wins. If both name the same path, the stricter one wins.");

@@ -41,7 +41,8 @@ static const struct flag common_flags[COMMON_FLAG_COUNT] = {
 	[FLAG_HELP] = {.name = "help",
 		       .letter = 'h',
 		       .placeholder = NULL,
-		       .help = "print this help"},
+		       .optional = "all",
+		       .help = "print the help; for exec, =all adds the less used options"},
 	[FLAG_VERSION] = {.name = "version",
 			  .letter = 0,
 			  .placeholder = NULL,
@@ -62,7 +63,9 @@ struct flag *command_flags(struct arena *arena, const struct command *command)
 /* Returns whether the flags ask for nothing more. */
 static bool obey_common_flags(const struct command *command, const struct flag *flags)
 {
-	if (flags[FLAG_HELP].given && command)
+	if (command == &command_exec && text_equal(flags[FLAG_HELP].given, ""))
+		help_exec_briefly();
+	else if (flags[FLAG_HELP].given && command)
 		help_command(command, flags);
 	else if (flags[FLAG_HELP].given)
 		help_overview();

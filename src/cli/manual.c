@@ -41,7 +41,9 @@ static void print_options(struct arena *arena)
 	}
 	puts(".SS For every command");
 	for (const struct flag *flag = command_flags(arena, NULL); flag->name; flag++)
-		print_option(arena, flag->name, flag->letter, flag->placeholder, false, flag->help);
+		print_option(arena, flag->name, flag->letter,
+			     flag->optional ? flag->optional : flag->placeholder, flag->optional,
+			     flag->help);
 }
 
 static void print_keys(struct arena *arena)

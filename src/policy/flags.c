@@ -77,8 +77,13 @@ static int read_flag(struct parser *parser, struct flag *flag, struct error *err
 {
 	if (flag->placeholder)
 		return take_value(parser, flag->name, flag->placeholder, &flag->given, err);
-	flag->given = "";
-	return refuse_value(parser, flag->name, err);
+	flag->given = parser->attached ? parser->attached : "";
+	if (!flag->optional)
+		return refuse_value(parser, flag->name, err);
+	if (!parser->attached || text_equal(parser->attached, flag->optional))
+		return 0;
+	error_set(err, EINVAL, "--%s: unknown value %s", flag->name, parser->attached);
+	return error_remedy(err, "write --%s or --%s=%s", flag->name, flag->name, flag->optional);
 }
 
 static int read_option(struct parser *parser, const struct option *option, struct error *err)
@@ -112,7 +117,7 @@ static int refuse_unknown(const struct parser *parser, const char *argument, str
 	if (guess.nearest)
 		return error_remedy(err, "did you mean --%s%s?", negated ? "no-" : "",
 				    guess.nearest);
-	return error_remedy(err, "--help lists the options");
+	return error_remedy(err, "--help=all lists the options");
 }
 
 static int read_argument(struct parser *parser, const char *argument, struct error *err)

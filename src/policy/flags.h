@@ -8,6 +8,7 @@ struct flag {
 	const char *name;
 	char letter;
 	const char *placeholder; /* NULL if it takes no value. */
+	const char *optional;	 /* Without a placeholder: the one value that may follow "=". */
 	const char *help;
 	const char *given; /* Filled in: its value, "" if it takes none, NULL if it was absent. */
 };

@@ -59,10 +59,14 @@ Test(explain, help_and_version_work_everywhere)
 	refuses("fortify --help >/dev/full", "No space left");
 }
 
-Test(explain, help_starts_with_what_most_people_need)
+Test(explain, the_help_of_exec_fits_a_screen)
 {
-	prints("fortify exec --help | sed -n '1,/^Files:/p' | grep -cE '^  (--rw|--allow-host|-p,|fortify exec) '",
-	       "6");
+	succeeds(
+		"fortify exec --help >short; (($(wc -l <short) < 24)); (($(wc -L <short) < 80))\n"
+		"fortify exec -h | cmp short; fortify exec --help=all >all; grep -e --deny-socket all\n"
+		"options=$(grep -oE -- '--[a-z][a-z-]+' short)\n"
+		"for option in $options; do grep -E -- \"^  (-., )?$option[[ ]\" all; done");
+	refuses("fortify exec --help=some", "--help=all");
 	prints("{ fortify --help; fortify exec --help; } | grep -oP '^  fortify exec\\K( \\S+)+' >examples\n"
 	       "while read -r words; do fortify explain $words >/dev/null; echo understood; done <examples | uniq -c | xargs",
 	       "6 understood");
@@ -70,7 +74,7 @@ Test(explain, help_starts_with_what_most_people_need)
 
 Test(explain, the_manual_has_every_option)
 {
-	prints("options=$(fortify exec --help | grep -oE '^  (-., )?--[a-z0-9-]+' | "
+	prints("options=$(fortify exec --help=all | grep -oE '^  (-., )?--[a-z0-9-]+' | "
 	       "grep -o -- '--.*')\n"
 	       "for option in $options; do\n"
 	       "  grep -qE -- \"\\`$option[ \\`]\" \"$SOURCE/docs/reference.md\" || echo $option\n"
