@@ -69,8 +69,9 @@ PYTHON_FILES = $(shell find examples scripts tests -name '*.py')
 SHARED_FILES := man/man1/fortify.1 man/man5/fortify-profile.5 bash-completion/completions/fortify \
 	zsh/site-functions/_fortify fish/vendor_completions.d/fortify.fish
 
-# These go to PREFIX/share/doc/fortify: the pages side by side, and the examples in their folders.
+# These go to PREFIX/share/doc/fortify: the pages side by side, and the rest in their folders.
 PAGES := $(wildcard *.md docs/*.md)
+NOTES := $(shell find src profiles -name README.md) $(wildcard tests/*.md)
 EXAMPLES := $(shell find examples -type f ! -name '*.pyc')
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
@@ -114,7 +115,8 @@ install: all
 	for file in $(SHARED_FILES); do install -D -m 644 $(BUILD)/share/$$file '$(INSTALLED)'/share/$$file || exit; done
 	install -D -m 644 -t '$(INSTALLED)/share/doc/fortify' $(PAGES) docs/screenshot.png
 	cd '$(INSTALLED)/share/doc/fortify' && sed -i -E 's,\]\((\.\.|docs)/,](,g' $(notdir $(PAGES))
-	for file in $(EXAMPLES); do install -D -m 644 $$file '$(INSTALLED)'/share/doc/fortify/$$file || exit; done
+	for file in $(NOTES) $(EXAMPLES); do install -D -m 644 $$file '$(INSTALLED)'/share/doc/fortify/$$file || exit; done
+	cd '$(INSTALLED)/share/doc/fortify' && sed -i 's,\.\./docs/,../,g' $(NOTES)
 	install -D -m 644 packaging/apparmor '$(INSTALLED)/share/fortify/apparmor'
 
 install-bwrap: install
@@ -127,7 +129,7 @@ install-fsu:
 uninstall:
 	[ "$$(readlink '$(INSTALLED)/bin/bwrap')" != fortify ] || rm '$(INSTALLED)/bin/bwrap'
 	for file in bin/fortify bin/fsu $(addprefix share/,$(SHARED_FILES) fortify/apparmor man/man8/fsu.8) \
-		$(addprefix share/doc/fortify/,$(notdir $(PAGES)) screenshot.png $(EXAMPLES)); do rm -f '$(INSTALLED)'/$$file || exit; done
+		$(addprefix share/doc/fortify/,$(notdir $(PAGES)) screenshot.png $(NOTES) $(EXAMPLES)); do rm -f '$(INSTALLED)'/$$file || exit; done
 	for folder in '$(INSTALLED)/share/fortify' '$(INSTALLED)/share/doc/fortify'; do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
 

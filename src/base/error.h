@@ -59,7 +59,7 @@ int error_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 int error_append(struct error *err, const struct error *more);
 int error_classify(struct error *err, enum error_kind kind);
 
-/* One of the kinds that docs/ci.md lists for the event "failed". */
+/* One of the kinds that docs/embedding.md lists for the event "failed". */
 const char *error_kind_name(const struct error *err);
 
 /* Whether a call that has failed with this errno says nothing of its subject, and may work later.

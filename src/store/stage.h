@@ -1,5 +1,6 @@
 /*
- * A stage holds the writes to one directory until they are applied. docs/stages.md lists its files.
+ * A stage holds the writes to one directory until they are applied.
+ * src/feature/stage/README.md lists its files.
  * Whoever changes one holds a lock on its directory.
  */
 #pragma once

@@ -1,6 +1,6 @@
 /*
  * Kinds of mistake that other sandboxes have made, where no test of a feature holds them already.
- * docs/security.md has the whole list, and tests/protections shows that these tests can fail.
+ * tests/PROMISES.md has the whole list, and tests/protections shows that these tests can fail.
  */
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -283,10 +283,10 @@ Test(advisories, control_characters_are_shown_and_not_obeyed)
 	succeeds("fortify ps --json | jq -e '.[0].command[3] == env.ODD'");
 }
 
-Test(advisories, every_test_that_the_manual_names_exists)
+Test(advisories, every_test_of_a_promise_exists)
 {
 	prints("cd $SOURCE; build/tests/e2e --list | awk '/:/ {s = $1} !/:/ {print s $2}' | tr : / >$T/tests\n"
-	       "names=$(grep -oE '`[a-z0-9_]+/[a-z0-9_]+`' docs/security.md | tr -d '`')\n"
+	       "names=$(grep -oE '`[a-z0-9_]+/[a-z0-9_]+`' tests/PROMISES.md | tr -d '`')\n"
 	       "held=$(awk '/^[^#]/ {print $1}' tests/protections | grep .)\n"
 	       "for name in $names $held; do\n"
 	       "  [ -e $name ] || grep -qxF $name $T/tests || echo $name\n"

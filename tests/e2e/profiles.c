@@ -39,7 +39,7 @@ Test(profiles, a_pattern_passes_or_withholds_variables)
 
 Test(profiles, names_resolve_to_the_users_own_first_and_cycles_are_refused)
 {
-	prints("fortify profile list | cut -d' ' -f1 | diff - <(basename -s .json $SOURCE/profiles/* | LC_ALL=C sort); echo same",
+	prints("fortify profile list | cut -d' ' -f1 | diff - <(basename -s .json $SOURCE/profiles/*.json | LC_ALL=C sort); echo same",
 	       "same");
 	succeeds(
 		"for name in agent browser ci desktop permissive; do fortify exec -p $name true; done");

@@ -18,7 +18,7 @@ void guides_create_world(void)
 static void follow(const char *name, const char *until)
 {
 	world_export("PATH", "/home/me/.local/bin:/usr/local/bin:/usr/bin:/bin");
-	succeeds(format("cd; $SOURCE/tests/follow_guide.py $SOURCE/docs/guide-%s.md %s", name,
+	succeeds(format("cd; $SOURCE/tests/follow_guide.py $SOURCE/docs/%s.md %s", name,
 			until ? format("'%s'", until) : ""));
 }
 
@@ -36,7 +36,7 @@ void guides_follow_agent(const char *until)
 	vendors_serve();
 	world_export("ANTHROPIC_API_KEY", MADE_UP_KEY);
 	world_export("GITHUB_TOKEN", MADE_UP_GITHUB_TOKEN);
-	follow("agent", until);
+	follow("agents", until);
 }
 
 void guides_follow_ci(void)

@@ -1,4 +1,4 @@
-/* The images that are kept. docs/images.md describes the files. */
+/* The images that are kept. README.md describes the files. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
