@@ -188,18 +188,21 @@ int snapshots_prune(const struct checkout *checkout, struct error *err)
 	return repack(checkout, &snapshots, packs, &files, err);
 }
 
-/* The outermost directory at or above PATH that either inventory leaves out, or NULL. */
+/*
+ * The outermost directory at or above PATH that either inventory leaves out, or NULL. What is in
+ * one that could not be read before the run must not pass for new.
+ */
 static const char *find_left_out(const struct checkout *checkout, const char *path)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *outermost = NULL;
 
 	for (; *path; path = beneath_parent(&arena, path)) {
-		const struct inventory_directory *found = inventory_find(&checkout->after, path);
+		const struct inventory_directory *before = inventory_find(&checkout->before, path);
+		const struct inventory_directory *after = inventory_find(&checkout->after, path);
+		const struct inventory_directory *found = after ? after : before;
 
-		if (!found)
-			found = inventory_find(&checkout->before, path);
-		if (found && inventory_is_left_out(found))
+		if (found && (inventory_is_left_out(found) || (before && before->error)))
 			outermost = inventory_name(&found->self);
 	}
 	return outermost;

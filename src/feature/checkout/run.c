@@ -304,7 +304,10 @@ void checkout_conclude(struct checkout *checkout, text_list *lines)
 		result = lock < 0 ? error_errno(&err, "cannot lock %s", checkout->store)
 				  : snapshot_conclude(checkout, &changes, &err);
 	if (result < 0)
-		LIST_ADD(arena, *lines, describe_failure(arena, NO_UNDO, &err));
+		LIST_ADD(arena, *lines,
+			 describe_failure(arena,
+					  checkout_postpone(checkout) ? NO_UNDO " yet" : NO_UNDO,
+					  &err));
 	checkout_remove_record(checkout);
 	checkout->is_running = false;
 	if (lock >= 0)

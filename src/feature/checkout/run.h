@@ -54,6 +54,8 @@ bool checkout_is_in_use(const struct checkout *checkout);
 /* These three need that lock. Without a record, the run is only not recovered. */
 void checkout_write_record(struct checkout *checkout);
 void checkout_remove_record(struct checkout *checkout);
+/* Leaves the record to the next command, as a kill does, unless the run is too long ago. */
+bool checkout_postpone(struct checkout *checkout);
 /* Saves the INVENTORY for the next launch, or removes a store that is not worth having. */
 void checkout_keep(struct checkout *checkout, struct inventory *inventory);
 /* Leaves the report for the next fortify to say. */

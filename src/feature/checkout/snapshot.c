@@ -68,6 +68,17 @@ static int make_repo(const struct checkout *checkout, const char *path, struct e
 	return rename(copy.repo.path, path) < 0 ? error_errno(err, "cannot make %s", path) : 0;
 }
 
+/* git leaves what it has written, which may be all the room that the disk had. */
+static int remove_drafts(const struct repo *repo, const struct error *err)
+{
+	const char *packs = path_join(repo->arena, repo->path, "objects/pack");
+	const text_list names = fd_list_directory(repo->arena, AT_FDCWD, packs, "tmp_");
+
+	LIST_EACH(name, names)
+		unlink(path_join(repo->arena, packs, *name));
+	return -err->code;
+}
+
 static int flush(struct batch *batch)
 {
 	const struct repo repo = snapshot_repo(batch->checkout);
@@ -79,8 +90,9 @@ static int flush(struct batch *batch)
 	TRY(make_repo(batch->checkout, repo.path, batch->err));
 	if (ids < 0 || lseek(stream, 0, SEEK_SET) < 0)
 		return error_errno(batch->err, "cannot run git");
-	TRY(git_run(&repo, GIT_WORDS("fast-import", "--quiet", "--depth=0"), stream, ids,
-		    batch->err));
+	if (git_run(&repo, GIT_WORDS("fast-import", "--quiet", "--depth=0"), stream, ids,
+		    batch->err) < 0)
+		return remove_drafts(&repo, batch->err);
 	lseek(ids, 0, SEEK_SET);
 
 	const char *line = fd_read_all(repo.arena, ids, INT_MAX, NULL);
@@ -337,8 +349,13 @@ int snapshot_take(struct checkout *checkout, struct inventory *inventory, struct
 	struct batch batch = {.checkout = checkout, .stream = -1, .err = err};
 	int64_t size = 0;
 	file_list files = list_pending(arena, inventory, &size);
+	const struct inventory_directory *top = inventory_find(inventory, "");
 	int result = 0;
 
+	if (top && top->error) {
+		errno = top->error;
+		return error_errno(err, "cannot read %s", checkout->run.top);
+	}
 	if (files.count > 0) {
 		inventory->is_unsaved = true;
 		leave_out_ignored(checkout, inventory, &files);

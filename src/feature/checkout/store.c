@@ -34,6 +34,7 @@ enum {
 	RECORD_VERSION = 2,
 	DIRECTORIES_WORTH_A_CACHE = 100,
 	DAY = 24 * 60 * 60,
+	RETRY_DAYS = 7,
 	STORE_DAYS = 30,
 };
 
@@ -175,6 +176,22 @@ void checkout_write_record(struct checkout *checkout)
 		checkout->record = record;
 }
 
+static bool is_older(const char *path, int days)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && time(NULL) - status.st_mtime > (time_t)days * DAY;
+}
+
+bool checkout_postpone(struct checkout *checkout)
+{
+	if (!checkout->record || is_older(record_path(checkout, ""), RETRY_DAYS))
+		return false;
+	fd_close_if_set(&checkout->record);
+	checkout->record = 0;
+	return true;
+}
+
 void checkout_remove_record(struct checkout *checkout)
 {
 	if (!checkout->record)
@@ -247,13 +264,6 @@ void checkouts_each_left(struct arena *arena, const char *all,
 		finish(&checkout, lines);
 		checkout_remove_record(&checkout);
 	}
-}
-
-static bool is_older(const char *path, int days)
-{
-	struct stat status;
-
-	return lstat(path, &status) == 0 && time(NULL) - status.st_mtime > (time_t)days * DAY;
 }
 
 static void expire(struct arena *arena, const char *path)

@@ -77,7 +77,9 @@ static struct snapshot *choose(const struct checkout *checkout, const snapshot_l
 			       const char *id, struct error *err)
 {
 	if (!id && checkout_is_in_use(checkout)) {
-		error_set(err, EBUSY, "a sandbox is still running in this checkout");
+		error_set(
+			err, EBUSY,
+			"a sandbox is still running in this checkout, or its run is not stored yet");
 		error_remedy(err, "end it first, or name an earlier run with --run ID");
 		return NULL;
 	}
