@@ -149,6 +149,8 @@ static int end_free_runs(const void *self, struct error *err)
 	int result = 0;
 
 	TRY(runs);
+	if (errno)
+		return error_errno(err, "cannot list %s", store->runs);
 	LIST_EACH(name, names) {
 		const char *path = path_join(arena, store->runs, *name);
 		AUTO_CLOSE int run = fd_open_exact(path, O_RDONLY | O_DIRECTORY);

@@ -166,7 +166,9 @@ static int hand_back_file(const struct share *share, const char *path)
 	AUTO_CLOSE int file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	struct stat status;
 
-	if (file < 0 || fstat(file, &status) < 0 || !is_due(share, &status))
+	if (file < 0 || fstat(file, &status) < 0)
+		return errno == ENOENT ? 0 : -1;
+	if (!is_due(share, &status))
 		return 0;
 
 	const uid_t uid = is_images(share->first, status.st_uid) ? share->owner.uid : (uid_t)-1;
@@ -189,6 +191,10 @@ static int hand_back(const struct share *share, struct error *err)
 				err, ENOENT,
 				"%s has gone; if it was moved, the image's users may still own files in it",
 				share->path);
+		else if (entry->fts_errno && entry->fts_errno != ENOENT &&
+			 entry->fts_errno != EACCES)
+			result = error_set(err, entry->fts_errno, "cannot read %s: %s",
+					   entry->fts_path, strerror(entry->fts_errno));
 		else if (entry->fts_info == FTS_D && text_search(&share->spared, entry->fts_path))
 			fts_set(walk, entry, FTS_SKIP);
 		else if (entry->fts_info != FTS_DP && entry->fts_info != FTS_NS &&
