@@ -13,6 +13,7 @@ ROOT_SUITE(stress);
 /* The kinds of launch in tests/scenarios/stress. */
 #define PLAIN "bare rules every_rule hosts"
 #define FILES "stage state outside landlock"
+#define KEEPING "snapshot rescue image"
 #define DESKTOP "desktop sound subuid sudo"
 
 static int size_of(int full, int sample)
@@ -63,6 +64,19 @@ Test(stress, launches_on_a_desktop_or_as_another_uid_meet_a_failed_call)
 	start_desktop();
 	as_root("setcap cap_sys_ptrace=ep $T/bin/fault");
 	fail_calls(DESKTOP);
+}
+
+Test(stress, a_snapshot_a_rescue_or_an_image_meets_a_kill)
+{
+	accounts_give_subuids();
+	run("kill_launches", size_of(160, 3), KEEPING);
+}
+
+Test(stress, a_call_fails_with_a_snapshot_a_rescue_or_an_image)
+{
+	accounts_give_subuids();
+	as_root("setcap cap_sys_ptrace=ep $T/bin/fault");
+	fail_calls(KEEPING);
 }
 
 Test(stress, a_call_fails_under_rules)
