@@ -25,12 +25,11 @@ static FTS *open_walk(const char *top)
 	return fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_XDEV, NULL);
 }
 
+/* A directory that cannot be entered comes as an empty one, with only its fts_errno set. */
 static bool has_failed(const FTSENT *entry)
 {
 	errno = entry->fts_errno;
-	return (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
-		entry->fts_info == FTS_NS) &&
-	       errno != ENOENT;
+	return errno && errno != ENOENT;
 }
 
 static void open_to_owner(const FTSENT *entry)
