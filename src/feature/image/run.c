@@ -183,10 +183,10 @@ void image_stop(struct launcher *launcher)
 		fd_close(&run->lock);
 	}
 	if (run->path && access(run->path, F_OK) == 0 &&
-	    owners_call(store, end_free_runs, store, &err) < 0) {
+	    owners_call(store, end_free_runs, store, &err) < 0)
 		report_say(launcher->report, RUN_WARNING, err.text);
+	if (run->path && access(run->path, F_OK) == 0)
 		launcher->host.is_unclean = true;
-	}
 	LIST_EACH(layer, run->layers)
 		fd_close(layer);
 	arena_free(&run->arena);

@@ -202,6 +202,8 @@ static int hand_back(const struct share *share, struct error *err)
 			 hand_back_file(share, entry->fts_accpath) < 0)
 			result = error_errno(err, "cannot give you %s", entry->fts_path);
 	}
+	if (walk && errno && result == 0)
+		result = error_errno(err, "cannot read %s", share->path);
 	if (walk)
 		fts_close(walk);
 	return result;
