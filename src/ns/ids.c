@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/securebits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/capability.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/process.h"
 
 #define OVER_FILES "cap_chown,cap_dac_override,cap_fowner,cap_fsetid"
 
@@ -36,6 +38,16 @@ int ids_map_self(struct id_pair inside, struct id_pair outside, struct error *er
 		return 0;
 	error_errno(err, "cannot write the ID maps");
 	return error_classify(err, ERROR_NAMESPACES);
+}
+
+int ids_gain_access(struct error *err)
+{
+	const struct id_pair own = {.uid = geteuid(), .gid = getegid()};
+
+	if (own.uid == 0)
+		return 0;
+	return unshare(CLONE_NEWUSER) < 0 ? process_refuse_namespaces(err)
+					  : ids_map_self(own, own, err);
 }
 
 int ids_refuse_spare(struct error *err)

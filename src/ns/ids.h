@@ -13,6 +13,12 @@ int ids_write_maps(int proc, const char *process, struct id_pair inside, struct 
 /* For this process, which had the IDs OUTSIDE when it made its namespace. */
 int ids_map_self(struct id_pair inside, struct id_pair outside, struct error *err);
 
+/*
+ * A command may have left files of mode 0. This gives the process the right to ignore the modes of
+ * its own files, in a user namespace. It is for good, and comes before it opens any of them.
+ */
+int ids_gain_access(struct error *err);
+
 /* In a namespace that has its maps. Afterwards the process still has all capabilities. */
 int ids_assume(const struct spec_ids *ids, struct error *err);
 

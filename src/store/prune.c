@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,26 +10,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
-
-#define AUTO_FTS __attribute__((cleanup(close_walk)))
-
-static void close_walk(FTS **walk)
-{
-	if (*walk)
-		fts_close(*walk);
-}
-
-static FTS *open_walk(const char *top)
-{
-	return fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_XDEV, NULL);
-}
-
-/* A directory that cannot be entered comes as an empty one, with only its fts_errno set. */
-static bool has_failed(const FTSENT *entry)
-{
-	errno = entry->fts_errno;
-	return errno && errno != ENOENT;
-}
+#include "base/tree_walk.h"
 
 static void open_to_owner(const FTSENT *entry)
 {
@@ -49,7 +29,7 @@ static int remove_entry(const FTSENT *entry)
 
 int prune_tree(const char *top, const text_list *kept, struct error *err)
 {
-	AUTO_FTS FTS *walk = open_walk(top);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
 		if (text_search(kept, path_beneath(entry->fts_path, top))) {
@@ -57,7 +37,7 @@ int prune_tree(const char *top, const text_list *kept, struct error *err)
 			continue;
 		}
 		open_to_owner(entry);
-		if (has_failed(entry) || remove_entry(entry) < 0)
+		if (tree_walk_has_failed(entry) || remove_entry(entry) < 0)
 			return error_errno(err, "cannot remove %s", entry->fts_path);
 	}
 	return errno ? error_errno(err, "cannot empty %s", top) : 0;
@@ -79,12 +59,12 @@ int prune_adopt(struct arena *arena, const char *top, text_list *kept, struct er
 {
 	const text_list above = list_above(arena, kept);
 	const text_list known = *kept;
-	AUTO_FTS FTS *walk = open_walk(top);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
 		const char *rest = path_beneath(entry->fts_path, top);
 
-		if (has_failed(entry))
+		if (tree_walk_has_failed(entry))
 			return error_errno(err, "cannot read %s", entry->fts_path);
 		if (entry->fts_info == FTS_DP ||
 		    (text_search(&above, rest) && !text_search(&known, rest)))
@@ -162,10 +142,10 @@ static void count_file(struct arena *arena, const FTSENT *entry, struct sifted *
 
 int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, struct error *err)
 {
-	AUTO_FTS FTS *walk = open_walk(top);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-		if (has_failed(entry))
+		if (tree_walk_has_failed(entry))
 			return error_errno(err, "cannot read %s", entry->fts_path);
 		open_to_owner(entry);
 		if (entry->fts_info != FTS_DP)
@@ -186,7 +166,7 @@ int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, stru
 
 struct sifted prune_find_saved(struct arena *arena, const char *top, struct timespec since)
 {
-	AUTO_FTS FTS *walk = open_walk(top);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV);
 	struct sifted saved = {0};
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
@@ -219,21 +199,21 @@ static int hand_back_entry(const FTSENT *entry, uid_t uid, gid_t gid)
 
 int prune_hand_back(const char *top, uid_t uid, gid_t gid, struct error *err)
 {
-	AUTO_FTS FTS *walk = open_walk(top);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));)
-		if (has_failed(entry) || hand_back_entry(entry, uid, gid) < 0)
+		if (tree_walk_has_failed(entry) || hand_back_entry(entry, uid, gid) < 0)
 			return error_errno(err, "cannot hand %s back", entry->fts_path);
 	return errno ? error_errno(err, "cannot read %s", top) : 0;
 }
 
 int64_t prune_measure(const char *top)
 {
-	AUTO_FTS FTS *walk = open_walk(top);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV);
 	int64_t bytes = 0;
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-		if (has_failed(entry))
+		if (tree_walk_has_failed(entry))
 			return -1;
 		if (entry->fts_info != FTS_DP && entry->fts_info != FTS_NS)
 			bytes += (int64_t)entry->fts_statp->st_blocks * 512;

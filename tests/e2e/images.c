@@ -25,6 +25,7 @@ FOR_BOTH(what_it_writes_in_a_share_is_the_callers)
 FOR_BOTH(what_others_own_in_a_share_is_spared)
 FOR_BOTH(no_sandbox_changes_a_kept_image)
 FOR_BOTH(unusual_layers_work)
+FOR_BOTH(whiteouts_count_in_closed_directories)
 FOR_BOTH(it_reaches_nothing_of_the_hosts)
 FOR_BOTH(the_other_options_hold)
 FOR_BOTH(a_registry_is_asked_once_and_layers_are_shared)
@@ -41,4 +42,9 @@ FOR_USER(the_ids_of_identities_stay_closed)
 Test(images, without_other_ids_it_says_what_fails)
 {
 	scenario("images", "without_other_ids_it_says_what_fails");
+}
+
+Test(images, whiteouts_count_in_closed_directories_without_other_ids)
+{
+	scenario("images", "whiteouts_count_in_closed_directories");
 }

@@ -7,6 +7,7 @@
 
 #include "base/program.h"
 #include "feature/image/parts.h"
+#include "ns/ids.h"
 #include "probe/probe.h"
 #include "run/ids/subuid.h"
 
@@ -74,7 +75,7 @@ static int join_and_call(const void *self, struct error *err)
 {
 	const struct call *call = self;
 
-	TRY(owners_join(call->store, err));
+	TRY(call->store->ids.uid_map ? owners_join(call->store, err) : ids_gain_access(err));
 	return call->function(call->argument, err);
 }
 

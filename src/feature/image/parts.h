@@ -64,7 +64,7 @@ int reference_check_file(const struct reference *reference, struct error *err);
 const char *owners_probe(struct facts *facts);
 /* Lets this process treat the files of all those owners as its own. */
 int owners_join(const struct image_store *store, struct error *err);
-/* Calls FUNCTION in a child that has done that. */
+/* Calls FUNCTION in a child that has done that, and that no mode keeps from any of those files. */
 int owners_call(const struct image_store *store,
 		int (*function)(const void *argument, struct error *err), const void *argument,
 		struct error *err);

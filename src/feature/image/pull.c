@@ -1,7 +1,6 @@
 /* From a reference to layers that overlayfs can use. skopeo checks each against its digest. */
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/tree_walk.h"
 #include "feature/image/parts.h"
 #include "ops/directory.h"
 #include "probe/probe.h"
@@ -100,15 +100,15 @@ static int convert_whiteout(const char *name, bool is_at_top)
 /* An archive and overlayfs have different marks for what a layer removes. */
 static int convert_whiteouts(const void *top, struct error *err)
 {
-	FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_NOSTAT, NULL);
+	AUTO_FTS FTS *walk = tree_walk_open(top, 0);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-		const bool has_failed = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR;
+		const bool is_whiteout = text_after(entry->fts_name, ".wh.") &&
+					 entry->fts_info != FTS_D && entry->fts_info != FTS_DP;
 
-		errno = entry->fts_errno;
-		if (has_failed || (text_after(entry->fts_name, ".wh.") &&
-				   entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
-				   convert_whiteout(entry->fts_accpath, entry->fts_level == 1) < 0))
+		if (tree_walk_has_failed(entry) ||
+		    (is_whiteout &&
+		     convert_whiteout(entry->fts_accpath, entry->fts_level == 1) < 0))
 			return error_errno(err, "cannot read %s", entry->fts_path);
 	}
 	return errno ? error_errno(err, "cannot read the layer") : 0;

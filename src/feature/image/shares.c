@@ -4,13 +4,13 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/tree_walk.h"
 #include "base/whole_file.h"
 #include "feature/image/parts.h"
 #include "plan/tree.h"
@@ -35,8 +35,7 @@ static bool is_images(id_t first, id_t id)
 /* Such as a container's volume. */
 static text_list list_foreign(struct arena *arena, const struct image_store *store, const char *top)
 {
-	FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT,
-			     NULL);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_NOCHDIR | FTS_NOSTAT);
 	text_list paths = {0};
 	struct stat status;
 
@@ -47,8 +46,6 @@ static text_list list_foreign(struct arena *arena, const struct image_store *sto
 		LIST_ADD(arena, paths, arena_text(arena, entry->fts_path));
 		fts_set(walk, entry, FTS_SKIP);
 	}
-	if (walk)
-		fts_close(walk);
 	return paths;
 }
 
@@ -182,7 +179,7 @@ static int hand_back_file(const struct share *share, const char *path)
 
 static int hand_back(const struct share *share, struct error *err)
 {
-	FTS *walk = fts_open((char *[]){(char *)share->path, NULL}, FTS_PHYSICAL, NULL);
+	AUTO_FTS FTS *walk = tree_walk_open(share->path, 0);
 	int result = walk ? 0 : error_errno(err, "cannot read %s", share->path);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
@@ -191,10 +188,8 @@ static int hand_back(const struct share *share, struct error *err)
 				err, ENOENT,
 				"%s has gone; if it was moved, the image's users may still own files in it",
 				share->path);
-		else if (entry->fts_errno && entry->fts_errno != ENOENT &&
-			 entry->fts_errno != EACCES)
-			result = error_set(err, entry->fts_errno, "cannot read %s: %s",
-					   entry->fts_path, strerror(entry->fts_errno));
+		else if (tree_walk_has_failed(entry) && errno != EACCES)
+			result = error_errno(err, "cannot read %s", entry->fts_path);
 		else if (entry->fts_info == FTS_D && text_search(&share->spared, entry->fts_path))
 			fts_set(walk, entry, FTS_SKIP);
 		else if (entry->fts_info != FTS_DP && entry->fts_info != FTS_NS &&
@@ -204,8 +199,6 @@ static int hand_back(const struct share *share, struct error *err)
 	}
 	if (walk && errno && result == 0)
 		result = error_errno(err, "cannot read %s", share->path);
-	if (walk)
-		fts_close(walk);
 	return result;
 }
 

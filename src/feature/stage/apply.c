@@ -221,7 +221,7 @@ static int make_file(struct applier *applier, const struct change *change)
 	return finish(applier, change);
 }
 
-/* A directory's own mode is no obstacle: see changes_gain_access(). */
+/* A directory's own mode is no obstacle: see ids_gain_access(). */
 static int make_directory(struct applier *applier, const struct change *change)
 {
 	const char *name = beneath_name(change->path);

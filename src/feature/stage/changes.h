@@ -85,12 +85,9 @@ struct changes {
 #define CHANGES_NONE ((struct changes){.upper = -1, .host = -1, .baseline = -1})
 
 /*
- * The command may have left files of mode 0. This gives the process the right to ignore the modes
- * of its own files, in a user namespace. It is for good, and comes before all the rest.
+ * Call ids_gain_access() first. This takes time for what is staged, and for what it deletes, but
+ * not for the rest of the tree.
  */
-int changes_gain_access(struct error *err);
-
-/* Takes time for what is staged, and for what it deletes, but not for the rest of the tree. */
 int changes_find(const struct stage *stage, struct changes *changes, struct error *err);
 void changes_free(struct changes *changes);
 

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "base/tree_walk.h"
 
 enum {
 	/* syncfs() is quicker for many, but also waits for all that other programs have written. */
@@ -18,16 +18,14 @@ enum {
 static bool find_changed(struct arena *arena, const char *top, int64_t since, bool shares_files,
 			 text_list *paths)
 {
-	FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR,
-			     NULL);
+	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV | FTS_NOCHDIR);
 	bool is_whole = walk;
 
 	for (FTSENT *entry; is_whole && (entry = fts_read(walk));) {
 		const struct stat *status = entry->fts_statp;
 		const bool is_directory = entry->fts_info == FTS_D;
 
-		is_whole = entry->fts_info != FTS_DNR && entry->fts_info != FTS_ERR &&
-			   entry->fts_info != FTS_NS && paths->count < MOST_SINGLY;
+		is_whole = !tree_walk_has_failed(entry) && paths->count < MOST_SINGLY;
 		if (shares_files && is_directory && text_equal(entry->fts_name, "objects"))
 			fts_set(walk, entry, FTS_SKIP);
 		else if ((is_directory ||
@@ -35,8 +33,6 @@ static bool find_changed(struct arena *arena, const char *top, int64_t since, bo
 			 status->st_ctim.tv_sec >= since / 1000000000 - 1)
 			LIST_ADD(arena, *paths, arena_text(arena, entry->fts_path));
 	}
-	if (walk)
-		fts_close(walk);
 	return is_whole;
 }
 

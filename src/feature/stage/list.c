@@ -12,6 +12,7 @@
 #include "feature/stage/rules.h"
 #include "feature/stage/settle.h"
 #include "feature/stage/stage.h"
+#include "ns/ids.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
 #include "store/prune.h"
@@ -29,7 +30,7 @@ int stages_list(struct arena *arena, stage_listings *list, struct error *err)
 
 	TRY(stage_read_all(arena, find_all(arena, &facts), &stages, err));
 	if (stages.count > 0)
-		TRY(changes_gain_access(err));
+		TRY(ids_gain_access(err));
 	LIST_EACH(stage, stages) {
 		const char *upper = path_join(arena, stage->path, STAGE_UPPER);
 		const bool is_in_use = stage_is_held(stage);
@@ -189,7 +190,7 @@ static int check_paths(struct stage_choice *choice, bool is_look, struct error *
 int stages_look(struct stage_choice *choice, struct error *err)
 {
 	TRY(stage_distrust_shares(&choice->stage, err));
-	TRY(changes_gain_access(err));
+	TRY(ids_gain_access(err));
 	TRY(changes_find(&choice->stage, &choice->changes, err));
 	merge_conflicts(&choice->changes);
 	return check_paths(choice, true, err);
@@ -204,7 +205,7 @@ static int hold(struct stage_choice *choice, struct error *err)
 					 "wait for its sandbox to end, or end it with fortify kill")
 			       : -err->code;
 	TRY(stage_distrust_shares(&choice->stage, err));
-	return changes_gain_access(err);
+	return ids_gain_access(err);
 }
 
 static int settle_or_remove(struct stage_choice *choice, struct error *err)

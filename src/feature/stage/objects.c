@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/tree_walk.h"
 #include "feature/stage/baseline.h"
 #include "repo/layout.h"
 
@@ -95,8 +95,7 @@ static void follow_the_rest(struct arena *arena, const struct stage *stage,
 			    const baseline_list *known, followed_list *waiting)
 {
 	AUTO_CLOSE int top = stage_open_directory(stage);
-	FTS *walk = fts_open((char *[]){(char *)stage->directory, NULL},
-			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV, NULL);
+	AUTO_FTS FTS *walk = tree_walk_open(stage->directory, FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
 		if (entry->fts_info != FTS_D || !text_equal(entry->fts_name, "objects"))
@@ -111,8 +110,6 @@ static void follow_the_rest(struct arena *arena, const struct stage *stage,
 		if (!baselines_find(known, root))
 			follow(arena, stage, (struct followed){.root = root}, waiting);
 	}
-	if (walk)
-		fts_close(walk);
 }
 
 void objects_follow_run(const struct stage *stage)

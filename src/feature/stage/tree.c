@@ -13,16 +13,6 @@
 #include "feature/stage/overlay_marks.h"
 #include "ns/ids.h"
 
-int changes_gain_access(struct error *err)
-{
-	const struct id_pair own = {.uid = geteuid(), .gid = getegid()};
-
-	if (own.uid == 0)
-		return 0;
-	return unshare(CLONE_NEWUSER) < 0 ? process_refuse_namespaces(err)
-					  : ids_map_self(own, own, err);
-}
-
 bool changes_choose(const text_list *chosen, const char *path)
 {
 	LIST_EACH(top, *chosen)

@@ -26,6 +26,7 @@
 #include "feature/stage/settle.h"
 #include "feature/stage/stage.h"
 #include "helper/helper.h"
+#include "ns/ids.h"
 #include "ops/directory.h"
 #include "plan/tree.h"
 #include "store/prune.h"
@@ -64,7 +65,7 @@ static int settle_and_count(const void *argument, struct error *err)
 	const struct settler *settler = argument;
 	AUTO_CHANGES struct changes changes = CHANGES_NONE;
 
-	TRY(changes_gain_access(err));
+	TRY(ids_gain_access(err));
 	TRY(stage_settle(settler->stage, &changes, err));
 	TRY(objects_settle(settler->stage, err));
 	merge_conflicts(&changes);
@@ -161,7 +162,7 @@ static int check_place(struct arena *arena, const struct stage *stage, const str
 
 static int catch_up(const void *stage, struct error *err)
 {
-	TRY(changes_gain_access(err));
+	TRY(ids_gain_access(err));
 	return repositories_catch_up(stage, err);
 }
 
