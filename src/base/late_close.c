@@ -11,9 +11,24 @@ enum {
 };
 
 /*
- * They wait in the queue of a socket, and so does that socket itself. Only the kernel's garbage
+ * FILE waits in the queue of a socket, and so does that socket itself. Only the kernel's garbage
  * collector can free such a cycle. It runs in the background, except on older kernels.
  */
+static void hold(int sender, int holder, int file)
+{
+	socket_send(sender, "", 1, (const int[]){file, holder}, 2);
+}
+
+void late_close(int *fd)
+{
+	AUTO_CLOSE int sender = -1;
+	AUTO_CLOSE int holder = -1;
+
+	if (*fd >= 0 && socket_pair(&sender, &holder) == 0)
+		hold(sender, holder, *fd);
+	fd_close(fd);
+}
+
 int late_close_hold(const text_list *paths)
 {
 	AUTO_CLOSE int sender = -1;
@@ -25,7 +40,7 @@ int late_close_hold(const text_list *paths)
 		AUTO_CLOSE int file = fd_open_exact(paths->items[i], O_PATH | O_NOFOLLOW);
 
 		if (file >= 0)
-			socket_send(sender, "", 1, (const int[]){file, holder}, 2);
+			hold(sender, holder, file);
 	}
 	return holder;
 }

@@ -6,6 +6,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "base/fd.h"
+
 /* A socket that is closed wakes the collector, in case it was busy when the holder was. */
 static bool await_event(int events)
 {
@@ -36,4 +38,17 @@ Test(late_close, a_removed_directory_is_freed_only_after_its_holder_is_closed)
 	close(holder);
 	cr_assert(await_event(events));
 	close(events);
+}
+
+Test(late_close, the_kernel_does_close_what_is_left_to_it)
+{
+	int reading = -1;
+	int writing = -1;
+
+	cr_assert_eq(fd_pipe(&reading, &writing), 0);
+	late_close(&writing);
+	cr_assert_eq(writing, -1);
+	cr_assert(await_event(reading));
+	cr_assert_eq(read(reading, &(char){0}, 1), 0);
+	close(reading);
 }
