@@ -194,7 +194,7 @@ const struct role roles[ROLE_COUNT] = {
 	[ROLE_MOUNTER] = {.name = "fortify-mount", .keeps_rights = true},
 	/* It plans the sandbox anew, and plans depend on variables. */
 	[ROLE_GRANT] = {.name = "fortify-grant", .keeps_rights = true, .variables = "*"},
-	[ROLE_DOTENVS] = {.name = "fortify-dotenv", .keeps_rights = true, .variables = "*"},
+	[ROLE_WATCHER] = {.name = "fortify-watch", .keeps_rights = true, .variables = "*"},
 	[ROLE_LEASE] = {.name = "fortify-lease", .keeps_rights = true},
 	[ROLE_UNDO] = {.name = "fortify-undo", .keeps_rights = true},
 	[ROLE_OBJECTS] = {.name = "fortify-objects", .keeps_rights = true, .variables = "PATH"},

@@ -75,6 +75,7 @@ static void stop(struct launcher *launcher)
 {
 	struct checkout *checkout = checkout_to_fill(&launcher->launch->facts);
 
+	checkout_stop_watching(launcher);
 	if (!checkout->is_running)
 		return;
 	checkout->is_running = stall_is_absent(checkout->run.top);
@@ -121,10 +122,12 @@ static void leave(struct launch *launch)
 }
 
 const struct feature checkout_feature = {
-	.options = FEATURE_OPTIONS(OPTION_PROTECT_GIT, OPTION_PROTECT_EXISTING, OPTION_SNAPSHOT),
+	.options = FEATURE_OPTIONS(OPTION_PROTECT_GIT, OPTION_PROTECT_EXISTING, OPTION_SNAPSHOT,
+				   OPTION_REDACT),
 	.prepare = recover,
 	.enter = enter,
 	.start = start,
+	.watch = checkout_watch,
 	.stop = stop,
 	.finish = finish,
 	.leave = leave,

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "feature/checkout/run.h"
 #include "repo/git.h"
+#include "run/launcher.h"
 
 enum {
 	LARGEST_TEMPLATE = 1 << 20
@@ -40,8 +41,8 @@ int checkout_ask_ignored(const struct checkout *checkout, const text_list *exclu
 }
 
 /* Those of the relative PATHS that git ignores, sorted. Returns false if it cannot tell. */
-static bool pick_ignored(const struct checkout *checkout, const struct sought_files *sought,
-			 const text_list *paths, text_list *ignored)
+static bool pick_ignored(const struct checkout *checkout, const text_list *paths,
+			 text_list *ignored)
 {
 	text_list words = {0};
 	struct error unused;
@@ -49,8 +50,8 @@ static bool pick_ignored(const struct checkout *checkout, const struct sought_fi
 	LIST_EACH(path, *paths)
 		LIST_ADD(checkout->arena, words,
 			 arena_format(checkout->arena, ":(literal)%s", *path));
-	if (words.count > 0 &&
-	    checkout_ask_ignored(checkout, &sought->excludes, words.items, ignored, &unused) < 0)
+	if (words.count > 0 && checkout_ask_ignored(checkout, &checkout->sought.excludes,
+						    words.items, ignored, &unused) < 0)
 		return false;
 	text_sort(ignored);
 	return true;
@@ -74,6 +75,7 @@ text_list checkout_find_ignored(const struct policy *policy, const struct plan *
 	checkout_locate(checkout, facts, policy, plan, false);
 	if (!checkout->run.git_directory)
 		return found;
+	checkout->sought = *sought;
 	checkout_survey(checkout);
 	LIST_EACH(directory, checkout->before.directories)
 		INVENTORY_EACH(entry, *directory) {
@@ -89,7 +91,7 @@ text_list checkout_find_ignored(const struct policy *policy, const struct plan *
 				LIST_ADD(arena, asked, path);
 		}
 
-	const bool is_unsure = !pick_ignored(checkout, sought, &asked, &ignored);
+	const bool is_unsure = !pick_ignored(checkout, &asked, &ignored);
 
 	for (size_t i = 0; i < paths.count; i++) {
 		if (text_search(&ignored, paths.items[i])) {
@@ -101,18 +103,6 @@ text_list checkout_find_ignored(const struct policy *policy, const struct plan *
 	}
 	return found;
 }
-
-bool checkout_is_repository(const struct facts *facts)
-{
-	return checkout(facts)->run.git_directory;
-}
-
-struct lookout {
-	struct checkout checkout;
-	const struct sought_files *sought;
-	checkout_news *tell;
-	void *context;
-};
 
 static bool have_same_text(const struct checkout *checkout, const char *one, const char *other)
 {
@@ -131,9 +121,8 @@ static bool have_same_text(const struct checkout *checkout, const char *one, con
 }
 
 /* The files beside PATH that have a sought name and its text. It is among them. */
-static text_list list_twins(const struct lookout *lookout, const char *path)
+static text_list list_twins(const struct checkout *checkout, const char *path)
 {
-	const struct checkout *checkout = &lookout->checkout;
 	const char *parent = beneath_parent(checkout->arena, path);
 	AUTO_CLOSE int directory = inventory_open(checkout->top, parent, O_PATH | O_DIRECTORY);
 	const text_list names = fd_list_directory(checkout->arena, directory, ".", "");
@@ -143,49 +132,31 @@ static text_list list_twins(const struct lookout *lookout, const char *path)
 	LIST_EACH(name, names) {
 		const char *other = beneath_join(checkout->arena, parent, *name);
 
-		if (checkout_has_name(&lookout->sought->names, *name) && !text_equal(other, path) &&
+		if (checkout_has_name(&checkout->sought.names, *name) && !text_equal(other, path) &&
 		    have_same_text(checkout, path, other))
 			LIST_ADD(checkout->arena, twins, other);
 	}
 	return twins;
 }
 
-static int tell_of_ignored(void *self, const text_list *paths, struct error *err)
+int checkout_tell_of_ignored(struct launcher *launcher, const text_list *paths, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
-	struct lookout lookout = *(struct lookout *)self;
+	struct checkout watched = *checkout(&launcher->launch->facts);
 	text_list found = {0};
 
-	lookout.checkout.arena = &arena;
+	watched.arena = &arena;
 	LIST_EACH(path, *paths) {
-		const char *whole = path_join(&arena, lookout.checkout.run.top, *path);
+		const char *whole = path_join(&arena, watched.run.top, *path);
 
 		if (text_find(&found, whole))
 			continue;
 
-		const text_list twins = list_twins(&lookout, *path);
+		const text_list twins = list_twins(&watched, *path);
 		text_list ignored = {0};
 
-		if (!pick_ignored(&lookout.checkout, lookout.sought, &twins, &ignored) ||
-		    ignored.count == twins.count)
+		if (!pick_ignored(&watched, &twins, &ignored) || ignored.count == twins.count)
 			LIST_ADD(&arena, found, whole);
 	}
-	return found.count > 0 ? lookout.tell(lookout.context, &found, err) : 0;
-}
-
-int checkout_watch_ignored(struct facts *facts, const struct sought_files *sought,
-			   checkout_news *tell, void *context, struct error *err)
-{
-	struct lookout lookout = {
-		.checkout = *checkout(facts), .sought = sought, .tell = tell, .context = context};
-
-	TRY(git_prepare_helper(err));
-
-	AUTO_CLOSE int top = fd_open_exact(lookout.checkout.run.top, O_PATH | O_DIRECTORY);
-
-	if (top < 0)
-		return error_errno(err, "cannot watch %s", lookout.checkout.run.top);
-	lookout.checkout.top = top;
-	return checkout_watch_names(&lookout.checkout, &sought->names, tell_of_ignored, &lookout,
-				    err);
+	return found.count > 0 ? watched.sought.hear(launcher, &found, err) : 0;
 }

@@ -18,6 +18,7 @@
 #include "base/text.h"
 #include "feature/checkout/run.h"
 #include "plan/tree.h"
+#include "run/launcher.h"
 
 #define DRAFT ".fortify-copy"
 
@@ -67,14 +68,15 @@ static bool can_be_changed(int top, const char *path)
 	       (status.st_uid == geteuid() || faccessat(top, path, W_OK, AT_EACCESS) == 0);
 }
 
-static file_list find_shared_files(const struct checkout *checkout, const struct plan *plan)
+static file_list find_shared_files(const struct checkout *checkout,
+				   const struct inventory *inventory, const struct plan *plan)
 {
 	struct arena *arena = checkout->arena;
 	const mount_list shares = tree_by_source(arena, &plan->spec.mounts);
 	LIST(struct name) names = {0};
 	file_list files = {0};
 
-	LIST_EACH(directory, checkout->before.directories)
+	LIST_EACH(directory, inventory->directories)
 		INVENTORY_EACH(entry, *directory) {
 			const struct name name = {.directory = *directory, .entry = entry};
 
@@ -97,7 +99,7 @@ static file_list find_shared_files(const struct checkout *checkout, const struct
 	return files;
 }
 
-/* Among them is its ACL. Those that only root may set are left out. */
+/* Among them is its ACL. */
 static void copy_attributes(int from, int to)
 {
 	static char names[XATTR_LIST_MAX];
@@ -120,10 +122,11 @@ static int write_draft(int directory, int original, const struct stat *status)
 	if (copy < 0 || (ioctl(copy, FICLONE, original) < 0 &&
 			 sparse_copy(original, copy, status->st_size) < 0))
 		return -1;
+	copy_attributes(original, copy);
 
+	/* This also takes its capabilities away: a running command could have written to it. */
 	const bool has_owner = fchown(copy, status->st_uid, status->st_gid) == 0;
 
-	copy_attributes(original, copy);
 	if (fchmod(copy, status->st_mode & (has_owner ? ALLPERMS : ACCESSPERMS)) < 0)
 		return -1;
 	return futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim});
@@ -173,13 +176,18 @@ static int replace(int top, const struct name *name, int original, const struct 
 	return is_done ? 0 : -1;
 }
 
-static int separate(int top, const struct file *file, const char *path)
+static int separate(const struct checkout *checkout, const struct file *file, const char *path)
 {
+	const int top = checkout->top;
 	AUTO_CLOSE int original = inventory_open(top, path, O_RDONLY);
 	AUTO_CLOSE int copy = -1;
 	struct stat status;
 
 	if (original < 0 || fstat(original, &status) < 0)
+		return -1;
+	errno = EPERM;
+	if (!S_ISREG(status.st_mode) ||
+	    (checkout->is_running && status.st_mode & (S_ISUID | S_ISGID)))
 		return -1;
 	for (size_t i = 0; i < file->count; i++)
 		if (replace(top, &file->names[i], original, &status, &copy) < 0)
@@ -192,42 +200,112 @@ static const char *path_of(struct arena *arena, const struct file *file)
 	return inventory_path(arena, file->names->directory, file->names->entry);
 }
 
-bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
-			     struct report *report)
+/* Before the command starts there is a REPORT; in the watcher, a LAUNCHER. */
+struct listener {
+	struct report *report;
+	struct launcher *launcher;
+};
+
+static void say(struct listener listener, enum run_voice voice, const char *line)
+{
+	if (listener.launcher)
+		checkout_notify(listener.launcher, line);
+	else
+		checkout_say_now(listener.report, voice, line);
+}
+
+static bool separate_all(const struct checkout *checkout, const file_list *files,
+			 struct listener listener)
 {
 	struct arena *arena = checkout->arena;
-	const file_list files = find_shared_files(checkout, plan);
 	int64_t next_line = clock_milliseconds() + PROGRESS_MS;
 	text_list left = {0};
 	int cause = 0;
 
-	if (files.count == 0)
+	if (files->count == 0)
 		return false;
-	checkout_say_now(
-		report,
-		arena_format(
-			arena,
-			"copying %zu %s hard links outside the checkout, so that a write here changes nothing there",
-			files.count, files.count > 1 ? "files that have" : "file that has"));
-	LIST_EACH(file, files) {
+	say(listener, RUN_HINT,
+	    arena_format(
+		    arena,
+		    "copying %zu %s hard links outside the checkout, so that a write here changes nothing there",
+		    files->count, files->count > 1 ? "files that have" : "file that has"));
+	LIST_EACH(file, *files) {
 		const char *path = path_of(arena, file);
 
-		if (separate(checkout->top, file, path) < 0 && errno != ENOENT) {
+		if (separate(checkout, file, path) < 0 && errno != ENOENT) {
 			cause = errno;
 			LIST_ADD(arena, left, path_join(arena, checkout->run.top, path));
 		}
-		if (clock_until(next_line) > 0)
+		if (checkout->is_running || clock_until(next_line) > 0)
 			continue;
-		checkout_say_now(report, arena_format(arena, "copied %td of %zu",
-						      file - files.items + 1, files.count));
+		say(listener, RUN_HINT,
+		    arena_format(arena, "copied %td of %zu", file - files->items + 1,
+				 files->count));
 		next_line = clock_milliseconds() + PROGRESS_MS;
 	}
 	if (left.count > 0)
-		report_say(
-			report, RUN_WARNING,
-			arena_format(
-				arena,
-				"cannot copy %s: %s; a write there also changes a file outside the checkout",
-				checkout_name_some(arena, &left), strerror(cause)));
-	return true;
+		say(listener, RUN_WARNING,
+		    arena_format(
+			    arena,
+			    "cannot copy %s: %s; a write there also changes a file outside the checkout",
+			    checkout_name_some(arena, &left), strerror(cause)));
+	return left.count < files->count;
+}
+
+bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
+			     struct report *report)
+{
+	const file_list files = find_shared_files(checkout, &checkout->before, plan);
+
+	return separate_all(checkout, &files, (struct listener){.report = report});
+}
+
+/* The host paths that the sandbox hides, protects, or shows a copy of; sorted. */
+static text_list list_covered(struct arena *arena, const struct launcher *launcher)
+{
+	text_list paths = {0};
+
+	LIST_EACH(cover, launcher->launch->facts.covers)
+		if (cover->kind != COVER_PIN)
+			LIST_ADD(arena, paths, cover->path);
+	LIST_EACH(op, launcher->plan->spec.mounts)
+		if (mount_is_copy(op))
+			LIST_ADD(arena, paths, op->file.original);
+	text_sort(&paths);
+	return paths;
+}
+
+/* Its draft would show what the sandbox hides, and the rename would lift the cover. */
+static bool is_covered(const struct checkout *checkout, const text_list *covered,
+		       const struct file *file)
+{
+	struct arena *arena = checkout->arena;
+
+	for (const struct name *name = file->names; name < file->names + file->count; name++)
+		if (checkout_has_name(&checkout->sought.names, inventory_name(name->entry)) ||
+		    path_is_under_any(
+			    covered,
+			    path_join(arena, checkout->run.top,
+				      inventory_path(arena, name->directory, name->entry)),
+			    checkout->run.top))
+			return true;
+	return false;
+}
+
+bool checkout_separate_new_links(struct launcher *launcher)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct checkout watched = *checkout(&launcher->launch->facts);
+
+	watched.arena = &arena;
+
+	const struct inventory now = checkout_look(&watched);
+	const file_list shared = find_shared_files(&watched, &now, launcher->plan);
+	const text_list covered = list_covered(&arena, launcher);
+	file_list files = {0};
+
+	LIST_EACH(file, shared)
+		if (!is_covered(&watched, &covered, file))
+			LIST_ADD(&arena, files, *file);
+	return separate_all(&watched, &files, (struct listener){.launcher = launcher});
 }

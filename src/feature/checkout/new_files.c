@@ -1,4 +1,4 @@
-/* Noticing files of certain names as they come to be in a checkout. */
+/* Noticing the sought files, and hard links, as they come to be in a checkout. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -8,19 +8,28 @@
 #include <unistd.h>
 
 #include "base/beneath.h"
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
 #include "feature/checkout/run.h"
+#include "run/launcher.h"
+
+/*
+ * In bulk, only these directories are watched, since the user's editor needs the watches too. An
+ * install changes the names in one of them.
+ */
+#define INSTALL_PLACES "@(node_modules|.pnpm|.venv|.tox|.nox|lib|py[pt]*|site-packages)"
 
 enum {
+	QUIET_MS = 300,	      /* By then an install is taken to be over. */
 	LOOK_AGAIN_MS = 1000, /* Where inotify has run out. */
 };
 
 struct watch {
 	const struct checkout *checkout;
-	const text_list *names;
 	int notices;
-	bool is_partial; /* Some file would bring no notice. */
+	bool is_partial;   /* Some file would bring no notice. */
+	int64_t links_due; /* When to look for hard links, or 0. */
 	struct arena arena;
 	text_list directories; /* By the number of their watch. */
 	struct arena turn;     /* For the next two. */
@@ -36,34 +45,58 @@ bool checkout_has_name(const text_list *patterns, const char *name)
 	return false;
 }
 
-static bool is_as_at_launch(const struct checkout *checkout, const char *directory,
-			    const char *name, const struct stat *status)
+static bool is_as_at_launch(const struct inventory_entry *known, const struct stat *status)
 {
 	const struct inventory_entry now = inventory_describe(status);
-	const struct inventory_entry *known =
-		inventory_find_entry(inventory_find(&checkout->before, directory), name);
 
 	return known && inventory_is_same_file(known, &now);
 }
 
-static void look_at(struct watch *watch, const char *directory, const char *name,
-		    bool may_be_directory)
+static bool is_in_bulk(struct arena *arena, const char *path)
 {
-	const bool has_name = checkout_has_name(watch->names, name);
+	const text_list names = text_split(arena, path, "/");
+
+	LIST_EACH(name, names)
+		if (inventory_is_bulk_name(*name))
+			return true;
+	return false;
+}
+
+/* A copy that is made during an install would be in the installer's way. */
+static void expect_links(struct watch *watch)
+{
+	if (watch->checkout->is_running)
+		watch->links_due = clock_milliseconds() + QUIET_MS;
+}
+
+static void look_at(struct watch *watch, const char *directory, const char *name,
+		    bool may_be_directory, bool may_be_new)
+{
+	const struct checkout *checkout = watch->checkout;
+	const bool has_name = checkout_has_name(&checkout->sought.names, name);
 	struct stat status;
 
-	if ((!has_name && !may_be_directory) || text_equal(name, ".") || text_equal(name, "..") ||
-	    text_equal(name, ".git") || inventory_is_bulk_name(name))
+	if ((!has_name && !may_be_directory && !may_be_new) || text_equal(name, ".") ||
+	    text_equal(name, "..") || text_equal(name, ".git"))
 		return;
 
 	const char *path = beneath_join(&watch->turn, directory, name);
 
-	if (fstatat(watch->checkout->top, path, &status, AT_SYMLINK_NOFOLLOW) < 0)
+	if (may_be_new && is_in_bulk(&watch->turn, directory))
+		expect_links(watch);
+	if ((is_in_bulk(&watch->turn, path) && fnmatch(INSTALL_PLACES, name, FNM_EXTMATCH) != 0) ||
+	    fstatat(checkout->top, path, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return;
 	if (S_ISDIR(status.st_mode))
 		LIST_ADD(&watch->turn, watch->unread, path);
-	else if (has_name && S_ISREG(status.st_mode) && status.st_size > 0 &&
-		 !is_as_at_launch(watch->checkout, directory, name, &status))
+	if (!S_ISREG(status.st_mode) ||
+	    is_as_at_launch(
+		    inventory_find_entry(inventory_find(&checkout->before, directory), name),
+		    &status))
+		return;
+	if (status.st_nlink > 1)
+		expect_links(watch);
+	if (has_name && status.st_size > 0)
 		LIST_ADD(&watch->turn, watch->found, path);
 }
 
@@ -85,13 +118,19 @@ static void read_directory(struct watch *watch, const char *path)
 	AUTO_CLOSE int directory =
 		inventory_open(watch->checkout->top, path, O_RDONLY | O_DIRECTORY);
 	DIR *listing = directory < 0 ? NULL : fdopendir(directory);
+	const struct inventory_directory *known = inventory_find(&watch->checkout->before, path);
+	struct stat status;
 
 	if (!listing)
 		return;
 	listen_to(watch, fd_take(&directory), path);
+
+	const bool has_changed = !known || fstat(dirfd(listing), &status) < 0 ||
+				 !is_as_at_launch(&known->self, &status);
+
 	for (const struct dirent *entry; (entry = readdir(listing));)
 		look_at(watch, path, entry->d_name,
-			entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN);
+			entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN, has_changed);
 	closedir(listing);
 }
 
@@ -100,9 +139,12 @@ static bool take_notices(struct watch *watch)
 {
 	alignas(struct inotify_event) char bytes[1 << 16];
 
-	if (poll(&(struct pollfd){.fd = watch->notices, .events = POLLIN}, 1,
-		 watch->is_partial ? LOOK_AGAIN_MS : -1) <= 0)
-		return false;
+	const int patience = watch->links_due	 ? clock_until(watch->links_due)
+			     : watch->is_partial ? LOOK_AGAIN_MS
+						 : -1;
+
+	if (poll(&(struct pollfd){.fd = watch->notices, .events = POLLIN}, 1, patience) <= 0)
+		return watch->links_due;
 
 	const ssize_t size = read(watch->notices, bytes, sizeof(bytes));
 
@@ -113,17 +155,24 @@ static bool take_notices(struct watch *watch)
 			return false;
 		if (event->len > 0)
 			look_at(watch, watch->directories.items[event->wd], event->name,
-				event->mask & IN_ISDIR);
+				event->mask & IN_ISDIR, !(event->mask & IN_CLOSE_WRITE));
 		next += sizeof(*event) + event->len;
 	}
 	return true;
 }
 
-int checkout_watch_names(const struct checkout *checkout, const text_list *names,
-			 checkout_news *tell, void *context, struct error *err)
+/* The install may still go on where nothing is watched. */
+static void separate_links(struct watch *watch, struct launcher *launcher)
 {
-	struct watch watch = {
-		.checkout = checkout, .names = names, .notices = inotify_init1(IN_CLOEXEC)};
+	watch->links_due = 0;
+	if (checkout_separate_new_links(launcher))
+		expect_links(watch);
+}
+
+int checkout_follow(struct launcher *launcher, struct error *err)
+{
+	struct watch watch = {.checkout = checkout(&launcher->launch->facts),
+			      .notices = inotify_init1(IN_CLOEXEC)};
 
 	for (bool is_current = false;; is_current = take_notices(&watch)) {
 		if (!is_current)
@@ -131,7 +180,9 @@ int checkout_watch_names(const struct checkout *checkout, const text_list *names
 		while (watch.unread.count > 0)
 			read_directory(&watch, watch.unread.items[--watch.unread.count]);
 		if (watch.found.count > 0)
-			TRY(tell(context, &watch.found, err));
+			TRY(checkout_tell_of_ignored(launcher, &watch.found, err));
+		if (watch.links_due && clock_until(watch.links_due) == 0)
+			separate_links(&watch, launcher);
 		arena_free(&watch.turn);
 		watch.unread = watch.found = (text_list){0};
 	}

@@ -139,6 +139,11 @@ static struct inventory take(const struct checkout *checkout, const struct inven
 							  .context = &bounds});
 }
 
+struct inventory checkout_look(const struct checkout *checkout)
+{
+	return take(checkout, &checkout->before, false);
+}
+
 static uint64_t digest_excludes(const struct checkout *checkout)
 {
 	const char *path = checkout->run.git_directory;
@@ -150,9 +155,9 @@ static uint64_t digest_excludes(const struct checkout *checkout)
 	return text ? text_digest(text) : errno == ENOENT ? text_digest("") : 0;
 }
 
-void checkout_say_now(struct report *report, const char *line)
+void checkout_say_now(struct report *report, enum run_voice voice, const char *line)
 {
-	report_say(report, RUN_HINT, line);
+	report_say(report, voice, line);
 	report_drain(report, false);
 }
 
@@ -206,7 +211,7 @@ void checkout_begin(struct checkout *checkout, const struct facts *facts, const 
 	checkout->run.guarded = list_guarded(checkout->arena, git_facts(facts), checkout->run.top);
 	checkout_survey(checkout);
 	if (checkout_separate_links(checkout, plan, report))
-		checkout->before = take(checkout, &checkout->before, false);
+		checkout->before = checkout_look(checkout);
 	checkout_note_nested(checkout);
 	checkout->is_running = true;
 	if (lock >= 0)

@@ -37,6 +37,7 @@ struct checkout {
 	bool is_running;
 	bool may_be_stale;	    /* Something may have changed since AFTER was taken. */
 	git_settings_list settings; /* Of the nested repositories, at the start. */
+	struct sought_files sought; /* Only in a repository. */
 	text_list obeyed;	    /* The new or changed files that match the patterns. */
 };
 
@@ -73,7 +74,9 @@ void checkout_locate(struct checkout *checkout, struct facts *facts, const struc
 		     const struct plan *plan, bool only_written);
 /* Takes the first inventory, unless it has one and the store has not changed since. */
 void checkout_survey(struct checkout *checkout);
-void checkout_say_now(struct report *report, const char *line);
+/* One of the present moment, which shares with the first what is the same. */
+struct inventory checkout_look(const struct checkout *checkout);
+void checkout_say_now(struct report *report, enum run_voice voice, const char *line);
 void checkout_begin(struct checkout *checkout, const struct facts *facts, const struct plan *plan,
 		    struct report *report);
 /* The work at exit. The git feature's own comes between the two. */
@@ -83,9 +86,10 @@ void checkout_conclude(struct checkout *checkout, text_list *lines);
 void checkout_name_obeyed(const struct checkout *checkout, text_list *lines);
 void checkout_finish_left(struct checkout *checkout, text_list *lines);
 
-/* links.c: returns whether there were any. */
+/* links.c: these two return whether they have copied any. The second is for the watcher. */
 bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 			     struct report *report);
+bool checkout_separate_new_links(struct launcher *launcher);
 
 /* nested.c: the paths of each ".git" and each bare repository, in the order of path_compare(). */
 text_list checkout_list_repositories(const struct checkout *checkout,
@@ -97,12 +101,17 @@ void checkout_disarm_nested(struct checkout *checkout, text_list *lines);
 /* ignored.c: git ls-files of those that are, with MORE words. Outside a repository, none is. */
 int checkout_ask_ignored(const struct checkout *checkout, const text_list *excludes,
 			 const char *const *more, text_list *paths, struct error *err);
+/* Passes on those of the relative PATHS that are sought. */
+int checkout_tell_of_ignored(struct launcher *launcher, const text_list *paths, struct error *err);
+
+/* watcher.c */
+void checkout_watch(struct launcher *launcher, struct loop *loop);
+void checkout_stop_watching(struct launcher *launcher);
 
 /* new_files.c */
 bool checkout_has_name(const text_list *patterns, const char *name);
-/* Has TELL hear of the files with those NAMES that are not as at the launch, by relative paths. */
-int checkout_watch_names(const struct checkout *checkout, const text_list *names,
-			 checkout_news *tell, void *context, struct error *err);
+/* The watcher's work. It returns only if that fails. */
+int checkout_follow(struct launcher *launcher, struct error *err);
 
 /* matches.c */
 text_list matches_relative_patterns(struct arena *arena, const struct policy *policy);

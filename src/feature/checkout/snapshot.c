@@ -362,8 +362,9 @@ int snapshot_take(struct checkout *checkout, struct inventory *inventory, struct
 		files = list_pending(arena, inventory, &size);
 	}
 	if (report && files.count > FILES_WORTH_A_LINE)
-		checkout_say_now(report, arena_format(arena, "recording %zu files for fortify undo",
-						      files.count));
+		checkout_say_now(
+			report, RUN_HINT,
+			arena_format(arena, "recording %zu files for fortify undo", files.count));
 	LIST_SORT(files, compare_sizes);
 	LIST_EACH(file, files)
 		if (file->entry->size > LARGEST_FILE ||

@@ -37,20 +37,21 @@ static text_list find_excludes(struct facts *facts)
 void probe_dotenvs(const struct policy *policy, const struct plan *plan, struct facts *facts)
 {
 	struct redact_facts *redact = redact_facts_to_fill(facts);
+	struct sought_files sought = {.hear = dotenvs_empty_new};
 
 	if (redact->dotenv_setting)
 		return;
 	POLICY_EACH(setting, policy, OPTION_REDACT) {
 		if (!redact_dotenv_name(setting))
 			continue;
-		LIST_ADD(&facts->arena, redact->sought.names, redact_dotenv_name(setting));
+		LIST_ADD(&facts->arena, sought.names, redact_dotenv_name(setting));
 		if (!redact->dotenv_setting)
 			redact->dotenv_setting = setting;
 	}
 	if (!redact->dotenv_setting)
 		return;
-	redact->sought.excludes = find_excludes(facts);
-	redact->dotenvs = checkout_find_ignored(policy, plan, facts, &redact->sought);
+	sought.excludes = find_excludes(facts);
+	redact->dotenvs = checkout_find_ignored(policy, plan, facts, &sought);
 }
 
 const char *dotenv_option_to_show(struct arena *arena, const struct facts *facts, const char *path)

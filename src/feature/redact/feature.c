@@ -22,7 +22,5 @@ const struct feature redact_feature = {
 	.plan[PLAN_ADDITIONS] = plan_redacted,
 	.plan[PLAN_RULES] = plan_dotenvs,
 	.enter = dotenvs_note,
-	.watch = dotenvs_watch,
-	.stop = dotenvs_stop,
 	.leave = dotenvs_mention,
 };

@@ -32,9 +32,8 @@ static inline bool redacted_hides_original(const struct redacted *file)
 struct redact_facts {
 	LIST(struct redacted) files;
 	const struct setting *dotenv_setting; /* NULL until they are looked for. */
-	struct sought_files sought;
-	text_list dotenvs; /* On the host. */
-	text_list emptied; /* Those of them that no other rule decides on. */
+	text_list dotenvs;		      /* On the host. */
+	text_list emptied;		      /* Those of them that no other rule decides on. */
 };
 
 DECLARE_PART(facts, redact_facts);
@@ -54,6 +53,5 @@ int dotenvs_note(struct launch *launch, const struct plan *plan, struct error *e
 void dotenvs_mention(struct launch *launch);
 const char *dotenv_option_to_show(struct arena *arena, const struct facts *facts, const char *path);
 
-/* dotenv_watch.c */
-void dotenvs_watch(struct launcher *launcher, struct loop *loop);
-void dotenvs_stop(struct launcher *launcher);
+/* dotenv_new.c */
+checkout_news dotenvs_empty_new;

@@ -110,7 +110,7 @@ static void try_in_every_role(const struct attempt *attempts, size_t count)
 Test(roles, only_these_keep_their_rights)
 {
 	const uint64_t trusted = ROLE(MOUNTER) | ROLE(GRANT) | ROLE(LEASE) | ROLE(UNDO) |
-				 ROLE(OBJECTS) | ROLE(SECRETS) | ROLE(DOTENVS) | ROLE(RUNNER) |
+				 ROLE(OBJECTS) | ROLE(SECRETS) | ROLE(WATCHER) | ROLE(RUNNER) |
 				 ROLE(DISPLAY);
 
 	for (enum role_id role = 0; role < ROLE_COUNT; role++)
@@ -247,7 +247,7 @@ Test(roles, each_has_only_the_variables_of_its_row)
 							    .serve = find_variable,
 							    .argument = getenv("TOKEN")}),
 			     role == ROLE_RUNNER || role == ROLE_GRANT || role == ROLE_DISPLAY ||
-					     role == ROLE_DOTENVS
+					     role == ROLE_WATCHER
 				     ? 7
 			     : role == ROLE_RESOLVER ? 4
 						     : 0,
