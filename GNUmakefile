@@ -113,6 +113,7 @@ $(BUILD)/share/%: $(BUILD)/fortify
 install: all
 	install -D -m 755 $(BUILD)/fortify '$(INSTALLED)/bin/fortify'
 	for file in $(SHARED_FILES); do install -D -m 644 $(BUILD)/share/$$file '$(INSTALLED)'/share/$$file || exit; done
+	rm -rf '$(INSTALLED)/share/doc/fortify'
 	install -D -m 644 -t '$(INSTALLED)/share/doc/fortify' $(PAGES) docs/screenshot.png
 	cd '$(INSTALLED)/share/doc/fortify' && sed -i -E 's,\]\((\.\.|docs)/,](,g' $(notdir $(PAGES))
 	for file in $(NOTES) $(EXAMPLES); do install -D -m 644 $$file '$(INSTALLED)'/share/doc/fortify/$$file || exit; done
@@ -128,10 +129,10 @@ install-fsu:
 
 uninstall:
 	[ "$$(readlink '$(INSTALLED)/bin/bwrap')" != fortify ] || rm '$(INSTALLED)/bin/bwrap'
-	for file in bin/fortify bin/fsu $(addprefix share/,$(SHARED_FILES) fortify/apparmor man/man8/fsu.8) \
-		$(addprefix share/doc/fortify/,$(notdir $(PAGES)) screenshot.png $(NOTES) $(EXAMPLES)); do rm -f '$(INSTALLED)'/$$file || exit; done
-	for folder in '$(INSTALLED)/share/fortify' '$(INSTALLED)/share/doc/fortify'; do \
-		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
+	for file in bin/fortify bin/fsu $(addprefix share/,$(SHARED_FILES) fortify/apparmor man/man8/fsu.8); do \
+		rm -f '$(INSTALLED)'/$$file || exit; done
+	rm -rf '$(INSTALLED)/share/doc/fortify'
+	[ ! -d '$(INSTALLED)/share/fortify' ] || rmdir --ignore-fail-on-non-empty '$(INSTALLED)/share/fortify'
 
 $(BUILD)/arm64:
 	scripts/fetch-debian $@ $(CODENAME) arm64 $$(scripts/install-packages --list libraries)

@@ -14,6 +14,22 @@ Test(install, what_is_installed_runs_and_uninstalls_whole)
 	       "ran\n_fortify apparmor fortify fortify fortify-profile.5 fortify.1 fortify.fish");
 }
 
+Test(install, an_upgrade_leaves_no_page_of_the_last_release)
+{
+	succeeds("mkdir -p share/doc/fortify; touch share/doc/fortify/guide-ci.md\n"
+		 "make -s -o all -C $SOURCE PREFIX=$PWD install");
+	prints("cd share/doc/fortify; ls *ci.md", "ci.md");
+}
+
+/* Under PREFIX=~/.local, the states and stages lie beside an installed file. */
+Test(install, uninstalling_leaves_what_fortify_has_stored)
+{
+	prints("mkdir -p share/fortify/state/notes/home/empty\n"
+	       "for goal in install uninstall; do make -s -o all -C $SOURCE PREFIX=$PWD $goal; done\n"
+	       "find share/fortify -empty",
+	       "share/fortify/state/notes/home/empty");
+}
+
 Test(install, the_version_comes_from_git_or_from_its_archive)
 {
 	prints("mkdir scripts unpacked; cp $SOURCE/.gitattributes .; sed \"s/^commit='.*/commit='\\$Format:%h %D,\\$'/\" $SOURCE/scripts/version >scripts/version\n"
