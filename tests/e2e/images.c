@@ -22,6 +22,7 @@ ROOT_SUITE(roots_images);
 FOR_BOTH(it_has_the_images_settings_and_owners)
 FOR_BOTH(it_is_thrown_away)
 FOR_BOTH(what_it_writes_in_a_share_is_the_callers)
+FOR_BOTH(no_setuid_file_stays_in_a_share)
 FOR_BOTH(what_others_own_in_a_share_is_spared)
 FOR_BOTH(no_sandbox_changes_a_kept_image)
 FOR_BOTH(unusual_layers_work)
@@ -42,6 +43,11 @@ FOR_USER(the_ids_of_identities_stay_closed)
 Test(images, without_other_ids_it_says_what_fails)
 {
 	scenario("images", "without_other_ids_it_says_what_fails");
+}
+
+Test(images, no_setuid_file_stays_in_a_share_without_other_ids)
+{
+	scenario("images", "no_setuid_file_stays_in_a_share");
 }
 
 Test(images, whiteouts_count_in_closed_directories_without_other_ids)

@@ -30,6 +30,7 @@ static int find(const struct policy *policy, struct facts *facts, struct error *
 	TRY(reference_parse(facts, policy_get(policy, OPTION_IMAGE)->text, &image->reference, err));
 	TRY(reference_check_file(&image->reference, err));
 	image->store = image_store_locate(facts);
+	image->keeps_setuid = policy_get(policy, OPTION_ALLOW_SETUID);
 	return reference_is_unpacked(&image->reference)
 		       ? 0
 		       : image_store_find(&image->store, &image->reference, &image->image, err);

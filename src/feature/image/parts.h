@@ -45,6 +45,7 @@ struct image_facts {
 	struct reference reference;
 	struct image_store store;
 	struct image image;
+	bool keeps_setuid; /* In shares: --allow-setuid was given, and not only implied. */
 };
 
 DECLARE_PART(facts, image_facts);
@@ -71,7 +72,7 @@ int owners_call(const struct image_store *store,
 
 /* shares.c: each takes the directory of a RUN. */
 /* Adds the new writable shares among OPS. If it MAY_WALK, it notes what others own there. */
-int shares_record(const struct image_store *store, const char *run, const mount_list *ops,
+int shares_record(const struct image_facts *facts, const char *run, const mount_list *ops,
 		  bool may_walk, struct error *err);
 void shares_list(struct arena *arena, const char *run, text_list *paths);
 /* After owners_join(). The record keeps only those that overlap with one that is still USED. */

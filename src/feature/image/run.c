@@ -95,9 +95,8 @@ static int make_run(struct launcher *launcher, const struct image_store *store, 
 	    make(run->lock, "upper", S_IFDIR | 0755) < 0 ||
 	    make(run->lock, "work", S_IFDIR | 0700) < 0)
 		return error_errno(err, "cannot make %s", path);
-	return launcher->plan->ids.has_range
-		       ? shares_record(store, path, &launcher->plan->spec.mounts, true, err)
-		       : 0;
+	return shares_record(image_facts(&launcher->launch->facts), path,
+			     &launcher->plan->spec.mounts, true, err);
 }
 
 int image_start(struct launcher *launcher, struct error *err)
@@ -122,8 +121,7 @@ void image_follow_grant(struct launcher *launcher)
 {
 	struct error err;
 
-	if (launcher->plan->ids.has_range &&
-	    shares_record(&image_facts(&launcher->launch->facts)->store, image_run(launcher)->path,
+	if (shares_record(image_facts(&launcher->launch->facts), image_run(launcher)->path,
 			  &launcher->plan->spec.mounts, false, &err) < 0)
 		report_say(launcher->report, RUN_WARNING, err.text);
 }

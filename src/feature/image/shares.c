@@ -1,6 +1,9 @@
 /*
  * What an image's other users come to own in a writable share goes to the share's owner at exit.
  * Other sandboxes and containers have the same IDs, so this spares what may be theirs.
+ *
+ * Packages need setuid files in the image, and a filter cannot tell those from a share's. So the
+ * same walk takes such bits off what the run has changed.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +26,7 @@ struct share {
 	const char *path;
 	struct id_pair owner; /* As a process sees it after owners_join(). */
 	int64_t since;	      /* In seconds since 1970. */
+	int64_t setuid_since; /* The same in milliseconds. Not positive if the bits may stay. */
 	text_list spared;     /* Directories. */
 	id_t first;	      /* Of the image's other IDs. */
 };
@@ -30,6 +34,20 @@ struct share {
 static bool is_images(id_t first, id_t id)
 {
 	return id >= first && id - first < ID_RANGE_COUNT;
+}
+
+static int64_t milliseconds_of(struct timespec time)
+{
+	return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+/* No file that changes later has an earlier stamp. */
+static int64_t earliest_stamp(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
+	return milliseconds_of(now);
 }
 
 /* Such as a container's volume. */
@@ -103,7 +121,7 @@ static int read_record(const char *run, cJSON **record, struct error *err)
 	return 0;
 }
 
-int shares_record(const struct image_store *store, const char *run, const mount_list *ops,
+int shares_record(const struct image_facts *facts, const char *run, const mount_list *ops,
 		  bool may_walk, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
@@ -123,14 +141,17 @@ int shares_record(const struct image_store *store, const char *run, const mount_
 			continue;
 
 		cJSON *share = json_append_object(shares_of(record));
-		const text_list spared =
-			may_walk && !is_own ? list_foreign(&arena, store, path) : (text_list){0};
+		const text_list spared = may_walk && !is_own
+						 ? list_foreign(&arena, &facts->store, path)
+						 : (text_list){0};
 
 		json_add_text(share, "path", path);
 		json_add_amount(share, "uid", owner);
 		json_add_amount(share, "gid", op->bind.id_mapped ? op->bind.group : 0);
 		/* Files are stamped by a clock that lags a little. */
 		json_add_amount(share, "since", time(NULL) - 1);
+		if (!facts->keeps_setuid)
+			json_add_amount(share, "setuid_since", earliest_stamp());
 		json_add_texts(share, "spared", &spared);
 		cJSON_AddBoolToObject(share, "own", is_own);
 	}
@@ -148,15 +169,29 @@ void shares_list(struct arena *arena, const char *run, text_list *paths)
 			LIST_ADD(arena, *paths, arena_text(arena, path_of(share)));
 }
 
-static bool is_due(const struct share *share, const struct stat *status)
+static bool has_new_setuid(const struct share *share, const struct stat *status)
+{
+	const mode_t mode = status->st_mode;
+
+	return S_ISREG(mode) && (mode & S_ISUID || (mode & S_ISGID && mode & S_IXGRP)) &&
+	       share->setuid_since > 0 && milliseconds_of(status->st_ctim) >= share->setuid_since;
+}
+
+static bool has_new_owner(const struct share *share, const struct stat *status)
 {
 	return status->st_ctim.tv_sec >= share->since &&
 	       (is_images(share->first, status->st_uid) || is_images(share->first, status->st_gid));
 }
 
+static bool is_due(const struct share *share, const struct stat *status)
+{
+	return has_new_owner(share, status) || has_new_setuid(share, status);
+}
+
 /*
  * Another sandbox may be using the share, so the file is judged again once it is open. An ID that
- * is not ours looks like nobody's, and the kernel then refuses.
+ * is not ours looks like nobody's, and the kernel then refuses. Every chown takes the setuid and
+ * setgid bits off, even one that names no ID.
  */
 static int hand_back_file(const struct share *share, const char *path)
 {
@@ -196,6 +231,12 @@ static int hand_back(const struct share *share, struct error *err)
 			 is_due(share, entry->fts_statp) &&
 			 hand_back_file(share, entry->fts_accpath) < 0)
 			result = error_errno(err, "cannot give you %s", entry->fts_path);
+		else if (entry->fts_info == FTS_F && result == 0 &&
+			 has_new_setuid(share, entry->fts_statp))
+			result = error_set(
+				err, EPERM,
+				"took the setuid and setgid bits off %s, and off any like it; to keep them, add --allow-setuid",
+				entry->fts_path);
 	}
 	if (walk && errno && result == 0)
 		result = error_errno(err, "cannot read %s", share->path);
@@ -223,6 +264,7 @@ int shares_hand_back(const struct image_store *store, const char *run, const tex
 				      .owner = {.uid = (uid_t)json_get_number(entry, "uid"),
 						.gid = (gid_t)json_get_number(entry, "gid")},
 				      .since = json_get_number(entry, "since"),
+				      .setuid_since = json_get_number(entry, "setuid_since"),
 				      .first = store->ids.uid_map ? 1 : ID_RANGE_BASE};
 
 		next = entry->next;
