@@ -18,9 +18,9 @@ test:
         PATH=$fortify_source/installed/bin:$PATH
       fi
   script:
-    # It can write only to the checkout, and gets none of the job's variables but CI.
+    # It can write only to the checkout, less git's hooks and settings, and gets none of the job's variables but CI.
     - |
       set -f -- ${FORTIFY_IMAGE:+"--image=$FORTIFY_IMAGE"}
       for host in $FORTIFY_HOSTS; do set -- "$@" "--allow-host=$host"; done
       set +f
-    - fortify exec --engine auto --rw . --timeout 10m --env CI "$@" -- make check
+    - fortify exec --engine auto --rw . --protect-git --timeout 10m --env CI "$@" -- make check

@@ -76,5 +76,5 @@ runs:
         token=$(cat /proc/sys/kernel/random/uuid)
         echo "::stop-commands::$token"
         trap 'printf "\n::%s::\n" "$token"' EXIT
-        fortify exec --engine auto --rw . --timeout "$FORTIFY_TIMEOUT" --env CI "${options[@]}" \
+        fortify exec --engine auto --rw . --protect-git --timeout "$FORTIFY_TIMEOUT" --env CI "${options[@]}" \
           -- "${shell[@]}" "$FORTIFY_RUN"
