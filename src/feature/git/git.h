@@ -22,6 +22,11 @@ struct git_index_facts {
 	text_list picked; /* Sorted: the entries of the protected files. */
 };
 
+/* One of the user's that a setting names, or that git reads without. */
+struct git_users_file {
+	const char *path, *text;
+};
+
 struct git_facts {
 	const char *top;	    /* Of the checkout; NULL outside a repository. */
 	struct host_path elsewhere; /* Its git directory, if a ".git" file leads there. */
@@ -34,8 +39,7 @@ struct git_facts {
 	LIST(struct git_place) places;
 	text_list empty_modules; /* The directories of submodules that are not checked out. */
 	struct git_index_facts index;
-	const char *attributes_path,
-		*attributes; /* The user's core.attributesFile, and its text. */
+	struct git_users_file attributes, excludes;
 	bool lacks_fuse;
 	const char *why_no_copy; /* NULL, or what has kept a private copy from being made. */
 	bool needs_no_guard;	 /* The plan is only to show which files are protected. */

@@ -8,7 +8,8 @@
 
 /* In a private copy: where the host's git directory shows, read-only. */
 #define GUARD_LOAN GIT_OWN_FOLDER "/host"
-#define GUARD_LOCK_NOTE "it is outside this sandbox\n"
+#define GUARD_NOTE "it is outside this sandbox"
+#define GUARD_LOCK_NOTE GUARD_NOTE "\n"
 #define GUARD_NEW_REMOTE "the command has added the remote %s"
 
 struct git_guard {

@@ -63,20 +63,20 @@ static void protect_template(struct survey *survey, const char *directory, const
 }
 
 /* Only the first repository is the caller's. */
-static void note_attributes(struct survey *survey, const char *path)
+static void note_file(struct survey *survey, struct git_users_file *file, const char *path)
 {
-	struct git_facts *git = git_facts_to_fill(survey->facts);
-
-	if (git->places.count > 0)
+	if (git_facts(survey->facts)->places.count > 0)
 		return;
-	git->attributes_path = survey_look_up(survey, path).path;
-	git->attributes = survey_read(survey, git->attributes_path);
+	file->path = survey_look_up(survey, path).path;
+	file->text = survey_read(survey, file->path);
 }
 
 /* An include that is relative starts from DIRECTORY. */
 static void take_settings(struct survey *survey, const gitconfig_list *entries,
 			  const char *directory, text_list *files, gitconfig_list *programs)
 {
+	struct git_facts *git = git_facts_to_fill(survey->facts);
+
 	LIST_EACH(entry, *entries) {
 		if (!*entry->value)
 			continue;
@@ -84,7 +84,11 @@ static void take_settings(struct survey *survey, const gitconfig_list *entries,
 			LIST_ADD(survey->arena, *files,
 				 survey_expand(survey, directory, entry->value));
 		} else if (gitconfig_matches(entry, "core.attributesFile")) {
-			note_attributes(survey, survey_expand(survey, directory, entry->value));
+			note_file(survey, &git->attributes,
+				  survey_expand(survey, directory, entry->value));
+		} else if (gitconfig_matches(entry, "core.excludesFile")) {
+			note_file(survey, &git->excludes,
+				  survey_expand(survey, directory, entry->value));
 		} else if (gitconfig_matches(entry, "init.templateDir")) {
 			protect_template(survey, directory, entry->value);
 		} else if (gitconfig_matches(entry, "core.hooksPath") || survey_is_command(entry)) {
@@ -182,10 +186,12 @@ void survey_protect_users_settings(struct survey *survey)
 	const char *classic = survey_expand(survey, here, "~/.gitconfig");
 	const char *modern = survey_expand(
 		survey, here, path_join(survey->arena, base ? base : "~/.config", "git/config"));
+	const char *folder = path_parent(survey->arena, modern);
+	struct git_facts *git = git_facts_to_fill(survey->facts);
 	text_list files = {0};
 
-	note_attributes(survey,
-			path_join(survey->arena, path_parent(survey->arena, modern), "attributes"));
+	note_file(survey, &git->attributes, path_join(survey->arena, folder, "attributes"));
+	note_file(survey, &git->excludes, path_join(survey->arena, folder, "ignore"));
 	LIST_ADD(survey->arena, files, "/etc/gitconfig");
 	/* Once ~/.gitconfig exists, `git config --global` passes the other file over. */
 	if (!*survey_read(survey, modern) || !survey_ban_absent(survey, classic))

@@ -18,9 +18,13 @@
 #include "plan/tree.h"
 #include "repo/git.h"
 
-/* A file that cannot be written, and holds what git has stored before, counts as unchanged. */
-#define CLEAN_FILTER                                                                               \
-	"test ! -w %f && git cat-file -e $(git hash-object --no-filters -- %f) && "                \
+/*
+ * A file that cannot be written counts as unchanged if it holds what git has stored before, or is
+ * a stand-in of served/passing.c.
+ */
+#define CLEAN_FILTER                                                                                      \
+	"test ! -w %f && (git cat-file -e $(git hash-object --no-filters -- %f) || grep -qx '" GUARD_NOTE \
+	"' <%f) && "                                                                                      \
 	"git cat-file blob :0:%f 2>/dev/null || cat"
 
 text_list tracked_list_protected(struct arena *arena, const struct facts *facts, bool only_present)
@@ -50,48 +54,105 @@ bool tracked_is_beneath(const struct facts *facts, const char *directory)
 }
 
 /* What would end a pattern, or be special in it, becomes a wildcard. */
-static const char *attributes_for(struct arena *arena, const char *path)
+static const char *pattern_for(struct arena *arena, const char *path)
 {
 	char *pattern = arena_text(arena, path);
 
-	for (char *special = pattern; (special = strpbrk(special, " \t\r\n*[\\"));)
+	for (char *special = pattern; (special = strpbrk(special, " \t\r\n*[\\'="));)
 		*special = '?';
-	return arena_format(arena, "/%1$s filter=fortify\n/%1$s/** filter=fortify\n", pattern);
+	return pattern;
 }
 
-static const char *users_attributes(struct planner *planner)
+/* What git would find in it inside. */
+static const char *shown_text(struct planner *planner, const struct git_users_file *file)
 {
-	const struct git_facts *git = git_facts(planner->facts);
 	const mount_list *ops = &planner->plan->spec.mounts;
-	const char *inside = git->attributes_path
-				     ? tree_inside_path(planner->arena, ops, git->attributes_path)
-				     : NULL;
+	const char *inside = file->path ? tree_inside_path(planner->arena, ops, file->path) : NULL;
 
 	LIST_EACH(op, *ops)
-		if (op->kind == MOUNT_FILE && text_equal(op->file.original, git->attributes_path))
+		if (op->kind == MOUNT_FILE && text_equal(op->file.original, file->path))
 			return arena_copy(planner->arena, op->file.bytes, op->file.size);
-	return inside && mount_shown_path(tree_holder(ops, inside)) ? git->attributes : "";
+	return inside && mount_shown_path(tree_holder(ops, inside)) ? file->text : "";
+}
+
+static const char *write_attributes(struct planner *planner, const text_list *paths)
+{
+	struct arena *arena = planner->arena;
+	text_list lines = {0};
+
+	LIST_EACH(path, *paths)
+		LIST_ADD(arena, lines,
+			 arena_format(arena, "/%1$s filter=fortify\n/%1$s/** filter=fortify\n",
+				      pattern_for(arena, *path)));
+	LIST_ADD(arena, lines, shown_text(planner, &git_facts(planner->facts)->attributes));
+	return text_join(arena, &lines, "");
+}
+
+/* One that git cannot remove is not added again, and is not in the way when git comes back. */
+static const char *write_excludes(struct planner *planner)
+{
+	const struct git_facts *git = git_facts(planner->facts);
+	struct arena *arena = planner->arena;
+	text_list lines = {0};
+
+	LIST_ADD(arena, lines, shown_text(planner, &git->excludes));
+	LIST_EACH(entry, git->index.picked)
+		if (strchr(*entry, ' '))
+			LIST_ADD(arena, lines,
+				 arena_format(arena, "/%s",
+					      pattern_for(arena, strchr(*entry, ' ') + 1)));
+	return text_join(arena, &lines, "\n");
+}
+
+/* Where the command's git finds the checkout's own git directory, or NULL. */
+static const char *find_inside(struct planner *planner)
+{
+	const struct git_plan *git = git_plan(planner->plan);
+	const char *directory = git_facts(planner->facts)->index.directory;
+
+	if (!directory)
+		return NULL;
+	for (size_t i = 0; i < git->guards.count; i++) {
+		const char *rest = path_beneath(directory, git->guards.items[i].source);
+
+		if (rest)
+			return path_join(planner->arena, git->ops.items[i].target, rest);
+	}
+	return tree_inside_path(planner->arena, &planner->plan->spec.mounts, directory);
 }
 
 void tracked_plan(struct planner *planner, const char *origin)
 {
 	struct arena *arena = planner->arena;
+	mount_list *ops = &planner->plan->spec.mounts;
+	const char *inside = find_inside(planner);
 	const text_list paths = tracked_list_protected(arena, planner->facts, true);
 	/* The runtime directory is private even where /run is shared. */
-	const char *file =
-		path_join(arena, planner->plan->runtime_directory, "fortify-gitattributes");
-	const struct mount_op *holder = tree_holder(&planner->plan->spec.mounts, file);
-	text_list lines = {0};
+	const char *stem = path_join(arena, planner->plan->runtime_directory, "fortify-git");
+	const struct mount_op *holder = tree_holder(ops, stem);
 
-	if (paths.count == 0 || strchr(file, '\'') || (holder && holder->kind != MOUNT_TMPFS))
+	if (paths.count == 0 || !inside || strpbrk(stem, "'\"\\\n") ||
+	    (holder && holder->kind != MOUNT_TMPFS))
 		return;
-	LIST_EACH(path, paths)
-		LIST_ADD(arena, lines, attributes_for(arena, *path));
-	LIST_ADD(arena, lines, users_attributes(planner));
-	planner_file(planner, file, text_join(arena, &lines, ""), origin);
-	tree_sort(&planner->plan->spec.mounts);
-	planner_git_setting(planner, arena_format(arena, "core.attributesFile=%s", file), origin);
-	planner_git_setting(planner, "filter.fortify.clean=" CLEAN_FILTER, origin);
+
+	const char *attributes = write_attributes(planner, &paths);
+	const char *excludes = write_excludes(planner);
+
+	planner_file(planner, arena_format(arena, "%sattributes", stem), attributes, origin);
+	planner_file(planner, arena_format(arena, "%signore", stem), excludes, origin);
+	planner_file(
+		planner, arena_format(arena, "%sconfig", stem),
+		arena_format(
+			arena,
+			"[core]\nattributesFile = \"%1$sattributes\"\nexcludesFile = \"%1$signore\"\n"
+			"[filter \"fortify\"]\nclean = %2$s\n",
+			stem, CLEAN_FILTER),
+		origin);
+	tree_sort(ops);
+	planner_git_setting(planner,
+			    arena_format(arena, "includeIf.gitdir:%s.path=%sconfig",
+					 pattern_for(arena, inside), stem),
+			    origin);
 }
 
 /* ENTRY is "ID PATH". */
@@ -116,6 +177,33 @@ static bool is_left_behind(const struct repo *repo, int top, const char *entry)
 	       git_test(repo, GIT_WORDS("cat-file", "-e", id), &ignored) > 0;
 }
 
+/* The entries are as above. */
+static void mention_untracked(struct arena *arena, int top, const text_list *before,
+			      const text_list *now, text_list *lines)
+{
+	text_list tracked = {0};
+	text_list left = {0};
+
+	LIST_EACH(entry, *now)
+		if (strchr(*entry, ' '))
+			LIST_ADD(arena, tracked, strchr(*entry, ' ') + 1);
+	text_sort(&tracked);
+	LIST_EACH(entry, *before) {
+		const char *path = strchr(*entry, ' ') ? strchr(*entry, ' ') + 1 : NULL;
+
+		if (path && !text_search(&tracked, path) && beneath_type(top, path))
+			LIST_ADD(arena, left, path);
+	}
+	if (left.count > 0)
+		LIST_ADD(
+			arena, *lines,
+			arena_format(
+				arena,
+				"git no longer tracks the protected %1$s, and could not remove that; "
+				"if it should go, remove it at the checkout's top with: rm -- %1$s",
+				text_quote_all(arena, &left)));
+}
+
 void tracked_conclude(struct facts *facts, text_list *lines)
 {
 	struct arena *arena = &facts->arena;
@@ -138,6 +226,7 @@ void tracked_conclude(struct facts *facts, text_list *lines)
 		.words = GIT_WORDS("update-index", "--assume-unchanged", "-z", "--stdin"),
 		.has_nuls = true};
 
+	mention_untracked(arena, top, &before->picked, &now.picked, lines);
 	repo.checkout = path_beneath(before->directory, repo.path);
 	LIST_EACH(entry, now.picked)
 		if (repo.checkout && strchr(*entry, ' ') && !text_search(&before->picked, *entry) &&

@@ -18,6 +18,8 @@ static int make_directory(struct spot *spot, mode_t mode)
 
 	if (spot->status.stx_mode)
 		return -EEXIST;
+	if (passing_adds(spot, S_IFDIR | 0755))
+		return 0;
 	/* Within a git directory, a new one would be a way around the list. */
 	if (entry.kind <= GIT_HOOK || entry.is_foreign ||
 	    (entry.kind == GIT_REPOSITORY && beneath_type(spot->directory, "HEAD")))

@@ -145,11 +145,12 @@ int spot_look(struct spot *spot)
 	if (spot_is_lock_note(spot)) {
 		statx(volume->lock_note, "", AT_EMPTY_PATH, wanted, &spot->status);
 		spot->status.stx_nlink = 1;
-	} else if (statx(spot->directory, spot->name, AT_SYMLINK_NOFOLLOW, wanted, &spot->status) <
-		   0) {
-		if (errno != ENOENT)
+	} else if (spot->directory < 0 || statx(spot->directory, spot->name, AT_SYMLINK_NOFOLLOW,
+						wanted, &spot->status) < 0) {
+		if (spot->directory >= 0 && errno != ENOENT)
 			return -errno;
 		spot->status = (struct statx){0};
+		passing_show_stand_in(spot);
 	}
 	spot->node = *spot->path ? find_child(volume, spot->parent, spot->name) : &volume->root;
 	if (spot->node && *spot->path && !is_same(spot->node, &spot->status)) {
@@ -189,7 +190,7 @@ int spot_open(struct spot *spot, struct volume *volume, struct node *parent, con
 		*above ? kernel_openat2(volume->top, above, O_PATH | O_DIRECTORY | O_CLOEXEC,
 					RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS)
 		       : volume->top;
-	if (spot->directory < 0)
+	if (spot->directory < 0 && !(errno == ENOENT && volume->stand_ins))
 		return -errno;
 	divert_rerere(spot, above);
 	packs_divert_draft(spot);

@@ -139,7 +139,7 @@ static int open_spot(struct spot *spot, int flags)
 	if (guard_hides(spot->volume->guard, spot->path))
 		return -EACCES;
 
-	AUTO_CLOSE int fd = spot_is_lock_note(spot)
+	AUTO_CLOSE int fd = spot_is_lock_note(spot) || spot->is_stand_in
 				    ? fcntl(spot->volume->lock_note, F_DUPFD_CLOEXEC, 0)
 				    : openat(spot->directory, spot->name,
 					     flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

@@ -37,7 +37,7 @@ struct volume {
 	const char *origin;
 	struct refusal_channel *launcher;
 	int top;
-	int lock_note; /* Stands for the "locked" file of each foreign worktree. */
+	int lock_note; /* For the "locked" file of each foreign worktree, and for stand-ins. */
 	int empty;     /* A file. */
 	struct fuse_session *session;
 	struct node root;
@@ -47,6 +47,8 @@ struct volume {
 	text_list remotes; /* Those that the command has added. */
 	char *passed_path; /* The protected file that the process PASSED_FOR has last removed. */
 	pid_t passed_for;
+	void *stand_ins; /* For tsearch(). */
+	size_t stand_in_count;
 };
 
 /* A name that a request is about. */
@@ -56,8 +58,9 @@ struct spot {
 	struct node *parent;
 	const char *name;
 	const char *path;
-	int directory; /* The parent, on the host. */
+	int directory; /* The parent, on the host; -1 if that is a stand-in. */
 	struct statx status;
+	bool is_stand_in;
 	struct node *node; /* NULL if nothing is there, or the kernel does not know of it. */
 };
 
@@ -121,6 +124,10 @@ void remove_drafts(struct volume *volume);
 bool passing_begins(struct spot *spot, pid_t process);
 /* Whether it looks so now. */
 bool passing_is_due(struct spot *spot, pid_t process);
+/* Whether the absent SPOT has become a stand-in of that type and MODE. */
+bool passing_adds(struct spot *spot, mode_t mode);
+/* For a SPOT at which the host has nothing. */
+void passing_show_stand_in(struct spot *spot);
 /* Holds and opens a node for SPOT that stands for no file. */
 int passing_create(struct spot *spot);
 

@@ -65,7 +65,8 @@ void serve_create(fuse_req_t request, fuse_ino_t parent, const char *name, mode_
 
 	umask(fuse_req_ctx(request)->umask & ~(mode_t)S_IRWXU);
 	if (result == 0)
-		result = passing_is_due(&spot, fuse_req_ctx(request)->pid)
+		result = passing_is_due(&spot, fuse_req_ctx(request)->pid) ||
+					 passing_adds(&spot, S_IFREG | (mode & 0755))
 				 ? passing_create(&spot)
 				 : create(&spot, mode, file);
 	reply_entry(request, &spot, result, file);
