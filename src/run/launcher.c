@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/late_close.h"
 #include "base/signals.h"
 #include "run/covers/nested.h"
 #include "run/detach.h"
@@ -30,7 +31,8 @@ static int prepare(struct launcher *launcher, struct launch *launch, struct plan
 			   .sandbox = &launcher->sandbox,
 			   .report = &launch->report,
 			   .placeholders = {.host = &launcher->host, .socket = -1},
-			   .socket = -1},
+			   .socket = -1,
+			   .notices = -1},
 		.grants = {.launcher = launcher,
 			   .plan = plan,
 			   .facts = &launch->facts,
@@ -198,6 +200,7 @@ static void end_sandbox(struct launcher *launcher)
 	if (engine_destroy(launcher->plan, &launcher->sandbox, patience))
 		job_count_as_killed(job);
 	job->socket = -1;
+	late_close(&launcher->covers.notices);
 	if (namespace >= 0 && launcher->started_at)
 		nested_sweep(launcher->plan, namespace);
 	cgroup_measure(&launcher->host.cgroup, &usage);

@@ -169,10 +169,9 @@ static void separate_links(struct watch *watch, struct launcher *launcher)
 		expect_links(watch);
 }
 
-int checkout_follow(struct launcher *launcher, struct error *err)
+int checkout_follow(struct launcher *launcher, int notices, struct error *err)
 {
-	struct watch watch = {.checkout = checkout(&launcher->launch->facts),
-			      .notices = inotify_init1(IN_CLOEXEC)};
+	struct watch watch = {.checkout = checkout(&launcher->launch->facts), .notices = notices};
 
 	for (bool is_current = false;; is_current = take_notices(&watch)) {
 		if (!is_current)

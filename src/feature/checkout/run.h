@@ -110,8 +110,8 @@ void checkout_stop_watching(struct launcher *launcher);
 
 /* new_files.c */
 bool checkout_has_name(const text_list *patterns, const char *name);
-/* The watcher's work. It returns only if that fails. */
-int checkout_follow(struct launcher *launcher, struct error *err);
+/* The watcher's work, with a new inotify descriptor or -1. It returns only if that fails. */
+int checkout_follow(struct launcher *launcher, int notices, struct error *err);
 
 /* matches.c */
 text_list matches_relative_patterns(struct arena *arena, const struct policy *policy);

@@ -1,8 +1,10 @@
 /* The helper that follows the checkout while the command runs, and the launcher's end of it. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/inotify.h>
 
 #include "base/fd.h"
+#include "base/late_close.h"
 #include "feature/checkout/run.h"
 #include "helper/helper.h"
 #include "repo/git.h"
@@ -10,12 +12,14 @@
 
 enum {
 	FIRST_LOOK_MS = 50, /* Short commands are over by then. */
+	END_PATIENCE_MS = 1000,
 	WATCHER_NOTICE = 1,
 };
 
 struct watcher {
 	pid_t pid; /* 0 until it is started. */
 	int socket;
+	int changes;			/* Its inotify, whose last close is slow. */
 	struct refusal_channel notices; /* Only the helper uses it. */
 };
 
@@ -38,7 +42,7 @@ static int serve(void *self, int socket, struct error *err)
 	checkout->top = fd_open_exact(checkout->run.top, O_PATH | O_DIRECTORY);
 	if (checkout->top < 0)
 		return error_errno(err, "cannot watch %s", checkout->run.top);
-	return checkout_follow(launcher, err);
+	return checkout_follow(launcher, watcher(launcher)->changes, err);
 }
 
 static int start_watcher(void *self, struct error *err)
@@ -46,15 +50,17 @@ static int start_watcher(void *self, struct error *err)
 	struct launcher *launcher = self;
 	struct watcher *watcher = watcher_to_fill(launcher);
 	const struct sandbox *sandbox = &launcher->sandbox;
-	const int kept[] = {sandbox->mount_namespace,
+
+	watcher->changes = inotify_init1(IN_CLOEXEC);
+
+	const int kept[] = {watcher->changes, sandbox->mount_namespace,
 			    sandbox->shim.pid > 0 ? sandbox->shim.control : -1};
 
 	watcher->pid = helper_start(&(struct helper_job){.role = ROLE_WATCHER,
 							 .serve = serve,
 							 .argument = launcher,
 							 .kept = kept,
-							 .kept_count = COUNT_OF(kept),
-							 .group = &launcher->helpers},
+							 .kept_count = COUNT_OF(kept)},
 				    &watcher->socket, err);
 	return watcher->pid < 0 ? watcher->pid : 0;
 }
@@ -90,12 +96,13 @@ void checkout_watch(struct launcher *launcher, struct loop *loop)
 		loop_at(loop, launcher->started_at + FIRST_LOOK_MS, start_watcher, launcher);
 }
 
-/* Its inotify takes a while to close, which the work at exit need not wait for. */
 void checkout_stop_watching(struct launcher *launcher)
 {
 	struct watcher *watcher = watcher_to_fill(launcher);
 
-	if (watcher->pid > 0)
-		helpers_kill(&launcher->helpers, watcher->pid);
+	if (!watcher->pid)
+		return;
+	process_kill(watcher->pid, END_PATIENCE_MS);
+	late_close(&watcher->changes);
 	fd_close_if_set(&watcher->socket);
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/late_close.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/gateway/secrets.h"
@@ -17,7 +18,8 @@
 
 enum {
 	/* inotify misses the changes that another machine makes, and a user has only so many. */
-	LOOK_AGAIN_MS = 2000
+	LOOK_AGAIN_MS = 2000,
+	END_PATIENCE_MS = 500,
 };
 
 struct watcher {
@@ -100,7 +102,6 @@ static _Noreturn int watch(void *self, int socket, struct error *err)
 	struct watcher *watcher = self;
 	char events[1 << 14];
 
-	watcher->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	for (;;) {
 		look_at_all(watcher);
 		poll(&(struct pollfd){.fd = watcher->changes, .events = POLLIN}, 1, LOOK_AGAIN_MS);
@@ -109,7 +110,8 @@ static _Noreturn int watch(void *self, int socket, struct error *err)
 	}
 }
 
-int secret_watch_start(const struct gateway_plan *gateway, int log, pid_t *pid, struct error *err)
+int secret_watch_start(const struct gateway_plan *gateway, int log, struct secret_watch *started,
+		       struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	LIST(int) kept = {0};
@@ -119,19 +121,30 @@ int secret_watch_start(const struct gateway_plan *gateway, int log, pid_t *pid, 
 			LIST_ADD(&arena, kept, secret->file);
 	if (kept.count == 0)
 		return 0;
+	started->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	LIST_ADD(&arena, kept, started->changes);
 	LIST_ADD(&arena, kept, log);
 	LIST_ADD(&arena, kept, gateway->orders.own_end);
 
 	struct watcher watcher = {.gateway = gateway,
 				  .log = log,
+				  .changes = started->changes,
 				  .has_complained = arena_alloc(
 					  &arena, gateway->facts->secrets.count * sizeof(bool))};
 
-	*pid = helper_start(&(struct helper_job){.role = ROLE_SECRETS,
-						 .serve = watch,
-						 .argument = &watcher,
-						 .kept = kept.items,
-						 .kept_count = kept.count},
-			    NULL, err);
-	return *pid < 0 ? error_context(err, "--secret-file") : 0;
+	started->pid = helper_start(&(struct helper_job){.role = ROLE_SECRETS,
+							 .serve = watch,
+							 .argument = &watcher,
+							 .kept = kept.items,
+							 .kept_count = kept.count},
+				    NULL, err);
+	return started->pid < 0 ? error_context(err, "--secret-file") : 0;
+}
+
+void secret_watch_stop(struct secret_watch *started)
+{
+	if (!started->pid)
+		return;
+	process_kill(started->pid, END_PATIENCE_MS);
+	late_close(&started->changes);
 }

@@ -3,8 +3,15 @@
 
 #include "feature/gateway/gateway.h"
 
+struct secret_watch {
+	pid_t pid;   /* 0 if there is no helper. */
+	int changes; /* Its inotify, whose last close is slow. */
+};
+
 /*
- * Sets *PID, unless no secret comes from a regular file. The helper writes its complaints to LOG,
+ * Does nothing unless a secret comes from a regular file. The helper writes its complaints to LOG,
  * which is the gateway's.
  */
-int secret_watch_start(const struct gateway_plan *gateway, int log, pid_t *pid, struct error *err);
+int secret_watch_start(const struct gateway_plan *gateway, int log, struct secret_watch *started,
+		       struct error *err);
+void secret_watch_stop(struct secret_watch *started);

@@ -17,11 +17,10 @@
 
 enum {
 	LOG_PIPE_SIZE = 1 << 20,
-	END_PATIENCE_MS = 500,
 };
 
 struct gateway_run {
-	pid_t secret_watch; /* 0 if there is none. */
+	struct secret_watch secret_watch;
 };
 
 DECLARE_PART(launcher, gateway_run);
@@ -108,7 +107,7 @@ int gateway_hear_init(struct launcher *launcher, struct message *message, struct
 
 void gateway_stop(struct launcher *launcher)
 {
-	process_kill(gateway_run(launcher)->secret_watch, END_PATIENCE_MS);
+	secret_watch_stop(&gateway_run_to_fill(launcher)->secret_watch);
 	close_unneeded(launcher->plan);
 	close_channel(&gateway_plan_to_fill(launcher->plan)->orders);
 }

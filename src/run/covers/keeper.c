@@ -8,8 +8,8 @@
 
 enum {
 	/*
-	 * Closing an inotify descriptor takes longer than a short command does. So at first the
-	 * keeper looks at everything again and again, unless that is a lot.
+	 * On older kernels, closing an inotify descriptor takes longer than a short command does.
+	 * So at first the keeper looks at everything again and again, unless that is a lot.
 	 */
 	EARLY_MS = 50,
 	EARLY_POLL_MS = 1,
@@ -61,10 +61,14 @@ static int look_in_sight_of_launcher(struct keeper *keeper, struct error *err)
 {
 	const bool has_room =
 		poll(&(struct pollfd){.fd = keeper->launcher, .events = POLLOUT}, 1, 0) > 0;
+	const int *notices = &keeper->upkeep.watched.notices;
+	const bool was_deaf = *notices < 0;
 
 	if (has_room)
 		message_send(keeper->launcher, KEEPER_BUSY, 0);
 	TRY(look(keeper, err));
+	if (has_room && was_deaf && *notices >= 0)
+		message_send_fd(keeper->launcher, KEEPER_LISTENS, 0, *notices);
 	if (has_room)
 		message_send(keeper->launcher, KEEPER_IDLE, 0);
 	return 0;

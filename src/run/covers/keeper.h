@@ -9,6 +9,7 @@ enum keeper_message {
 	KEEPER_IDLE,
 	KEEPER_ABSENT,	 /* That op needs a placeholder. */
 	KEEPER_ORPHANED, /* What the command has written there has lost its name. */
+	KEEPER_LISTENS,	 /* With its inotify descriptor, whose last close is slow. */
 };
 
 static const struct message_rule messages_from_keeper[] = {
@@ -16,6 +17,7 @@ static const struct message_rule messages_from_keeper[] = {
 	{.type = KEEPER_IDLE, .phases = PHASE_ONLY},
 	{.type = KEEPER_ABSENT, .phases = PHASE_ONLY},
 	{.type = KEEPER_ORPHANED, .phases = PHASE_ONLY},
+	{.type = KEEPER_LISTENS, .phases = PHASE_ONLY, .fd = FD_ALWAYS},
 	{0},
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/late_close.h"
 #include "run/covers/keeper.h"
 
 enum {
@@ -23,13 +24,18 @@ void cover_watch_start(struct cover_watch *watch)
 	watch->deadline = 0;
 }
 
-/* NUMBER is the keeper's word. */
-static void take_news(struct cover_watch *watch, int type, size_t number)
+static void take_news(struct cover_watch *watch, const struct message *message)
 {
+	const int type = message->type;
+	const size_t number = (size_t)message->value; /* We have only the keeper's word for it. */
 	const mount_list *ops = &watch->plan->spec.mounts;
 	const struct mount_op *op = number < ops->count ? &ops->items[number] : NULL;
 	AUTO_ARENA struct arena arena = {0};
 
+	if (type == KEEPER_LISTENS) {
+		late_close(&watch->notices);
+		watch->notices = message->fd;
+	}
 	if (op && type == KEEPER_ABSENT && op->keeps_place)
 		placeholders_want(&watch->placeholders, watch->plan, op);
 	if (op && type == KEEPER_ORPHANED && op->kind == MOUNT_BIND)
@@ -61,7 +67,7 @@ static int hear_keeper(struct cover_watch *watch, struct error *err)
 		if (message_receive(watch->socket, messages_from_keeper, PHASE_ONLY, &message,
 				    err) < 0)
 			return err->code == EPIPE ? miss_keeper(watch, err) : -err->code;
-		take_news(watch, message.type, (size_t)message.value);
+		take_news(watch, &message);
 		if (message.type == KEEPER_BUSY)
 			watch->deadline = clock_milliseconds() + PATIENCE_SECONDS * 1000;
 		if (message.type == KEEPER_IDLE)
@@ -78,7 +84,7 @@ void cover_watch_stop(struct cover_watch *watch)
 	while (watch->socket >= 0 && message_is_waiting(watch->socket) &&
 	       message_receive(watch->socket, messages_from_keeper, PHASE_ONLY, &message,
 			       &ignored) == 0)
-		take_news(watch, message.type, (size_t)message.value);
+		take_news(watch, &message);
 	fd_close(&watch->socket);
 	placeholders_close(&watch->placeholders);
 }

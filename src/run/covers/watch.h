@@ -16,7 +16,8 @@ struct cover_watch {
 	struct report *report;
 	struct placeholders placeholders;
 
-	int socket;		     /* -1 while there is no keeper. */
+	int socket;  /* -1 while there is no keeper. */
+	int notices; /* -1, or its inotify. For late_close(), once the keeper is gone. */
 	struct pollfd keeper, maker; /* What the loop has seen of those two processes. */
 	int64_t starts_at;	     /* 0 unless one is due. */
 	int64_t deadline;	     /* For the work that it has begun; or 0. */
