@@ -42,6 +42,24 @@ Test(monitor, a_name_beside_at_empty_path_is_seen)
 	     "refused /home/notes (not shared); add --ro /home/notes");
 }
 
+Test(monitor, a_look_at_a_name_in_a_share_stops_only_once)
+{
+	succeeds("touch file");
+	prints(EXEC "--monitor=file --ro $T/bin --ro . files.py stops_for_each_lstat file", "1");
+	prints(EXEC "--monitor=file --ro $T/bin --ro . files.py stops_for_each_lstat ./file", "2");
+}
+
+Test(monitor, a_look_that_can_leave_a_share_is_seen)
+{
+	const char *line = "refused /home/notes (not shared); add --ro /home/notes";
+
+	succeeds("mkdir other; touch ~/notes; ln -s ~/notes link; ln -s ~ home");
+	says("--monitor=file --ro .", "stat -L link", line);
+	says("--monitor=file --ro .", "stat home/notes", line);
+	says("--monitor=file --ro .", "cd; stat notes", line);
+	says("--monitor=file --ro-at other ~", "cd; stat notes", line);
+}
+
 Test(monitor, a_directory_gets_one_line)
 {
 	succeeds(

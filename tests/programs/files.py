@@ -4,6 +4,7 @@ import ctypes
 import fcntl
 import os
 import pathlib
+import resource
 import socket
 import struct
 import sys
@@ -28,6 +29,13 @@ def stat_with_empty_path_allowed(path: str) -> None:
     at_fdcwd, at_empty_path = -100, 0x1000
     status = ctypes.create_string_buffer(256)
     sys.exit(ctypes.CDLL(None).fstatat(at_fdcwd, path.encode(), status, at_empty_path) != 0)
+
+
+def stops_for_each_lstat(path: str) -> None:
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+    for _ in range(1000):
+        os.lstat(path)
+    print(round((resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw - before) / 1000))
 
 
 def lock(path: str) -> None:

@@ -53,6 +53,7 @@ static int serve(struct helper_order *order, int launcher, struct error *err)
 
 const struct inner_helper guard_helper = {.role = ROLE_GUARD,
 					  .is_linked = true,
+					  .needs_mounts = true,
 					  .own_size = sizeof(struct guard_plan),
 					  .code_own = code_plan,
 					  .enter = enter,

@@ -118,22 +118,30 @@ static void record_path(struct guard *guard, struct arena *arena, const char *pa
 		send_path(guard, "/proc/self/uid_map", value | GUARD_PATH_WORKS);
 }
 
+/* PATH from the root, if CALL gave it with that DIRECTORY; or NULL. It asks no file system. */
+static const char *absolute_path(struct arena *arena, const struct seccomp_notif *call,
+				 int directory, const char *path)
+{
+	char base[PATH_MAX] = "";
+
+	if (!*path || *path == '/')
+		return *path ? path : NULL;
+	if (readlink(directory == AT_FDCWD ? arena_format(arena, "%u/cwd", call->pid)
+					   : arena_format(arena, "%u/fd/%d", call->pid, directory),
+		     base, sizeof(base) - 1) < 0 ||
+	    *base != '/')
+		return NULL;
+	return path_join(arena, base, path);
+}
+
 /* Only the launcher knows whether the host has it. */
 static void observe_path(struct guard *guard, const struct seccomp_notif *call, int directory,
 			 const char *path, enum path_intent intent, bool keeps_link)
 {
 	AUTO_ARENA struct arena arena = {0};
-	char base[PATH_MAX] = "";
 
-	if (!*path || (*path != '/' &&
-		       (readlink(directory == AT_FDCWD
-					 ? arena_format(&arena, "%u/cwd", call->pid)
-					 : arena_format(&arena, "%u/fd/%d", call->pid, directory),
-				 base, sizeof(base) - 1) < 0 ||
-			*base != '/')))
-		return;
-	path = *path == '/' ? path : path_join(&arena, base, path);
-	if (strlen(path) >= sizeof(struct error))
+	path = absolute_path(&arena, call, directory, path);
+	if (!path || strlen(path) >= sizeof(struct error))
 		return;
 	if (guard->goes_by_spec) {
 		if (monitor_lacks_rule(guard->spec, path, intent))
@@ -228,7 +236,12 @@ static bool is_path_call(const struct guard *guard, const struct seccomp_notif *
 		 watch_path_calls[index].intent == INTENT_RUN));
 }
 
-/* As the C library's fstat() is. It spares the caller a second stop. */
+static int directory_of(const struct path_call *known, const struct seccomp_notif *call)
+{
+	return known->directory == NO_ARGUMENT ? AT_FDCWD : (int)call->data.args[known->directory];
+}
+
+/* As the C library's fstat() is. */
 static bool is_about_a_descriptor(const struct path_call *known, const struct seccomp_notif *call)
 {
 	char first = '\0';
@@ -237,6 +250,29 @@ static bool is_about_a_descriptor(const struct path_call *known, const struct se
 	       peek_bytes(call, (size_t)known->path, &first, 1) == 0 && !first;
 }
 
+/*
+ * As a walk does for each file. One name that is not followed leads through no link, and where a
+ * share stands at its own path, a name that the sandbox lacks is no refusal.
+ */
+static bool looks_at_a_name_in_a_share(const struct guard *guard, const struct path_call *known,
+				       const struct seccomp_notif *call)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *name = NULL;
+
+	if (guard->plan->records || known->intent != INTENT_LOOK || !stops_at_link(known, call) ||
+	    peek_text(&arena, call, (size_t)known->path, &name) != 0 || strchr(name, '/'))
+		return false;
+
+	const char *path = absolute_path(&arena, call, directory_of(known, call), name);
+	const struct mount_op *holder =
+		path ? tree_holder(&guard->spec->mounts, path_clean(&arena, path)) : NULL;
+
+	return holder && holder->kind == MOUNT_BIND &&
+	       text_equal(holder->bind.source, holder->target);
+}
+
+/* Saying no spares the caller a second stop. */
 bool monitor_is_concerned(const struct guard *guard, const struct seccomp_notif *call)
 {
 	if (!guard->plan->monitored || call->pid == (uint32_t)guard->init ||
@@ -244,7 +280,8 @@ bool monitor_is_concerned(const struct guard *guard, const struct seccomp_notif 
 		return false;
 	for (size_t i = 0; i < watch_path_call_count; i++)
 		if (is_path_call(guard, call, i))
-			return !is_about_a_descriptor(&watch_path_calls[i], call);
+			return !is_about_a_descriptor(&watch_path_calls[i], call) &&
+			       !looks_at_a_name_in_a_share(guard, &watch_path_calls[i], call);
 	return call->data.nr == SCMP_SYS(connect);
 }
 
@@ -262,9 +299,7 @@ void monitor_observe(struct guard *guard, const struct seccomp_notif *call)
 		    peek_text(&arena, call, (size_t)known->path, &path) != 0)
 			continue;
 
-		const int directory = known->directory == NO_ARGUMENT
-					      ? AT_FDCWD
-					      : (int)call->data.args[known->directory];
+		const int directory = directory_of(known, call);
 
 		if (guard->plan->records && replaces(known, call))
 			observe_path(guard, call, directory, path, INTENT_REMOVE, true);
