@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
@@ -85,14 +86,28 @@ void served_times(const struct stat *wanted, int fields, struct timespec times[2
 	times[1] = time_for(fields, FUSE_SET_ATTR_MTIME, FUSE_SET_ATTR_MTIME_NOW, wanted->st_mtim);
 }
 
+/* fuse_reply_data() would take fresh memory for each read, whose page faults cost more than the
+ * copy. */
 void served_reply_read(fuse_req_t request, int fd, size_t size, off_t offset)
 {
+	static struct fuse_buf room;
 	struct fuse_bufvec source = FUSE_BUFVEC_INIT(size);
+	struct fuse_bufvec target = FUSE_BUFVEC_INIT(size);
 
+	if (size > room.size)
+		room = (struct fuse_buf){.mem = served_needed(realloc(room.mem, size)),
+					 .size = size};
+	target.buf[0].mem = room.mem;
 	source.buf[0].flags = FUSE_BUF_IS_FD | FUSE_BUF_FD_SEEK | FUSE_BUF_FD_RETRY;
 	source.buf[0].fd = fd;
 	source.buf[0].pos = offset;
-	fuse_reply_data(request, &source, FUSE_BUF_NO_SPLICE);
+
+	const ssize_t copied = fuse_buf_copy(&target, &source, FUSE_BUF_NO_SPLICE);
+
+	if (copied < 0)
+		fuse_reply_err(request, (int)-copied);
+	else
+		fuse_reply_buf(request, room.mem, (size_t)copied);
 }
 
 void served_reply_statfs(fuse_req_t request, int fd)
