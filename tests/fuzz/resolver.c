@@ -1,7 +1,8 @@
 /* A name server's answer, and the hosts file. Their readers are private, so they are included. */
 #include "fuzz/fuzz.h"
 
-#define search_name unused_search_name
+#define search_hosts unused_search_hosts
+#define search_servers unused_search_servers
 #define search_serve_ipv6 unused_search_serve_ipv6
 #include "proxy/network/search.c" /* NOLINT(bugprone-suspicious-include) */
 

@@ -1,4 +1,4 @@
-/* Forks for each name, so that it never reads what a name server says while it can open files. */
+/* Forks to ask name servers, so that it never reads what they say while it can open files. */
 #include "proxy/network/resolver.h"
 
 #include <signal.h>
@@ -25,7 +25,7 @@ static bool fork_worker(int relay)
 }
 
 /* Whatever fails here, the relay finds the pipe closed. */
-static void resolve(int relay, const char *name, int pipe)
+static void ask_servers(int relay, const char *name, int pipe)
 {
 	AUTO_CLOSE int v4_end = -1;
 	AUTO_CLOSE int v6_end = -1;
@@ -35,7 +35,7 @@ static void resolve(int relay, const char *name, int pipe)
 	if (fork_worker(relay)) {
 		close(v6_end);
 
-		const struct resolution found = search_name(name, v4_end);
+		const struct resolution found = search_servers(name, v4_end);
 
 		_exit(write(pipe, &found, sizeof(found)) < 0);
 	}
@@ -58,6 +58,12 @@ int resolver_serve(void *unused, int relay, struct error *err)
 		TRY(message_receive(relay, name_rule, PHASE_ONLY, &name, err));
 		TRY(message_expect(relay, RESOLVER_PIPE, &pipe, err));
 		name.data[HOST_LONGEST_NAME] = '\0';
-		resolve(relay, name.data, pipe);
+
+		const struct resolution listed = search_hosts(name.data);
+
+		if (listed.count > 0)
+			fd_write_all(pipe, &listed, sizeof(listed));
+		else
+			ask_servers(relay, name.data, pipe);
 	}
 }

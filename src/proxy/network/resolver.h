@@ -34,9 +34,11 @@ struct resolution {
 /* A helper's step, which fails when the relay hangs up. */
 int resolver_serve(void *unused, int relay, struct error *err);
 
+/* search.c. What /etc/hosts says. */
+struct resolution search_hosts(const char *name);
 /*
- * search.c. For two processes of their own, joined by PARTNER, since the C library's resolver waits
+ * For two processes of their own, joined by PARTNER, since the C library's resolver waits
  * for one answer at a time. Each reads the host's settings, and then gives up opening files.
  */
-struct resolution search_name(const char *name, int partner);
+struct resolution search_servers(const char *name, int partner);
 void search_serve_ipv6(int partner);

@@ -43,7 +43,7 @@ static struct resolution read_hosts(FILE *hosts, const char *name)
 	char *line = NULL;
 	size_t size = 0;
 
-	while (hosts && getline(&line, &size, hosts) > 0) {
+	while (getline(&line, &size, hosts) > 0) {
 		char *rest = NULL;
 		struct ip ip;
 
@@ -180,17 +180,25 @@ static bool begin(struct search *search)
 	       filter_load(FILTER_ROLES + ROLE_SEARCH, NULL, &ignored) == 0;
 }
 
-struct resolution search_name(const char *name, int partner)
+struct resolution search_hosts(const char *name)
 {
-	struct search search = {.partner = partner};
 	FILE *hosts = fopen(_PATH_HOSTS, "re");
 
-	if (!begin(&search))
-		return (struct resolution){.outcome = RESOLVER_FAILED};
+	if (!hosts)
+		return (struct resolution){0};
 
 	const struct resolution listed = read_hosts(hosts, name);
 
-	return listed.count > 0 ? listed : walk_domains(&search, name);
+	fclose(hosts);
+	return listed;
+}
+
+struct resolution search_servers(const char *name, int partner)
+{
+	struct search search = {.partner = partner};
+
+	return begin(&search) ? walk_domains(&search, name)
+			      : (struct resolution){.outcome = RESOLVER_FAILED};
 }
 
 void search_serve_ipv6(int partner)
