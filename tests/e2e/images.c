@@ -10,14 +10,14 @@ ROOT_SUITE(roots_images);
 		accounts_give_subuids();                                                           \
 		scenario("images", #name);                                                         \
 	}
-#define FOR_BOTH(name)                                                                             \
-	FOR_USER(name)                                                                             \
+#define FOR_ROOT(name)                                                                             \
 	Test(roots_images, name)                                                                   \
 	{                                                                                          \
 		as_root("chown -R root: $T");                                                      \
 		world_act_as_root();                                                               \
 		scenario("images", #name);                                                         \
 	}
+#define FOR_BOTH(name) FOR_USER(name) FOR_ROOT(name)
 
 FOR_BOTH(it_has_the_images_settings_and_owners)
 FOR_BOTH(it_is_thrown_away)
@@ -33,6 +33,7 @@ FOR_BOTH(a_registry_is_asked_once_and_layers_are_shared)
 FOR_BOTH(every_kind_of_reference_works)
 FOR_BOTH(random_layers_give_what_the_standard_says)
 FOR_BOTH(a_layer_writes_only_to_itself)
+FOR_ROOT(a_pulled_image_survives_a_power_cut)
 FOR_USER(an_image_in_use_outlasts_its_removal)
 FOR_USER(logins_are_used_and_not_shown)
 FOR_USER(a_false_layer_is_refused)

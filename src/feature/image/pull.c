@@ -130,7 +130,12 @@ static int unpack(const struct pull *pull, const char *layer, struct error *err)
 	TRY(tools_unpack(archive, files, err));
 	unlink(archive);
 	TRY(owners_call(pull->store, convert_whiteouts, files, err));
-	return rename(draft, path_join(arena, pull->store->layers, layer)) < 0
+
+	AUTO_CLOSE int disk = fd_open_exact(draft, O_RDONLY | O_DIRECTORY);
+
+	/* A layer that has its name is never checked again, so a power cut must find it whole. */
+	return disk < 0 || syncfs(disk) < 0 ||
+			       rename(draft, path_join(arena, pull->store->layers, layer)) < 0
 		       ? error_errno(err, "cannot keep it")
 		       : 0;
 }

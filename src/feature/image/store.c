@@ -142,7 +142,8 @@ int image_store_add(const struct image_store *store, const struct image *image, 
 	const struct whole_file file = {.directory = AT_FDCWD,
 					.path = record_path(store, image->name),
 					.draft = path_join(store->arena, store->path, "draft"),
-					.mode = 0600};
+					.mode = 0600,
+					.is_synced = true};
 
 	json_add_amount(record, "version", RECORD_VERSION);
 	json_add_text(record, "reference", image->name);
