@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/late_close.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/registry.h"
@@ -150,5 +151,6 @@ int logs_copy(const char *name, const struct log_reader *reader, struct error *e
 	if (result == 0 && launcher >= 0)
 		result = follow(&log, watch, launcher, err);
 	fd_close(&log.part);
+	late_close(&watch);
 	return result;
 }
