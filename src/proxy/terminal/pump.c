@@ -85,22 +85,30 @@ static bool adds_returns(int fd)
 static void drop_added_returns(struct terminal *terminal)
 {
 	struct terminal_buffer *output = &terminal->output;
-	size_t kept = 0;
+	const char *const end = output->bytes + output->end;
 
 	if (!adds_returns(terminal->outer))
 		return;
-	for (size_t i = 0; i < output->end; i++)
-		if (output->bytes[i] != '\r' || i + 1 == output->end ||
-		    output->bytes[i + 1] != '\n')
-			output->bytes[kept++] = output->bytes[i];
-	output->end = kept;
+	output->end = 0;
+	for (const char *rest = output->bytes; rest < end;) {
+		const char *found = memchr(rest, '\r', (size_t)(end - rest));
+		const char *next = found ? found + 1 : end;
+		const bool is_added = next < end && *next == '\n';
+		const size_t kept = (size_t)(next - rest) - is_added;
+
+		memmove(output->bytes + output->end, rest, kept);
+		output->end += kept;
+		rest = next;
+	}
 }
 
 /* Such a one was written while the private terminal added no returns, whatever it does by now. */
 static bool has_bare_newline(const struct terminal_buffer *output)
 {
-	for (size_t i = 0; i < output->end; i++)
-		if (output->bytes[i] == '\n' && (i == 0 || output->bytes[i - 1] != '\r'))
+	const char *const end = output->bytes + output->end;
+
+	for (const char *at = output->bytes; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+		if (at == output->bytes || at[-1] != '\r')
 			return true;
 	return false;
 }
