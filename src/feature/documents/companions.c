@@ -24,11 +24,17 @@ enum {
 	MOST_COMPANIONS = 1000,
 };
 
+struct subtitles {
+	const char *directory;
+	text_list names;
+};
+
 struct search {
 	struct facts *facts;
 	struct arena *arena;
 	size_t index; /* Of the argument, in the command. */
 	size_t room;
+	LIST(struct subtitles) listed;
 };
 
 /* A directory, as it was named and as it is. */
@@ -70,13 +76,30 @@ static void add(struct search *search, struct folder folder, const char *rest, m
 			 .index = search->index, .path = path, .is_companion = true, .host = host});
 }
 
+/* The arguments may be a whole directory of songs, which is read only once. */
+static text_list list_subtitles(struct search *search, const char *directory)
+{
+	LIST_EACH(known, search->listed)
+		if (text_equal(known->directory, directory))
+			return known->names;
+
+	const text_list all = fd_list_directory(search->arena, AT_FDCWD, directory, "");
+	struct subtitles found = {.directory = directory};
+
+	LIST_EACH(name, all)
+		if (is_kind(SUBTITLES, *name))
+			LIST_ADD(search->arena, found.names, *name);
+	LIST_ADD(search->arena, search->listed, found);
+	return found.names;
+}
+
 static void add_subtitles(struct search *search, struct folder folder, const char *stem)
 {
-	const text_list names = fd_list_directory(search->arena, AT_FDCWD, folder.real,
-						  arena_format(search->arena, "%s.", stem));
+	const text_list names = list_subtitles(search, folder.real);
+	const char *start = arena_format(search->arena, "%s.", stem);
 
 	LIST_EACH(name, names)
-		if (is_kind(SUBTITLES, *name))
+		if (text_after(*name, start))
 			add(search, folder, *name, S_IFREG);
 }
 

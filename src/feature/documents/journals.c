@@ -38,14 +38,14 @@ text_list journal_names(struct arena *arena, const struct document *document)
 bool journal_at(const struct inode *parent, const char *name)
 {
 	AUTO_ARENA struct arena arena = {0};
+	const char *suffix = strrchr(name, '-');
+	const struct document *document =
+		suffix ? document_at(parent, arena_copy(&arena, name, (size_t)(suffix - name)))
+		       : NULL;
+	const text_list names = document ? journal_names(&arena, document) : (text_list){0};
 
-	LIST_EACH(document, server.documents) {
-		const text_list names = journal_names(&arena, *document);
-
-		if (parent == &server.top && text_find(&names, name))
-			return server.writes || faccessat(server.host, name, F_OK, 0) == 0;
-	}
-	return false;
+	return text_find(&names, name) &&
+	       (server.writes || faccessat(server.host, name, F_OK, 0) == 0);
 }
 
 /* The name of the index of the log NAME; NULL for the other kind of journal. */

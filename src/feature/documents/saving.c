@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,12 +23,19 @@ enum {
 	FLAG_EXITING = 4,
 };
 
+static void *by_name; /* For tsearch(). */
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct document *)left)->name,
+		      ((const struct document *)right)->name);
+}
+
 struct document *document_at(const struct inode *parent, const char *name)
 {
-	LIST_EACH(document, server.documents)
-		if (parent == &server.top && text_equal((*document)->name, name))
-			return *document;
-	return NULL;
+	struct document **found = tfind(&(struct document){.name = name}, &by_name, compare_names);
+
+	return parent == &server.top && found ? *found : NULL;
 }
 
 /* Whatever else the host has put there, a link for one, was not shared. */
@@ -55,6 +63,7 @@ int document_add(const char *name)
 				      .is_database = journals_are_kept_by(name),
 				      .removed = -1};
 	LIST_ADD(&server.arena, server.documents, document);
+	served_needed(tsearch(document, &by_name, compare_names));
 	return 0;
 }
 
