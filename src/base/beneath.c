@@ -78,6 +78,37 @@ char *beneath_read(struct arena *arena, int top, const char *path, size_t limit,
 	return file < 0 ? NULL : fd_read_all(arena, file, limit, size);
 }
 
+/* NAME is relative to AT, or is "" for that itself. */
+static int give_away(int parent, int at, const char *name)
+{
+	struct stat status;
+
+	if (geteuid() != 0)
+		return 0;
+	if (fstat(parent, &status) < 0)
+		return -1;
+	return fchownat(at, name, status.st_uid, status.st_gid,
+			AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH);
+}
+
+int beneath_give_away(int parent, const char *name)
+{
+	return give_away(parent, parent, name);
+}
+
+int beneath_write(int top, const char *path, const void *bytes, size_t size)
+{
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_CLOSE int parent =
+		beneath_open(top, beneath_parent(&arena, path), O_PATH | O_DIRECTORY);
+	const char *name = beneath_name(path);
+	AUTO_CLOSE int file =
+		parent < 0 ? -1
+			   : openat(parent, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+	return file < 0 || fd_write_all(file, bytes, size) < 0 ? -1 : give_away(parent, file, "");
+}
+
 static int take_after(int made, const struct stat *model, mode_t needed)
 {
 	if (geteuid() == 0 && fchown(made, model->st_uid, model->st_gid) < 0)

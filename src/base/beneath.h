@@ -22,6 +22,11 @@ const char *beneath_read_link(struct arena *arena, int top, const char *path);
 /* As fd_read_all(). */
 char *beneath_read(struct arena *arena, int top, const char *path, size_t limit, size_t *size);
 
+/* What root has made goes to the owner of PARENT. */
+int beneath_give_away(int parent, const char *name);
+/* Makes a file that does not exist yet, and gives it away. */
+int beneath_write(int top, const char *path, const void *bytes, size_t size);
+
 /*
  * These three make at PATH beneath TO what is at PATH beneath FROM, with the directories above it.
  * What they make has the mode of its model, and for root also the owner. The last two are for

@@ -1,7 +1,6 @@
 /* Setting a checkout's HEAD, index and unfinished operation. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,16 +11,10 @@
 #include "repo/layout.h"
 #include "repo/merger.h"
 
-static int write_new(int directory, const char *name, const char *text)
+static int write_line(struct arena *arena, int directory, const char *name, const char *text)
 {
-	AUTO_CLOSE int file = openat(directory, name,
-				     O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-	struct stat status;
-
-	if (file < 0 || fstat(directory, &status) < 0 ||
-	    (geteuid() == 0 && fchown(file, status.st_uid, status.st_gid) < 0))
-		return -1;
-	return dprintf(file, "%s\n", text);
+	unlinkat(directory, name, 0);
+	return beneath_write(directory, name, arena_format(arena, "%s\n", text), strlen(text) + 1);
 }
 
 int merger_make_checkout(struct merger *merger, const struct checkout_change *change)
@@ -39,10 +32,10 @@ int merger_make_checkout(struct merger *merger, const struct checkout_change *ch
 				     ? -1
 				     : beneath_open(into, new->name, O_PATH);
 
-	if (own < 0 || (*new->name &&write_new(own, "commondir", "../..") < 0) ||
+	if (own < 0 || (*new->name &&write_line(arena, own, "commondir", "../..") < 0) ||
 	    (has_tables &&
 	     beneath_copy_directory(from, into, beneath_join(arena, new->name, "reftable")) < 0) ||
-	    write_new(own, "HEAD", head) < 0)
+	    write_line(arena, own, "HEAD", head) < 0)
 		return error_errno(merger->err, "cannot make %s", new->name);
 	return merger_set_head(merger, change);
 }

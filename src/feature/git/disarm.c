@@ -61,13 +61,7 @@ static bool set_aside(struct disarming *job, const struct spot *spot)
 
 static void write_new(struct disarming *job, const struct spot *spot, struct bytes bytes)
 {
-	AUTO_CLOSE int fd = openat(spot->directory, beneath_name(spot->path),
-				   O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	struct stat owner;
-
-	if (fd < 0 || fd_write_all(fd, bytes.start, bytes.size) < 0 ||
-	    (geteuid() == 0 &&
-	     (fstat(spot->directory, &owner) < 0 || fchown(fd, owner.st_uid, owner.st_gid) < 0)))
+	if (beneath_write(spot->directory, beneath_name(spot->path), bytes.start, bytes.size) < 0)
 		LIST_ADD(job->arena, job->failed, spot->shown);
 }
 

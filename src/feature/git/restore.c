@@ -163,8 +163,8 @@ static bool make(int directory, const struct copy *copy)
 	LIST_EACH(entry, copy->entries)
 		if (!make(fd, entry))
 			return false;
-	return fchmod(fd, status->st_mode & ALLPERMS) == 0 &&
-	       (geteuid() != 0 || fchown(fd, status->st_uid, status->st_gid) == 0);
+	return (geteuid() != 0 || fchown(fd, status->st_uid, status->st_gid) == 0) &&
+	       fchmod(fd, status->st_mode & ALLPERMS) == 0;
 }
 
 /* The command may have closed a directory on the way, removed it, or put a link in its place. */

@@ -147,16 +147,6 @@ static step_list choose_steps(struct undoer *undoer)
 	return steps;
 }
 
-/* Root's files go to the owner of their directory. */
-static int give_away(int parent, const char *name)
-{
-	struct stat status;
-
-	if (geteuid() != 0 || fstat(parent, &status) < 0)
-		return 0;
-	return fchownat(parent, name, status.st_uid, status.st_gid, AT_SYMLINK_NOFOLLOW);
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds it. */
 static int open_or_make(struct undoer *undoer, const char *path)
 {
@@ -168,7 +158,7 @@ static int open_or_make(struct undoer *undoer, const char *path)
 	AUTO_CLOSE int parent = open_or_make(undoer, beneath_parent(undoer->arena, path));
 
 	if (parent < 0 || mkdirat(parent, beneath_name(path), ACCESSPERMS) < 0 ||
-	    give_away(parent, beneath_name(path)) < 0)
+	    beneath_give_away(parent, beneath_name(path)) < 0)
 		return -1;
 	return inventory_open(undoer->top, path, O_RDONLY | O_DIRECTORY);
 }
@@ -197,7 +187,7 @@ static int put_back(struct undoer *undoer, const struct step *step, int parent, 
 	if (S_ISDIR(mode) && S_ISDIR(step->now.mode))
 		return 0;
 	if (S_ISDIR(mode))
-		return mkdirat(parent, name, S_IRWXU) < 0 ? -1 : give_away(parent, name);
+		return mkdirat(parent, name, S_IRWXU) < 0 ? -1 : beneath_give_away(parent, name);
 	unlinkat(parent, DRAFT, 0);
 
 	AUTO_CLOSE int file = S_ISLNK(mode) ? -1
@@ -212,7 +202,7 @@ static int put_back(struct undoer *undoer, const struct step *step, int parent, 
 							       step->contents.size) == 0 &&
 						  fchmod(file, mode & ACCESSPERMS) == 0;
 
-	if (is_written && give_away(parent, DRAFT) == 0 &&
+	if (is_written && beneath_give_away(parent, DRAFT) == 0 &&
 	    renameat(parent, DRAFT, parent, name) == 0)
 		return 0;
 

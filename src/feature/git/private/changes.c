@@ -133,15 +133,7 @@ static int judge(const struct private_run *run, const char *path, const struct g
 		TRY(private_keep(run, path, verdict.objection, err));
 	else
 		remove_file(run, path);
-
-	AUTO_CLOSE int parent = beneath_open(run->own, beneath_parent(run->arena, path), O_PATH);
-	AUTO_CLOSE int file =
-		openat(parent, beneath_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	struct stat owner;
-
-	return file < 0 || fd_write_all(file, verdict.stored.start, verdict.stored.size) < 0 ||
-			       (geteuid() == 0 && (fstat(parent, &owner) < 0 ||
-						   fchown(file, owner.st_uid, owner.st_gid) < 0))
+	return beneath_write(run->own, path, verdict.stored.start, verdict.stored.size) < 0
 		       ? error_errno(err, "cannot write %s", path)
 		       : 0;
 }

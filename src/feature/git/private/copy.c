@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,27 +25,14 @@ static bool is_never_made(const void *context, const char *owner)
 	return false;
 }
 
-static int own_as_directory(int top, const char *path)
-{
-	struct stat model;
-
-	return geteuid() == 0 && (fstat(top, &model) < 0 ||
-				  fchownat(top, path, model.st_uid, model.st_gid,
-					   AT_SYMLINK_NOFOLLOW) < 0)
-		       ? -1
-		       : 0;
-}
-
 static int make_directory(int top, const char *path)
 {
-	return mkdirat(top, path, 0777) < 0 ? -1 : own_as_directory(top, path);
+	return mkdirat(top, path, 0777) < 0 ? -1 : beneath_give_away(top, path);
 }
 
 static int write_text(int top, const char *path, const char *text)
 {
-	AUTO_CLOSE int file = openat(top, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-
-	return file < 0 || dprintf(file, "%s", text) < 0 ? -1 : own_as_directory(top, path);
+	return beneath_write(top, path, text, strlen(text));
 }
 
 static int link_both(const struct private_run *run, const char *text, const char *path)
