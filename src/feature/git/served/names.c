@@ -273,7 +273,11 @@ static int add_object(struct spot *from, struct spot *to, const struct git_entry
 		TRY(spot_look(to));
 	}
 
-	int result = to->status.stx_mode ? -EEXIST : move(from, to, entry, RENAME_NOREPLACE);
+	const int is_held = to->status.stx_mode ? true : loose_is_packed(to);
+
+	TRY(is_held);
+
+	int result = is_held ? -EEXIST : move(from, to, entry, RENAME_NOREPLACE);
 
 	/* NFS has no such flag. */
 	if (result == -EINVAL)

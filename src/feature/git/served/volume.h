@@ -140,6 +140,9 @@ int judge(struct spot *spot, const struct git_entry *entry, struct bytes *bytes)
 /* All of the file that is open as FD, as the command has written it. */
 int read_whole(struct arena *arena, int fd, enum git_content content, struct bytes *bytes);
 
+/* loose.c: whether SPOT is the place of a loose object that a pack of its repository holds. */
+int loose_is_packed(struct spot *spot);
+
 /* packs.c */
 bool packs_is_index(const struct spot *spot);
 /* Gives the draft of an index its name on the host. The second undoes that, for a listing. */
