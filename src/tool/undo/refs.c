@@ -16,6 +16,9 @@
 #include "repo/layout.h"
 #include "tool/undo/steps.h"
 
+/* These keep commits from being lost, so no undo takes one away. */
+#define OWN_REFS "refs/fortify/"
+
 enum {
 	LARGEST_SETTINGS = 1 << 20
 };
@@ -36,13 +39,18 @@ static int write_file(struct arena *arena, int top, const struct git_file *file)
 				file->contents.start, file->contents.size);
 }
 
-static int write_files(const struct undoer *undoer, const struct inventory_entry *entry,
-		       int directory, git_files *files, struct error *err)
+static int read_files(const struct undoer *undoer, const struct inventory_entry *entry,
+		      git_files *files, struct error *err)
 {
 	struct bytes bytes;
 
 	TRY(undo_fetch(undoer, entry, &bytes, err));
-	TRY(codec_decode(undoer->arena, snapshot_code_git_files, bytes, files, err));
+	return codec_decode(undoer->arena, snapshot_code_git_files, bytes, files, err);
+}
+
+static int write_files(const struct undoer *undoer, const git_files *files, int directory,
+		       struct error *err)
+{
 	LIST_EACH(file, *files)
 		if (write_file(undoer->arena, directory, file) < 0)
 			return error_errno(err, "cannot write git's %s", file->path);
@@ -50,13 +58,12 @@ static int write_files(const struct undoer *undoer, const struct inventory_entry
 	return 0;
 }
 
-/* Those keep commits from being lost, so no undo takes one away. */
 static void drop_own_refs(repo_values *values)
 {
 	size_t kept = 0;
 
 	LIST_EACH(value, *values)
-		if (!text_after(value->key, "refs/fortify/"))
+		if (!text_after(value->key, OWN_REFS))
 			values->items[kept++] = *value;
 	values->count = kept;
 }
@@ -77,7 +84,8 @@ static int read_state(const struct undoer *undoer, const struct inventory_entry 
 	git_files files = {0};
 
 	TRY(repo_copy_make(&unpacked, parent, false, err));
-	TRY(write_files(undoer, entry, unpacked.directory, &files, err));
+	TRY(read_files(undoer, entry, &files, err));
+	TRY(write_files(undoer, &files, unpacked.directory, err));
 	LIST_EACH(file, files)
 		LIST_ADD(arena, source.files,
 			 (struct repo_file){.from = unpacked.directory, .path = file->path});
@@ -153,6 +161,32 @@ static void tell_outcome(struct undoer *undoer, const struct repo_state *before,
 	}
 }
 
+/* A loose ref of the run's would hide the packed one that comes back. */
+static int put_files_back(const struct undoer *undoer, int directory, struct error *err)
+{
+	git_files before = {0};
+	git_files after = {0};
+	text_list kept = {0};
+
+	TRY(read_files(undoer, &undoer->snapshot->refs_before, &before, err));
+	TRY(read_files(undoer, &undoer->snapshot->refs_after, &after, err));
+	LIST_EACH(file, before)
+		LIST_ADD(undoer->arena, kept, file->path);
+	text_sort(&kept);
+	LIST_EACH(file, after) {
+		if (text_search(&kept, file->path) || text_after(file->path, OWN_REFS))
+			continue;
+
+		AUTO_CLOSE int parent =
+			beneath_open(directory, beneath_parent(undoer->arena, file->path), O_PATH);
+
+		if ((parent < 0 || unlinkat(parent, beneath_name(file->path), 0) < 0) &&
+		    errno != ENOENT)
+			return error_errno(err, "cannot remove git's %s", file->path);
+	}
+	return write_files(undoer, &before, directory, err);
+}
+
 /* Git cannot work in what the run has left. The snapshot of this undo has that. */
 static int repair(struct undoer *undoer, struct error *err)
 {
@@ -163,8 +197,7 @@ static int repair(struct undoer *undoer, struct error *err)
 		return error_set(err, ENOENT, "%s has lost its objects, which no snapshot has",
 				 undoer->snapshot->git_directory);
 	if (!undoer->request->is_dry)
-		TRY(write_files(undoer, &undoer->snapshot->refs_before, directory, &(git_files){0},
-				err));
+		TRY(put_files_back(undoer, directory, err));
 	undoer->request->show("restore the refs, HEAD and the index");
 	return 0;
 }
