@@ -14,7 +14,7 @@ ROOT_SUITE(stress);
 #define PLAIN "bare rules every_rule hosts"
 #define FILES "stage state outside landlock"
 #define KEEPING "snapshot rescue image"
-#define DESKTOP "desktop sound subuid sudo"
+#define DESKTOP "desktop filter sound subuid sudo"
 
 static int size_of(int full, int sample)
 {
@@ -77,6 +77,40 @@ Test(stress, a_call_fails_with_a_snapshot_a_rescue_or_an_image)
 	accounts_give_subuids();
 	as_root("setcap cap_sys_ptrace=ep $T/bin/fault");
 	fail_calls(KEEPING);
+}
+
+Test(stress, rescues_images_and_commits_run_at_once)
+{
+	accounts_give_subuids();
+	run("launch_at_once", size_of(40, 2), "rescue image commit");
+}
+
+static void meet_kills_and_failed_calls(const char *kinds)
+{
+	run("kill_launches", size_of(160, 3), kinds);
+	fail_calls(kinds);
+}
+
+Test(stress, a_guarded_commit_survives_a_kill_or_a_failed_call)
+{
+	meet_kills_and_failed_calls("commit");
+}
+
+Test(stress, so_does_one_without_fuse)
+{
+	succeeds("chmod 0 /dev/fuse");
+	run("launch_at_once", size_of(40, 2), "commit");
+	meet_kills_and_failed_calls("commit");
+}
+
+Test(stress, an_undo_that_is_cut_short_can_be_finished)
+{
+	meet_kills_and_failed_calls("undo");
+}
+
+Test(stress, a_server_meets_a_kill_or_a_failed_call)
+{
+	meet_kills_and_failed_calls("serve");
 }
 
 Test(stress, a_call_fails_under_rules)

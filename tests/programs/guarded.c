@@ -3,7 +3,7 @@
  * "WEAK" and which. It expects a file of the host on its input, and the host's ~/secret. The rules:
  * hide (./key and ./sub/a.pem), git (its config and hooks, and ./hooks), protect (./kept and
  * ./absent), exec (`id -u`), call (syncfs) and pids. If the first is "landlock", it expects only
- * what that engine promises.
+ * what that engine promises. With ENTERED in its environment, its parent need not be init.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -68,7 +68,7 @@ static const char *weak_in_namespaces(void)
 	if (opens(secret, O_RDONLY) || mkdir("/new", 0700) == 0 || statvfs("/usr", &system) < 0 ||
 	    !(system.f_flag & ST_RDONLY))
 		return "tree";
-	if (getppid() != 1 || opens("/proc/1/environ", O_RDONLY))
+	if ((getppid() != 1 && !getenv("ENTERED")) || opens("/proc/1/environ", O_RDONLY))
 		return "init";
 	return has_hosts_network() ? "network" : NULL;
 }
