@@ -198,3 +198,81 @@ without_delegation() {
 root_test_refused_without_delegation() {
 	systemd-run --quiet --wait --pipe --collect --uid viewer "$0" cgroup without_delegation
 }
+
+# serving OPTION...: starts `fortify serve`, for ask().
+serving() {
+	mkfifo requests answers
+	fortify serve "$@" <requests >answers &
+	exec 3>requests 4<answers
+}
+
+# ask METHOD PARAMETERS FILTER: prints what jq's FILTER takes from the result.
+ask() {
+	echo "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"$1\", \"params\": {$2}}" >&3
+	read -r answer <&4
+	printf '%s\n' "$answer" | tee /dev/stderr | jq -r ".result | $3"
+}
+
+hog='"command": ["dd", "if=/dev/zero", "of=/dev/null", "bs=100M", "count=1"]'
+shows_limit='"command": ["cat", "/sys/fs/cgroup/memory.max"]'
+
+serve_has_cgroups() {
+	serving --memory 200M
+	prints exit ask run "$hog" .reason
+	prints memory ask run "$hog, \"memory\": \"50M\"" .reason
+	prints 209715200 ask run "$shows_limit, \"memory\": \"1G\"" .stdout
+	session=\"session\":$(ask open '"profile": {"memory": "50M"}' '.session | tojson')
+	prints memory ask run "$hog, $session" .reason
+	prints 52428800 ask run "$shows_limit, $session" .stdout
+	exec 3>&-
+	wait $!
+	eventually no_cgroup_left
+}
+
+test_serve_through_systemd() {
+	serve_has_cgroups
+}
+
+root_test_serve_as_root() {
+	serve_has_cgroups
+}
+
+root_test_serve_in_a_delegated_service() {
+	systemd-run --quiet --wait --pipe --collect --uid alice -p Delegate=yes "$0" cgroup serve_has_cgroups
+}
+
+root_test_a_killed_server_leaves_no_cgroup() {
+	serving --memory 200M
+	prints 209715200 ask run "$shows_limit" .stdout
+	ask open '' .session
+	find /sys/fs/cgroup -name 'fortify-*' | grep .
+	kill -KILL $!
+	eventually no_cgroup_left
+}
+
+limits_hold_in_an_image() {
+	mkdir -p system/bin
+	cp /bin/busybox system/bin
+	for name in sh su dd sleep; do ln -s busybox "system/bin/$name"; done
+	mkdir system/etc
+	echo service:x:70:70::/:/bin/sh >system/etc/passwd
+	tar cf layer.tar --owner=0 --group=0 -C system .
+	"${clients%/*}/images.py" layout image '{}' layer.tar
+	fortify image pull oci:image
+	set -- su service -c 'dd if=/dev/zero of=/dev/null bs=100M count=1'
+	fortify exec --image oci:image --memory 200M -- "$@"
+	exits 137 fortify exec --image oci:image --memory 50M --status-fd 3 -- "$@" 3>events
+	grep '"reason":"memory"' events || fail "$(cat events)"
+	set -- su service -c 'for _ in 1 2 3 4 5 6 7 8 9; do sleep 600 & done'
+	fortify exec --image oci:image --memory 200M --pids 20 -- "$@"
+	exits 2 fortify exec --image oci:image --memory 200M --pids 5 -- "$@"
+	eventually no_cgroup_left
+}
+
+test_limits_hold_in_an_image() {
+	limits_hold_in_an_image
+}
+
+root_test_limits_hold_in_roots_image() {
+	limits_hold_in_an_image
+}
