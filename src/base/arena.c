@@ -5,11 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/status.h"
 
-/* The sanitizers' build gives each allocation a block of its own, whose end they can watch. */
+/*
+ * The usual block's size. An arena's first is a sixteenth of that, so that small arenas share
+ * pages. The sanitizers' build gives each allocation a block of its own, whose end they can watch.
+ */
 #ifndef ARENA_BLOCK_SIZE
 #define ARENA_BLOCK_SIZE (16 * 1024)
 #endif
@@ -36,7 +40,8 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
 	arena->used = (arena->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (!arena->newest || arena->used + size > arena->newest->size)
-		add_block(arena, size > ARENA_BLOCK_SIZE ? size : ARENA_BLOCK_SIZE);
+		add_block(arena,
+			  MAX(size, arena->newest ? ARENA_BLOCK_SIZE : ARENA_BLOCK_SIZE / 16));
 
 	char *memory = arena->newest->bytes + arena->used;
 
@@ -56,11 +61,14 @@ char *arena_text(struct arena *arena, const char *text)
 
 char *arena_format(struct arena *arena, const char *format, ...)
 {
+	char line[256];
 	va_list values;
 
 	va_start(values, format);
-	size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+	size_t size = (size_t)vsnprintf(line, sizeof(line), format, values) + 1;
 	va_end(values);
+	if (size > 0 && size <= sizeof(line))
+		return arena_copy(arena, line, size - 1);
 
 	char *text = arena_alloc(arena, size);
 
@@ -98,7 +106,8 @@ void *arena_make_room(struct arena *arena, void *items, size_t item_size, size_t
 {
 	if (items && count + 1 < *capacity)
 		return items;
-	*capacity = count ? 2 * (count + 1) : 4;
+	/* A list without a capacity is new, or a duplicate, and may well stay as short as it is. */
+	*capacity = *capacity ? 2 * (count + 1) : count + 4;
 
 	void *larger = arena_alloc(arena, *capacity * item_size);
 

@@ -37,6 +37,12 @@ void arena_adopt(struct arena *arena, struct arena *other);
 					(list).count, &(list).capacity),                           \
 	 (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
+/* Gives LIST, which is a copy of another, items of its own. */
+#define LIST_DUPLICATE(arena, list)                                                                \
+	((list).capacity = 0,                                                                      \
+	 (list).items = arena_make_room(arena, (list).items, sizeof(__typeof__(*(list).items)),    \
+					(list).count, &(list).capacity))
+
 #define LIST_EACH(item, list)                                                                      \
 	for (__auto_type item = (list).items; item && item < (list).items + (list).count; item++)
 

@@ -1,6 +1,7 @@
 #include "base/path.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/sort.h"
 #include "base/text.h"
@@ -58,6 +59,11 @@ const char *path_parent(struct arena *arena, const char *path)
 	size_t length = (size_t)(path_name(path) - path);
 
 	return length <= 1 ? "/" : arena_copy(arena, path, length - 1);
+}
+
+void path_copy_start(char copy[PATH_MAX], const char *path, size_t most)
+{
+	*(char *)mempcpy(copy, path, strnlen(path, MIN(most, PATH_MAX - 1))) = '\0';
 }
 
 const char *path_name(const char *path)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "base/arena.h"
@@ -25,6 +26,8 @@ const char *path_clean(struct arena *arena, const char *path);
 /* The rest take clean paths. */
 const char *path_parent(struct arena *arena, const char *path);
 const char *path_name(const char *path);
+/* The first MOST bytes of PATH, or as many as fit. */
+void path_copy_start(char copy[PATH_MAX], const char *path, size_t most);
 
 /* What follows DIRECTORY in PATH: "" if they are equal, NULL if PATH lies elsewhere. */
 const char *path_beneath(const char *path, const char *directory);

@@ -15,7 +15,7 @@ void facts_free(struct facts *facts)
 const char *facts_variable(const struct facts *facts, const char *name)
 {
 	for (char *const *entry = facts->caller.environment; entry && *entry; entry++) {
-		const char *rest = text_after(*entry, name);
+		const char *rest = **entry == *name ? text_after(*entry, name) : NULL;
 
 		if (rest && *rest == '=')
 			return rest + 1;

@@ -30,10 +30,9 @@ int planner_inside_path(struct planner *planner, const char *typed, const char *
 
 mount_list planner_sorted_mounts(struct planner *planner)
 {
-	mount_list sorted = {0};
+	mount_list sorted = planner->plan->spec.mounts;
 
-	LIST_EACH(op, planner->plan->spec.mounts)
-		LIST_ADD(planner->arena, sorted, *op);
+	LIST_DUPLICATE(planner->arena, sorted);
 	tree_sort(&sorted);
 	return sorted;
 }

@@ -81,10 +81,9 @@ static bool gives_way(const struct facts *facts, const struct mount_op *op)
 	return false;
 }
 
-static const struct mount_op *find_share_above(struct planner *planner, const char *path)
+static const struct mount_op *find_share_above(const mount_list *tree, const char *path)
 {
-	const mount_list tree = planner_sorted_mounts(planner);
-	const struct mount_op *op = tree_holder_above(&tree, &(struct mount_op){.target = path});
+	const struct mount_op *op = tree_holder_above(tree, &(struct mount_op){.target = path});
 
 	return op && op->kind == MOUNT_BIND && op->rank == RANK_ASKED ? op : NULL;
 }
@@ -94,15 +93,16 @@ static bool shows_another_place(const struct mount_op *share)
 	return share && !text_equal(share->bind.source, share->target);
 }
 
-static bool is_overruled(struct planner *planner, const struct mount_op *op)
+static bool is_overruled(const struct facts *facts, const mount_list *tree,
+			 const struct mount_op *op)
 {
 	if (op->rank == RANK_CROSSED && op->cause == CAUSE_DEFAULT)
-		return shows_another_place(find_share_above(planner, op->target));
-	if (!gives_way(planner->facts, op))
+		return shows_another_place(find_share_above(tree, op->target));
+	if (!gives_way(facts, op))
 		return false;
 
-	const struct mount_op *of_source = find_share_above(planner, op->bind.source);
-	const struct mount_op *of_target = find_share_above(planner, op->target);
+	const struct mount_op *of_source = find_share_above(tree, op->bind.source);
+	const struct mount_op *of_target = find_share_above(tree, op->target);
 
 	/* The system's directories are laid over a share at the root. */
 	return (of_source && !shows_another_place(of_source)) ||
@@ -112,11 +112,13 @@ static bool is_overruled(struct planner *planner, const struct mount_op *op)
 /* Drops those parts of the system that the shares leave no place for. */
 int plan_overruled(struct planner *planner)
 {
-	mount_list kept = {0};
+	const mount_list tree = planner_sorted_mounts(planner);
+	mount_list *ops = &planner->plan->spec.mounts;
+	size_t kept = 0;
 
-	LIST_EACH(op, planner->plan->spec.mounts)
-		if (!is_overruled(planner, op))
-			LIST_ADD(planner->arena, kept, *op);
-	planner->plan->spec.mounts = kept;
+	LIST_EACH(op, *ops)
+		if (!is_overruled(planner->facts, &tree, op))
+			ops->items[kept++] = *op;
+	ops->count = kept;
 	return 0;
 }

@@ -1,7 +1,6 @@
 #include "plan/tree.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -74,7 +73,7 @@ const struct mount_op *tree_holder(const mount_list *ops, const char *path)
 {
 	char ancestor[PATH_MAX];
 
-	snprintf(ancestor, sizeof(ancestor), "%s", path);
+	path_copy_start(ancestor, path, PATH_MAX);
 	for (;;) {
 		const struct mount_op *op = tree_at(ops, ancestor);
 		char *slash = strrchr(ancestor, '/');
@@ -91,9 +90,9 @@ const struct mount_op *tree_holder(const mount_list *ops, const char *path)
 const struct mount_op *tree_holder_above(const mount_list *ops, const struct mount_op *op)
 {
 	char parent[PATH_MAX];
-	const int length = (int)(strrchr(op->target, '/') - op->target);
+	const size_t length = (size_t)(strrchr(op->target, '/') - op->target);
 
-	snprintf(parent, sizeof(parent), "%.*s", length ? length : 1, op->target);
+	path_copy_start(parent, op->target, length ? length : 1);
 	return text_equal(op->target, "/") ? NULL : tree_holder(ops, parent);
 }
 
@@ -102,7 +101,7 @@ static const struct mount_op *first_link(const mount_list *ops, const char *path
 {
 	char prefix[PATH_MAX];
 
-	snprintf(prefix, sizeof(prefix), "%s", path);
+	path_copy_start(prefix, path, PATH_MAX);
 	for (char *end = prefix; *end;) {
 		end = strchrnul(end + 1, '/');
 

@@ -16,6 +16,7 @@
 #include "base/path.h"
 #include "base/search_path.h"
 #include "base/socket.h"
+#include "base/stat_cache.h"
 #include "plan/repository.h"
 #include "probe/accounts.h"
 #include "probe/resolve.h"
@@ -197,6 +198,7 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_root(facts);
 	facts->features = features_of(&facts->arena, policy);
 	FEATURES_CALL(facts->features, locate, policy, facts);
+	stat_cache_switch(true);
 	probe_named_paths(policy, facts);
 	probe_default_files(policy, facts);
 
@@ -210,6 +212,7 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_devices(facts);
 	probe_network(policy, facts, root);
 	probe_store(facts);
+	stat_cache_switch(false);
 	probe_matches(policy, facts);
 	if (policy_get(policy, OPTION_SHARE_ARGS))
 		probe_arguments(policy, facts);

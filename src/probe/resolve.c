@@ -11,6 +11,7 @@
 #include "base/looks.h"
 #include "base/path.h"
 #include "base/search_path.h"
+#include "base/stat_cache.h"
 #include "base/text.h"
 #include "plan/tree.h"
 
@@ -88,7 +89,7 @@ static int step(struct arena *arena, struct walk *walk, struct host_path *found)
 	walk->length += size;
 	walk->reached[walk->length] = '\0';
 	looks_note(LOOK_AT_NAME, walk->reached);
-	if (lstat(walk->reached, &walk->status) < 0)
+	if (stat_cache_lstat(walk->reached, &walk->status) < 0)
 		return errno;
 	walk->status_is_current = true;
 	if (S_ISLNK(walk->status.st_mode))
