@@ -16,9 +16,12 @@ struct mount_links {
 	struct mount_imports imports;
 };
 
-/* Builds the root and makes it the only one. Needs a mount namespace of its own and a umask of 0.
+/*
+ * Builds the root and makes it the only one. Needs a mount namespace of its own and a umask of 0.
+ * *TMPFS becomes a descriptor of the file system that has all the sandbox's files in memory.
  */
-int mount_build_root(const struct spec *spec, const struct mount_links *links, struct error *err);
+int mount_build_root(const struct spec *spec, const struct mount_links *links, int *tmpfs,
+		     struct error *err);
 
 /* A detached copy of a bind's source, with its flags. ID_MAP is a user namespace, or -1. */
 int mount_open_source(const struct mount_op *op, int id_map, int *tree, struct error *err);

@@ -164,7 +164,8 @@ static int pivot_into_root(struct builder *builder, struct error *err)
 	return 0;
 }
 
-int mount_build_root(const struct spec *spec, const struct mount_links *links, struct error *err)
+int mount_build_root(const struct spec *spec, const struct mount_links *links, int *tmpfs,
+		     struct error *err)
 {
 	AUTO_BUILDER struct builder builder = builder_new(spec);
 
@@ -177,5 +178,7 @@ int mount_build_root(const struct spec *spec, const struct mount_links *links, s
 							  : error_context(err, op->origin);
 	TRY(cover_fix_pins(&builder, err));
 	TRY(root_seal(&builder, err));
-	return pivot_into_root(&builder, err);
+	TRY(pivot_into_root(&builder, err));
+	*tmpfs = fd_take(&builder.scaffold.fd);
+	return 0;
 }

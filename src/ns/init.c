@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -171,6 +172,9 @@ static int meet_launcher_and_helpers(struct init *init, const struct set_up *set
 	    message_give_fd(init->socket, INIT_NAMESPACE, 0,
 			    openat(set_up->proc, "self/ns/mnt", O_RDONLY | O_CLOEXEC)) < 0)
 		return error_errno(err, "cannot hand the mount namespace to the launcher");
+	if (spec->lends_namespace &&
+	    message_send_fd(init->socket, INIT_TMPFS, 0, set_up->mounter.tmpfs) < 0)
+		return error_errno(err, "cannot hand the sandbox's tmpfs to the launcher");
 	if (spec->has_network_agent)
 		TRY(message_expect(set_up->agent, LINK_READY, NULL, err));
 	if (spec->checks_access)
@@ -191,6 +195,7 @@ static void leave_set_up_behind(struct set_up *set_up)
 		waitpid(set_up->opener, NULL, 0);
 	fd_close(&set_up->mounter.opener);
 	fd_close(&set_up->mounter.file_server);
+	fd_close(&set_up->mounter.tmpfs);
 	fd_close(&set_up->agent);
 	fd_close(&set_up->proc);
 	mounter_await_exit(&set_up->mounter);
@@ -205,14 +210,14 @@ static int start(struct init *init, struct set_up *set_up, struct error *err)
 	return init_start_command(init, err);
 }
 
-void init_serve(struct init *init)
+bool init_serve(struct init *init)
 {
 	/* A pipe must see its end when the command closes it. */
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
 	LIST_EACH(fd, init->spec->command.kept_fds)
 		close(*fd);
 	message_send(init->socket, INIT_STARTED, 0);
-	init_reap(init);
+	return init_reap(init);
 }
 
 /* Inside an entered command, kill(-1) is refused. */
@@ -238,6 +243,7 @@ void init_main(const struct init_request *request, int socket)
 					    .launcher = socket,
 					    .opener = -1,
 					    .file_server = -1,
+					    .tmpfs = -1,
 					    .imports = request->imports},
 				.agent = -1,
 				.proc = -1};
@@ -248,6 +254,8 @@ void init_main(const struct init_request *request, int socket)
 		message_send_failure(socket, &err);
 		_exit(STATUS_SETUP);
 	}
-	init_serve(&init);
+	/* The launcher can clean up while the kernel takes init apart. */
+	if (init_serve(&init))
+		shutdown(socket, SHUT_RDWR);
 	_exit(0);
 }

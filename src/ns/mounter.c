@@ -61,7 +61,7 @@ static void *build_tree(void *argument)
 
 	mounter->id = gettid();
 	umask(0);
-	mounter->result = mount_build_root(mounter->spec, &links, &mounter->err);
+	mounter->result = mount_build_root(mounter->spec, &links, &mounter->tmpfs, &mounter->err);
 	umask(mounter->spec->command.umask);
 	return NULL;
 }

@@ -17,6 +17,7 @@ struct mounter {
 
 	pthread_t thread;
 	pid_t id;
+	int tmpfs; /* See mount_build_root(). */
 	int result;
 	struct error err;
 };

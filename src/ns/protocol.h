@@ -13,6 +13,7 @@
  *  | <- [LISTENER] [EXPORT] -- | makes the network, drops capabilities and loads the filter
  *  | <- [LIVE_FILE] [LOOPBACK] |
  *  | <- [NETWORK] [NAMESPACE]- |
+ *  | <------- [TMPFS] -------- |
  *  | <- [UNUSABLE] [BUILT] --- | the launcher sets limits, and waits for the sidecars
  *  | - [CGROUP_FILE] [PROCEED]>|
  *  | <------ [TERMINAL] ------ |
@@ -79,6 +80,7 @@ enum init_message {
 	INIT_LIMITS, /* To a guest, before its command starts. The data is a struct command_limits.
 		      */
 	INIT_CGROUP_FILE, /* To init. The descriptor reads the enum cgroup_file in VALUE. */
+	INIT_TMPFS,	  /* From init. The descriptor keeps the files that it has in memory. */
 };
 
 /* Of the sandbox's cgroup. */
@@ -158,6 +160,7 @@ static const struct message_rule messages_from_init[] = {
 	{.type = INIT_BROKER, .phases = PHASE_BUILDING | PHASE_RUNNING, .fd = FD_ALWAYS},
 	{.type = INIT_LISTENER, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_NAMESPACE, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
+	{.type = INIT_TMPFS, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_NETWORK, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_LOOPBACK, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},
 	{.type = INIT_LIVE_FILE, .phases = PHASE_BUILDING, .fd = FD_ALWAYS},

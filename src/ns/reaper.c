@@ -346,7 +346,7 @@ static int keep_time(struct reaper *reaper)
 	return 0;
 }
 
-void init_reap(struct init *init)
+bool init_reap(struct init *init)
 {
 	const int64_t allowed = init->limits.timeout_ms;
 	const int memory_events = init->is_guest ? 0 : init->cgroup_files[CGROUP_FILE_MEMORY];
@@ -382,4 +382,5 @@ void init_reap(struct init *init)
 		take_leave(&reaper);
 	else
 		report_usage(&reaper);
+	return reaper.has_exited && !reaper.has_lost_launcher;
 }

@@ -42,8 +42,9 @@ int init_arrange_descriptors(const struct init *init, const struct init_request 
 int init_watch_children(struct init *init, struct error *err);
 /* Says INIT_BUILT, and waits for the answer. */
 int init_await_leave(struct init *init, struct error *err);
-/* Tells the launcher that the command runs, and returns when the sandbox should end. */
-void init_serve(struct init *init);
+/* Tells the launcher that the command runs. When the sandbox should end, it returns as init_reap()
+ * does. */
+bool init_serve(struct init *init);
 
 /* opener.c: *SOURCES becomes a socket on which each bind's source arrives. */
 int init_start_opener(const struct spec *spec, pid_t *opener, int *sources, struct error *err);
@@ -78,8 +79,8 @@ int init_found_group(struct init *init, struct error *err);
 int init_skip_pids(const struct init *init, struct error *err);
 int init_start_command(struct init *init, struct error *err);
 
-/* reaper.c */
-void init_reap(struct init *init);
+/* reaper.c. Returns whether the launcher has been told how the command ended. */
+bool init_reap(struct init *init);
 /* guest.c: runs the command of the `fortify enter` at the other end of CONNECTION. Returns the
  * guest's PID, or -1. */
 pid_t init_admit(const struct init *init, int connection, bool is_joined);

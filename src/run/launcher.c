@@ -255,6 +255,7 @@ int launcher_run(struct launch *launch, struct plan *plan, struct error *err)
 
 	end_sandbox(&launcher);
 	clean_up(&launcher);
+	late_close(&launcher.sandbox.tmpfs);
 	grants_close(&launcher.grants);
 	parts_free(&launcher.parts);
 	plan->spec.mounts = as_launched;

@@ -24,12 +24,14 @@ struct sandbox {
 	pid_t init;
 	int socket;
 	int mount_namespace;
+	int tmpfs;		/* Held only so that its files are not freed while someone waits. */
 	struct pollfd hang_up;	/* In a turn of the loop: whether init has closed its socket. */
 	struct helpers helpers; /* Those in its namespaces, unless they are the shim's. */
 	struct shim shim;
 };
 
-#define SANDBOX_NONE ((struct sandbox){.init = -1, .socket = -1, .mount_namespace = -1})
+#define SANDBOX_NONE                                                                               \
+	((struct sandbox){.init = -1, .socket = -1, .mount_namespace = -1, .tmpfs = -1})
 
 /*
  * On success init is setting up, and reports on the socket (ns/protocol.h). It dies when the caller

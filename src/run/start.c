@@ -162,6 +162,9 @@ static int answer(struct launcher *launcher, struct message *message, struct err
 	case INIT_NAMESPACE:
 		fd_replace(&launcher->sandbox.mount_namespace, fd_take(&message->fd));
 		return 0;
+	case INIT_TMPFS:
+		fd_replace(&sandbox->tmpfs, fd_take(&message->fd));
+		return 0;
 	case INIT_UNUSABLE:
 		warn_unusable(launcher, (size_t)message->value);
 		return 0;
