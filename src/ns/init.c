@@ -106,15 +106,27 @@ int init_watch_children(struct init *init, struct error *err)
 	return 0;
 }
 
+/* Until here, an early init has gone by the presumed one. */
+static void adopt_spec(struct init *init, struct early_spec *early)
+{
+	TEMP_FAILURE_RETRY(sem_wait(&early->has_come));
+	init->spec = &early->spec;
+	init->flags = early->flags;
+	init_take_limits(init);
+}
+
 /* All that the main thread does while the other builds the tree. */
 static int confine_main_thread(struct init *init, const struct set_up *set_up, struct error *err)
 {
+	if (!init->spec->host_network) {
+		TRY(network_create(err));
+		network_allow_low_ports_and_ping(set_up->proc, init->spec->ids.gid);
+	}
+	if (set_up->mounter.early)
+		adopt_spec(init, set_up->mounter.early);
+
 	const struct spec *spec = init->spec;
 
-	if (!spec->host_network) {
-		TRY(network_create(err));
-		network_allow_low_ports_and_ping(set_up->proc, spec->ids.gid);
-	}
 	if (spec->shows_loopback)
 		network_show_loopback(init->socket);
 	TRY(network_name_host(spec->hostname, err));
@@ -227,11 +239,18 @@ static void signal_namespace(int number)
 		descendants_signal(number);
 }
 
+void init_give_up(int socket, const struct error *failure)
+{
+	message_send_failure(socket, failure);
+	_exit(STATUS_SETUP);
+}
+
 void init_main(const struct init_request *request, int socket)
 {
 	static const struct init_engine engine = {.signal_all = signal_namespace};
 	struct arena arena = {0};
 	struct spec spec = {0};
+	struct early_spec early = {0};
 	struct init init = {.spec = &spec,
 			    .flags = request->flags,
 			    .socket = socket,
@@ -239,7 +258,8 @@ void init_main(const struct init_request *request, int socket)
 			    .guard = -1,
 			    .terminal = -1};
 	struct set_up set_up = {.request = request,
-				.mounter = {.spec = &spec,
+				.mounter = {.spec = request->is_early ? &early.spec : &spec,
+					    .early = request->is_early ? &early : NULL,
 					    .launcher = socket,
 					    .opener = -1,
 					    .file_server = -1,
@@ -249,11 +269,10 @@ void init_main(const struct init_request *request, int socket)
 				.proc = -1};
 	struct error err;
 
+	sem_init(&early.has_come, 0, 0);
 	if (codec_decode(&arena, spec_code, request->spec, &spec, &err) < 0 ||
-	    start(&init, &set_up, &err) < 0) {
-		message_send_failure(socket, &err);
-		_exit(STATUS_SETUP);
-	}
+	    start(&init, &set_up, &err) < 0)
+		init_give_up(socket, &err);
 	/* The launcher can clean up while the kernel takes init apart. */
 	if (init_serve(&init))
 		shutdown(socket, SHUT_RDWR);

@@ -5,6 +5,10 @@
 #include "ns/protocol.h"
 #include "ns/spec.h"
 
+/* Init makes the network namespace itself, alongside the tree. */
+#define INIT_NAMESPACES                                                                            \
+	(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP)
+
 /* What init takes from the launch rather than from the plan. */
 struct init_request {
 	struct bytes spec;	   /* Encoded. */
@@ -14,6 +18,7 @@ struct init_request {
 	int output;	     /* Unless it is -1, it replaces both of the caller's outputs. */
 	const int *pipes;    /* Unless NULL, one for each output, which comes before that; or 0. */
 	bool replaces_input; /* And the input too. */
+	bool is_early;	     /* The spec is only presumed; see ns/early.h. */
 };
 
 /* The launcher's descriptor that becomes the command's FD, from 0 to 2. */

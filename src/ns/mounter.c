@@ -60,6 +60,8 @@ static void *build_tree(void *argument)
 					  .imports = mounter->imports};
 
 	mounter->id = gettid();
+	if (mounter->early)
+		early_receive(mounter->early, mounter->launcher);
 	umask(0);
 	mounter->result = mount_build_root(mounter->spec, &links, &mounter->tmpfs, &mounter->err);
 	umask(mounter->spec->command.umask);

@@ -6,10 +6,11 @@
 
 #include <pthread.h>
 
-#include "ns/spec.h"
+#include "ns/early.h"
 
 struct mounter {
 	const struct spec *spec;
+	struct early_spec *early; /* Unless it is NULL, the thread first receives the spec there. */
 	int launcher;
 	int opener; /* Unless it is -1, the sources of all binds arrive here. */
 	int file_server;

@@ -6,6 +6,7 @@
  * launcher                     init
  *  | --- clone, the spec ----> | closes the caller's descriptors, ties itself to the launcher
  *  | ------- [MAPPED] -------> | or maps its own IDs
+ *  | -------- [SPEC] --------> | an early init (ns/early.h) is making the network meanwhile
  *  | <--- [NETWORK_AGENT] ---- |
  *  | <---- [FILE_SERVER] ----- |
  *  | <------- [GUARD] -------- | the launcher starts those helpers
@@ -81,6 +82,7 @@ enum init_message {
 		      */
 	INIT_CGROUP_FILE, /* To init. The descriptor reads the enum cgroup_file in VALUE. */
 	INIT_TMPFS,	  /* From init. The descriptor keeps the files that it has in memory. */
+	INIT_SPEC,	  /* To an early init. VALUE has its flags. The next packet is the spec. */
 };
 
 /* Of the sandbox's cgroup. */
@@ -134,7 +136,8 @@ enum init_phase {
 
 #define PHASES_OF_COMMAND (PHASE_RUNNING | PHASE_VISITING)
 
-/* INIT_MAPPED, INIT_SOURCE and init's INIT_PROCEED are each awaited at their one place. */
+/* INIT_MAPPED, INIT_SPEC, INIT_SOURCE and init's INIT_PROCEED are each awaited at their one place.
+ */
 static const struct message_rule messages_to_init[] = {
 	{.type = INIT_COMMAND, .phases = PHASE_ENTERING, .fd = FD_ALWAYS},
 	{.type = INIT_DESCRIPTOR, .phases = PHASE_ENTERING, .fd = FD_ALWAYS},

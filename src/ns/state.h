@@ -39,6 +39,8 @@ struct init {
 /* init.c */
 int init_arrange_descriptors(const struct init *init, const struct init_request *request,
 			     struct error *err);
+/* Tells the launcher of the FAILURE, and exits. */
+_Noreturn void init_give_up(int socket, const struct error *failure);
 int init_watch_children(struct init *init, struct error *err);
 /* Says INIT_BUILT, and waits for the answer. */
 int init_await_leave(struct init *init, struct error *err);

@@ -302,6 +302,9 @@ struct option {
 
 	/* Where it works. */
 	bool works_with_landlock;
+	/* Init may start before the plan is made (ns/early.h): the option leaves the engine, the
+	 * IDs, the network namespace, the descriptors and the cgroup as they are by default. */
+	bool starts_init_early;
 	bool conflicts_with_image;
 	bool is_grantable;	 /* fortify grant takes it; revoke too, unless it is a share. */
 	bool is_for_one_command; /* fortify enter takes it. */

@@ -62,6 +62,14 @@ const struct setting *policy_get(const struct policy *policy, enum option_id id)
 	return count ? &policy->settings[id].items[count - 1] : NULL;
 }
 
+bool policy_starts_init_early(const struct policy *policy)
+{
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (policy->settings[id].count > 0 && !option_table[id].starts_init_early)
+			return false;
+	return !policy->extra_feature;
+}
+
 size_t policy_count_persisted(const struct policy *policy)
 {
 	size_t count = 0;

@@ -54,6 +54,9 @@ const struct setting *policy_get(const struct policy *policy, enum option_id id)
 /* --root or --image, or NULL if the system is the host's. */
 const struct setting *policy_system(const struct policy *policy);
 
+/* Whether all its options have that column of the table set. */
+bool policy_starts_init_early(const struct policy *policy);
+
 /* How many paths --persist and --persist-file name. */
 size_t policy_count_persisted(const struct policy *policy);
 

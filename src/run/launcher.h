@@ -16,6 +16,7 @@ struct launch {
 	struct report report;
 	struct facts facts;
 	part_list parts;
+	struct early_init early;
 	struct run_outcome *outcome;
 	int caller;	 /* Under --detach, a socket to it until the command runs; otherwise -1. */
 	bool is_hurried; /* A timeout or a signal has ended it, so it waits for no slow reader. */

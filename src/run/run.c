@@ -177,9 +177,12 @@ int run_policy(const struct run_request *request, struct run_outcome *outcome, s
 		TRY(detach_fork(request->policy, &launch.caller, outcome, err));
 	if (*outcome->detached_id)
 		return 0;
+	if (policy_starts_init_early(request->policy))
+		launch.early = early_start();
 
 	int result = plan_and_run(&launch, err);
 
+	early_dismiss(&launch.early);
 	facts_free(&launch.facts);
 	parts_free(&launch.parts);
 	report_close(&launch.report, launch.is_hurried);

@@ -8,16 +8,12 @@
 #include "base/socket.h"
 #include "run/ids/maps.h"
 
-/* Init makes the network namespace itself, alongside the tree. */
-#define NAMESPACES                                                                                 \
-	(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP)
-
 int spawn_init(struct init_request request, int cgroup, int socket, pid_t *init, struct error *err)
 {
 	request.parent_ids = (struct id_pair){.uid = geteuid(), .gid = getegid()};
-	*init = cgroup > 0 ? kernel_fork_into(NAMESPACES, cgroup) : -1;
+	*init = cgroup > 0 ? kernel_fork_into(INIT_NAMESPACES, cgroup) : -1;
 	if (*init < 0)
-		*init = kernel_fork(NAMESPACES);
+		*init = kernel_fork(INIT_NAMESPACES);
 	if (*init == 0)
 		init_main(&request, socket);
 	return *init > 0 ? 0 : process_refuse_namespaces(err);
@@ -29,9 +25,13 @@ int spawn_sandbox(const struct spawn_request *request, struct sandbox *sandbox, 
 	struct init_request init = request->init;
 	AUTO_CLOSE int inits_end = -1;
 
+	init.spec = codec_encode(&arena, spec_code, &request->plan->spec);
+	if (request->cgroup <= 0 && early_hand_over(request->early, &init, &request->plan->spec,
+						    &sandbox->init, &sandbox->socket))
+		return id_maps_write(request->plan, sandbox->init, sandbox->socket, err);
+	early_dismiss(request->early);
 	if (socket_pair(&sandbox->socket, &inits_end) < 0)
 		return error_errno(err, "cannot make the set-up socket");
-	init.spec = codec_encode(&arena, spec_code, &request->plan->spec);
 	TRY(spawn_init(init, request->cgroup, inits_end, &sandbox->init, err));
 	fd_close(&inits_end);
 	return id_maps_write(request->plan, sandbox->init, sandbox->socket, err);

@@ -4,13 +4,14 @@
 #include <poll.h>
 
 #include "base/process.h"
-#include "ns/init.h"
+#include "ns/early.h"
 #include "plan/plan.h"
 
 struct spawn_request {
 	const struct plan *plan;
 	struct init_request init; /* Without the spec and the IDs, which are filled in. */
 	int cgroup; /* If it is above 0, init starts there where the host allows that. */
+	struct early_init *early; /* Unless NULL, it is taken over or dismissed. */
 };
 
 /* The fortify that runs as another UID, and is init's parent then. A zeroed one is none. */

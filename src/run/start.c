@@ -67,7 +67,8 @@ static int spawn(struct launcher *launcher, struct error *err)
 			 .imports = imports,
 			 .pipes = launcher->job.copier.pipes,
 			 .output = plan->detaches ? launcher->log.writing : -1},
-		.cgroup = launcher->host.cgroup.leaf};
+		.cgroup = launcher->host.cgroup.leaf,
+		.early = &launcher->launch->early};
 
 	return engine_spawn(&request, &launcher->sandbox, err);
 }
