@@ -54,6 +54,5 @@ int own_directory_remove(const struct spec *spec, struct error *err)
 
 	if (lstat(top, &status) < 0 || status.st_uid != geteuid())
 		return 0;
-	TRY(prune_tree(top, &(text_list){0}, err));
-	return rmdir(top) < 0 ? error_errno(err, "cannot remove %s", top) : 0;
+	return prune_remove(top, err);
 }

@@ -97,8 +97,7 @@ void repo_copy_remove(struct repo_copy *copy)
 
 	if (copy->repo.path) {
 		fd_close(&copy->directory);
-		prune_tree(copy->repo.path, &(text_list){0}, &ignored);
-		rmdir(copy->repo.path);
+		prune_remove(copy->repo.path, &ignored);
 	}
 	arena_free(&copy->arena);
 	copy->repo.path = NULL;

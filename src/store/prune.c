@@ -43,6 +43,19 @@ int prune_tree(const char *top, const text_list *kept, struct error *err)
 	return errno ? error_errno(err, "cannot empty %s", top) : 0;
 }
 
+int prune_empty(const char *top, struct error *err)
+{
+	return prune_tree(top, &(text_list){0}, err);
+}
+
+int prune_remove(const char *path, struct error *err)
+{
+	if (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR)
+		return 0;
+	TRY(prune_empty(path, err));
+	return rmdir(path) < 0 ? error_errno(err, "cannot remove %s", path) : 0;
+}
+
 static text_list list_above(struct arena *arena, const text_list *paths)
 {
 	text_list above = {0};

@@ -12,7 +12,10 @@
 
 /* Removes all that is in it, but what is KEPT. */
 int prune_tree(const char *top, const text_list *kept, struct error *err);
-/* Adds to KEPT all that this would remove. */
+int prune_empty(const char *top, struct error *err);
+/* Removes whatever is at PATH, if anything is. */
+int prune_remove(const char *path, struct error *err);
+/* Adds to KEPT all that prune_tree() would remove. */
 int prune_adopt(struct arena *arena, const char *top, text_list *kept, struct error *err);
 
 struct sifted {

@@ -328,14 +328,6 @@ int stage_renew(struct arena *arena, struct stage *stage, struct error *err)
 	return 0;
 }
 
-int stage_prune(const char *path, struct error *err)
-{
-	if (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR)
-		return 0;
-	TRY(prune_tree(path, &(text_list){0}, err));
-	return rmdir(path) < 0 ? error_errno(err, "cannot remove %s", path) : 0;
-}
-
 int stage_make(const struct stage *stage, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
@@ -366,7 +358,7 @@ int stage_remove(const struct stage *stage, struct error *err)
 
 	if (rename(upper, path_join(&arena, stage->path, STAGE_WORK "/upper")) < 0 &&
 	    access(upper, F_OK) == 0)
-		TRY(prune_tree(upper, &(text_list){0}, err));
+		TRY(prune_empty(upper, err));
 	TRY(prune_tree(stage->path, &only_the_record, err));
-	return stage_prune(stage->path, err);
+	return prune_remove(stage->path, err);
 }

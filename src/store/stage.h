@@ -58,8 +58,6 @@ bool stage_is_empty(const struct stage *stage);
 int stage_make(const struct stage *stage, struct error *err);
 /* For one with a former path: writes its record in this version, and moves it where it belongs. */
 int stage_renew(struct arena *arena, struct stage *stage, struct error *err);
-/* Removes whatever is at a PATH in it. */
-int stage_prune(const char *path, struct error *err);
 /* Replaces one of its files at a stroke. */
 int stage_write_file(const struct stage *stage, const char *name, const char *bytes, size_t size,
 		     struct error *err);

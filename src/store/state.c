@@ -215,9 +215,3 @@ int state_hold(const char *path, const struct state_record *addition, int *lock,
 		return error_set(err, ESTALE, "%s was removed", path);
 	return extend_record(path, addition, err);
 }
-
-int state_remove(const char *path, struct error *err)
-{
-	TRY(prune_tree(path, &(text_list){0}, err));
-	return rmdir(path) < 0 ? error_errno(err, "cannot remove %s", path) : 0;
-}

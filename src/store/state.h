@@ -31,5 +31,3 @@ bool state_is_alone(int lock);
 int state_write(const char *path, const struct state_record *record, struct error *err);
 /* For its sole holder: removes what was made beside the kept paths. */
 int state_tidy(const char *path, struct error *err);
-/* For its sole holder, once the trees are gone. */
-int state_remove(const char *path, struct error *err);

@@ -274,8 +274,7 @@ static void expire(struct arena *arena, const char *path)
 	if (store < 0 || flock(store, LOCK_EX | LOCK_NB) < 0 || !is_older(path, STORE_DAYS) ||
 	    list_firsts(arena, path).count > 0)
 		return;
-	prune_tree(path, &(text_list){0}, &ignored);
-	rmdir(path);
+	prune_remove(path, &ignored);
 }
 
 void checkouts_expire(const char *all)

@@ -221,7 +221,7 @@ int image_store_tidy(const void *self, struct error *err)
 		if (unused >= 0 && rename(path, path_join(arena, trash, *layer)) < 0)
 			return error_errno(err, "cannot remove %s", path);
 	}
-	return prune_tree(path_parent(arena, trash), &(text_list){0}, err);
+	return prune_empty(path_parent(arena, trash), err);
 }
 
 static int compare_listings(const void *left, const void *right)

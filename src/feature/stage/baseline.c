@@ -20,6 +20,7 @@
 #include "feature/stage/objects.h"
 #include "feature/stage/overlay_marks.h"
 #include "repo/layout.h"
+#include "store/prune.h"
 
 #define RECORDS "repositories"
 #define RECORD "baseline" /* The stamp, 1 if it is doubtful or else 0, and the root. */
@@ -142,7 +143,7 @@ static int clear_entries(const struct stage *stage, const char *layer, const cha
 	if (directory >= 0 && with_objects)
 		LIST_ADD(&arena, entries, "objects");
 	LIST_EACH(entry, entries)
-		TRY(stage_prune(path_join(&arena, place, *entry), err));
+		TRY(prune_remove(path_join(&arena, place, *entry), err));
 	return 0;
 }
 
@@ -170,7 +171,7 @@ int baseline_release(const struct stage *stage, const struct baseline *baseline,
 		for (const char *path = beneath_join(&arena, baseline->root, checkouts.items[i]);
 		     *path && unlinkat(layer, path, AT_REMOVEDIR) == 0;)
 			path = beneath_parent(&arena, path);
-	return stage_prune(baseline->records, err);
+	return prune_remove(baseline->records, err);
 }
 
 /* Git adds to the end of a reflog, and writes the files of an operation in place. */
@@ -315,7 +316,7 @@ void baselines_take(const struct stage *stage)
 			continue;
 		/* Without one, the host may have made the repository since the stage made its own.
 		 */
-		if (stage_prune(failed.records, &ignored) < 0 ||
+		if (prune_remove(failed.records, &ignored) < 0 ||
 		    baseline_take(stage, *root, baseline_is_needed(stage, *root) ? 0 : INT64_MAX,
 				  &ignored) < 0)
 			baseline_release(stage, &failed, &ignored);

@@ -15,6 +15,7 @@
 #include "base/tree_walk.h"
 #include "feature/stage/baseline.h"
 #include "repo/layout.h"
+#include "store/prune.h"
 
 #define ASIDE "objects"
 
@@ -152,11 +153,11 @@ int objects_settle(const struct stage *stage, struct error *err)
 		const struct followed repository = {.root = baseline->root, .has_baseline = true};
 
 		if (!baseline_is_needed(stage, baseline->root))
-			TRY(stage_prune(arena_format(&arena, "%s/" STAGE_BASELINE "/%s",
-						     stage->path, objects),
-					err));
+			TRY(prune_remove(arena_format(&arena, "%s/" STAGE_BASELINE "/%s",
+						      stage->path, objects),
+					 err));
 		else if (take(stage, &repository, true) < 0)
 			return error_errno(err, "cannot keep %s safe from your git gc", objects);
 	}
-	return stage_prune(path_join(&arena, stage->path, ASIDE), err);
+	return prune_remove(path_join(&arena, stage->path, ASIDE), err);
 }

@@ -16,6 +16,7 @@
 #include "feature/stage/overlay_marks.h"
 #include "feature/stage/views.h"
 #include "repo/bring.h"
+#include "store/prune.h"
 
 /* Half of a repository's files would say something else, so these mark work that must be ended. */
 #define APPLIED "applied" /* The stage's are to go. */
@@ -256,11 +257,11 @@ static int move_in(const struct stage *stage, const char *root, const char *next
 				continue;
 			return error_errno(err, "cannot make the directory of %s", place);
 		}
-		TRY(stage_prune(place, err));
+		TRY(prune_remove(place, err));
 		if (renameat(from, *entry, upper, *entry) < 0)
 			return error_errno(err, "cannot replace %s", place);
 	}
-	return from < 0 ? 0 : stage_prune(next, err);
+	return from < 0 ? 0 : prune_remove(next, err);
 }
 
 int repositories_finish(const struct stage *stage, struct error *err)

@@ -178,7 +178,7 @@ static int unfold(const struct changes *changes, struct arena *arena, int parent
 
 	if (errno)
 		return -1;
-	prune_tree(path_parent(arena, draft), &(text_list){0}, &ignored);
+	prune_empty(path_parent(arena, draft), &ignored);
 	if (mkdir(draft, 0700) < 0 || setxattr(draft, OVERLAY_ORIGIN, "", 0, 0) < 0)
 		return -1;
 	LIST_EACH(name, names)
@@ -245,11 +245,11 @@ int stage_discard(const struct stage *stage, const char *path, struct error *err
 	if (changes_look(parent, beneath_name(path), &staged) == 0 && !staged.mode)
 		return 0;
 	/* It leaves the stage at a stroke, however much it holds. */
-	TRY(prune_tree(waste, &(text_list){0}, err));
+	TRY(prune_empty(waste, err));
 	if (renameat(parent, beneath_name(path), AT_FDCWD, path_join(arena, waste, "discarded")) <
 	    0)
 		return error_errno(err, "cannot discard %s", path);
-	return prune_tree(waste, &(text_list){0}, err);
+	return prune_empty(waste, err);
 }
 
 int stage_discard_all(const struct stage *stage, struct error *err)

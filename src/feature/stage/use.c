@@ -107,7 +107,7 @@ static int clear_work(const struct stage *stage, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 
-	return prune_tree(path_join(&arena, stage->path, STAGE_WORK), &(text_list){0}, err);
+	return prune_empty(path_join(&arena, stage->path, STAGE_WORK), err);
 }
 
 static int hold(struct stage_use *use, struct arena *arena, struct error *err)

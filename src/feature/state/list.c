@@ -114,8 +114,7 @@ static int empty_as_identity(const void *tree, struct error *err)
 					   .gid = facts.caller.gid,
 					   .host_gid = facts.identity.gid},
 			err));
-	TRY(prune_tree(tree, &(text_list){0}, err));
-	return rmdir(tree) < 0 ? error_errno(err, "cannot remove %s", (const char *)tree) : 0;
+	return prune_remove(tree, err);
 }
 
 static int empty_tree(const char *name, const char *tree, struct error *err)
@@ -125,7 +124,7 @@ static int empty_tree(const char *name, const char *tree, struct error *err)
 
 	if (text_after(path_name(tree), STATE_IDENTITY_TREE))
 		return program_call(empty_as_identity, tree, err);
-	if (prune_tree(tree, &(text_list){0}, err) == 0)
+	if (prune_empty(tree, err) == 0)
 		return 0;
 	if (!fsu && !user)
 		return -err->code;
@@ -149,7 +148,7 @@ static int remove_one(const struct state_listing *state, struct error *err)
 		return refuse_busy(state->name, err);
 	LIST_EACH(tree, state->trees)
 		TRY(empty_tree(state->name, *tree, err));
-	return state_remove(state->path, err);
+	return prune_remove(state->path, err);
 }
 
 static state_list states_of_profile(struct arena *arena, const char *profile)

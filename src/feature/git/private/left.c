@@ -132,7 +132,7 @@ static int remove_run(int directory, const char *path, struct error *err)
 {
 	if (unlinkat(directory, "record", 0) < 0 && errno != ENOENT)
 		return error_errno(err, "cannot remove it");
-	TRY(prune_tree(path, &(text_list){0}, err));
+	TRY(prune_empty(path, err));
 	rmdir(path);
 	return 0;
 }
