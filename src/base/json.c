@@ -269,6 +269,11 @@ int json_get_bool(const cJSON *object, const char *key, bool *value, struct erro
 	return 0;
 }
 
+const char *json_peek_text(const cJSON *object, const char *key)
+{
+	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
 int64_t json_get_number(const cJSON *object, const char *key)
 {
 	const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);

@@ -37,6 +37,8 @@ int json_refuse_key(const char *key, const char *nearest, struct error *err);
 
 /* These read OBJECT's KEY. One that is absent or null leaves the result as it is. */
 int json_get_bool(const cJSON *object, const char *key, bool *value, struct error *err);
+/* NULL unless it is a string. It belongs to OBJECT. */
+const char *json_peek_text(const cJSON *object, const char *key);
 /* 0 unless it is a number that a double holds exactly. */
 int64_t json_get_number(const cJSON *object, const char *key);
 int json_get_text(struct arena *arena, const cJSON *object, const char *key, const char **text,
@@ -64,7 +66,8 @@ void json_add_texts(cJSON *object, const char *key, const text_list *texts);
 void json_add_amount(cJSON *object, const char *key, int64_t amount);
 /* Appends an empty object to ARRAY and returns it. */
 cJSON *json_append_object(cJSON *array);
-/* VALUE on one line, with its newline. */
+/* VALUE on one line; the second adds the newline. */
+const char *json_compact(struct arena *arena, const cJSON *value);
 const char *json_line(struct arena *arena, const cJSON *value);
 /* TEXT as a JSON string, in which nothing can steer a terminal. */
 const char *json_quote(struct arena *arena, const char *text);

@@ -38,20 +38,23 @@ cJSON *json_append_object(cJSON *array)
 	return object;
 }
 
-const char *json_line(struct arena *arena, const cJSON *value)
+const char *json_compact(struct arena *arena, const cJSON *value)
 {
 	char *text = cJSON_PrintUnformatted(value);
-	const char *line =
-		arena_format(arena, "%s\n", text ? text_printable_json(arena, text) : "null");
+	const char *kept = arena_text(arena, text ? text_printable_json(arena, text) : "null");
 
 	cJSON_free(text);
-	return line;
+	return kept;
+}
+
+const char *json_line(struct arena *arena, const cJSON *value)
+{
+	return arena_format(arena, "%s\n", json_compact(arena, value));
 }
 
 const char *json_quote(struct arena *arena, const char *text)
 {
 	AUTO_JSON cJSON *value = cJSON_CreateString(text);
-	const char *line = json_line(arena, value);
 
-	return arena_copy(arena, line, strlen(line) - 1);
+	return json_compact(arena, value);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/listing.h"
@@ -23,7 +24,7 @@ static void print_setting(struct arena *arena, const char *key, const cJSON *val
 	if (cJSON_IsString(value))
 		printf(" %s", text_quote(arena, value->valuestring));
 	else if (cJSON_IsObject(value))
-		printf(" %s", text_printable(arena, strtok((char *)json_line(arena, value), "\n")));
+		printf(" %s", text_printable(arena, json_compact(arena, value)));
 	else
 		cJSON_ArrayForEach(part, value)
 			printf(" %s", text_quote(arena, part->valuestring));
@@ -47,9 +48,8 @@ static void print_details(struct arena *arena, const cJSON *details)
 	}
 	puts("\nLeases:");
 	cJSON_ArrayForEach(item, cJSON_GetObjectItem(details, "leases"))
-		printf("  %-16s %s\n", cJSON_GetStringValue(cJSON_GetObjectItem(item, "kind")),
-		       text_printable(arena,
-				      cJSON_GetStringValue(cJSON_GetObjectItem(item, "path"))));
+		printf("  %-16s %s\n", json_peek_text(item, "kind"),
+		       text_printable(arena, json_peek_text(item, "path")));
 }
 
 static void print_description(struct arena *arena, const struct description *description)

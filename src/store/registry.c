@@ -127,8 +127,8 @@ static bool read_listing(struct arena *arena, int directory, const char *name,
 
 	listing->uid = (uid_t)json_get_number(object, "uid");
 	listing->started = json_get_number(object, "started");
-	listing->is_other_version = !text_equal(
-		cJSON_GetStringValue(cJSON_GetObjectItem(object, "source")), FORTIFY_SOURCE_DIGEST);
+	listing->is_other_version =
+		!text_equal(json_peek_text(object, "source"), FORTIFY_SOURCE_DIGEST);
 	return json_get_number(object, "version") == REGISTRY_VERSION &&
 	       json_get_text(arena, object, "id", &listing->id, &ignored) == 0 && listing->id &&
 	       json_get_text(arena, object, "name", &listing->name, &ignored) == 0 &&

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/json.h"
 #include "base/tree_walk.h"
 #include "base/whole_file.h"
 #include "feature/image/parts.h"
@@ -69,7 +70,7 @@ static text_list list_foreign(struct arena *arena, const struct image_store *sto
 
 static const char *path_of(const cJSON *share)
 {
-	const char *path = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(share, "path"));
+	const char *path = json_peek_text(share, "path");
 
 	return path ? path : "/dev/null";
 }

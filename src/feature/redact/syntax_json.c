@@ -8,7 +8,7 @@ static void convert(struct arena *arena, const cJSON *value, struct node *node)
 	if (cJSON_IsString(value)) {
 		node->text = arena_text(arena, value->valuestring);
 	} else if (!cJSON_IsObject(value) && !cJSON_IsArray(value)) {
-		node->text = node->spelling = syntax_cut_comment(arena, json_line(arena, value));
+		node->text = node->spelling = json_compact(arena, value);
 	} else {
 		node->kind = cJSON_IsArray(value) ? NODE_LIST : NODE_TABLE;
 		for (const cJSON *child = value->child; child; child = child->next) {

@@ -131,8 +131,7 @@ static void merge_part(struct round *round, const char *rest, const char *key, s
 	struct arena *arena = round->arena;
 	const text_list levels = text_split(arena, key, ".");
 	const char *part = arena_format(arena, "%s#%s", rest, key);
-	const char *recorded =
-		cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(round->record, part));
+	const char *recorded = json_peek_text(round->record, part);
 	const char *agreed = recorded ? arena_text(arena, recorded) : "";
 	const char *own = digest_of(arena, &copies[LOGIN_OWN], &levels);
 	const char *shared = digest_of(arena, &copies[LOGIN_SHARED], &levels);

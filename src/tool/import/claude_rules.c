@@ -1,6 +1,7 @@
 /* The keys of Claude Code's "sandbox" that srt lacks, and the credentials that it hides unasked. */
 #include <errno.h>
 
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "tool/import/importer.h"
@@ -32,8 +33,7 @@ static int read_subjects(struct importer *importer, const char *key, const cJSON
 static int take_path(struct importer *importer, const char *key, const cJSON *entry)
 {
 	struct file_rules *rules = &importer->files;
-	const char *access =
-		cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "access"));
+	const char *access = json_peek_text(entry, "access");
 	const bool allows = text_equal(key, "filesystem.allow");
 	text_list paths = {0};
 

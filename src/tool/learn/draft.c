@@ -158,10 +158,10 @@ static bool has_item(struct arena *arena, const cJSON *value, const char *json)
 	const cJSON *item = NULL;
 
 	cJSON_ArrayForEach(item, value)
-		if (item->string
-			    ? text_after(json, arena_format(arena,
-							    "%s:", json_quote(arena, item->string)))
-			    : text_after(json_line(arena, item), arena_format(arena, "%s\n", json)))
+		if (item->string ? text_after(json,
+					      arena_format(arena, "%s:",
+							   json_quote(arena, item->string))) != NULL
+				 : text_equal(json_compact(arena, item), json))
 			return true;
 	return value && cJSON_IsString(value) &&
 	       text_equal(json_quote(arena, value->valuestring), json);

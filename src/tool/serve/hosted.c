@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/json.h"
 #include "base/socket.h"
 #include "base/text.h"
 #include "tool/serve/server.h"
@@ -94,7 +95,7 @@ static void take_event(struct hosted *sandbox, int file)
 	AUTO_ARENA struct arena arena = {0};
 	const text_list words = read_words(&arena, file);
 	cJSON *event = words.count > 0 ? cJSON_Parse(words.items[0]) : NULL;
-	const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(event, "event"));
+	const char *name = json_peek_text(event, "event");
 	const bool is_told =
 		text_equal(name, "denied") && command_hear_denied(sandbox->server, sandbox, event);
 

@@ -105,10 +105,7 @@ const char *rpc_spell_id(struct arena *arena, const cJSON *id)
 	/* cJSON would round it to 15 digits, and give it an exponent. */
 	if (cJSON_IsNumber(id) && isfinite(id->valuedouble))
 		return arena_format(arena, "%.17g", id->valuedouble);
-
-	const char *line = json_line(arena, id);
-
-	return arena_copy(arena, line, strlen(line) - 1);
+	return json_compact(arena, id);
 }
 
 static int read_call(struct arena *arena, const cJSON *request, struct rpc_call *call,

@@ -7,6 +7,7 @@
 
 #include "base/base64.h"
 #include "base/fd.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "policy/profile.h"
 #include "run/events.h"
@@ -140,8 +141,7 @@ static void copy_key(cJSON *result, const cJSON *event, const char *key)
 static void add_verdict_of_sandbox(const struct hosted_command *command, cJSON *result)
 {
 	const cJSON *event = command->sandbox->exit;
-	const char *reason =
-		cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(event, "reason"));
+	const char *reason = json_peek_text(event, "reason");
 
 	if (!reason || command->outcome.reason != END_BY_ITSELF || text_equal(reason, "exit") ||
 	    text_equal(reason, "signal"))
@@ -191,7 +191,7 @@ static int find_sandbox(struct server *server, const cJSON *parameters,
 
 	TRY(read_command(parameters, profile, command, err));
 	*fault = FAULT_NONE;
-	return pool_take(server, sessions_spell_profile(&command->arena, profile), sandbox, err);
+	return pool_take(server, json_compact(&command->arena, profile), sandbox, err);
 }
 
 int method_run(struct server *server, const struct rpc_call *call, enum rpc_fault *fault,

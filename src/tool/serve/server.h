@@ -186,8 +186,6 @@ int sessions_start(struct server *server, const char *profile, struct hosted **s
 		   struct error *err);
 void sessions_answer_open(struct hosted *session, const char *id);
 void sessions_advance_all(struct server *server);
-/* The JSON of PROFILE, which may be NULL. */
-const char *sessions_spell_profile(struct arena *arena, const cJSON *profile);
 
 /* files.c */
 method method_put, method_get, method_fork;

@@ -3,15 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "tool/serve/server.h"
-
-const char *sessions_spell_profile(struct arena *arena, const cJSON *profile)
-{
-	const char *line = profile ? json_line(arena, profile) : "{}\n";
-
-	return arena_copy(arena, line, strlen(line) - 1);
-}
 
 int sessions_start(struct server *server, const char *profile, struct hosted **session,
 		   struct error *err)
@@ -51,7 +45,7 @@ int method_open(struct server *server, const struct rpc_call *call, enum rpc_fau
 	TRY(json_check_keys(call->parameters, "profile", err));
 	TRY(json_get_object(call->parameters, "profile", &profile, err));
 	*fault = FAULT_NONE;
-	TRY(sessions_start(server, sessions_spell_profile(&arena, profile), &session, err));
+	TRY(sessions_start(server, profile ? json_compact(&arena, profile) : "{}", &session, err));
 	session->opener = call->id ? arena_text(&session->arena, call->id) : NULL;
 	return 0;
 }
@@ -103,8 +97,7 @@ static void keep_last_words(struct hosted *session, bool is_failure_told)
 	const cJSON *event = NULL;
 
 	cJSON_ArrayForEach(event, session->events)
-		keep_unsaid(session->server,
-			    cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(event, "text")));
+		keep_unsaid(session->server, json_peek_text(event, "text"));
 	if (session->failure && !is_failure_told)
 		keep_unsaid(session->server, session->failure->text);
 	session->has_said_all = true;
