@@ -27,3 +27,11 @@ int whole_file_write(const struct whole_file *file, const void *bytes, size_t si
 	errno = cause;
 	return -1;
 }
+
+int whole_file_save(const struct whole_file *file, const void *bytes, size_t size,
+		    struct error *err)
+{
+	return whole_file_write(file, bytes, size) < 0
+		       ? error_errno(err, "cannot write %s", file->path)
+		       : 0;
+}

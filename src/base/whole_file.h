@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "base/error.h"
+
 struct whole_file {
 	int directory; /* For relative paths, or AT_FDCWD. */
 	const char *path;
@@ -14,3 +16,6 @@ struct whole_file {
 
 /* Returns -1 with errno set if it cannot, and then leaves no draft. */
 int whole_file_write(const struct whole_file *file, const void *bytes, size_t size);
+/* The same, with an error that names the path. */
+int whole_file_save(const struct whole_file *file, const void *bytes, size_t size,
+		    struct error *err);

@@ -248,9 +248,7 @@ int stage_write_file(const struct stage *stage, const char *name, const char *by
 					.mode = 0600,
 					.is_synced = true};
 
-	if (whole_file_write(&file, bytes, size) < 0)
-		return error_errno(err, "cannot write %s", file.path);
-	return 0;
+	return whole_file_save(&file, bytes, size, err);
 }
 
 int stage_write_words(const struct stage *stage, const char *name, const text_list *words,

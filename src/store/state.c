@@ -54,7 +54,6 @@ int state_write(const char *path, const struct state_record *record, struct erro
 {
 	AUTO_ARENA struct arena scratch = {0};
 	struct arena *arena = &scratch;
-	const char *draft = path_join(arena, path, DRAFT);
 	AUTO_JSON cJSON *object = cJSON_CreateObject();
 
 	json_add_amount(object, "version", FORMAT_VERSION);
@@ -74,13 +73,11 @@ int state_write(const char *path, const struct state_record *record, struct erro
 	const char *line = json_line(arena, object);
 	const struct whole_file file = {.directory = AT_FDCWD,
 					.path = path_join(arena, path, RECORD),
-					.draft = draft,
+					.draft = path_join(arena, path, DRAFT),
 					.mode = 0600,
 					.is_synced = true};
 
-	if (whole_file_write(&file, line, strlen(line)) < 0)
-		return error_errno(err, "cannot write %s", draft);
-	return 0;
+	return whole_file_save(&file, line, strlen(line), err);
 }
 
 /* A name has only a short digest of its checkout's path, which another path can be made to match.

@@ -101,9 +101,7 @@ int snapshot_write(const struct checkout *checkout, const struct snapshot *snaps
 		.mode = 0600,
 		.is_synced = true};
 
-	return whole_file_write(&file, bytes.start, bytes.size) < 0
-		       ? error_errno(err, "cannot write %s", file.path)
-		       : 0;
+	return whole_file_save(&file, bytes.start, bytes.size, err);
 }
 
 void snapshot_remove(const struct checkout *checkout, const struct snapshot *snapshot)

@@ -99,9 +99,7 @@ static int write_record(const char *run, const cJSON *record, struct error *err)
 					.draft = path_join(&arena, run, "draft"),
 					.mode = 0600};
 
-	return whole_file_write(&file, text, strlen(text)) < 0
-		       ? error_errno(err, "cannot write to %s", run)
-		       : 0;
+	return whole_file_save(&file, text, strlen(text), err);
 }
 
 /* One that is absent, or that a crash has cut short, has no share. */

@@ -156,9 +156,7 @@ int image_store_add(const struct image_store *store, const struct image *image, 
 
 	const char *text = json_line(store->arena, record);
 
-	return whole_file_write(&file, text, strlen(text)) < 0
-		       ? error_errno(err, "cannot write %s", file.path)
-		       : 0;
+	return whole_file_save(&file, text, strlen(text), err);
 }
 
 typedef LIST(struct image) record_list;

@@ -80,9 +80,7 @@ int baseline_record(const struct baseline *baseline, struct error *err)
 
 	mkdir(path_parent(&arena, baseline->records), 0700);
 	mkdir(baseline->records, 0700);
-	if (whole_file_write(&file, text, strlen(text)) < 0)
-		return error_errno(err, "cannot write %s", file.path);
-	return 0;
+	return whole_file_save(&file, text, strlen(text), err);
 }
 
 int baseline_open(const struct stage *stage, const char *layer, const char *root)

@@ -81,16 +81,14 @@ static int check_edits(struct menu *menu, bool overwrite, struct error *err)
 
 static int write_whole(struct arena *arena, const struct new_file *file, struct error *err)
 {
-	const char *draft = arena_format(arena, "%s.%d.new", file->path, getpid());
+	const struct whole_file whole = {
+		.directory = AT_FDCWD,
+		.path = file->path,
+		.draft = arena_format(arena, "%s.%d.new", file->path, getpid()),
+		.mode = file->mode};
 
 	TRY(directory_make(path_parent(arena, file->path), err));
-	if (whole_file_write(&(struct whole_file){.directory = AT_FDCWD,
-						  .path = file->path,
-						  .draft = draft,
-						  .mode = file->mode},
-			     file->text, strlen(file->text)) < 0)
-		return error_errno(err, "cannot write %s", file->path);
-	return 0;
+	return whole_file_save(&whole, file->text, strlen(file->text), err);
 }
 
 static int remove_unwanted(struct menu *menu, struct error *err)
