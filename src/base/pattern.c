@@ -29,6 +29,11 @@ bool pattern_matches_any(const char *const *patterns, size_t count, const char *
 	return false;
 }
 
+const char *pattern_escape(struct arena *arena, const char *text)
+{
+	return text_escape(arena, text, "*?[\\", "\\");
+}
+
 bool pattern_is_any_depth(const char *part)
 {
 	return text_equal(part, "**");

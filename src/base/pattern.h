@@ -16,6 +16,9 @@ struct pattern pattern_parse(struct arena *arena, const char *text);
 /* Whether fnmatch() with these FLAGS finds TEXT to match any of the COUNT PATTERNS. */
 bool pattern_matches_any(const char *const *patterns, size_t count, const char *text, int flags);
 
+/* The pattern that matches only TEXT. */
+const char *pattern_escape(struct arena *arena, const char *text);
+
 bool pattern_is_any_depth(const char *part);
 
 /* The one path that it names with every "**" taken as nothing; NULL if other wildcards remain. */

@@ -3,16 +3,12 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 bool repository_is_dot(const char *text)
 {
 	return text[0] == '.' && !text[strspn(text, "./")] && !strstr(text, "..");
-}
-
-static const char *as_pattern(struct arena *arena, const char *path)
-{
-	return text_escape(arena, path, "*?[\\", "\\");
 }
 
 const char *repository_share(struct arena *arena, const struct facts *facts,
@@ -21,7 +17,7 @@ const char *repository_share(struct arena *arena, const struct facts *facts,
 	if (!facts->project || !repository_is_dot(setting->text) || setting->option->keeps_dot ||
 	    (setting->option->names_place && !setting->second))
 		return setting->text;
-	return setting->option->is_pattern ? as_pattern(arena, facts->project) : facts->project;
+	return setting->option->is_pattern ? pattern_escape(arena, facts->project) : facts->project;
 }
 
 text_list repository_patterns(struct arena *arena, const struct facts *facts,
@@ -34,6 +30,6 @@ text_list repository_patterns(struct arena *arena, const struct facts *facts,
 	LIST_ADD(arena, patterns, text);
 	if (facts->project && is_relative && (setting->source || repository_is_dot(text)))
 		LIST_ADD(arena, patterns,
-			 path_join(arena, as_pattern(arena, facts->project), text));
+			 path_join(arena, pattern_escape(arena, facts->project), text));
 	return patterns;
 }

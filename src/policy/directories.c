@@ -7,6 +7,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "policy/value.h"
 
@@ -147,7 +148,7 @@ static int expand(struct policy *policy, struct setting *setting, const char **p
 		setting->is_made = !*rest && option_id(setting->option) == OPTION_RW;
 	}
 	if (rest && setting->option->is_pattern)
-		place = text_escape(arena, place, "*?[\\", "\\");
+		place = pattern_escape(arena, place);
 	if (rest)
 		*path = arena_format(arena, "%s%s", place, rest);
 	return 0;

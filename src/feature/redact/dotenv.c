@@ -1,6 +1,7 @@
 /* The checkout's ignored .env files read as empty. Hidden, they would crash tools such as Vite. */
 #include <sys/wait.h>
 
+#include "base/pattern.h"
 #include "feature/redact/redact.h"
 #include "plan/tree.h"
 #include "probe/resolve.h"
@@ -59,9 +60,8 @@ const char *dotenv_option_to_show(struct arena *arena, const struct facts *facts
 	const char *here = facts->caller.directory;
 	const char *rest = here ? path_beneath(path, here) : NULL;
 
-	return arena_format(
-		arena, "--unhide %s",
-		text_quote(arena, text_escape(arena, rest ? rest : path, "*?[\\", "\\")));
+	return arena_format(arena, "--unhide %s",
+			    text_quote(arena, pattern_escape(arena, rest ? rest : path)));
 }
 
 static bool is_hidden(const struct facts *facts, const char *path)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "tool/import/importer.h"
 
@@ -29,9 +30,7 @@ static const char *find_anchor(struct importer *importer, const char *path)
 	importer->claude.is_projects = text_equal(path_name(directory), ".claude");
 	if (importer->claude.is_projects)
 		directory = path_parent(arena, directory);
-	return text_equal(directory, importer->directory)
-		       ? NULL
-		       : text_escape(arena, directory, "*?[\\", "\\");
+	return text_equal(directory, importer->directory) ? NULL : pattern_escape(arena, directory);
 }
 
 /* The text in the brackets of TOOL(...), or NULL. */

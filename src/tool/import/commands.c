@@ -1,6 +1,7 @@
 /* Fence's rules on commands. */
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "tool/import/importer.h"
 
@@ -34,7 +35,7 @@ int import_commands(struct importer *importer, const cJSON *commands)
 				"command: rules with arguments hold for every process, as with \"runtimeExecPolicy\": \"argv\"");
 	/* Fence's words have no wildcards. */
 	LIST_EACH(rule, allowed)
-		*rule = text_escape(arena, *rule, "*?[\\", "\\");
+		*rule = pattern_escape(arena, *rule);
 	TRY(import_add_all(importer, OPTION_DENY_EXEC, &denied));
 	TRY(import_add_all(importer, OPTION_ALLOW_EXEC, &allowed));
 	return import_add_all(importer, OPTION_ACCEPT_SHARED_BINARY, &shared);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "plan/tree.h"
 #include "probe/resolve.h"
@@ -318,8 +319,7 @@ static void cover_credentials(struct ruler *ruler, const char *path)
 			continue;
 		if (!places_is_settings(places, store->path))
 			draft_add(lesson, "hide",
-				  text_escape(&arena, draft_spell(lesson, store->path), "*?[\\",
-					      "\\"));
+				  pattern_escape(&arena, draft_spell(lesson, store->path)));
 		else if (path != places->directory)
 			draft_add(lesson, "redact", draft_spell(lesson, store->path));
 	}
@@ -340,8 +340,7 @@ static void share_writable(struct ruler *ruler, const char *path)
 	LIST_EACH(run, lesson->run_places)
 		if (path_beneath(*run, path) && !text_search(&ruler->withheld, *run))
 			draft_add(lesson, "protect",
-				  text_escape(ruler->arena, draft_spell(lesson, *run), "*?[\\",
-					      "\\"));
+				  pattern_escape(ruler->arena, draft_spell(lesson, *run)));
 	if (places_is_programs(ruler->places, path) && !text_find(&lesson->exposed, spelt))
 		LIST_ADD(ruler->arena, lesson->exposed, spelt);
 }

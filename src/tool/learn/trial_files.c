@@ -9,6 +9,7 @@
 #include "base/fd.h"
 #include "base/mount_table.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "probe/probe.h"
 #include "probe/resolve.h"
@@ -35,9 +36,8 @@ static int add(struct furnisher *furnisher, enum option_id id, const char *path)
 	struct policy *trial = furnisher->lesson->trial;
 
 	return policy_add(trial, id,
-			  option_table[id].is_pattern
-				  ? text_escape(furnisher->arena, path, "*?[\\", "\\")
-				  : path,
+			  option_table[id].is_pattern ? pattern_escape(furnisher->arena, path)
+						      : path,
 			  NULL, furnisher->err);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "probe/wrappers.h"
 
@@ -49,8 +50,7 @@ static bool is_first_wrapper(struct arena *arena, const char *text, const struct
 						stamp_shell_word(arena, file->path), end)) ||
 	       text_equal(options,
 			  arena_format(arena, "--hide %s%s",
-				       stamp_shell_word(arena, text_escape(arena, file->path,
-									   "*?[\\", "\\")),
+				       stamp_shell_word(arena, pattern_escape(arena, file->path)),
 				       end));
 }
 

@@ -11,6 +11,7 @@
 #include "base/json.h"
 #include "base/looks.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/socket.h"
 #include "base/text.h"
 #include "plan/planner.h"
@@ -106,8 +107,7 @@ static text_list list_private_files(struct arena *arena, const struct plan *plan
 			is_inside |= path_beneath(target, *place) && !text_equal(target, *place);
 		if (is_inside)
 			LIST_ADD(arena, words,
-				 arena_format(arena, "--exclude=%s",
-					      text_escape(arena, name, "*?[\\", "\\")));
+				 arena_format(arena, "--exclude=%s", pattern_escape(arena, name)));
 	}
 	return words;
 }
