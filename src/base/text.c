@@ -58,7 +58,7 @@ text_list text_split(struct arena *arena, const char *text, const char *separato
 {
 	text_list pieces = {0};
 
-	while (*(text += strspn(text, separators))) {
+	while (text && *(text += strspn(text, separators))) {
 		size_t length = strcspn(text, separators);
 
 		LIST_ADD(arena, pieces, arena_copy(arena, text, length));
@@ -102,6 +102,12 @@ const char **text_find(const text_list *texts, const char *text)
 static int compare_texts(const void *left, const void *right)
 {
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void text_add_new(struct arena *arena, text_list *texts, const char *text)
+{
+	if (!text_find(texts, text))
+		LIST_ADD(arena, *texts, text);
 }
 
 void text_sort(text_list *texts)
@@ -325,4 +331,9 @@ uint64_t text_digest(const char *text)
 	for (; *text; text++)
 		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
 	return hash;
+}
+
+const char *text_of_error(struct arena *arena, const struct error *err)
+{
+	return arena_format(arena, "%s%s%s", err->text, *err->remedy ? "; " : "", err->remedy);
 }

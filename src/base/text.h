@@ -25,7 +25,7 @@ const char *text_trim(struct arena *arena, const char *text, size_t length, cons
 /* Reads a whole string of decimal digits whose value is at most MAXIMUM. */
 bool text_to_number(const char *text, int64_t maximum, int64_t *number);
 
-/* The non-empty pieces of TEXT between any of the SEPARATORS. */
+/* The non-empty pieces of TEXT between any of the SEPARATORS. NULL has none. */
 text_list text_split(struct arena *arena, const char *text, const char *separators);
 /* The words between the NULs in BYTES, empty ones too. They point into BYTES, which a NUL must
  * follow. */
@@ -35,6 +35,8 @@ const char *text_join(struct arena *arena, const text_list *pieces, const char *
 
 /* The first of TEXTS that equals TEXT, or NULL. */
 const char **text_find(const text_list *texts, const char *text);
+/* Adds TEXT itself, not a copy, unless TEXTS have it. */
+void text_add_new(struct arena *arena, text_list *texts, const char *text);
 void text_sort(text_list *texts);
 
 /* Whether SORTED holds TEXT. */
@@ -62,6 +64,9 @@ const char *text_printable_json(struct arena *arena, const char *json);
 /* For a command line that the user may paste: one printable shell word. */
 const char *text_quote(struct arena *arena, const char *text);
 const char *text_quote_all(struct arena *arena, const text_list *words);
+
+/* What ERR says, and after a semicolon its remedy. */
+const char *text_of_error(struct arena *arena, const struct error *err);
 
 /* A search for the known name that a mistyped one was meant to be. */
 struct text_guess {

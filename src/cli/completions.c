@@ -34,7 +34,7 @@ typedef LIST(struct word) word_list;
 static struct word word_of(struct arena *arena, const char *name, char letter,
 			   const char *placeholder, const char *help, text_list choices)
 {
-	text_list values = text_split(arena, placeholder ? placeholder : "", " ");
+	text_list values = text_split(arena, placeholder, " ");
 	const text_list files = text_split(arena, "PATH PATTERN DIR FILE SRC TARGET", " ");
 	struct word word = {.name = name,
 			    .letter = letter,

@@ -182,8 +182,7 @@ void checkout_survey(struct checkout *checkout)
 
 static const char *describe_failure(struct arena *arena, const char *what, const struct error *err)
 {
-	return arena_format(arena, "%s: %s%s%s", what, err->text, *err->remedy ? "; " : "",
-			    err->remedy);
+	return arena_format(arena, "%s: %s", what, text_of_error(arena, err));
 }
 
 static int record_start(struct checkout *checkout, struct report *report, struct error *err)

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "base/program.h"
+#include "base/text.h"
 #include "feature/image/parts.h"
 #include "ns/ids.h"
 #include "probe/probe.h"
@@ -57,7 +58,7 @@ const char *owners_probe(struct facts *facts)
 		return NULL;
 	}
 	identity->uid_map = NULL;
-	return arena_format(&facts->arena, "%s%s%s", err.text, *err.remedy ? "; " : "", err.remedy);
+	return text_of_error(&facts->arena, &err);
 }
 
 int owners_join(const struct image_store *store, struct error *err)

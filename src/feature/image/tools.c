@@ -63,7 +63,7 @@ static _Noreturn void launch(const struct policy *policy, pid_t parent, int outp
 	umask(S_IWGRP | S_IWOTH); /* For the directories that an archive does not list. */
 	if (run_policy(&request, &outcome, &err) == 0)
 		_exit(status_of_wait(outcome.wait_status));
-	dprintf(STDERR_FILENO, "%s%s%s\n", err.text, *err.remedy ? "; " : "", err.remedy);
+	dprintf(STDERR_FILENO, "%s\n", text_of_error(&(struct arena){0}, &err));
 	_exit(STATUS_SETUP);
 }
 
@@ -76,7 +76,7 @@ static const char *find_cause(struct arena *arena, int output)
 	const char *said = lseek(output, 0, SEEK_SET) < 0
 				   ? NULL
 				   : fd_read_all(arena, output, LONGEST_COMPLAINT, NULL);
-	const text_list lines = text_split(arena, said ? said : "", "\n");
+	const text_list lines = text_split(arena, said, "\n");
 
 	LIST_EACH(line, lines)
 		if (strstr(*line, "level=fatal msg="))

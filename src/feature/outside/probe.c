@@ -95,7 +95,7 @@ static struct outside_program find(struct facts *facts, const struct plan *plan,
 static void find_browser(struct facts *facts, const struct plan *plan, const char *search)
 {
 	const char *chosen = facts_variable(facts, "BROWSER");
-	text_list names = text_split(&facts->arena, chosen ? chosen : "", ":");
+	text_list names = text_split(&facts->arena, chosen, ":");
 
 	LIST_ADD(&facts->arena, names, OUTSIDE_OPENER);
 	LIST_EACH(name, names) {

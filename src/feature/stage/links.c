@@ -50,12 +50,6 @@ struct ends {
 	text_list outside;	/* What git must read outside the staged directory. */
 };
 
-static void add_once(struct arena *arena, text_list *list, const char *text)
-{
-	if (!text_find(list, text))
-		LIST_ADD(arena, *list, text);
-}
-
 /* A git directory counts whole, since the settings may be shared too. */
 static void add_outside(struct arena *arena, struct ends *ends, const struct link *link)
 {
@@ -67,9 +61,9 @@ static void add_outside(struct arena *arena, struct ends *ends, const struct lin
 	AUTO_CLOSE int directory = fd_open_exact(other, O_PATH);
 
 	if (repo_is_at(directory, ""))
-		add_once(arena, &ends->outside, other);
+		text_add_new(arena, &ends->outside, other);
 	else if (access(link->target, F_OK) == 0)
-		add_once(arena, &ends->outside, link->target);
+		text_add_new(arena, &ends->outside, link->target);
 }
 
 static struct ends find_ends(struct arena *arena, const struct changes *changes,
@@ -87,9 +81,9 @@ static struct ends find_ends(struct arena *arena, const struct changes *changes,
 			    !beneath_rest(change->path, target))
 				continue;
 			if (change_is_gits(change))
-				add_once(arena, &ends.repositories, change->repository->root);
+				text_add_new(arena, &ends.repositories, change->repository->root);
 			else
-				add_once(arena, &ends.paths, target);
+				text_add_new(arena, &ends.paths, target);
 		}
 	}
 	return ends;

@@ -60,8 +60,8 @@ int stage_remember_shares(const struct stage *stage, const struct plan *plan, st
 	const size_t known = shares.count;
 
 	LIST_EACH(op, plan->spec.mounts)
-		if (tree_writes_host(op) && !text_find(&shares, op->bind.source))
-			LIST_ADD(&arena, shares, op->bind.source);
+		if (tree_writes_host(op))
+			text_add_new(&arena, &shares, op->bind.source);
 	if (shares.count > known)
 		TRY(stage_write_words(stage, WRITABLE, &shares, err));
 	return stage_distrust_shares(stage, err);

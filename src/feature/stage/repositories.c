@@ -93,8 +93,8 @@ static void refuse(const struct changes *changes, const struct apply_request *re
 	AUTO_ARENA struct arena arena = {0};
 
 	request->tell(request->listener,
-		      arena_format(&arena, "%s: not applied: %s%s%s", *root ? root : ".", err->text,
-				   *err->remedy ? "; " : "", err->remedy));
+		      arena_format(&arena, "%s: not applied: %s", *root ? root : ".",
+				   text_of_error(&arena, err)));
 	LIST_EACH(change, changes->all)
 		if (beneath_rest(change->path, root))
 			chosen[change - changes->all.items] = false;

@@ -91,8 +91,8 @@ static int complete_baselines(const struct changes *changes, struct error *err)
 
 	LIST_EACH(change, changes->all)
 		if (change->letter && change_is_gits(change) && !change->repository->baseline &&
-		    !change->repository->is_deleted && !text_find(&roots, change->repository->root))
-			LIST_ADD(&arena, roots, change->repository->root);
+		    !change->repository->is_deleted)
+			text_add_new(&arena, &roots, change->repository->root);
 	if (roots.count > 0)
 		TRY(stage_make(changes->stage, err));
 	LIST_EACH(root, roots)

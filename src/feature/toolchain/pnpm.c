@@ -44,7 +44,7 @@ static struct redacted *copy_of(struct facts *facts, const char *file)
 /* A copy has each setting on one line, in one spelling. */
 static const char *value_in(struct arena *arena, const struct redacted *copy, const char *key)
 {
-	const text_list lines = text_split(arena, copy && copy->text ? copy->text : "", "\n");
+	const text_list lines = text_split(arena, copy ? copy->text : NULL, "\n");
 
 	LIST_EACH(line, lines) {
 		const char *value = text_after(*line, key);

@@ -162,9 +162,8 @@ static void show(struct search *search, const char *path)
 
 static void follow_links_in(struct search *search, const char *directory)
 {
-	if (search->directories.count < MOST_DIRECTORIES &&
-	    !text_find(&search->directories, directory))
-		LIST_ADD(search->arena, search->directories, directory);
+	if (search->directories.count < MOST_DIRECTORIES)
+		text_add_new(search->arena, &search->directories, directory);
 }
 
 static bool has_env_file(struct search *search, const char *directory)
@@ -284,8 +283,8 @@ static void keep_way(struct search *search, const struct host_path *host)
 
 static void search_path(struct search *search)
 {
-	const char *value = facts_variable(search->facts, "PATH");
-	const text_list entries = text_split(search->arena, value ? value : "", ":");
+	const text_list entries =
+		text_split(search->arena, facts_variable(search->facts, "PATH"), ":");
 	struct host_path host;
 
 	LIST_EACH(entry, entries) {
@@ -374,7 +373,7 @@ static void search_variable(struct search *search, const char *setting)
 	const char *sign = strchrnul(setting, '=');
 	const char *name = arena_copy(search->arena, setting, (size_t)(sign - setting));
 	const char *value = *sign ? sign + 1 : facts_variable(search->facts, name);
-	const text_list entries = text_split(search->arena, value ? value : "", ":");
+	const text_list entries = text_split(search->arena, value, ":");
 
 	LIST_EACH(entry, entries)
 		search_value(search, name, *entry);

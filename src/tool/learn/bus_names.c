@@ -36,9 +36,8 @@ text_list bus_names_list(struct arena *arena)
 		LIST_EACH(word, words)
 			if (**word != ':' && strchr(*word, '.') &&
 			    bus_check_name(*word, &ignored) == 0 &&
-			    fnmatch(NOT_OFFERED, *word, FNM_EXTMATCH) != 0 &&
-			    !text_find(&names, *word))
-				LIST_ADD(arena, names, *word);
+			    fnmatch(NOT_OFFERED, *word, FNM_EXTMATCH) != 0)
+				text_add_new(arena, &names, *word);
 	}
 	return names;
 }

@@ -51,8 +51,7 @@ void changes_prepare(struct lesson *lesson)
 	struct arena *arena = &lesson->arena;
 	const text_list run = names_in_home(lesson, OPTION_RO_TRY, STARTUP_PLACES);
 	const text_list caches = names_in_home(lesson, OPTION_PERSIST, CACHE_PLACES);
-	const char *search = getenv("PATH");
-	const text_list searched = text_split(arena, search ? search : "", ":");
+	const text_list searched = text_split(arena, getenv("PATH"), ":");
 
 	LIST_EACH(name, run) {
 		const text_list moved = moved_by_variables(arena, *name, false);

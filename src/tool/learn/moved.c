@@ -12,9 +12,8 @@ static void add_if_elsewhere(struct arena *arena, text_list *paths, const char *
 {
 	const struct host_path found = resolve_path(arena, path);
 
-	if (!found.error && !text_equal(found.path, usual) && !text_after(found.path, "/dev/") &&
-	    !text_find(paths, found.path))
-		LIST_ADD(arena, *paths, found.path);
+	if (!found.error && !text_equal(found.path, usual) && !text_after(found.path, "/dev/"))
+		text_add_new(arena, paths, found.path);
 }
 
 /* Where else the things are that NAME in the home usually has. */

@@ -157,7 +157,7 @@ static void add_write(struct finder *finder, const struct path_use *use)
 static void add_interpreter(struct finder *finder, const struct host_path *program)
 {
 	const char *line = text_after(installation_read_start(&finder->scratch, program), "#!");
-	const text_list words = text_split(&finder->scratch, line ? line : "", " \t\r\n");
+	const text_list words = text_split(&finder->scratch, line, " \t\r\n");
 
 	if (words.count > 0 && *words.items[0] == '/') {
 		const struct host_path interpreter = resolve_path(&finder->scratch, words.items[0]);

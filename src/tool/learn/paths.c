@@ -341,8 +341,8 @@ static void share_writable(struct ruler *ruler, const char *path)
 		if (path_beneath(*run, path) && !text_search(&ruler->withheld, *run))
 			draft_add(lesson, "protect",
 				  pattern_escape(ruler->arena, draft_spell(lesson, *run)));
-	if (places_is_programs(ruler->places, path) && !text_find(&lesson->exposed, spelt))
-		LIST_ADD(ruler->arena, lesson->exposed, spelt);
+	if (places_is_programs(ruler->places, path))
+		text_add_new(ruler->arena, &lesson->exposed, spelt);
 }
 
 /* Of two rules for one path the stricter wins, and a rule that hides it has settled the matter. */

@@ -17,9 +17,7 @@ enum {
 
 static text_list types_of(struct arena *arena, const struct installed_entry *entry)
 {
-	const char *value = key_file_get(&entry->keys, ENTRY_GROUP, "MimeType");
-
-	return text_split(arena, value ? value : "", ";");
+	return text_split(arena, key_file_get(&entry->keys, ENTRY_GROUP, "MimeType"), ";");
 }
 
 static bool is_there(const installed_list *installed, const char *name)
@@ -33,8 +31,8 @@ static bool is_there(const installed_list *installed, const char *name)
 /* mimeapps.list, or such as gnome-mimeapps.list on that desktop. */
 static bool counts(struct arena *arena, const struct facts *facts, const char *name)
 {
-	const char *current = facts_variable(facts, "XDG_CURRENT_DESKTOP");
-	const text_list desktops = text_split(arena, current ? current : "", ":");
+	const text_list desktops =
+		text_split(arena, facts_variable(facts, "XDG_CURRENT_DESKTOP"), ":");
 
 	LIST_EACH(desktop, desktops)
 		if (strcasecmp(name, arena_format(arena, "%s-mimeapps.list", *desktop)) == 0)

@@ -164,9 +164,7 @@ static void copy_keys(struct rewriter *rewriter, const char *group, const char *
 
 static text_list list_of(struct rewriter *rewriter, const char *key)
 {
-	const char *value = key_file_get(rewriter->entry, ENTRY_GROUP, key);
-
-	return text_split(rewriter->arena, value ? value : "", ";");
+	return text_split(rewriter->arena, key_file_get(rewriter->entry, ENTRY_GROUP, key), ";");
 }
 
 static void put_list(struct rewriter *rewriter, const char *key, const text_list *items)
@@ -183,8 +181,7 @@ static void put_types(struct rewriter *rewriter)
 
 	if (text_find(&types, "x-scheme-handler/http"))
 		LIST_EACH(type, browsers)
-			if (!text_find(&types, *type))
-				LIST_ADD(rewriter->arena, types, *type);
+			text_add_new(rewriter->arena, &types, *type);
 	put_list(rewriter, "MimeType", &types);
 }
 

@@ -40,13 +40,11 @@ bool menu_is_free(const struct menu *menu, const char *path)
 static const char *lasting_path_of_fortify(struct menu *menu)
 {
 	const char *own = resolve_path(menu->arena, "/proc/self/exe").path;
-	const char *search = facts_variable(menu->facts, "PATH");
+	const text_list directories =
+		text_split(menu->arena, facts_variable(menu->facts, "PATH"), ":");
 
-	if (!search || !path_beneath(own, "/nix/store"))
+	if (!path_beneath(own, "/nix/store"))
 		return own;
-
-	const text_list directories = text_split(menu->arena, search, ":");
-
 	LIST_EACH(directory, directories) {
 		const char *path = path_join(menu->arena, *directory, "fortify");
 
@@ -208,8 +206,8 @@ static void take_over_other_ways(struct menu *menu, const struct installed_entry
 static void advise_on_defaults(struct menu *menu, const struct installed_entry *own)
 {
 	struct arena *arena = menu->arena;
-	const char *value = key_file_get(&own->keys, ENTRY_GROUP, "MimeType");
-	const text_list types = text_split(arena, value ? value : "", ";");
+	const text_list types =
+		text_split(arena, key_file_get(&own->keys, ENTRY_GROUP, "MimeType"), ";");
 
 	if (menu->taken_over.count > 0)
 		REMARK(menu, "the menu, files and links that used %s now use the sandbox",

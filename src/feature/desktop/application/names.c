@@ -59,8 +59,8 @@ text_list names_in_program(struct arena *arena, const char *command, const char 
 					   ? own_name_at(arena, start, stem)
 					   : NULL;
 
-		if (name && bus_check_name(name, &ignored) == 0 && !text_find(&names, name))
-			LIST_ADD(arena, names, name);
+		if (name && bus_check_name(name, &ignored) == 0)
+			text_add_new(arena, &names, name);
 	}
 	return names;
 }

@@ -41,8 +41,7 @@ static struct bus_address find_by_address(struct facts *facts, const char *addre
 	text_list entries = text_split(&facts->arena, bus.text, ";");
 
 	LIST_EACH(entry, entries) {
-		const char *rest = text_after(*entry, "unix:");
-		text_list keys = text_split(&facts->arena, rest ? rest : "", ",");
+		text_list keys = text_split(&facts->arena, text_after(*entry, "unix:"), ",");
 
 		LIST_EACH(key, keys) {
 			struct host_path found = find_by_key(facts, *key);

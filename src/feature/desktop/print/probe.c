@@ -14,12 +14,9 @@ static const char *configured_server(struct facts *facts, const char *path)
 {
 	const struct host_path file = resolve_typed(facts, path);
 	const char *text = resolve_read(&facts->arena, &file, LARGEST_FILE, NULL);
+	const text_list lines =
+		text_split(&facts->arena, text ? text_after_mark(text) : NULL, "\r\n");
 	const char *server = NULL;
-
-	if (!text)
-		return NULL;
-
-	text_list lines = text_split(&facts->arena, text_after_mark(text), "\r\n");
 
 	LIST_EACH(line, lines) {
 		text_list words =

@@ -59,10 +59,9 @@ static void consider_cookie(struct facts *facts, const char *directory, const ch
 
 void probe_pulse(struct facts *facts)
 {
-	const char *servers = facts_variable(facts, "PULSE_SERVER");
 	const char *runtime = facts_nonempty_variable(facts, "PULSE_RUNTIME_PATH");
 
-	consider_servers(facts, servers ? servers : "");
+	consider_servers(facts, facts_variable(facts, "PULSE_SERVER"));
 	if (!pulse_facts_to_fill(facts)->socket.path &&
 	    !pulse_facts_to_fill(facts)->remote_server) {
 		consider_socket(facts, runtime ? path_join(&facts->arena, runtime, "native")

@@ -1,4 +1,5 @@
 #include "base/fd.h"
+#include "base/text.h"
 #include "feature/desktop/x11/x11.h"
 #include "feature/list.h"
 #include "run/launcher.h"
@@ -89,8 +90,8 @@ static int attend(void *self, struct error *err)
 		return 0;
 	fd_close_if_set(&run->socket);
 	report_say(launcher->report, RUN_WARNING,
-		   arena_format(&arena, "the command has no X11 display: %s%s%s", err->text,
-				*err->remedy ? "; " : "", err->remedy));
+		   arena_format(&arena, "the command has no X11 display: %s",
+				text_of_error(&arena, err)));
 	return 0;
 }
 
