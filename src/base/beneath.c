@@ -39,6 +39,14 @@ const char *beneath_rest(const char *path, const char *directory)
 	return *rest == '/' ? rest + 1 : NULL;
 }
 
+bool beneath_any(const char *path, const text_list *directories)
+{
+	LIST_EACH(directory, *directories)
+		if (beneath_rest(path, *directory))
+			return true;
+	return false;
+}
+
 int beneath_open(int top, const char *path, int flags)
 {
 	return kernel_openat2(top, *path ? path : ".",

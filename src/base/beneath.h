@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 const char *beneath_join(struct arena *arena, const char *directory, const char *name);
@@ -11,6 +13,7 @@ const char *beneath_parent(struct arena *arena, const char *path);
 const char *beneath_name(const char *path);
 /* What follows DIRECTORY in PATH: "" if they are equal, NULL if PATH lies elsewhere. */
 const char *beneath_rest(const char *path, const char *directory);
+bool beneath_any(const char *path, const text_list *directories);
 
 /* It never waits for a FIFO. */
 int beneath_open(int top, const char *path, int flags);

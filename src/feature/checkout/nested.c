@@ -46,10 +46,7 @@ text_list checkout_list_repositories(const struct checkout *checkout,
 
 bool checkout_is_guarded(const struct checkout *checkout, const char *path)
 {
-	LIST_EACH(guarded, checkout->run.guarded)
-		if (beneath_rest(path, *guarded))
-			return true;
-	return false;
+	return beneath_any(path, &checkout->run.guarded);
 }
 
 static bool is_armed_anew(const inventory_changes *changes, size_t first, const char *path)

@@ -51,14 +51,6 @@ struct git_guard guard_from_words(struct arena *arena, const text_list *words)
 	return guard;
 }
 
-static bool is_under_any(const text_list *rules, const char *path)
-{
-	LIST_EACH(rule, *rules)
-		if (beneath_rest(path, *rule))
-			return true;
-	return false;
-}
-
 bool guard_is_protected(const struct git_guard *guard)
 {
 	return text_find(&guard->closed, "");
@@ -66,7 +58,7 @@ bool guard_is_protected(const struct git_guard *guard)
 
 bool guard_hides(const struct git_guard *guard, const char *path)
 {
-	return is_under_any(&guard->hidden, path);
+	return beneath_any(path, &guard->hidden);
 }
 
 bool guard_has_rule_beneath(const struct git_guard *guard, const char *path)
@@ -95,9 +87,9 @@ static struct git_entry find_in_work_tree(const char *path, bool is_directory)
 struct git_entry guard_find(struct arena *arena, const struct git_guard *guard, const char *path,
 			    bool is_directory, guard_maker_test *is_made, const void *context)
 {
-	if (is_under_any(&guard->closed, path))
+	if (beneath_any(path, &guard->closed))
 		return (struct git_entry){.kind = GIT_REFUSED, .owner = ""};
-	if (is_under_any(&guard->opened, path))
+	if (beneath_any(path, &guard->opened))
 		return find_free(is_directory);
 	if (guard->is_work_tree)
 		return find_in_work_tree(path, is_directory);

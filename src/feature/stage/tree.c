@@ -15,10 +15,7 @@
 
 bool changes_choose(const text_list *chosen, const char *path)
 {
-	LIST_EACH(top, *chosen)
-		if (beneath_rest(path, *top))
-			return true;
-	return chosen->count == 0;
+	return chosen->count == 0 || beneath_any(path, chosen);
 }
 
 bool changes_is_opaque(int upper, const char *path)

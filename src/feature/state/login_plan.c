@@ -6,14 +6,6 @@
 #include "feature/state/state.h"
 #include "plan/explainer.h"
 
-static bool is_kept(const struct state_plan *state, const char *rest)
-{
-	LIST_EACH(kept, state->kept)
-		if (rest && *rest && beneath_rest(rest, *kept))
-			return true;
-	return false;
-}
-
 /* The whole of a file takes in any of its keys. */
 static void add_part(struct arena *arena, login_files *files, const struct login_part *part)
 {
@@ -45,7 +37,7 @@ int plan_login(struct planner *planner)
 	struct state_plan *state = state_plan_to_fill(planner->plan);
 
 	LIST_EACH(part, facts->logins) {
-		if (!is_kept(state, part->rest)) {
+		if (!part->rest || !*part->rest || !beneath_any(part->rest, &state->kept)) {
 			error_set(planner->err, EINVAL, "%s: no --persist keeps that file",
 				  policy_describe(arena, part->setting));
 			return error_remedy(

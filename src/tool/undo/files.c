@@ -115,10 +115,7 @@ static bool is_only_copy(const struct inventory_entry *entry)
 
 static bool is_chosen(const struct undoer *undoer, const char *path)
 {
-	LIST_EACH(chosen, undoer->paths)
-		if (beneath_rest(path, *chosen))
-			return true;
-	return undoer->paths.count == 0;
+	return undoer->paths.count == 0 || beneath_any(path, &undoer->paths);
 }
 
 static step_list choose_steps(struct undoer *undoer)
