@@ -1,10 +1,12 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/random.h>
 
 #include "base/sort.h"
 
@@ -322,6 +324,16 @@ const char *text_percent_decode(struct arena *arena, const char *value)
 	}
 	*end = '\0';
 	return plain;
+}
+
+int text_draw_id(struct arena *arena, const char **id, struct error *err)
+{
+	uint64_t bits = 0;
+
+	if (getrandom(&bits, sizeof(bits), GRND_INSECURE) < 0)
+		return error_errno(err, "cannot draw a random ID");
+	*id = arena_format(arena, "%012" PRIx64, bits >> 16);
+	return 0;
 }
 
 uint64_t text_digest(const char *text)

@@ -44,6 +44,8 @@ bool text_search(const text_list *sorted, const char *text);
 
 /* Undoes the %XX of URLs and bus addresses. */
 const char *text_percent_decode(struct arena *arena, const char *value);
+/* Twelve random hexadecimal digits, which are no secret. */
+int text_draw_id(struct arena *arena, const char **id, struct error *err);
 /* FNV-1a. */
 uint64_t text_digest(const char *text);
 

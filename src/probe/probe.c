@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -17,6 +15,7 @@
 #include "base/search_path.h"
 #include "base/socket.h"
 #include "base/stat_cache.h"
+#include "base/text.h"
 #include "plan/repository.h"
 #include "probe/accounts.h"
 #include "probe/resolve.h"
@@ -35,16 +34,6 @@ text_list probe_list(struct facts *facts, const char *directory, const char *pre
 
 	probe_doubt(facts, directory, errno);
 	return names;
-}
-
-static int draw_sandbox_id(struct facts *facts, struct error *err)
-{
-	uint64_t bits = 0;
-
-	if (getrandom(&bits, sizeof(bits), GRND_INSECURE) < 0)
-		return error_errno(err, "cannot draw a sandbox ID");
-	facts->sandbox_id = arena_format(&facts->arena, "%012" PRIx64, bits >> 16);
-	return 0;
 }
 
 static void probe_devices(struct facts *facts)
@@ -220,7 +209,7 @@ int probe_facts(const struct policy *policy, struct facts *facts, struct error *
 	probe_literals(policy, facts);
 
 	TRY(probe_identity(policy, facts, err));
-	TRY(draw_sandbox_id(facts, err));
+	TRY(text_draw_id(&facts->arena, &facts->sandbox_id, err));
 	probe_limits(policy, facts);
 	probe_machine(facts);
 	probe_terminfo(facts);

@@ -2,11 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -44,6 +42,16 @@ int rescue_hold(const char *path, int *lock, struct error *err)
 	return error_errno(err, "cannot make %s", path);
 }
 
+int rescue_begin(struct arena *arena, const char *states, const char **path, int *lock,
+		 struct error *err)
+{
+	const char *id = NULL;
+
+	TRY(text_draw_id(arena, &id, err));
+	*path = arena_format(arena, "%s/" STATE_RESCUING "%s", states, id);
+	return rescue_hold(*path, lock, err);
+}
+
 static int move_into(struct arena *arena, const char *from, int to, const char *rest)
 {
 	for (const char *slash = rest; (slash = strchr(slash, '/')); slash++)
@@ -57,13 +65,10 @@ int rescue_take(const char *tree, const text_list *paths, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int lock = -1;
-	uint64_t bits = 0;
+	const char *path = NULL;
 
-	if (getrandom(&bits, sizeof(bits), GRND_INSECURE) < 0)
-		return error_errno(err, "cannot draw a name");
-	TRY(rescue_hold(arena_format(&arena, "%s/" STATE_RESCUING "%012" PRIx64,
-				     path_parent(&arena, path_parent(&arena, tree)), bits >> 16),
-			&lock, err));
+	TRY(rescue_begin(&arena, path_parent(&arena, path_parent(&arena, tree)), &path, &lock,
+			 err));
 	LIST_EACH(rest, *paths)
 		if (move_into(&arena, path_join(&arena, tree, *rest), lock,
 			      path_join(&arena, STATE_OWN_TREE, *rest)) < 0)

@@ -10,6 +10,9 @@
 
 /* Makes the rescue at PATH if need be, and holds it until *LOCK is closed. */
 int rescue_hold(const char *path, int *lock, struct error *err);
+/* The same for a new one in the directory of all STATES. */
+int rescue_begin(struct arena *arena, const char *states, const char **path, int *lock,
+		 struct error *err);
 
 /* Moves PATHS, which are relative to the TREE of a state, into a new rescue. */
 int rescue_take(const char *tree, const text_list *paths, struct error *err);

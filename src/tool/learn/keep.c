@@ -1,10 +1,8 @@
 /* The trial's writes go to overlays in memory. What it saved among the user's files is rescued. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -89,14 +87,9 @@ static int begin_rescue(struct saver *saver, struct error *err)
 {
 	struct arena *arena = &saver->lesson->arena;
 	const char *states = states_directory(arena);
-	uint64_t bits = 0;
 
-	if (getrandom(&bits, sizeof(bits), GRND_INSECURE) < 0)
-		return error_errno(err, "cannot draw a name");
 	TRY(directory_make(states, err));
-	saver->rescued.path =
-		arena_format(arena, "%s/" STATE_RESCUING "%012" PRIx64, states, bits >> 16);
-	return rescue_hold(saver->rescued.path, &saver->lock, err);
+	return rescue_begin(arena, states, &saver->rescued.path, &saver->lock, err);
 }
 
 static int keep_file(struct saver *saver, const char *path, int found, const struct stat *status,

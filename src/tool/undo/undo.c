@@ -1,8 +1,6 @@
 /* Choosing the snapshot. An undo counts as a run, and so has one of its own. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/beneath.h"
@@ -122,12 +120,11 @@ static int find_paths(struct undoer *undoer, const char *here, struct error *err
 static int begin(struct checkout *checkout, const struct snapshot *snapshot, bool is_dry,
 		 struct error *err)
 {
-	uint64_t id = 0;
+	const char *id = NULL;
 
-	if (getrandom(&id, sizeof(id), 0) < 0)
-		return error_errno(err, "cannot make an ID");
+	TRY(text_draw_id(checkout->arena, &id, err));
 	checkout->run = (struct run_record){
-		.id = arena_format(checkout->arena, "%012" PRIx64, id >> 16),
+		.id = id,
 		.top = snapshot->top,
 		.scope = snapshot->scope,
 		.git_directory = snapshot->git_directory,
