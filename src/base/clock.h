@@ -1,25 +1,37 @@
-/* Deadlines for poll loops. */
+/* Times as numbers, and deadlines for poll loops. */
 #pragma once
 
 #include <limits.h>
 #include <stdint.h>
 #include <time.h>
 
-static inline int64_t clock_milliseconds(void)
+enum {
+	CLOCK_SECOND = 1000000000 /* In nanoseconds. */
+};
+
+/* A command can give a file any time. One after the year 2262 wraps around. */
+static inline int64_t clock_nanoseconds(struct timespec time)
+{
+	return (int64_t)((uint64_t)time.tv_sec * CLOCK_SECOND + (uint64_t)time.tv_nsec);
+}
+
+static inline int64_t clock_read(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	clock_gettime(clock, &now);
+	return clock_nanoseconds(now);
+}
+
+static inline int64_t clock_milliseconds(void)
+{
+	return clock_read(CLOCK_MONOTONIC) / 1000000;
 }
 
 /* In seconds, which go on while the machine sleeps. */
 static inline int64_t clock_uptime(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	return now.tv_sec;
+	return clock_read(CLOCK_BOOTTIME) / CLOCK_SECOND;
 }
 
 /* The timeout that makes poll() return at DEADLINE: 0 once it has passed. */

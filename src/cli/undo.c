@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -29,7 +30,7 @@ static int list(struct arena *arena, bool as_json, struct error *err)
 	if (!array)
 		printf(row, "ID", "ENDED", "PATHS", "UNDONE", "COMMAND");
 	LIST_EACH(snapshot, snapshots) {
-		const time_t ended = snapshot->ended / 1000000000;
+		const time_t ended = snapshot->ended / CLOCK_SECOND;
 		char date[32];
 
 		if (!array) {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/beneath.h"
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/kernel.h"
 #include "base/path.h"
@@ -49,8 +50,7 @@ struct inventory_entry inventory_describe(const struct stat *status)
 {
 	return (struct inventory_entry){.inode = status->st_ino,
 					.size = status->st_size,
-					.stamp = status->st_ctim.tv_sec * 1000000000 +
-						 status->st_ctim.tv_nsec,
+					.stamp = clock_nanoseconds(status->st_ctim),
 					.links = (uint32_t)status->st_nlink,
 					.mode = (uint16_t)status->st_mode};
 }

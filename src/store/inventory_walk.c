@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/beneath.h"
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/signals.h"
@@ -19,7 +20,6 @@
 #include "store/inventory.h"
 
 enum {
-	SECOND = 1000000000,
 	MOST_WORKERS = 4,
 	JOBS_WORTH_THREADS = 16,
 	OPEN_TO_OWNER = S_IRUSR | S_IXUSR,
@@ -65,16 +65,13 @@ struct walk {
 /* The clock by which the kernel stamps files. */
 static int64_t coarse_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME_COARSE, &now);
-	return now.tv_sec * SECOND + now.tv_nsec;
+	return clock_read(CLOCK_REALTIME_COARSE);
 }
 
 /* Until when another change could get the same STAMP. Some file systems keep whole seconds. */
 static int64_t end_of_tick(int64_t stamp)
 {
-	return stamp % SECOND ? stamp : stamp + SECOND;
+	return stamp % CLOCK_SECOND ? stamp : stamp + CLOCK_SECOND;
 }
 
 bool inventory_is_bulk_name(const char *name)
@@ -354,7 +351,7 @@ static int compare_records(const void *left, const void *right)
 /* A stamp far ahead is from another machine's clock, for which there is no waiting. */
 static void await_next_tick(int64_t newest)
 {
-	while (coarse_now() <= newest && newest - coarse_now() <= SECOND)
+	while (coarse_now() <= newest && newest - coarse_now() <= CLOCK_SECOND)
 		poll(NULL, 0, 1);
 }
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -177,7 +178,7 @@ int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, stru
 	return errno ? error_errno(err, "cannot read %s", top) : 0;
 }
 
-struct sifted prune_find_saved(struct arena *arena, const char *top, struct timespec since)
+struct sifted prune_find_saved(struct arena *arena, const char *top, int64_t since)
 {
 	AUTO_FTS FTS *walk = tree_walk_open(top, FTS_XDEV);
 	struct sifted saved = {0};
@@ -188,9 +189,7 @@ struct sifted prune_find_saved(struct arena *arena, const char *top, struct time
 		if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
 			fts_set(walk, entry, FTS_SKIP);
 		else if (entry->fts_info == FTS_F && status->st_size > 0 &&
-			 (status->st_ctim.tv_sec > since.tv_sec ||
-			  (status->st_ctim.tv_sec == since.tv_sec &&
-			   status->st_ctim.tv_nsec >= since.tv_nsec)))
+			 clock_nanoseconds(status->st_ctim) >= since)
 			count_file(arena, entry, &saved);
 	}
 	return saved;

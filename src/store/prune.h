@@ -29,9 +29,9 @@ struct sifted {
  * Beneath such a name, a linked worktree is kept, and a sticky directory is sifted anew.
  */
 int prune_sift(struct arena *arena, const char *top, struct sifted *sifted, struct error *err);
-/* Counts the files that have changed SINCE then, outside names that start with a dot. It may be in
- * use, and passes over what cannot be read. */
-struct sifted prune_find_saved(struct arena *arena, const char *top, struct timespec since);
+/* Counts the files that have changed SINCE then, in nanoseconds, outside names that start with a
+ * dot. It may be in use, and passes over what cannot be read. */
+struct sifted prune_find_saved(struct arena *arena, const char *top, int64_t since);
 /* Gives all of it to the IDs UID and GID; or, if UID is -1, lets everyone read and remove it. */
 int prune_hand_back(const char *top, uid_t uid, gid_t gid, struct error *err);
 /* The bytes that it takes on disk; -1 if a part cannot be read. It may be in use. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -32,7 +33,7 @@ static const char *find_spare(struct arena *arena, const char *usual)
 			continue;
 
 		const int64_t birth =
-			status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+			status.stx_btime.tv_sec * CLOCK_SECOND + status.stx_btime.tv_nsec;
 
 		if (birth < first_birth) {
 			first_birth = birth;

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/sort.h"
@@ -99,11 +100,9 @@ int bases_mark_start(const struct stage *stage, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *mark = path_join(&arena, stage->path, STARTED);
-	struct timespec now;
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	if (symlink(arena_format(&arena, "%" PRId64 " %s",
-				 (int64_t)now.tv_sec * 1000000000 + now.tv_nsec, durable_boot_id()),
+	if (symlink(arena_format(&arena, "%" PRId64 " %s", clock_read(CLOCK_REALTIME),
+				 durable_boot_id()),
 		    mark) < 0)
 		return error_errno(err, "cannot make %s", mark);
 	return 0;

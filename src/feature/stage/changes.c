@@ -8,6 +8,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -16,8 +17,7 @@
 #include "feature/stage/overlay_marks.h"
 
 enum {
-	SECOND = 1000000000,
-	CLOCK_TICK = SECOND / 100, /* By which the time of a file can lag. */
+	CLOCK_TICK = CLOCK_SECOND / 100, /* By which the time of a file can lag. */
 };
 
 struct finder {
@@ -48,7 +48,7 @@ static bool has_origin(const struct changes *changes, const struct change *chang
 /* Some file systems count whole seconds. */
 static bool is_during_the_run(const struct finder *finder, int64_t time)
 {
-	return time >= finder->bases.started - (time % SECOND ? 0 : SECOND);
+	return time >= finder->bases.started - (time % CLOCK_SECOND ? 0 : CLOCK_SECOND);
 }
 
 /* A new name counts as one that the host has deleted if the overlay has copied it from there. */

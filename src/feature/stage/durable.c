@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
 #include "base/tree_walk.h"
@@ -30,7 +31,7 @@ static bool find_changed(struct arena *arena, const char *top, int64_t since, bo
 			fts_set(walk, entry, FTS_SKIP);
 		else if ((is_directory ||
 			  (entry->fts_info == FTS_F && (!shares_files || status->st_nlink == 1))) &&
-			 status->st_ctim.tv_sec >= since / 1000000000 - 1)
+			 status->st_ctim.tv_sec >= since / CLOCK_SECOND - 1)
 			LIST_ADD(arena, *paths, arena_text(arena, entry->fts_path));
 	}
 	return is_whole;

@@ -8,6 +8,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -71,7 +72,7 @@ static int64_t birth_of(int directory, const char *path)
 	struct statx status = {0};
 
 	statx(directory, path, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status);
-	return status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+	return status.stx_btime.tv_sec * CLOCK_SECOND + status.stx_btime.tv_nsec;
 }
 
 /* When the stage may first have seen the host's repository at ROOT. */

@@ -6,6 +6,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -45,11 +46,6 @@ const char *change_count_describe(struct arena *arena, const struct change_count
 			    count->has_git ? " and an update of .git" : "");
 }
 
-static int64_t nanoseconds(struct timespec time)
-{
-	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
 int changes_look(int directory, const char *name, struct version *entry)
 {
 	struct stat status;
@@ -65,7 +61,7 @@ int changes_look(int directory, const char *name, struct version *entry)
 				  .links = status.st_nlink,
 				  .inode = status.st_ino,
 				  .size = status.st_size,
-				  .modified = nanoseconds(status.st_mtim),
-				  .changed = nanoseconds(status.st_ctim)};
+				  .modified = clock_nanoseconds(status.st_mtim),
+				  .changed = clock_nanoseconds(status.st_ctim)};
 	return 0;
 }

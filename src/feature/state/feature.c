@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/list.h"
@@ -14,7 +15,7 @@ struct state_run {
 	struct state_use state;
 	struct login_use login;
 	struct rescue_use rescue;
-	struct timespec started;
+	int64_t started;
 };
 
 DECLARE_PART(launcher, state_run);
@@ -103,7 +104,7 @@ static int start(struct launcher *launcher, struct error *err)
 	struct state_run *run = state_run_to_fill(launcher);
 
 	/* Files get their times from this clock. */
-	clock_gettime(CLOCK_REALTIME_COARSE, &run->started);
+	run->started = clock_read(CLOCK_REALTIME_COARSE);
 	if (rescue_plan(plan)->origin) {
 		/* By the live list, the next fortify knows that it was left. It can do without
 		 * that. */
