@@ -68,6 +68,14 @@ extern const struct command command_manual;
 /* In the order of --help, ending with NULL. */
 extern const struct command *const command_table[];
 
+/* Those that are listed. The internal ones come last. */
+#define EACH_COMMAND(command)                                                                      \
+	for (const struct command *const *next = command_table, *command;                          \
+	     (command = *next) && !command->is_internal; next++)
+
+/* For a command whose only flag is --json. */
+extern const struct flag command_json_flag[];
+
 /* The flags of every command, and then those of COMMAND, which may be NULL. */
 struct flag *command_flags(struct arena *arena, const struct command *command);
 

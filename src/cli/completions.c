@@ -89,10 +89,6 @@ static const char *verbs_of(struct arena *arena, const struct command *command)
 	return text_join(arena, &names, " ");
 }
 
-#define EACH_COMMAND(command)                                                                      \
-	for (const struct command *const *next = command_table, *command;                          \
-	     (command = *next) && !command->is_internal; next++)
-
 static void print_bash_command(struct arena *arena, const struct command *command)
 {
 	word_list words = options_of(arena, command);
@@ -224,8 +220,8 @@ const struct command command_completions = {
 	.name = "completions",
 	.usage = "bash | zsh | fish",
 	.summary = "Print a shell's completions for fortify.",
-	.verbs = (const struct verb[]){{.name = "bash", .takes_operand = false, .run = print_bash},
-				       {.name = "zsh", .takes_operand = false, .run = print_zsh},
-				       {.name = "fish", .takes_operand = false, .run = print_fish},
+	.verbs = (const struct verb[]){{.name = "bash", .run = print_bash},
+				       {.name = "zsh", .run = print_zsh},
+				       {.name = "fish", .run = print_fish},
 				       {0}},
 };

@@ -87,18 +87,13 @@ const struct command command_launcher = {
 	.flags =
 		(const struct flag[]){
 			[FLAG_FORCE] = {.name = "force",
-					.letter = 0,
-					.placeholder = NULL,
 					.help = "overwrite a launcher that has been edited"},
-			[FLAG_JSON] = {.name = "json",
-				       .letter = 0,
-				       .placeholder = NULL,
-				       .help = "list them as JSON"},
+			[FLAG_JSON] = {.name = "json", .help = "list them as JSON"},
 			{0}},
 	.verbs =
 		(const struct verb[]){
 			{.name = "add", .takes_operand = true, .run = add},
 			{.name = "remove", .takes_operand = true, .run = remove_launcher},
-			{.name = "list", .takes_operand = false, .run = list},
+			{.name = "list", .run = list},
 			{0}},
 };

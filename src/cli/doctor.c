@@ -7,9 +7,6 @@
 #include "cli/print.h"
 #include "tool/doctor/checkup.h"
 
-static const struct flag flags[] = {
-	{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"}, {0}};
-
 static void print_checks(struct checkup *checkup)
 {
 	LIST_EACH(check, checkup->checks) {
@@ -57,6 +54,6 @@ const struct command command_doctor = {
 	.name = "doctor",
 	.usage = "[--json]",
 	.summary = "Say what this host supports, and the remedy for what it lacks.",
-	.flags = flags,
+	.flags = command_json_flag,
 	.run = run,
 };

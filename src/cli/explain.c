@@ -15,9 +15,8 @@ enum {
 };
 
 static const struct flag flags[] = {
-	[FLAG_JSON] = {.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"},
+	[FLAG_JSON] = {.name = "json", .help = "print JSON"},
 	[FLAG_PATH] = {.name = "path",
-		       .letter = 0,
 		       .placeholder = "PATH",
 		       .help = "say only what becomes of this path, and by which rule"},
 	{0},

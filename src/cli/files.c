@@ -12,11 +12,9 @@ enum {
 
 static const struct flag flags[] = {
 	[FLAG_IDENTITY] = {.name = "identity",
-			   .letter = 0,
 			   .placeholder = "N",
 			   .help = "whose files; its home is in $" FILES_HOME_VARIABLE},
 	[FLAG_METHOD] = {.name = "method",
-			 .letter = 0,
 			 .placeholder = "subuid|fsu",
 			 .help = "as it was given to exec"},
 	{0},

@@ -18,11 +18,6 @@ static void print_entry(char letter, const char *name, const char *placeholder, 
 	printf("%*s %s\n", HELP_COLUMN - width, "", help);
 }
 
-static void print_option(const struct option *option)
-{
-	print_entry(option->letter, option->name, option->placeholder, option->bare, option->help);
-}
-
 const char help_first_steps[] =
 	"Usage: fortify COMMAND [OPTIONS]\n\n"
 	"Runs a program in a sandbox that shares only what you name.\n\n"
@@ -38,9 +33,8 @@ const char help_first_steps[] =
 void help_overview(void)
 {
 	printf("%sCommands:\n", help_first_steps);
-	for (size_t i = 0; command_table[i]; i++)
-		if (!command_table[i]->is_internal)
-			printf("  %-11s %s\n", command_table[i]->name, command_table[i]->summary);
+	EACH_COMMAND(command)
+		printf("  %-11s %s\n", command->name, command->summary);
 	puts("\nfortify COMMAND --help lists a command's options; fortify --version prints the version.");
 }
 
@@ -85,7 +79,8 @@ void help_command(const struct command *command, const struct flag *flags)
 		if (heading)
 			printf("\n%s:\n", heading);
 		heading = NULL;
-		print_option(option);
+		print_entry(option->letter, option->name, option->placeholder, option->bare,
+			    option->help);
 	}
 	puts("\nGeneral:");
 	for (; flags->name; flags++)

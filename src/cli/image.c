@@ -71,13 +71,10 @@ const struct command command_image = {
 	.name = "image",
 	.usage = "list [--json] | pull REF | remove REF",
 	.summary = "List, update or remove the images that --image keeps.",
-	.flags =
-		(const struct flag[]){
-			{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"},
-			{0}},
+	.flags = command_json_flag,
 	.verbs =
 		(const struct verb[]){
-			{.name = "list", .takes_operand = false, .run = list},
+			{.name = "list", .run = list},
 			{.name = "pull", .takes_operand = true, .run = pull},
 			{.name = "remove", .takes_operand = true, .run = remove_image},
 			{0}},

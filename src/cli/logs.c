@@ -21,7 +21,6 @@ const struct command command_logs = {
 	.takes_sandbox = true,
 	.flags = (const struct flag[]){{.name = "follow",
 					.letter = 'f',
-					.placeholder = NULL,
 					.help = "go on until the sandbox has ended"},
 				       {0}},
 	.run = run,

@@ -32,22 +32,18 @@ enum {
 static const struct flag common_flags[COMMON_FLAG_COUNT] = {
 	[FLAG_VERBOSE] = {.name = "verbose",
 			  .letter = 'v',
-			  .placeholder = NULL,
 			  .help = "say each step before the command starts"},
 	[FLAG_QUIET] = {.name = "quiet",
 			.letter = 'q',
-			.placeholder = NULL,
 			.help = "say only errors, and where the sandbox is weaker"},
 	[FLAG_HELP] = {.name = "help",
 		       .letter = 'h',
-		       .placeholder = NULL,
 		       .optional = "all",
 		       .help = "print the help; for exec, =all adds the less used options"},
-	[FLAG_VERSION] = {.name = "version",
-			  .letter = 0,
-			  .placeholder = NULL,
-			  .help = "print the version"},
+	[FLAG_VERSION] = {.name = "version", .help = "print the version"},
 };
+
+const struct flag command_json_flag[] = {{.name = "json", .help = "print JSON"}, {0}};
 
 struct flag *command_flags(struct arena *arena, const struct command *command)
 {
@@ -235,9 +231,8 @@ static int dispatch(char *const *arguments, struct error *err)
 	if (find_command(guess.typed))
 		return run_command(find_command(guess.typed),
 				   (char *const *)words.command.items + 1, flags, err);
-	for (size_t i = 0; command_table[i]; i++)
-		if (!command_table[i]->is_internal)
-			text_guess_consider(&guess, command_table[i]->name);
+	EACH_COMMAND(command)
+		text_guess_consider(&guess, command->name);
 	error_set(err, EINVAL, "unknown command %s", guess.typed);
 	if (text_equal(guess.typed, "run") || text_equal(guess.typed, "start"))
 		guess.nearest = command_exec.name;

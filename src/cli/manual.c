@@ -24,10 +24,9 @@ static void print_option(struct arena *arena, const char *name, char letter,
 
 static void print_commands(struct arena *arena)
 {
-	for (const struct command *const *command = command_table; !(*command)->is_internal;
-	     command++)
-		printf(".TP\n\\fBfortify %s\\fR %s\n%s\n", (*command)->name,
-		       roff(arena, (*command)->usage), (*command)->summary);
+	EACH_COMMAND(command)
+		printf(".TP\n\\fBfortify %s\\fR %s\n%s\n", command->name,
+		       roff(arena, command->usage), command->summary);
 }
 
 static void print_options(struct arena *arena)

@@ -11,9 +11,6 @@ enum {
 	WIDEST_SHARES = 48
 };
 
-static const struct flag flags[] = {
-	{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"}, {0}};
-
 /* In characters, which is exact for all but wide scripts. */
 static int width_of(const char *text)
 {
@@ -64,6 +61,6 @@ const struct command command_ps = {
 	.name = "ps",
 	.usage = "[--json]",
 	.summary = "List your running sandboxes.",
-	.flags = flags,
+	.flags = command_json_flag,
 	.run = run,
 };

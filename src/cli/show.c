@@ -13,9 +13,6 @@ enum {
 	DEEPEST_INDENT = 32
 };
 
-static const struct flag flags[] = {
-	{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"}, {0}};
-
 static void print_setting(struct arena *arena, const char *key, const cJSON *value)
 {
 	const cJSON *part = NULL;
@@ -117,6 +114,6 @@ const struct command command_show = {
 	.usage = "NAME [--json]",
 	.summary = "Print a running sandbox's options, changes to the host and processes.",
 	.takes_sandbox = true,
-	.flags = flags,
+	.flags = command_json_flag,
 	.run = run,
 };

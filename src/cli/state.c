@@ -82,13 +82,10 @@ const struct command command_state = {
 	.name = "state",
 	.usage = "list [--json] | path NAME | remove NAME",
 	.summary = "List, find or remove what --persist and --rescue keep.",
-	.flags =
-		(const struct flag[]){
-			{.name = "json", .letter = 0, .placeholder = NULL, .help = "print JSON"},
-			{0}},
+	.flags = command_json_flag,
 	.verbs =
 		(const struct verb[]){
-			{.name = "list", .takes_operand = false, .run = list},
+			{.name = "list", .run = list},
 			{.name = "path", .takes_operand = true, .run = path},
 			{.name = "remove", .takes_operand = true, .run = remove_state},
 			{0}},

@@ -146,7 +146,6 @@ static int grant(struct leases *leases, const char *path, const char *link, cons
 			&(struct lease){.kind = LEASE_ACL_MASK,
 					.path = path,
 					.inode = file->st_ino,
-					.uid = 0,
 					.earlier = mask},
 			file, err));
 	TRY(leases_hold(leases,

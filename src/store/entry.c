@@ -95,7 +95,6 @@ int entry_create(struct entry *entry, int store, const struct listing *listing, 
 	AUTO_ARENA struct arena arena = {0};
 
 	*entry = (struct entry){.id = listing->id,
-				.name = NULL,
 				.directory = registry_open(store),
 				.record = -1,
 				.listener = -1,

@@ -32,7 +32,6 @@ static const struct host_path *source_of(const struct persister *persister, cons
 
 	*source =
 		(struct host_path){.path = path_join(planner->arena, persister->state->tree, rest),
-				   .error = 0,
 				   .mode = mode,
 				   .owner = caller->uid,
 				   .group = caller->gid};

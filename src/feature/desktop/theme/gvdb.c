@@ -62,7 +62,6 @@ static struct item item_at(const struct gvdb_table *table, int64_t number)
 			     .key_start = le32toh(item.key_start),
 			     .key_size = le16toh(item.key_size),
 			     .type = item.type,
-			     .unused = 0,
 			     .start = le32toh(item.start),
 			     .end = le32toh(item.end)};
 	if ((uint64_t)item.key_start + item.key_size > table->file.size || item.start > item.end ||

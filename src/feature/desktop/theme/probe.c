@@ -26,12 +26,12 @@ static const struct place {
 	const char *path;
 	const char *names; /* Unless it is NULL, only what matches these in PATH. */
 } places[] = {
-	{.variable = NULL, .directory = "", .path = ".fonts"},
-	{.variable = NULL, .directory = "", .path = ".fonts.conf"},
-	{.variable = NULL, .directory = "", .path = ".gtkrc-2.0"},
-	{.variable = NULL, .directory = "", .path = ".icons"},
-	{.variable = NULL, .directory = "", .path = ".themes"},
-	{.variable = NULL, .directory = "", .path = ".XCompose"},
+	{.directory = "", .path = ".fonts"},
+	{.directory = "", .path = ".fonts.conf"},
+	{.directory = "", .path = ".gtkrc-2.0"},
+	{.directory = "", .path = ".icons"},
+	{.directory = "", .path = ".themes"},
+	{.directory = "", .path = ".XCompose"},
 	{.variable = "XDG_DATA_HOME", .directory = ".local/share", .path = "color-schemes"},
 	{.variable = "XDG_DATA_HOME", .directory = ".local/share", .path = "fonts"},
 	{.variable = "XDG_DATA_HOME", .directory = ".local/share", .path = "icons"},
