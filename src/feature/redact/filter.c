@@ -249,11 +249,11 @@ static bool filter_node(struct filter *filter, const struct node *node, struct p
 static int read_tree(struct arena *arena, const struct settings_file *file,
 		     const struct syntax *syntax, struct node *root, struct error *err)
 {
-	const size_t mark = text_after(file->bytes, "\xef\xbb\xbf") ? 3 : 0;
+	const char *start = text_after_mark(file->bytes);
 	struct reader reader = {.arena = arena,
-				.bytes = file->bytes + mark,
-				.size = file->size - mark,
-				.at = file->bytes + mark,
+				.bytes = start,
+				.size = file->size - (size_t)(start - file->bytes),
+				.at = start,
 				.err = err};
 
 	*root = (struct node){.kind = NODE_TABLE};

@@ -142,3 +142,23 @@ void syntax_write_string(FILE *out, const char *text)
 	}
 	fputc('"', out);
 }
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+void syntax_write_inline(FILE *out, const struct node *node,
+			 void (*write_key)(FILE *out, const char *key))
+{
+	if (node->key)
+		write_key(out, node->key);
+	if (node->spelling) {
+		fputs(node->spelling, out);
+	} else if (node->kind == NODE_VALUE) {
+		syntax_write_string(out, node->text);
+	} else {
+		fputc(node->kind == NODE_LIST ? '[' : '{', out);
+		LIST_EACH(child, node->children) {
+			fputs(child == node->children.items ? "" : ", ", out);
+			syntax_write_inline(out, *child, write_key);
+		}
+		fputc(node->kind == NODE_LIST ? ']' : '}', out);
+	}
+}

@@ -70,3 +70,7 @@ size_t syntax_string_length(const char *text);
 const char *syntax_unescape(struct arena *arena, const char *text, size_t length);
 /* In double quotes, as JSON and TOML read it. */
 void syntax_write_string(FILE *out, const char *text);
+
+/* On one line, as JSON and TOML have lists and tables. WRITE_KEY also writes what follows a key. */
+void syntax_write_inline(FILE *out, const struct node *node,
+			 void (*write_key)(FILE *out, const char *key));

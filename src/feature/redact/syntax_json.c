@@ -34,30 +34,15 @@ static int read_json(struct reader *reader, struct node *root)
 	return 0;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static void write_value(FILE *out, const struct node *node)
+static void write_key(FILE *out, const char *key)
 {
-	if (node->key) {
-		syntax_write_string(out, node->key);
-		fputs(": ", out);
-	}
-	if (node->spelling) {
-		fputs(node->spelling, out);
-	} else if (node->kind == NODE_VALUE) {
-		syntax_write_string(out, node->text);
-	} else {
-		fputc(node->kind == NODE_LIST ? '[' : '{', out);
-		LIST_EACH(child, node->children) {
-			fputs(child == node->children.items ? "" : ", ", out);
-			write_value(out, *child);
-		}
-		fputc(node->kind == NODE_LIST ? ']' : '}', out);
-	}
+	syntax_write_string(out, key);
+	fputs(": ", out);
 }
 
 static void write_json(FILE *out, const struct node *root)
 {
-	write_value(out, root);
+	syntax_write_inline(out, root, write_key);
 	fputc('\n', out);
 }
 

@@ -189,25 +189,16 @@ static void write_key(FILE *out, const char *key)
 		syntax_write_string(out, key);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
+static void write_assignment(FILE *out, const char *key)
+{
+	write_key(out, key);
+	fputs(" = ", out);
+}
+
 static void write_entry(FILE *out, const struct node *node)
 {
-	if (node->key) {
-		write_key(out, node->key);
-		fputs(" = ", out);
-	}
-	if (node->spelling) {
-		fputs(node->spelling, out);
-	} else if (node->kind == NODE_VALUE) {
-		syntax_write_string(out, node->text);
-	} else {
-		fputc(node->kind == NODE_LIST ? '[' : '{', out);
-		LIST_EACH(child, node->children) {
-			fputs(child == node->children.items ? "" : ", ", out);
-			write_entry(out, *child);
-		}
-		fputc(node->kind == NODE_LIST ? ']' : '}', out);
-	}
+	syntax_write_inline(out, node, write_assignment);
+	fputc('\n', out);
 }
 
 /* The order of keys matters to mise. So only the tables that come last get headers. */
@@ -229,16 +220,13 @@ static void write_toml(FILE *out, const struct node *root)
 
 		if (i < count) {
 			write_entry(out, node);
-			fputc('\n', out);
 			continue;
 		}
 		fputc('[', out);
 		write_key(out, node->key);
 		fputs("]\n", out);
-		LIST_EACH(child, node->children) {
+		LIST_EACH(child, node->children)
 			write_entry(out, *child);
-			fputc('\n', out);
-		}
 	}
 }
 
