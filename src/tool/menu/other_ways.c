@@ -1,5 +1,4 @@
-#include "tool/menu/other_ways.h"
-
+/* How else an application is started, beside its command and its desktop entries. */
 #include <fcntl.h>
 #include <string.h>
 
@@ -10,6 +9,9 @@
 #include "feature/desktop/application/installed.h"
 #include "feature/desktop/desktop.h"
 #include "probe/resolve.h"
+#include "tool/menu/wanted.h"
+
+#define SERVICE_GROUP "D-BUS Service"
 
 enum {
 	/* A longer script has work of its own. */
@@ -40,7 +42,11 @@ static bool forwards(struct facts *facts, const struct host_path *file, const te
 	       is_among(facts, words.items[text_equal(words.items[0], "exec")], programs);
 }
 
-text_list other_ways_commands(struct facts *facts, const text_list *programs)
+/*
+ * The commands on PATH that lead to one of the PROGRAMS, which are real paths: links such as
+ * soffice, and short scripts that pass their arguments on, such as lowriter. Sorted.
+ */
+static text_list find_commands(struct facts *facts, const text_list *programs)
 {
 	struct arena *arena = &facts->arena;
 	const char *search = facts_variable(facts, "PATH");
@@ -64,11 +70,48 @@ text_list other_ways_commands(struct facts *facts, const text_list *programs)
 	return commands;
 }
 
-bus_service_list other_ways_services(struct facts *facts, const text_list *programs)
+static void take_over_commands(struct menu *menu, const text_list *programs)
 {
-	struct arena *arena = &facts->arena;
-	const text_list directories = probe_data_directories(facts);
-	bus_service_list services = {0};
+	struct arena *arena = menu->arena;
+	const text_list commands = find_commands(menu->facts, programs);
+	text_list taken = {0};
+
+	LIST_EACH(command, commands) {
+		if (text_equal(*command, menu->route.profile) || **command == '-' ||
+		    !menu_may_stand_in(menu, menu->scripts, *command))
+			continue;
+		menu_want_script(menu, *command,
+				 arena_format(arena, "exec --profile %s -- %s", menu->route.profile,
+					      stamp_shell_word(arena, *command)));
+		LIST_ADD(arena, taken, *command);
+	}
+	if (taken.count > 0)
+		REMARK(menu, "its other commands use the sandbox too: %s",
+		       text_join(arena, &taken, ", "));
+}
+
+/* WORDS are those of its Exec. */
+static void take_over_service(struct menu *menu, const char *file, const char *name,
+			      const text_list *words)
+{
+	struct arena *arena = menu->arena;
+	text_list exec = {0};
+
+	LIST_ADD(arena, exec, stamp_service_word(arena, menu->wrapper));
+	LIST_ADD(arena, exec, FROM_ENTRY);
+	for (size_t i = 1; i < words->count; i++)
+		LIST_ADD(arena, exec, stamp_service_word(arena, words->items[i]));
+	if (menu_may_stand_in(menu, menu->services, file))
+		menu_want(menu, menu->services, file, "[" SERVICE_GROUP "]",
+			  arena_format(arena, "Name=%s\nExec=%s\n", name,
+				       text_join(arena, &exec, " ")));
+}
+
+/* Otherwise a call to the application's bus name would start it outside, even one from inside. */
+static void take_over_services(struct menu *menu, const text_list *programs)
+{
+	struct arena *arena = menu->arena;
+	const text_list directories = probe_data_directories(menu->facts);
 	text_list seen = {0};
 
 	LIST_EACH(directory, directories) {
@@ -81,18 +124,39 @@ bus_service_list other_ways_services(struct facts *facts, const text_list *progr
 			const char *text = resolve_read(arena, &found, LARGEST_SERVICE, NULL);
 			const key_file keys = key_file_parse(arena, text ? text : "");
 			const char *name = key_file_get(&keys, SERVICE_GROUP, "Name");
-			text_list words = installed_exec_words(arena, &keys, SERVICE_GROUP);
+			const text_list words = installed_exec_words(arena, &keys, SERVICE_GROUP);
 
 			if (!name || text_find(&seen, name) || words.count == 0 ||
-			    !is_among(facts, words.items[0], programs))
+			    !is_among(menu->facts, words.items[0], programs))
 				continue;
-			words.items++;
-			words.count--;
 			LIST_ADD(arena, seen, name);
-			LIST_ADD(arena, services,
-				 (struct bus_service){
-					 .file = *file, .name = name, .arguments = words});
+			take_over_service(menu, *file, name, &words);
 		}
 	}
-	return services;
+}
+
+/* Adds the real path of COMMAND's program, unless that only interprets one, as java does. */
+static void add_program(struct menu *menu, const text_list *command, text_list *programs)
+{
+	for (size_t i = 1; i < command->count; i++)
+		if (command->items[i][0] != '-')
+			return;
+
+	const char *path = command->count > 0
+				   ? application_find_program(menu->facts, command->items[0]).path
+				   : NULL;
+
+	if (path)
+		LIST_ADD(menu->arena, *programs, path);
+}
+
+void menu_want_other_ways(struct menu *menu, const struct installed_entry *own)
+{
+	const text_list command = installed_command(menu->arena, own);
+	text_list programs = {0};
+
+	add_program(menu, menu->route.command, &programs);
+	add_program(menu, &command, &programs);
+	take_over_commands(menu, &programs);
+	take_over_services(menu, &programs);
 }

@@ -15,12 +15,8 @@
 #include "tool/menu/app_profile.h"
 #include "tool/menu/defaults.h"
 #include "tool/menu/entry.h"
-#include "tool/menu/other_ways.h"
 
-/* By this first argument, a desktop entry tells its script that no one reads standard error. */
-#define FROM_ENTRY "--fortify-notify"
-
-const struct stamped_file *menu_find_present(const struct menu *menu, const char *path)
+static const struct stamped_file *find_present(const struct menu *menu, const char *path)
 {
 	LIST_EACH(file, menu->present)
 		if (text_equal(file->path, path))
@@ -30,7 +26,7 @@ const struct stamped_file *menu_find_present(const struct menu *menu, const char
 
 bool menu_is_free(const struct menu *menu, const char *path)
 {
-	const struct stamped_file *file = menu_find_present(menu, path);
+	const struct stamped_file *file = find_present(menu, path);
 
 	return file ? text_equal(file->profile, menu->route.profile)
 		    : faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) < 0;
@@ -54,8 +50,8 @@ static const char *lasting_path_of_fortify(struct menu *menu)
 	return own;
 }
 
-static void want(struct menu *menu, const char *directory, const char *name, const char *first_line,
-		 const char *rest)
+void menu_want(struct menu *menu, const char *directory, const char *name, const char *first_line,
+	       const char *rest)
 {
 	LIST_ADD(menu->arena, menu->wanted,
 		 (struct new_file){.path = path_join(menu->arena, directory, name),
@@ -64,15 +60,15 @@ static void want(struct menu *menu, const char *directory, const char *name, con
 				   .mode = directory == menu->scripts ? 0755 : 0644});
 }
 
-static void want_script(struct menu *menu, const char *name, const char *options)
+void menu_want_script(struct menu *menu, const char *name, const char *options)
 {
-	want(menu, menu->scripts, name, "#!/bin/sh",
-	     arena_format(menu->arena,
-			  "[ \"${1-}\" != " FROM_ENTRY " ] || { shift; export " NOTIFY_VARIABLE
-			  "=%s; }\n"
-			  "exec %s %s \"$@\"\n",
-			  menu->route.profile, stamp_shell_word(menu->arena, menu->fortify),
-			  options));
+	menu_want(menu, menu->scripts, name, "#!/bin/sh",
+		  arena_format(menu->arena,
+			       "[ \"${1-}\" != " FROM_ENTRY " ] || { shift; export " NOTIFY_VARIABLE
+			       "=%s; }\n"
+			       "exec %s %s \"$@\"\n",
+			       menu->route.profile, stamp_shell_word(menu->arena, menu->fortify),
+			       options));
 }
 
 int menu_want_wrapper(struct menu *menu, struct error *err)
@@ -84,7 +80,7 @@ int menu_want_wrapper(struct menu *menu, struct error *err)
 
 	if (!text_equal(text_printable(arena, menu->wrapper), menu->wrapper))
 		return error_set(err, EINVAL, "a desktop entry cannot name %s", menu->wrapper);
-	want_script(menu, menu->route.profile, options);
+	menu_want_script(menu, menu->route.profile, options);
 	/* xdg-open and xdg-settings cannot run a program whose path is quoted. */
 	menu->route.start =
 		arena_format(arena, "%s " FROM_ENTRY, entry_quote(arena, menu->wrapper));
@@ -97,7 +93,7 @@ int menu_want_wrapper(struct menu *menu, struct error *err)
 
 static void want_entry(struct menu *menu, const char *name, const char *keys)
 {
-	want(menu, menu->entries, name, "[" ENTRY_GROUP "]", keys);
+	menu_want(menu, menu->entries, name, "[" ENTRY_GROUP "]", keys);
 }
 
 /* An entry in the user's directory replaces the system's of the same name, wherever that is used.
@@ -114,7 +110,7 @@ static bool take_over(struct menu *menu, const struct installed_entry *entry, en
 	return true;
 }
 
-static bool may_stand_in(struct menu *menu, const char *directory, const char *name)
+bool menu_may_stand_in(struct menu *menu, const char *directory, const char *name)
 {
 	const char *path = path_join(menu->arena, directory, name);
 
@@ -133,74 +129,8 @@ static void take_over_siblings(struct menu *menu, const installed_list *installe
 	LIST_EACH(other, *installed)
 		if (other != own && installed_check(other, &ignored) == 0 &&
 		    entry_is_sibling(menu->arena, &menu->route, &own->keys, &other->keys) &&
-		    may_stand_in(menu, menu->entries, other->name))
+		    menu_may_stand_in(menu, menu->entries, other->name))
 			take_over(menu, other, ENTRY_SIBLING);
-}
-
-static void take_over_commands(struct menu *menu, const text_list *programs)
-{
-	struct arena *arena = menu->arena;
-	const text_list commands = other_ways_commands(menu->facts, programs);
-	text_list taken = {0};
-
-	LIST_EACH(command, commands) {
-		if (text_equal(*command, menu->route.profile) || **command == '-' ||
-		    !may_stand_in(menu, menu->scripts, *command))
-			continue;
-		want_script(menu, *command,
-			    arena_format(arena, "exec --profile %s -- %s", menu->route.profile,
-					 stamp_shell_word(arena, *command)));
-		LIST_ADD(arena, taken, *command);
-	}
-	if (taken.count > 0)
-		REMARK(menu, "its other commands use the sandbox too: %s",
-		       text_join(arena, &taken, ", "));
-}
-
-/* Otherwise a call to the application's bus name would start it outside, even one from inside. */
-static void take_over_services(struct menu *menu, const text_list *programs)
-{
-	struct arena *arena = menu->arena;
-	const bus_service_list services = other_ways_services(menu->facts, programs);
-
-	LIST_EACH(service, services) {
-		text_list words = {0};
-
-		LIST_ADD(arena, words, stamp_service_word(arena, menu->wrapper));
-		LIST_ADD(arena, words, FROM_ENTRY);
-		LIST_EACH(argument, service->arguments)
-			LIST_ADD(arena, words, stamp_service_word(arena, *argument));
-		if (may_stand_in(menu, menu->services, service->file))
-			want(menu, menu->services, service->file, "[" SERVICE_GROUP "]",
-			     arena_format(arena, "Name=%s\nExec=%s\n", service->name,
-					  text_join(arena, &words, " ")));
-	}
-}
-
-/* Adds the real path of COMMAND's program, unless that only interprets one, as java does. */
-static void add_program(struct menu *menu, const text_list *command, text_list *programs)
-{
-	for (size_t i = 1; i < command->count; i++)
-		if (command->items[i][0] != '-')
-			return;
-
-	const char *path = command->count > 0
-				   ? application_find_program(menu->facts, command->items[0]).path
-				   : NULL;
-
-	if (path)
-		LIST_ADD(menu->arena, *programs, path);
-}
-
-static void take_over_other_ways(struct menu *menu, const struct installed_entry *own)
-{
-	const text_list command = installed_command(menu->arena, own);
-	text_list programs = {0};
-
-	add_program(menu, menu->route.command, &programs);
-	add_program(menu, &command, &programs);
-	take_over_commands(menu, &programs);
-	take_over_services(menu, &programs);
 }
 
 static void advise_on_defaults(struct menu *menu, const struct installed_entry *own)
@@ -261,7 +191,7 @@ int menu_want_entries(struct menu *menu, const struct policy *policy, installed_
 	if (stands_in)
 		take_over_siblings(menu, &installed, own);
 	if (text_equal(policy->desktop_entry_profile, menu->route.profile))
-		take_over_other_ways(menu, own);
+		menu_want_other_ways(menu, own);
 	want_entry(menu, menu->entry_name,
 		   entry_rewrite(arena, &menu->route, &own->keys,
 				 stands_in ? ENTRY_HANDLER : ENTRY_BESIDE, menu->remarks));
