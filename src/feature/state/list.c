@@ -38,8 +38,9 @@ static text_list list_trees(struct arena *arena, const char *path)
 	return trees;
 }
 
-int states_find(struct arena *arena, const char *name, struct state_listing *found,
-		struct error *err)
+/* It leaves out the size and the record. */
+static int states_find(struct arena *arena, const char *name, struct state_listing *found,
+		       struct error *err)
 {
 	AUTO_POLICY struct policy checked = {0};
 

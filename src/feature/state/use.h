@@ -34,12 +34,10 @@ struct state_listing {
 
 typedef LIST(struct state_listing) state_list;
 
-/* These are in list.c. states_find() leaves out the size and the record. */
+/* These are in list.c. */
 const char *states_directory(struct arena *arena);
 int states_list(struct arena *arena, state_list *list, struct error *err);
-int states_find(struct arena *arena, const char *name, struct state_listing *found,
-		struct error *err);
-/* The same, but a profile's NAME means its state in the working directory, if it has one there. */
+/* A profile's NAME means its state in the working directory, if any. Without size and record. */
 int states_find_here(struct arena *arena, const char *name, struct state_listing *found,
 		     struct error *err);
 /* A profile's NAME takes the states of all its checkouts with it. */

@@ -326,7 +326,7 @@ static void follow_links(struct search *search, const char *directory)
 	}
 }
 
-static bool holds_only_certificates(struct search *search, const struct host_path *file)
+static bool holds_only_certificates(const struct host_path *file)
 {
 	AUTO_ARENA struct arena arena = {0};
 	const char *text = is_named(file->path, "*.@(pem|crt|cer)")
@@ -361,7 +361,7 @@ static void search_value(struct search *search, const char *name, const char *va
 		show_prefix(search, prefix_of(search, host.path));
 	else if (is_program(&host))
 		show_program(search, host.path);
-	else if (holds_only_certificates(search, &host))
+	else if (holds_only_certificates(&host))
 		show(search, host.path);
 	LIST_ADD(arena, search->found->named,
 		 (struct named_path){.variable = name, .path = host.path});

@@ -16,29 +16,18 @@
 	"Console|Mutter*)|org.kde.@(kwallet*|klauncher*|konsole*|KWin|StatusNotifier*)|"           \
 	"org.keepassxc*|ca.desrt.dconf|org.gtk.vfs.*|org.a11y.*)"
 
-static text_list ask(struct arena *arena, const char *method, const char *argument)
-{
-	text_list words = {0};
-
-	dbus_ask_bus(arena, method, argument, &words);
-	return words;
-}
-
 text_list bus_names_list(struct arena *arena)
 {
-	static const char *const methods[] = {"ListNames", "ListActivatableNames"};
+	text_list words = {0};
 	text_list names = {0};
 	struct error ignored;
 
-	for (size_t i = 0; i < COUNT_OF(methods); i++) {
-		const text_list words = ask(arena, methods[i], NULL);
-
-		LIST_EACH(word, words)
-			if (**word != ':' && strchr(*word, '.') &&
-			    bus_check_name(*word, &ignored) == 0 &&
-			    fnmatch(NOT_OFFERED, *word, FNM_EXTMATCH) != 0)
-				text_add_new(arena, &names, *word);
-	}
+	dbus_ask_bus(arena, "ListNames", NULL, &words);
+	dbus_ask_bus(arena, "ListActivatableNames", NULL, &words);
+	LIST_EACH(word, words)
+		if (**word != ':' && strchr(*word, '.') && bus_check_name(*word, &ignored) == 0 &&
+		    fnmatch(NOT_OFFERED, *word, FNM_EXTMATCH) != 0)
+			text_add_new(arena, &names, *word);
 	return names;
 }
 
@@ -50,10 +39,11 @@ text_list bus_names_called(struct arena *arena, const text_list *names, const te
 	LIST_EACH(callee, *callees)
 		has_unique |= **callee == ':';
 	LIST_EACH(name, *names) {
-		const text_list owner = has_unique ? ask(arena, "GetNameOwner",
-							 arena_format(arena, "string:%s", *name))
-						   : (text_list){0};
+		text_list owner = {0};
 
+		if (has_unique)
+			dbus_ask_bus(arena, "GetNameOwner", arena_format(arena, "string:%s", *name),
+				     &owner);
 		if (text_find(callees, *name) ||
 		    (owner.count == 1 && text_find(callees, owner.items[0])))
 			LIST_ADD(arena, called, *name);

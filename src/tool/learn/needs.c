@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "plan/tree.h"
 #include "probe/resolve.h"
@@ -318,8 +319,7 @@ static void sort(need_list *list, bool drops_directories)
 {
 	size_t kept = 0;
 
-	if (list->count > 0)
-		qsort(list->items, list->count, sizeof(*list->items), compare_needs);
+	LIST_SORT(*list, compare_needs);
 	LIST_EACH(need, *list) {
 		if (kept > 0 && text_equal(list->items[kept - 1].path, need->path)) {
 			list->items[kept - 1].is_run |= need->is_run;

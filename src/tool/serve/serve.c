@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/fd.h"
@@ -100,7 +99,6 @@ int serve_requests(struct policy *policy, text_list *unsaid, struct error *err)
 {
 	struct server server = {.policy = policy,
 				.rpc = {.take = serve_take_call, .self = &server}};
-	struct rlimit files;
 
 	TAILQ_INIT(&server.sandboxes);
 	TAILQ_INIT(&server.commands);
@@ -115,9 +113,7 @@ int serve_requests(struct policy *policy, text_list *unsaid, struct error *err)
 	signal(SIGPIPE, SIG_IGN);
 	server.forker = worker_start_forker(policy, err);
 	TRY(server.forker);
-	getrlimit(RLIMIT_NOFILE, &files);
-	files.rlim_cur = files.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &files);
+	process_raise_descriptor_limit();
 	TRY(pool_open(&server, err));
 	TRY(rpc_open(&server.rpc, err));
 

@@ -35,19 +35,18 @@ struct backend {
 	key_file keys;
 };
 
-static struct gvdb_bytes read_file(struct arena *arena, const char *path)
+static struct bytes read_file(struct arena *arena, const char *path)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 	size_t size = 0;
 
 	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
-		return (struct gvdb_bytes){.start = ""};
+		return (struct bytes){.start = ""};
 
 	const char *bytes = fd_read_all(arena, fd, LARGEST_DATABASE, &size);
 
-	return bytes ? (struct gvdb_bytes){.start = bytes, .size = size}
-		     : (struct gvdb_bytes){.start = ""};
+	return bytes ? (struct bytes){.start = bytes, .size = size} : (struct bytes){.start = ""};
 }
 
 /* A profile of dconf's lists its databases; the first that has a key decides. */
@@ -74,10 +73,10 @@ static void open_dconf(struct backend *backend, struct facts *facts)
 }
 
 #define COPY_OF(arena, variable)                                                                   \
-	((struct gvdb_bytes){arena_copy(arena, &(variable), sizeof(variable)), sizeof(variable)})
+	((struct bytes){arena_copy(arena, &(variable), sizeof(variable)), sizeof(variable)})
 
 /* As GLib writes it: 'text', true, 24, uint32 2, 1.25. */
-static struct gvdb_bytes parse_value(struct arena *arena, const char *text, char type)
+static struct bytes parse_value(struct arena *arena, const char *text, char type)
 {
 	const size_t length = strlen(text);
 	const char *digits = text_after(text, "uint32 ") ? text_after(text, "uint32 ") : text;
@@ -86,18 +85,18 @@ static struct gvdb_bytes parse_value(struct arena *arena, const char *text, char
 	const double fraction = strtod(digits, NULL);
 
 	if (type == 's' && length >= 2 && strchr("'\"", text[0]) && text[length - 1] == text[0])
-		return (struct gvdb_bytes){.start = arena_copy(arena, text + 1, length - 2),
-					   .size = length - 1};
+		return (struct bytes){.start = arena_copy(arena, text + 1, length - 2),
+				      .size = length - 1};
 	if (type == 'b' && (truth || text_equal(text, "false")))
 		return COPY_OF(arena, truth);
 	if (!strchr("iud", type) || !*digits || !strchr("-" TEXT_DIGITS, *digits))
-		return (struct gvdb_bytes){0};
+		return (struct bytes){0};
 	return type == 'd' ? COPY_OF(arena, fraction) : COPY_OF(arena, whole);
 }
 
 /* Empty if the caller has made no choice. DIRECTORY starts and ends with a slash. */
-static struct gvdb_bytes find_choice(const struct backend *backend, const char *directory,
-				     const char *key, char type)
+static struct bytes find_choice(const struct backend *backend, const char *directory,
+				const char *key, char type)
 {
 	struct arena *arena = backend->arena;
 	const char *path = arena_format(arena, "%s%s", directory, key);
@@ -111,15 +110,14 @@ static struct gvdb_bytes find_choice(const struct backend *backend, const char *
 		if (value.type && value.type[0] == type && !value.type[1])
 			return value.data;
 	}
-	return text ? parse_value(arena, text, type) : (struct gvdb_bytes){0};
+	return text ? parse_value(arena, text, type) : (struct bytes){0};
 }
 
 /*
  * In a schema, a key is a tuple of its default and of remarks on it. Of those, an enumeration's
  * list of names has to stay. A tuple ends with the ends of its members, the first one's last.
  */
-static struct gvdb_value with_names(struct arena *arena, struct gvdb_value key,
-				    struct gvdb_bytes choice)
+static struct gvdb_value with_names(struct arena *arena, struct gvdb_value key, struct bytes choice)
 {
 	const size_t width = key.data.size > UINT8_MAX ? 2 : 1;
 	const size_t start = (strnlen(key.data.start, key.data.size) + 4) / 4 * 4;
@@ -159,7 +157,7 @@ static struct gvdb_value apply_choice(const struct backend *backend, const char 
 		return (struct gvdb_value){0};
 
 	const char type = key.type[1];
-	const struct gvdb_bytes choice = find_choice(backend, directory, name, type);
+	const struct bytes choice = find_choice(backend, directory, name, type);
 
 	if (choice.size == 0 || choice.size > LONGEST_TEXT ||
 	    (type == 's' && strnlen(choice.start, choice.size) != choice.size - 1))
@@ -220,7 +218,7 @@ void probe_gsettings(struct facts *facts)
 	if (changes.count == 0)
 		return;
 
-	const struct gvdb_bytes amended =
+	const struct bytes amended =
 		gvdb_amend(&facts->arena, root.file, changes.items, changes.count);
 
 	theme_facts_to_fill(facts)->schemas = amended.start;

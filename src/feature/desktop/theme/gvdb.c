@@ -17,7 +17,7 @@ struct item {
 	uint32_t start, end;
 };
 
-static uint32_t number_at(struct gvdb_bytes file, size_t offset)
+static uint32_t number_at(struct bytes file, size_t offset)
 {
 	uint32_t number;
 
@@ -26,7 +26,7 @@ static uint32_t number_at(struct gvdb_bytes file, size_t offset)
 }
 
 /* A table has two counts, a Bloom filter, its buckets, and then its items. */
-static struct gvdb_table table_at(struct gvdb_bytes file, uint64_t start, uint64_t end)
+static struct gvdb_table table_at(struct bytes file, uint64_t start, uint64_t end)
 {
 	if (end > file.size || start + 8 > end)
 		return (struct gvdb_table){0};
@@ -41,7 +41,7 @@ static struct gvdb_table table_at(struct gvdb_bytes file, uint64_t start, uint64
 					   first > end ? 0 : (end - first) / sizeof(struct item)};
 }
 
-struct gvdb_table gvdb_root(struct gvdb_bytes file)
+struct gvdb_table gvdb_root(struct bytes file)
 {
 	if (file.size < HEADER_SIZE || memcmp(file.start, "GVariant\0\0\0\0", 12) != 0)
 		return (struct gvdb_table){0};
@@ -134,8 +134,8 @@ struct gvdb_value gvdb_get(struct arena *arena, const struct gvdb_table *table, 
 		.data = {.start = start, .size = size}};
 }
 
-struct gvdb_bytes gvdb_amend(struct arena *arena, struct gvdb_bytes file,
-			     const struct gvdb_change *changes, size_t count)
+struct bytes gvdb_amend(struct arena *arena, struct bytes file, const struct gvdb_change *changes,
+			size_t count)
 {
 	size_t room = file.size;
 
@@ -159,5 +159,5 @@ struct gvdb_bytes gvdb_amend(struct arena *arena, struct gvdb_bytes file,
 		       (uint32_t[]){htole32((uint32_t)start), htole32((uint32_t)size)},
 		       2 * sizeof(uint32_t));
 	}
-	return (struct gvdb_bytes){.start = copy, .size = size};
+	return (struct bytes){.start = copy, .size = size};
 }

@@ -5,25 +5,21 @@
 #include <stdint.h>
 
 #include "base/arena.h"
-
-struct gvdb_bytes {
-	const char *start;
-	size_t size;
-};
+#include "base/codec.h"
 
 /* A zeroed table is empty, and so is one that is damaged. */
 struct gvdb_table {
-	struct gvdb_bytes file;
+	struct bytes file;
 	size_t first_item, item_count;
 };
 
 /* A GVariant. Its type is NULL if there is none. */
 struct gvdb_value {
 	const char *type;
-	struct gvdb_bytes data;
+	struct bytes data;
 };
 
-struct gvdb_table gvdb_root(struct gvdb_bytes file);
+struct gvdb_table gvdb_root(struct bytes file);
 
 /* The number of the item with that key, or -1. The rest accept -1. */
 int64_t gvdb_find(const struct gvdb_table *table, const char *key);
@@ -39,5 +35,5 @@ struct gvdb_change {
 };
 
 /* A copy of FILE in which those items have other values. */
-struct gvdb_bytes gvdb_amend(struct arena *arena, struct gvdb_bytes file,
-			     const struct gvdb_change *changes, size_t count);
+struct bytes gvdb_amend(struct arena *arena, struct bytes file, const struct gvdb_change *changes,
+			size_t count);
