@@ -25,7 +25,9 @@ static int prepare(const struct policy *policy, struct facts *facts, bool forese
 	/* Where there is no bus, dbus-send would start one. */
 	if (policy_has_auto_id(policy) && session->path && !session->error)
 		probe_own_names(policy, facts);
-	return portal_wake(policy, facts, foresees, err);
+	if (!foresees)
+		portal_wake(facts);
+	return 0;
 }
 
 static int plan_services(struct planner *planner)

@@ -11,7 +11,7 @@
 #include "ops/lease_portal.h"
 #include "run/launcher.h"
 
-int portal_wake(const struct policy *policy, struct facts *facts, bool foresees, struct error *err)
+void portal_wake(struct facts *facts)
 {
 	static const struct dbus_call call = {
 		.destination = "org.freedesktop.portal.Documents",
@@ -19,10 +19,9 @@ int portal_wake(const struct policy *policy, struct facts *facts, bool foresees,
 		.method = "org.freedesktop.portal.Documents.GetMountPoint"};
 	struct error ignored;
 
-	if (!foresees && portal_facts_to_fill(facts)->is_installed &&
+	if (portal_facts_to_fill(facts)->is_installed &&
 	    dbus_send(&facts->arena, &call, NULL, &ignored) == 0)
 		probe_portal(facts);
-	return 0;
 }
 
 /*

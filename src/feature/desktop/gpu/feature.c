@@ -1,12 +1,6 @@
 #include "feature/desktop/gpu/gpu.h"
 #include "feature/list.h"
 
-static int probe(const struct policy *policy, struct facts *facts, struct error *err)
-{
-	probe_gpu(facts);
-	return 0;
-}
-
 static int plan_service(struct planner *planner)
 {
 	return desktop_add_service(planner, OPTION_GPU, plan_gpu);
@@ -14,6 +8,6 @@ static int plan_service(struct planner *planner)
 
 const struct feature gpu_feature = {
 	.options = FEATURE_OPTIONS(OPTION_GPU),
-	.probe = probe,
+	.probe = probe_gpu,
 	.plan[PLAN_SERVICES] = plan_service,
 };

@@ -10,5 +10,5 @@ struct gpu_facts {
 
 DECLARE_PART(facts, gpu_facts);
 
-void probe_gpu(struct facts *facts);
+int probe_gpu(const struct policy *policy, struct facts *facts, struct error *err);
 int plan_gpu(struct planner *planner, const char *origin);

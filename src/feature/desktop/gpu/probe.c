@@ -37,7 +37,7 @@ static void add_devices(struct facts *facts, const char *prefix)
 	}
 }
 
-void probe_gpu(struct facts *facts)
+int probe_gpu(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	/* The first three hold only links, which lead nowhere for other devices. */
 	static const char *const fixed[] = {"/sys/dev/char", "/sys/class/drm",
@@ -55,4 +55,5 @@ void probe_gpu(struct facts *facts)
 		add_description(facts, path_join(arena, *card, "device"));
 	LIST_EACH(module, modules)
 		add_description(facts, *module);
+	return 0;
 }

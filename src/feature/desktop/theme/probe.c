@@ -143,7 +143,7 @@ static void add_font_cache(struct facts *facts)
 								 ".fontconfig")});
 }
 
-void probe_theme(const struct policy *policy, struct facts *facts)
+int probe_theme(const struct policy *policy, struct facts *facts, struct error *err)
 {
 	struct arena *arena = &facts->arena;
 	const bool has_image = policy_system(policy);
@@ -153,7 +153,7 @@ void probe_theme(const struct policy *policy, struct facts *facts)
 		theme_facts_to_fill(facts)->font_cache =
 			resolve_path(arena, "/var/cache/fontconfig");
 	if (!policy_get(policy, OPTION_THEME))
-		return;
+		return 0;
 	for (const struct place *place = places; place < places + COUNT_OF(places); place++) {
 		if (!place->names) {
 			add_file(facts, place, place->path);
@@ -171,4 +171,5 @@ void probe_theme(const struct policy *policy, struct facts *facts)
 	/* The host's schemas need not fit an image's programs. */
 	if (!has_image)
 		probe_gsettings(facts);
+	return 0;
 }

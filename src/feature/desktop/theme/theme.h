@@ -21,6 +21,6 @@ struct theme_facts {
 
 DECLARE_PART(facts, theme_facts);
 
-void probe_theme(const struct policy *policy, struct facts *facts);
+int probe_theme(const struct policy *policy, struct facts *facts, struct error *err);
 void probe_gsettings(struct facts *facts);
 int plan_theme(struct planner *planner);
