@@ -45,10 +45,8 @@ const char *stage_command_for(struct arena *arena, const struct stage *stage, co
 			   : strchr("-~", *path) ? path_join(arena, ".", path)
 						 : path;
 
-	return text_equal(stage->name, STAGE_DEFAULT_NAME)
-		       ? arena_format(arena, "fortify stage diff %s", text_quote(arena, word))
-		       : arena_format(arena, "fortify stage diff --stage-name %s %s", stage->name,
-				      text_quote(arena, word));
+	return arena_format(arena, "fortify stage diff%s %s", stage_name_flag(arena, stage),
+			    text_quote(arena, word));
 }
 
 static const char *name_type(mode_t mode)

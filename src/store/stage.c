@@ -81,6 +81,13 @@ int stage_for(struct arena *arena, const char *all, const char *directory, const
 	return result;
 }
 
+const char *stage_name_flag(struct arena *arena, const struct stage *stage)
+{
+	return text_equal(stage->name, STAGE_DEFAULT_NAME)
+		       ? ""
+		       : arena_format(arena, " --stage-name %s", stage->name);
+}
+
 int stage_open_directory(const struct stage *stage)
 {
 	AUTO_ARENA struct arena arena = {0};
@@ -92,6 +99,13 @@ int stage_open_directory(const struct stage *stage)
 	if (stage->identity && !text_equal(stage->identity, identity))
 		return errno = ENOENT, -1;
 	return fd_take(&fd);
+}
+
+int stage_open(const struct stage *stage, const char *part)
+{
+	AUTO_ARENA struct arena arena = {0};
+
+	return fd_open_exact(path_join(&arena, stage->path, part), O_PATH);
 }
 
 /* JSON has no way to hold bytes that are not UTF-8. */

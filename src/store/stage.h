@@ -37,8 +37,12 @@ int stage_for(struct arena *arena, const char *all, const char *directory, const
 /* Where it is. Fails with ENOENT if there is none. */
 int stage_find(struct arena *arena, const char *all, const char *directory, const char *name,
 	       struct stage *stage, struct error *err);
+/* " --stage-name NAME" for a command that is to mean it; or "" if it needs none. */
+const char *stage_name_flag(struct arena *arena, const struct stage *stage);
 /* Fails with ENOENT also if another directory has taken its place. */
 int stage_open_directory(const struct stage *stage);
+/* Opens a PART of the stage itself, with O_PATH. Returns -1 with errno set if it cannot. */
+int stage_open(const struct stage *stage, const char *part);
 
 /* Fails with ENOENT if there is none at PATH. */
 int stage_read(struct arena *arena, const char *path, struct stage *stage, struct error *err);

@@ -85,9 +85,7 @@ int baseline_record(const struct baseline *baseline, struct error *err)
 
 int baseline_open(const struct stage *stage, const char *layer, const char *root)
 {
-	AUTO_ARENA struct arena arena = {0};
-	AUTO_CLOSE int top = layer ? fd_open_exact(path_join(&arena, stage->path, layer), O_PATH)
-				   : stage_open_directory(stage);
+	AUTO_CLOSE int top = layer ? stage_open(stage, layer) : stage_open_directory(stage);
 
 	return top < 0 ? -1 : beneath_open(top, root, O_RDONLY | O_DIRECTORY);
 }
@@ -154,8 +152,7 @@ int baseline_clear(const struct stage *stage, const char *layer, const char *roo
 int baseline_release(const struct stage *stage, const struct baseline *baseline, struct error *err)
 {
 	AUTO_ARENA struct arena arena = {0};
-	AUTO_CLOSE int layer =
-		fd_open_exact(path_join(&arena, stage->path, STAGE_BASELINE), O_PATH);
+	AUTO_CLOSE int layer = stage_open(stage, STAGE_BASELINE);
 	AUTO_CLOSE int root = beneath_open(layer, baseline->root, O_PATH);
 	const text_list checkouts = repo_list_checkouts(&arena, root);
 
@@ -210,8 +207,7 @@ static int take_files(const struct stage *stage, const char *root, struct error 
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_CLOSE int top = stage_open_directory(stage);
-	AUTO_CLOSE int layer =
-		fd_open_exact(path_join(&arena, stage->path, STAGE_BASELINE), O_PATH);
+	AUTO_CLOSE int layer = stage_open(stage, STAGE_BASELINE);
 	AUTO_CLOSE int host = beneath_open(top, root, O_PATH);
 	AUTO_CLOSE int own = beneath_copy_directory(top, layer, root) < 0
 				     ? -1

@@ -395,8 +395,7 @@ int changes_find(const struct stage *stage, struct changes *changes, struct erro
 	changes->is_settled = !changes->started && !bases_have_work_mark(stage);
 	changes->was_cut = finder.bases.was_cut;
 	changes->baselines = baselines_read(&changes->arena, stage);
-	changes->baseline =
-		fd_open_exact(path_join(&changes->arena, stage->path, STAGE_BASELINE), O_PATH);
+	changes->baseline = stage_open(stage, STAGE_BASELINE);
 	find_repository(changes, &top);
 	return find_beneath(&finder, &top, &has_any);
 }

@@ -143,6 +143,8 @@ bool changes_is_opaque(int upper, const char *path);
 
 /* Whether PATH is one of the relative CHOSEN, or beneath one. "" is the top. None means all. */
 bool changes_choose(const text_list *chosen, const char *path);
+/* Takes what is at or beneath PLACE out of CHOSEN. Returns whether any change was chosen there. */
+bool changes_hold_back(const struct changes *changes, const char *place, bool *chosen);
 
 /* Returns -1 with errno set if it cannot tell. What is absent has mode 0. */
 int changes_look(int directory, const char *name, struct version *entry);

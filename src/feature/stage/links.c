@@ -89,20 +89,6 @@ static struct ends find_ends(struct arena *arena, const struct changes *changes,
 	return ends;
 }
 
-/* Returns whether any change was chosen there. */
-static bool hold_back(const struct changes *changes, const char *place, bool *chosen)
-{
-	bool was_chosen = false;
-
-	LIST_EACH(change, changes->all) {
-		if (!beneath_rest(change->path, place))
-			continue;
-		was_chosen |= change->letter && chosen[change - changes->all.items];
-		chosen[change - changes->all.items] = false;
-	}
-	return was_chosen;
-}
-
 static const char *quote_place(struct arena *arena, const struct stage *stage, const char *place)
 {
 	return text_quote(arena, path_join(arena, stage->directory, place));
@@ -113,9 +99,7 @@ static const char *command_to_fetch(struct arena *arena, const struct stage *sta
 				    const struct staged_repository *repository,
 				    const struct ends *ends)
 {
-	const char *name = text_equal(stage->name, STAGE_DEFAULT_NAME)
-				   ? ""
-				   : arena_format(arena, " --stage-name %s", stage->name);
+	const char *name = stage_name_flag(arena, stage);
 	const char *root = quote_place(arena, stage, repository->root);
 	const char *launch = arena_format(arena, "fortify exec -q --stage %s%s",
 					  quote_place(arena, stage, ""), name);
@@ -156,12 +140,12 @@ static bool refuse(const struct changes *changes, const struct apply_request *re
 	if (links.count == 0 || (repository->is_new && ends.repositories.count == 0))
 		return false;
 
-	bool was_asked = hold_back(changes, repository->root, chosen);
+	bool was_asked = changes_hold_back(changes, repository->root, chosen);
 
 	LIST_EACH(path, ends.paths)
-		was_asked |= hold_back(changes, *path, chosen);
+		was_asked |= changes_hold_back(changes, *path, chosen);
 	LIST_EACH(other, ends.repositories) {
-		if (!hold_back(changes, *other, chosen))
+		if (!changes_hold_back(changes, *other, chosen))
 			continue;
 		was_asked = true;
 		request->tell(request->listener,

@@ -32,13 +32,6 @@ static const char *original_of(struct arena *arena, const struct change *change)
 	return arena_format(arena, "%016" PRIx64, text_digest(change->path));
 }
 
-static int open_originals(const struct stage *stage)
-{
-	AUTO_ARENA struct arena arena = {0};
-
-	return fd_open_exact(path_join(&arena, stage->path, STAGE_ORIGINALS), O_PATH);
-}
-
 static int create_original(const struct stage *stage, const char *name)
 {
 	AUTO_ARENA struct arena arena = {0};
@@ -89,7 +82,7 @@ void merge_keep_originals(const struct changes *changes)
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_REPO_COPY struct repo_copy copy = {0};
-	AUTO_CLOSE int originals = open_originals(changes->stage);
+	AUTO_CLOSE int originals = stage_open(changes->stage, STAGE_ORIGINALS);
 	text_list present = beneath_list(&arena, originals, "");
 	text_list wanted = {0};
 
@@ -105,7 +98,7 @@ void merge_keep_originals(const struct changes *changes)
 					 : keep_from_host(changes, change, name)))
 			LIST_ADD(&arena, wanted, name);
 	}
-	fd_replace(&originals, open_originals(changes->stage));
+	fd_replace(&originals, stage_open(changes->stage, STAGE_ORIGINALS));
 	present = beneath_list(&arena, originals, "");
 	text_sort(&wanted);
 	LIST_EACH(name, present)
@@ -152,7 +145,7 @@ static void merge_one(struct changes *changes, struct change *change, int origin
 void merge_conflicts(struct changes *changes)
 {
 	AUTO_REPO_COPY struct repo_copy copy = {0};
-	AUTO_CLOSE int originals = open_originals(changes->stage);
+	AUTO_CLOSE int originals = stage_open(changes->stage, STAGE_ORIGINALS);
 	struct error ignored;
 
 	LIST_EACH(change, changes->all) {

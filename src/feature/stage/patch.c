@@ -163,12 +163,11 @@ int patch_make(const struct changes *changes, const struct change *const *chosen
 	TRY(write_side(stream, changes, false, chosen, taken, form, err));
 	TRY(write_side(stream, changes, true, chosen, taken, form, err));
 	lseek(stream, 0, SEEK_SET);
-	TRY(git_run(&git.repo, (const char *[]){"fast-import", "--quiet", "--depth=0", NULL},
-		    stream, -1, err));
+	TRY(git_run(&git.repo, GIT_WORDS("fast-import", "--quiet", "--depth=0"), stream, -1, err));
 	TRY(git_run(&git.repo,
-		    (const char *[]){"diff-tree", "--patch", "--no-renames",
-				     form == PATCH_TO_READ ? "--text" : "--binary", "refs/host",
-				     "refs/staged", NULL},
+		    GIT_WORDS("diff-tree", "--patch", "--no-renames",
+			      form == PATCH_TO_READ ? "--text" : "--binary", "refs/host",
+			      "refs/staged"),
 		    -1, *patch, err));
 	lseek(*patch, 0, SEEK_SET);
 	return (int)taken;

@@ -95,9 +95,7 @@ static void refuse(const struct changes *changes, const struct apply_request *re
 	request->tell(request->listener,
 		      arena_format(&arena, "%s: not applied: %s", *root ? root : ".",
 				   text_of_error(&arena, err)));
-	LIST_EACH(change, changes->all)
-		if (beneath_rest(change->path, root))
-			chosen[change - changes->all.items] = false;
+	changes_hold_back(changes, root, chosen);
 }
 
 static bool apply_one(const struct changes *changes, const struct apply_request *request,

@@ -225,12 +225,11 @@ int stage_discard(const struct stage *stage, const char *path, struct error *err
 {
 	AUTO_CHANGES struct changes sides = CHANGES_NONE;
 	struct arena *arena = &sides.arena;
-	const char *upper = path_join(arena, stage->path, STAGE_UPPER);
 	struct version staged;
 
 	bases_mark_work(stage);
 	sides.stage = stage;
-	sides.upper = fd_open_exact(upper, O_PATH);
+	sides.upper = stage_open(stage, STAGE_UPPER);
 	sides.host = stage_open_directory(stage);
 	for (const char *end = path; (end = strchr(end + 1, '/'));) {
 		const int is_directory =

@@ -19,6 +19,19 @@ bool changes_choose(const text_list *chosen, const char *path)
 	return chosen->count == 0 || beneath_any(path, chosen);
 }
 
+bool changes_hold_back(const struct changes *changes, const char *place, bool *chosen)
+{
+	bool was_chosen = false;
+
+	LIST_EACH(change, changes->all) {
+		if (!beneath_rest(change->path, place))
+			continue;
+		was_chosen |= change->letter && chosen[change - changes->all.items];
+		chosen[change - changes->all.items] = false;
+	}
+	return was_chosen;
+}
+
 bool changes_is_opaque(int upper, const char *path)
 {
 	AUTO_CLOSE int directory = beneath_open(upper, path, O_RDONLY | O_DIRECTORY);

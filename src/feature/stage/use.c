@@ -259,14 +259,10 @@ static const char *arguments_for(struct arena *arena, const struct stage *stage)
 {
 	char here[PATH_MAX];
 	const bool is_inside = getcwd(here, sizeof(here)) && path_beneath(here, stage->directory);
-	text_list words = {0};
+	const char *name = stage_name_flag(arena, stage);
 
-	LIST_ADD(arena, words, "");
-	if (!text_equal(stage->name, STAGE_DEFAULT_NAME))
-		LIST_ADD(arena, words, arena_format(arena, "--stage-name %s", stage->name));
-	if (!is_inside)
-		LIST_ADD(arena, words, text_quote(arena, stage->directory));
-	return text_join(arena, &words, " ");
+	return is_inside ? name
+			 : arena_format(arena, "%s %s", name, text_quote(arena, stage->directory));
 }
 
 static const char *describe(struct arena *arena, const struct stage *stage,
