@@ -160,7 +160,8 @@ static int read_copy(struct copier *copier, const struct format *format, struct 
 		order.variables.callers = without_secrets(&arena, order.variables.callers);
 	TRY(parser_run(copier->arena, &copying, file->host.path, &order, &copy, err));
 	LIST_EACH(typed, copy.ca_paths) {
-		const char *inside = locate_ca_path(copier, format, file->inside, *typed);
+		const char *inside =
+			format ? locate_ca_path(copier, format, file->inside, *typed) : NULL;
 
 		if (inside)
 			LIST_ADD(copier->arena, copier->ca_paths,
