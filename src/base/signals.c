@@ -32,6 +32,30 @@ int signals_open(void)
 	return signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
+bool signals_start_thread(pthread_t *thread, void *(*work)(void *), void *argument)
+{
+	sigset_t before;
+
+	sigprocmask(SIG_SETMASK, NULL, &before);
+	signals_block_all();
+
+	const bool has_started = pthread_create(thread, NULL, work, argument) == 0;
+
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return has_started;
+}
+
+void signals_suffer(int number)
+{
+	sigset_t set, before;
+
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &set, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
 void signals_allow_ending(void)
 {
 	const sigset_t set = endings();

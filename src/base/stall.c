@@ -27,14 +27,8 @@ bool stall_is_absent(const char *path)
 	const struct timespec deadline = {.tv_sec = time(NULL) + PATIENCE_SECONDS};
 	char *copy = strdup(path);
 	pthread_t thread;
-	sigset_t before;
+	const bool is_asking = copy && signals_start_thread(&thread, ask_file_system, copy);
 
-	sigprocmask(SIG_SETMASK, NULL, &before);
-	signals_block_all();
-
-	const bool is_asking = copy && pthread_create(&thread, NULL, ask_file_system, copy) == 0;
-
-	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (!is_asking)
 		free(copy);
 	return !is_asking || pthread_timedjoin_np(thread, NULL, &deadline) == 0;

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/program.h"
+#include "base/signals.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/print.h"
@@ -45,17 +46,6 @@ static void notify(const void *listener, enum run_voice voice, const char *text)
 		print_on_stderr(voice == RUN_WARNING, text);
 }
 
-/* A shell leaves a loop on Ctrl-C only if its child died of the signal. It still shows 130. */
-static void die_of_interrupt(void)
-{
-	sigset_t interrupt;
-
-	sigemptyset(&interrupt);
-	sigaddset(&interrupt, SIGINT);
-	raise(SIGINT);
-	sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
-}
-
 static struct run_request request_for(const struct invocation *invocation)
 {
 	return (struct run_request){.policy = invocation->policy,
@@ -91,8 +81,9 @@ static int conclude(const struct run_outcome *outcome)
 	/* Its output may have been dropped. */
 	if (outcome->reason == END_CANCELLED && outcome->wait_status == 0)
 		return STATUS_SIGNAL_BASE + SIGTERM;
+	/* A shell leaves a loop on Ctrl-C only if its child died of it. It still shows 130. */
 	if (outcome->interrupted)
-		die_of_interrupt();
+		signals_suffer(SIGINT);
 	return status_of_wait(outcome->wait_status);
 }
 

@@ -27,15 +27,9 @@ static void *speak(void *argument)
 
 void progress_start(struct progress *progress)
 {
-	sigset_t before;
-
 	pthread_mutex_init(&progress->work, NULL);
 	pthread_mutex_lock(&progress->work);
-	/* The thread must not take a signal that the work has put off. */
-	sigprocmask(SIG_SETMASK, NULL, &before);
-	signals_block_all();
-	progress->is_shown = pthread_create(&progress->thread, NULL, speak, progress) == 0;
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	progress->is_shown = signals_start_thread(&progress->thread, speak, progress);
 }
 
 void progress_stop(struct progress *progress)

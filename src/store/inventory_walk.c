@@ -294,22 +294,18 @@ static void *work(void *self);
 static void hire(struct walk *walk)
 {
 	cpu_set_t usable;
-	sigset_t before;
 	const size_t wanted = sched_getaffinity(0, sizeof(usable), &usable) == 0
 				      ? (size_t)CPU_COUNT(&usable)
 				      : MOST_WORKERS;
 
 	walk->has_hired = true;
-	sigprocmask(SIG_SETMASK, NULL, &before);
-	signals_block_all();
 	while (walk->worker_count < wanted && walk->worker_count < MOST_WORKERS) {
 		struct worker *worker = &walk->workers[walk->worker_count];
 
-		if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+		if (!signals_start_thread(&worker->thread, work, worker))
 			break;
 		walk->worker_count++;
 	}
-	sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static void *work(void *self)

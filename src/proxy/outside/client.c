@@ -53,17 +53,6 @@ static int run_inside(struct arena *arena, const char *const *words, struct erro
 	return error_classify(err, ERROR_EXEC);
 }
 
-static void raise_unblocked(int number)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, number);
-	raise(number);
-	sigprocmask(SIG_UNBLOCK, &set, NULL);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-}
-
 static void pass_signal(int signals, int socket)
 {
 	struct signalfd_siginfo heard = {0};
@@ -77,7 +66,7 @@ static void pass_signal(int signals, int socket)
 	if (number != SIGTSTP)
 		return;
 	/* In an orphaned process group this does not stop, and so no SIGCONT would come. */
-	raise_unblocked(SIGTSTP);
+	signals_suffer(SIGTSTP);
 	message_send(socket, OUTSIDE_SIGNAL, SIGCONT);
 }
 
@@ -116,7 +105,7 @@ static int end_as(int wait_status)
 	if (WIFSIGNALED(wait_status)) {
 		prctl(PR_SET_DUMPABLE, 0);
 		signal(WTERMSIG(wait_status), SIG_DFL);
-		raise_unblocked(WTERMSIG(wait_status));
+		signals_suffer(WTERMSIG(wait_status));
 	}
 	return status_of_wait(wait_status);
 }
