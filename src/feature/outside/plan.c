@@ -14,15 +14,9 @@
 static void add_script(struct planner *planner, const char *name, const char *origin)
 {
 	const char *text = arena_format(planner->arena, "#!" OUTSIDE_CLIENT " %s\n", name);
+	const char *target = path_join(planner->arena, OUTSIDE_PROGRAMS, name);
 
-	planner_mount(
-		planner,
-		(struct mount_op){.kind = MOUNT_FILE,
-				  .rank = RANK_DEFAULT,
-				  .target = path_join(planner->arena, OUTSIDE_PROGRAMS, name),
-				  .origin = origin,
-				  .read_only = true,
-				  .file = {.bytes = text, .size = strlen(text), .mode = 0755}});
+	planner_file(planner, target, text, origin)->file.mode = 0755;
 }
 
 /* Another account may be unable to reach this fortify's file, and so gets a copy. */

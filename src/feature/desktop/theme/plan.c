@@ -182,13 +182,10 @@ int plan_theme(struct planner *planner)
 	mount_list *ops = &planner->plan->spec.mounts;
 	const mount_list tree = *ops;
 	const char *origin = planner_origin(planner, OPTION_THEME);
+	const struct variable *session = plan_find_variable(planner->plan, "XDG_SESSION_TYPE");
 
-	LIST_EACH(variable, planner->plan->variables) {
-		if (text_equal(variable->name, "XDG_SESSION_TYPE")) {
-			add_session(planner, &tree, variable->origin);
-			break;
-		}
-	}
+	if (session)
+		add_session(planner, &tree, session->origin);
 	if (origin)
 		add_theme(planner, &tree, origin);
 	if (ops->count > tree.count)
