@@ -2,7 +2,6 @@
 #include "feature/image/image.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 
 #include "base/json.h"

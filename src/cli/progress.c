@@ -1,7 +1,6 @@
 #include "cli/progress.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <time.h>
 
 #include "base/arena.h"

@@ -1,6 +1,5 @@
 /* fortify ps */
 #include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "cli/command.h"

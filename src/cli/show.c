@@ -1,6 +1,5 @@
 /* fortify show */
 #include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/json.h"

@@ -1,5 +1,4 @@
 /* fortify stage diff, for a person or for `git apply`. */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

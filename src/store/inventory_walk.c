@@ -4,13 +4,11 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/beneath.h"
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/path.h"

@@ -11,7 +11,6 @@
 #include "feature/hints/hints.h"
 #include "feature/refusals/refusals.h"
 #include "plan/tree.h"
-#include "policy/remedy.h"
 #include "run/devel_hint.h"
 
 #define OPTIONS_FILE "/run/fortify/sanitizer"

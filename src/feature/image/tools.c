@@ -11,7 +11,6 @@
 
 #include "base/fd.h"
 #include "base/process.h"
-#include "base/program.h"
 #include "base/search_path.h"
 #include "base/status.h"
 #include "feature/image/parts.h"

@@ -4,12 +4,9 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "base/socket.h"
-#include "feature/gateway/gateway.h"
 #include "feature/outside/outside.h"
 #include "feature/outside/redirects.h"
 #include "feature/outside/runner.h"

@@ -1,7 +1,6 @@
 #include "feature/stage/list.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/fd.h"

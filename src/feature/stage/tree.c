@@ -1,18 +1,14 @@
 /* Looking into a stage, or into the directory beneath it, without being led anywhere else. */
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "feature/stage/changes.h"
 #include "feature/stage/overlay_marks.h"
-#include "ns/ids.h"
 
 bool changes_choose(const text_list *chosen, const char *path)
 {

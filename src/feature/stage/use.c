@@ -1,7 +1,6 @@
 #include "feature/stage/use.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>

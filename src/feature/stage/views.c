@@ -1,7 +1,6 @@
 #include "feature/stage/views.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 

@@ -3,7 +3,6 @@
 
 #include "base/fd.h"
 #include "base/listeners.h"
-#include "base/text.h"
 #include "proxy/broker/state.h"
 
 enum {

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "base/text.h"
 #include "proxy/broker/state.h"
 #include "proxy/guard/peek.h"
 

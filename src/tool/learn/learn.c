@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "feature/desktop/bus/bus.h"

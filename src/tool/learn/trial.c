@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/refusal.h"
-#include "base/text.h"
 #include "feature/desktop/bus/bus.h"
 #include "probe/probe.h"
 #include "tool/learn/lesson.h"

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "feature/desktop/desktop.h"
 #include "probe/probe.h"
-#include "tool/menu/entry.h"
 
 enum {
 	LARGEST_LIST = 16 << 20

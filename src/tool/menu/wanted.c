@@ -5,14 +5,10 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/program.h"
 #include "base/text.h"
-#include "base/whole_file.h"
-#include "feature/desktop/application/application.h"
 #include "feature/desktop/application/installed.h"
 #include "feature/desktop/notify/notify.h"
 #include "probe/resolve.h"
-#include "tool/menu/app_profile.h"
 #include "tool/menu/defaults.h"
 #include "tool/menu/entry.h"
 

@@ -9,7 +9,6 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
-#include "base/text.h"
 #include "run/enter.h"
 #include "tool/serve/server.h"
 

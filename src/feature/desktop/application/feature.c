@@ -3,7 +3,6 @@
 
 #include "base/path.h"
 #include "base/search_path.h"
-#include "base/text.h"
 #include "feature/desktop/application/application.h"
 #include "feature/desktop/application/installed.h"
 #include "feature/desktop/application/names.h"

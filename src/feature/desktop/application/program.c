@@ -1,7 +1,6 @@
 /* The program behind an application's command. */
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/path.h"
 #include "base/text.h"

@@ -1,6 +1,5 @@
 /* Finds the buses as libdbus would, and their proxy. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 

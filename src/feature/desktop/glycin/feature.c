@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "feature/desktop/desktop.h"
 #include "feature/desktop/glycin/glycin.h"
 #include "feature/list.h"
 #include "feature/outside/outside.h"

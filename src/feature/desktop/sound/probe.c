@@ -1,7 +1,5 @@
 /* Finds the sound servers' sockets, and PulseAudio's cookie, as their libraries would. */
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/path.h"
 #include "base/text.h"
