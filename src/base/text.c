@@ -12,7 +12,7 @@
 
 bool text_equal(const char *left, const char *right)
 {
-	return left && right && strcmp(left, right) == 0;
+	return left && right && *left == *right && strcmp(left, right) == 0;
 }
 
 const char *text_after(const char *text, const char *prefix)

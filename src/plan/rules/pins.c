@@ -18,8 +18,8 @@ static void pin_above(struct planner *planner, const struct mount_op *op)
 {
 	const struct mount_op *nearest = tree_holder_above(&planner->plan->spec.mounts, op);
 
-	for (const char *path = path_parent(planner->arena, op->target); !text_equal(path, "/");
-	     path = path_parent(planner->arena, path)) {
+	for (const char *path = path_parent(planner->arena, op->target);
+	     nearest && !text_equal(path, "/"); path = path_parent(planner->arena, path)) {
 		const struct mount_op *holder = tree_holder(&planner->plan->spec.mounts, path);
 
 		if (!holder || holder->read_only || mount_is_guard(holder) ||
