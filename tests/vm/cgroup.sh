@@ -210,7 +210,8 @@ serving() {
 ask() {
 	echo "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"$1\", \"params\": {$2}}" >&3
 	read -r answer <&4
-	printf '%s\n' "$answer" | tee /dev/stderr | jq -r ".result | $3"
+	printf '%s\n' "$answer" >&2
+	printf '%s\n' "$answer" | jq -r ".result | $3"
 }
 
 hog='"command": ["dd", "if=/dev/zero", "of=/dev/null", "bs=100M", "count=1"]'
