@@ -17,6 +17,7 @@ from typing import Any, Callable
 from fortify_client import Failure, Fortify, output_of
 
 MARK = f"987.{os.getpid()}"  # How long the commands sleep that must not be left.
+SLOWDOWN = int(os.environ["SLOWDOWN"])
 
 
 def sh(fortify: Fortify, script: str, **params: Any) -> dict[str, Any]:
@@ -37,8 +38,13 @@ def kind_of(fortify: Fortify, method: str, **params: Any) -> str:
         return str(failure.kind)
 
 
+def time_to_start(milliseconds: int) -> str:
+    """A limit before which a command must have come some way."""
+    return f"{milliseconds * SLOWDOWN}ms"
+
+
 def eventually(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 30 * int(os.environ["SLOWDOWN"])
+    deadline = time.monotonic() + 30 * SLOWDOWN
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
@@ -114,7 +120,7 @@ def each_run_has_a_fresh_sandbox(fortify: Fortify) -> None:
 
 
 def each_has_namespaces_of_its_own(fortify: Fortify) -> None:
-    script = "readlink /proc/self/ns/net /proc/self/ns/mnt /proc/self/ns/pid; sleep 0.5"
+    script = f"cd /proc/self/ns; readlink net mnt pid; sleep {SLOWDOWN / 2}"
     requests = [fortify.send("run", command=["sh", "-c", script]) for _ in range(5)]
     assert len({name for each in requests for name in fortify.wait(each)["stdout"].split()}) == 15
 
@@ -200,7 +206,7 @@ def it_sleeps_while_idle(fortify: Fortify) -> None:
 def limits_have_their_reasons(fortify: Fortify) -> None:
     for where in places(fortify.call("open")["session"]):
         script = f"setsid sleep {MARK} & echo some; sleep {MARK}"
-        result = sh(fortify, script, timeout="0.3s", **where)
+        result = sh(fortify, script, timeout=time_to_start(300), **where)
         assert (result["reason"], result["stdout"]) == ("timeout", "some\n"), result
         assert count_sleepers() == 0
         result = sh(fortify, "yes >&2", output_size="1K", **where)
@@ -227,9 +233,9 @@ def limits_of_a_whole_sandbox_too(fortify: Fortify) -> None:
 
 
 def the_servers_options_hold_for_all(_: Fortify) -> None:
-    with Fortify("--env", "A=a", "--timeout", "0.5s") as fortify:
+    with Fortify("--env", "A=a", "--timeout", time_to_start(500)) as fortify:
         await_spares(fortify)
-        time.sleep(0.6)
+        time.sleep(0.6 * SLOWDOWN)
         assert says(fortify, "echo $A$B", profile={"env": {"B": "b"}}) == "ab"
         assert says(fortify, "echo $A") == "a"
         session = fortify.call("open", profile={"timeout": "1h"})["session"]
@@ -242,12 +248,13 @@ def the_servers_options_hold_for_all(_: Fortify) -> None:
 
 
 def no_spelling_lifts_or_loses_a_limit(_: Fortify) -> None:
-    with Fortify("--timeout", "0.3s", "--grace", "0s", "--rlimit", "nofile=50") as fortify:
+    timeout = time_to_start(300)
+    with Fortify("--timeout", timeout, "--grace", "0s", "--rlimit", "nofile=50") as fortify:
         lifted: dict[str, Any] = {"timeout": 0, "grace": "1h", "rlimit": ["nofile=99"]}
         for params in lifted, {"profile": lifted}:
-            result = sh(fortify, "trap '' TERM; ulimit -n; sleep 5", **params)
+            result = sh(fortify, f"trap '' TERM; ulimit -n; sleep {5 * SLOWDOWN}", **params)
             assert (result["signal"], result["stdout"]) == (signal.SIGKILL, "50\n"), result
-    with Fortify("--timeout", "0.1s") as fortify:
+    with Fortify("--timeout", time_to_start(100)) as fortify:
         assert sh(fortify, "trap '' TERM; sleep 30", grace="1h")["signal"] == signal.SIGKILL
     with Fortify("--timeout", "0") as fortify:
         assert sh(fortify, "sleep 5", profile={"timeout": "0.1s"})["reason"] == "timeout"
@@ -286,7 +293,7 @@ def a_cancel_that_is_too_late_does_not_count(fortify: Fortify) -> None:
 
 def a_command_cannot_escape_by_its_guest(fortify: Fortify) -> None:
     for attack in "kill -STOP $PPID", "kill -KILL $PPID", "kill -KILL -1":
-        result = sh(fortify, f"{attack}; exec sleep {MARK}", timeout="0.3s", grace="0s")
+        result = sh(fortify, f"{attack}; exec sleep {MARK}", timeout=time_to_start(300), grace="0s")
         assert result["reason"] in ("timeout", "signal"), result
         assert count_sleepers() == 0
 
