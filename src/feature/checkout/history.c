@@ -12,6 +12,7 @@
 #include "base/whole_file.h"
 #include "feature/checkout/run.h"
 #include "feature/checkout/snapshot.h"
+#include "run/parser.h"
 #include "store/prune.h"
 
 #define PREFIX "snapshot-"
@@ -32,21 +33,21 @@ static void lay_out(struct codec *codec, void *value)
 
 	CODE(codec, version);
 	codec->is_broken |= version != VERSION;
-	codec_text(codec, &snapshot->id);
-	codec_text(codec, &snapshot->top);
-	codec_text(codec, &snapshot->scope);
+	parser_code_text(codec, &snapshot->id);
+	parser_code_text(codec, &snapshot->top);
+	parser_code_text(codec, &snapshot->scope);
 	codec_text(codec, &snapshot->git_directory);
 	codec_text(codec, &snapshot->worktree);
-	codec_text(codec, &snapshot->command);
+	parser_code_text(codec, &snapshot->command);
 	codec_text(codec, &snapshot->undoes);
 	CODE(codec, snapshot->ended);
 	codec_flag(codec, &snapshot->is_undone);
 	CODE(codec, snapshot->refs_before);
 	CODE(codec, snapshot->refs_after);
-	codec_texts(codec, &snapshot->left_out);
+	parser_code_texts(codec, &snapshot->left_out);
 	CODE_LENGTH(codec, snapshot->changes);
 	LIST_EACH(change, snapshot->changes) {
-		codec_text(codec, &change->path);
+		parser_code_text(codec, &change->path);
 		CODE(codec, change->before);
 		CODE(codec, change->after);
 	}

@@ -16,6 +16,7 @@
 #include "feature/checkout/run.h"
 #include "repo/copy.h"
 #include "repo/layout.h"
+#include "run/parser.h"
 
 enum {
 	LARGEST_FILE = 128 << 20,
@@ -156,7 +157,7 @@ void snapshot_code_git_files(struct codec *codec, void *files)
 
 	CODE_LENGTH(codec, *list);
 	LIST_EACH(file, *list) {
-		codec_text(codec, &file->path);
+		parser_code_text(codec, &file->path);
 		codec_blob(codec, &file->contents.start, &file->contents.size);
 	}
 }
