@@ -439,8 +439,8 @@ def bad_requests_get_errors(fortify: Fortify) -> None:
 
 
 def a_slow_reader_stalls_no_limit(fortify: Fortify) -> None:
-    requests = [fortify.send("run", command=["sh", "-c", f"sleep {MARK} & yes"], timeout="1s",
-                             stream=True) for _ in range(2)]
+    requests = [fortify.send("run", command=["sh", "-c", f"sleep {MARK} & yes"], stream=True,
+                             timeout=time_to_start(1000)) for _ in range(2)]
     eventually(lambda: count_sleepers() == 2)
     eventually(lambda: count_sleepers() == 0)
     status = Path(f"/proc/{fortify.server.pid}/status").read_text()
