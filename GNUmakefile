@@ -192,7 +192,7 @@ $(BUILD)/tests/unit-sanitized: $(call objects,sanitized,$(filter-out tests/unit/
 
 $(BUILD)/tests/fuzz: $(call objects,sanitized,$(wildcard tests/fuzz/*.c) $(filter-out src/cli/%,$(SOURCES)))
 	@mkdir -p $(@D)
-	clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(call libraries,$(LIBRARIES))
+	clang $(SANITIZERS) -fsanitize=fuzzer $(call replaced,parser_run,parse_in_place) -o $@ $^ $(call libraries,$(LIBRARIES))
 
 $(patsubst %,$(BUILD)/scenarios_%.c,e2e apps agents): $(BUILD)/scenarios_%.c: scripts/find-scenarios \
 		tests/scenarios $(wildcard tests/scenarios/* tests/e2e/*.c tests/apps/*.c tests/agents/*.c)

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/refusal.h"
+#include "run/parser.h"
 
 /* A NUL follows the bytes. */
 struct input {
@@ -14,7 +15,12 @@ struct input {
 
 /* The bytes, split at each NUL, as an argv. */
 char *const *input_words(const struct input *input);
+/* Makes the bytes a file. */
+void input_store(const struct input *input, const char *directory, const char *name);
 void forget_refusals(struct refusal_channel *channel);
+/* The makefile puts it in the place of parser_run(), whose helper no fuzzer could see into. */
+int parse_in_place(struct arena *arena, const struct parser *parser, const char *path,
+		   const void *input, void *result, struct error *err);
 
 void fuzz_flags(const struct input *input);
 void fuzz_bwrap(const struct input *input);
@@ -26,6 +32,13 @@ void fuzz_host(const struct input *input);
 void fuzz_url(const struct input *input);
 void fuzz_sniffer(const struct input *input);
 void fuzz_git_list(const struct input *input);
+void fuzz_git_settings(const struct input *input);
+void fuzz_git_index(const struct input *input);
+void fuzz_git_copy(const struct input *input);
+void fuzz_git_nested(const struct input *input);
+void fuzz_inventory(const struct input *input);
+void fuzz_snapshot(const struct input *input);
+void fuzz_rescue(const struct input *input);
 void fuzz_gitconfig(const struct input *input);
 void fuzz_wayland(const struct input *input);
 void fuzz_wayland_filter(const struct input *input);
@@ -38,6 +51,7 @@ void fuzz_entry(const struct input *input);
 void fuzz_gsettings(const struct input *input);
 void fuzz_fsurc(const struct input *input);
 void fuzz_image(const struct input *input);
+void fuzz_layer(const struct input *input);
 void fuzz_stage(const struct input *input);
 void fuzz_state(const struct input *input);
 void fuzz_gateway(const struct input *input);

@@ -1,10 +1,13 @@
 #include "fuzz/fuzz.h"
 
+#include <fcntl.h>
 #include <search.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/fd.h"
+#include "base/path.h"
 #include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -21,6 +24,14 @@ static const struct {
 	{.name = "host", .run = fuzz_host},
 	{.name = "gitconfig", .run = fuzz_gitconfig},
 	{.name = "git_list", .run = fuzz_git_list},
+	{.name = "git_settings", .run = fuzz_git_settings},
+	{.name = "git_index", .run = fuzz_git_index},
+	{.name = "git_copy", .run = fuzz_git_copy},
+	{.name = "git_nested", .run = fuzz_git_nested},
+	{.name = "inventory", .run = fuzz_inventory},
+	{.name = "snapshot", .run = fuzz_snapshot},
+	{.name = "rescue", .run = fuzz_rescue},
+	{.name = "layer", .run = fuzz_layer},
 	{.name = "wayland", .run = fuzz_wayland},
 	{.name = "wayland_filter", .run = fuzz_wayland_filter},
 	{.name = "frame", .run = fuzz_frame},
@@ -59,6 +70,21 @@ char *const *input_words(const struct input *input)
 	     word += strlen(word) + 1)
 		LIST_ADD(input->arena, words, word);
 	return (char *const *)words.items + 1;
+}
+
+void input_store(const struct input *input, const char *directory, const char *name)
+{
+	AUTO_CLOSE int file = open(path_join(input->arena, directory, name),
+				   O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+
+	if (fd_write_all(file, input->bytes, input->size) < 0)
+		abort();
+}
+
+int parse_in_place(struct arena *arena, const struct parser *parser, const char *path,
+		   const void *input, void *result, struct error *err)
+{
+	return parser->parse(arena, input, result, err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
