@@ -1,12 +1,15 @@
 /* Files that would give the caller's rights to whoever runs them on the host. */
 #include "harness/accounts.h"
+#include "harness/kernel.h"
 
 SUITE(setuid);
 
 Test(setuid, nor_under_the_guard_or_without_namespaces)
 {
 	scenario("setuid", "no_call_sets_the_bits --monitor");
-	scenario("setuid", "no_call_sets_the_bits --engine landlock");
+	scenario("setuid", kernel_has(KERNEL_TRUNCATE_RULE, "")
+				   ? "no_call_sets_the_bits --engine landlock"
+				   : "nor_where_openat2_is_closed --engine landlock");
 }
 
 Test(setuid, the_refusal_names_the_option)
