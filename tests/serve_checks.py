@@ -129,6 +129,10 @@ def the_peak_of_memory_is_the_commands_own(fortify: Fortify) -> None:
     for profile in {"hostname": "new"}, {"hostname": "newer"}:
         result = sh(fortify, "true", profile=profile, stdin="x" * (40 << 20))
         assert result["peak_memory_bytes"] < 35 << 20, result
+    limited = {"memory": "20M", "best-effort-limits": True}
+    for script, reason in ("sleep 0.5", "exit"), ("text=$(cat); sleep 99", "memory"):
+        result = sh(fortify, script, profile=limited, stdin="x" * (40 << 20))
+        assert result["reason"] == reason, result
 
 
 def sandboxes_are_made_ahead(fortify: Fortify) -> None:

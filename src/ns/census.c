@@ -12,6 +12,7 @@
 
 #include "base/fd.h"
 #include "base/text.h"
+#include "ns/spec.h"
 
 /* The fields of /proc/PID/stat, counted from the one after the name. */
 enum {
@@ -154,8 +155,9 @@ static int64_t nameless_bytes(struct arena *lasting, const struct census_entry *
 		struct stat status;
 
 		link[MAX(size, 0)] = '\0';
-		if (text_after(link, prefix) && fstatat(directory, *name, &status, 0) == 0 &&
-		    status.st_nlink == 0 && is_new(lasting, seen, status.st_ino))
+		if (text_after(link, prefix) && !text_after(link, "/memfd:" INPUT_MEMFD " ") &&
+		    fstatat(directory, *name, &status, 0) == 0 && status.st_nlink == 0 &&
+		    is_new(lasting, seen, status.st_ino))
 			bytes += status.st_blocks * DEV_BSIZE;
 	}
 	return bytes;

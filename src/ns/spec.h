@@ -8,6 +8,9 @@
 #include "ns/spec_mount.h"
 #include "seccomp/features.h"
 
+/* The name of a sealed memfd with a command's input. That memory is its caller's. */
+#define INPUT_MEMFD "fortify-input"
+
 /* Who writes the ID maps of the sandbox's user namespace. */
 enum id_mapping {
 	MAPPING_OWN,	     /* Init: the command has the IDs of init's parent. */

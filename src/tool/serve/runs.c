@@ -22,7 +22,7 @@ enum {
 /* Sealed, since what the command wrote to it would count against none of its limits. */
 static int make_input(const char *bytes, size_t size, int *file, struct error *err)
 {
-	fd_replace(file, memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+	fd_replace(file, memfd_create(INPUT_MEMFD, MFD_CLOEXEC | MFD_ALLOW_SEALING));
 	if (*file < 0 || fd_write_all(*file, bytes, size) < 0 || lseek(*file, 0, SEEK_SET) < 0 ||
 	    fcntl(*file, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) < 0)
 		return error_errno(err, "cannot hold the command's input");
