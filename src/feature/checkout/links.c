@@ -200,7 +200,7 @@ static const char *path_of(struct arena *arena, const struct file *file)
 	return inventory_path(arena, file->names->directory, file->names->entry);
 }
 
-/* Before the command starts there is a REPORT; in the watcher, a LAUNCHER. */
+/* Before the command starts there is a REPORT; in a helper, a LAUNCHER. */
 struct listener {
 	struct report *report;
 	struct launcher *launcher;

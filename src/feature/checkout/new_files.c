@@ -21,7 +21,6 @@
 #define INSTALL_PLACES "@(node_modules|.pnpm|.venv|.tox|.nox|lib|py[pt]*|site-packages)"
 
 enum {
-	QUIET_MS = 300,	      /* By then an install is taken to be over. */
 	LOOK_AGAIN_MS = 1000, /* Where inotify has run out. */
 };
 
@@ -66,7 +65,7 @@ static bool is_in_bulk(struct arena *arena, const char *path)
 static void expect_links(struct watch *watch)
 {
 	if (watch->checkout->is_running)
-		watch->links_due = clock_milliseconds() + QUIET_MS;
+		watch->links_due = clock_milliseconds() + INSTALL_QUIET_MS;
 }
 
 static void look_at(struct watch *watch, const char *directory, const char *name,
@@ -161,14 +160,6 @@ static bool take_notices(struct watch *watch)
 	return true;
 }
 
-/* The install may still go on where nothing is watched. */
-static void separate_links(struct watch *watch, struct launcher *launcher)
-{
-	watch->links_due = 0;
-	if (checkout_separate_new_links(launcher))
-		expect_links(watch);
-}
-
 int checkout_follow(struct launcher *launcher, int notices, struct error *err)
 {
 	struct watch watch = {.checkout = checkout(&launcher->launch->facts), .notices = notices};
@@ -180,8 +171,10 @@ int checkout_follow(struct launcher *launcher, int notices, struct error *err)
 			read_directory(&watch, watch.unread.items[--watch.unread.count]);
 		if (watch.found.count > 0)
 			TRY(checkout_tell_of_ignored(launcher, &watch.found, err));
-		if (watch.links_due && clock_until(watch.links_due) == 0)
-			separate_links(&watch, launcher);
+		if (watch.links_due && clock_until(watch.links_due) == 0) {
+			watch.links_due = 0;
+			checkout_ask_for_copies(launcher);
+		}
 		arena_free(&watch.turn);
 		watch.unread = watch.found = (text_list){0};
 	}

@@ -6,6 +6,10 @@
 #include "run/report.h"
 #include "store/inventory.h"
 
+enum {
+	INSTALL_QUIET_MS = 300 /* By then one is taken to be over. */
+};
+
 /* All that another fortify needs to do the work at exit. */
 struct run_record {
 	const char *id;
@@ -86,7 +90,7 @@ void checkout_conclude(struct checkout *checkout, text_list *lines);
 void checkout_name_obeyed(const struct checkout *checkout, text_list *lines);
 void checkout_finish_left(struct checkout *checkout, text_list *lines);
 
-/* links.c: these two return whether they have copied any. The second is for the watcher. */
+/* links.c: these two return whether they have copied any. The second is for a helper. */
 bool checkout_separate_links(struct checkout *checkout, const struct plan *plan,
 			     struct report *report);
 bool checkout_separate_new_links(struct launcher *launcher);
@@ -105,6 +109,7 @@ int checkout_ask_ignored(const struct checkout *checkout, const text_list *exclu
 int checkout_tell_of_ignored(struct launcher *launcher, const text_list *paths, struct error *err);
 
 /* watcher.c */
+void checkout_ask_for_copies(struct launcher *launcher);
 void checkout_watch(struct launcher *launcher, struct loop *loop);
 void checkout_stop_watching(struct launcher *launcher);
 
