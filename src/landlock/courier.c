@@ -101,9 +101,9 @@ static void *carry(void *argument)
 			continue;
 		else
 			response.error = -ENOSYS;
-		/* Without its launcher, the supervisor ends the sandbox. */
-		if (ioctl(courier->listener, SECCOMP_IOCTL_NOTIF_SEND, &response) < 0 &&
-		    errno != ENOENT)
+		/* Without its launcher, the supervisor ends the sandbox. It may be the caller. */
+		while (ioctl(courier->listener, SECCOMP_IOCTL_NOTIF_SEND, &response) < 0 &&
+		       errno != ENOENT)
 			shutdown(courier->init->socket, SHUT_RDWR);
 	}
 	return NULL;
