@@ -63,8 +63,9 @@ static void check_replacement(const char *options, const char *shell)
 	comes_to_say("box", "cat d/config", "new");
 	comes_to_say("box", "touch d/config", "Read-only");
 	comes_to_say("box", "echo $(cat d/plain d/key 2>/dev/null).", "^new\\.");
-	succeeds(
-		"umask 0; rm -rf fresh; mkdir fresh; echo newer | tee fresh/{config,key}; mv d old; mv fresh d");
+	/* Between two runs of mv, a slow machine has time for a placeholder. */
+	succeeds("umask 0; rm -rf fresh; mkdir fresh; echo newer | tee fresh/{config,key}\n"
+		 "perl -e 'rename \"d\", \"old\" and rename \"fresh\", \"d\" or die $!'");
 	comes_to_say("box", "touch d/config", "Read-only");
 	comes_to_say("box", "echo $(cat d/config d/key 2>/dev/null).", "^newer\\.");
 	comes_to_say("box", "mv d e && mv e d", "busy");
