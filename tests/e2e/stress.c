@@ -45,6 +45,14 @@ static void fail_calls(const char *kinds)
 	run("fail_calls", size_of(600, 5), kinds);
 }
 
+Test(stress, an_answer_to_a_trapped_call_fails_under_landlock)
+{
+	world_allow_more_time(4);
+	succeeds("cp $T/bin/fortify-static $T/bin/fortify");
+	succeeds(
+		"ONLY_CALL=ioctl parent reaper $SOURCE/tests/scenarios/stress fail_calls 60 landlock");
+}
+
 Test(stress, launches_at_once)
 {
 	start_desktop();
